@@ -1,0 +1,25 @@
+# `make demo` and `make test` need only Debian and Rust: they install what else is missing.
+# Everything is built in release mode, once: reading pictures is too slow without it.
+
+PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
+TEST_PACKAGES :=
+
+.PHONY: build demo test lint
+
+build:
+	@.ci/install-packages $(PACKAGES)
+	cargo build --release --locked
+
+demo: build
+	target/release/tapsheet run workbooks/suite.xlsx --rig sim
+
+test:
+	@.ci/install-packages $(PACKAGES) $(TEST_PACKAGES)
+	cargo test --release --locked
+
+lint:
+	@.ci/install-packages $(PACKAGES) shellcheck
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --all-targets --no-default-features -- -D warnings
+	shellcheck $$(grep -rlE '^#!.*sh$$' .ci)

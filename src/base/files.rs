@@ -1,0 +1,43 @@
+//! Reading and replacing the project's files.
+
+use std::io::Write;
+use std::ops::Range;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use super::{Place, Problem};
+
+/// A path as messages show it: relative to the current folder, where it lies below that.
+pub fn shown_path(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).ok().filter(|rest| rest != &Path::new("")).unwrap_or(path).display().to_string()
+}
+
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
+    let text = std::fs::read_to_string(path).map_err(|error| Problem::io("read", path, error))?;
+    toml::from_str(&text).map_err(|error| toml_problem(path, &text, error.message(), error.span()))
+}
+
+pub fn toml_problem(path: &Path, text: &str, message: &str, span: Option<Range<usize>>) -> Problem {
+    Problem::new(message.trim()).at(span.map_or(path.into(), |span| Place::in_text(path, text, span.start)))
+}
+
+/// Writes beside the destination and renames into place, so that a crash leaves the old file or the new one.
+/// A file that is replaced keeps its permissions, and a link to it stays a link.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
+    let write = || -> std::io::Result<()> {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        let mut file =
+            tempfile::Builder::new().prefix(".tapsheet-").make_in(folder, |new| std::fs::File::create_new(new))?;
+        if let Ok(old) = path.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().map_err(|error| Problem::io("write", path, error))
+}

@@ -1,0 +1,21 @@
+//! What every other module speaks in: geometry, time, names, values, verdicts and located problems.
+
+mod clock;
+mod files;
+mod geometry;
+mod names;
+mod problem;
+mod project;
+mod value;
+mod variables;
+mod verdict;
+
+pub use clock::{Clock, Interrupt, Time};
+pub use files::{read_toml, shown_path, toml_problem, write_atomically};
+pub use geometry::{Point, Rect, Size};
+pub use names::{did_you_mean, name_key, yes_or_no};
+pub use problem::{CellRef, Place, Problem, Problems, SheetRef};
+pub use project::{EngineChoice, OnFail, Project, Settings};
+pub use value::{Mode, Value, glyphs, number_in};
+pub use variables::Variables;
+pub use verdict::{Outcome, Stop, Verdict};

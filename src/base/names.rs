@@ -1,0 +1,57 @@
+//! Names and keywords as testers type them.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Problem;
+
+/// The form in which names are compared: case, outer blanks and the kind of blank do not count.
+pub fn name_key(name: &str) -> String {
+    let mut key = String::with_capacity(name.len());
+    for word in name.split(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')) {
+        if !word.is_empty() && !key.is_empty() {
+            key.push(' ');
+        }
+        key.push_str(word);
+    }
+    if key.is_ascii() {
+        key.make_ascii_lowercase();
+        return key;
+    }
+    // Through upper case, so that "GRÖSSE" and "Größe" meet.
+    key.to_uppercase().to_lowercase().nfc().collect()
+}
+
+/// `did you mean "…"?`, if one of the known names is close to the typed one.
+pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let typed = name_key(typed.get(..typed.floor_char_boundary(100))?);
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name_key(name));
+    let (score, name) = known.into_iter().map(|name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score >= 0.55).then(|| format!("did you mean \"{name}\"?"))
+}
+
+/// Reads a yes-word or a no-word. Any other word is a mistake, since taking it for "no" would skip a step unseen.
+pub fn yes_or_no(word: &str) -> Result<bool, Problem> {
+    match name_key(word).as_str() {
+        "y" | "yes" | "j" | "ja" | "on" | "x" | "true" | "wahr" | "1" => Ok(true),
+        "n" | "no" | "nein" | "off" | "false" | "falsch" | "0" => Ok(false),
+        _ => Err(Problem::new(format!("\"{word}\" is neither yes nor no"))
+            .help("write Y, YES, J, JA, ON, X, TRUE or 1; or N, NO, NEIN, OFF, FALSE or 0")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_match_whatever_their_case_and_blanks() {
+        assert_eq!(name_key(" Room\u{a0} NAME\u{200b}"), "room name");
+        assert_eq!(name_key("GRÖSSE"), name_key("Gro\u{308}ße"));
+    }
+
+    #[test]
+    fn only_a_close_name_is_suggested() {
+        assert_eq!(did_you_mean("Setpiont", ["Mode", "Setpoint"]).unwrap(), "did you mean \"Setpoint\"?");
+        assert_eq!(did_you_mean("Fan", ["Mode", "Setpoint"]), None);
+    }
+}

@@ -1,0 +1,107 @@
+//! A project: the folder that holds `tapsheet.toml`, and the settings in that file.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Problem, read_toml};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineChoice {
+    /// ppocr where its model is installed, else tesseract
+    #[default]
+    Auto,
+    Tesseract,
+    Ppocr,
+}
+
+/// What follows a check that did not pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum OnFail {
+    Continue,
+    #[default]
+    StopTest,
+    StopSet,
+    StopSuite,
+    Ask,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// A rig file, relative to the project, or `sim`.
+    pub rig: Option<String>,
+    pub locale: String,
+    pub engine: EngineChoice,
+    /// The writing system on the screens, as Tesseract names its script models.
+    pub script: String,
+    pub timeout_s: f64,
+    pub settle_ms: u32,
+    pub quiet_ms: u32,
+    pub on_fail: OnFail,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            rig: None,
+            locale: "en-US".into(),
+            engine: EngineChoice::default(),
+            script: "Latin".into(),
+            timeout_s: 5.0,
+            settle_ms: 150,
+            quiet_ms: 1000,
+            on_fail: OnFail::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// Refuses a wait that is no number of seconds, or longer than a day.
+    pub fn vet_timeout(seconds: f64) -> Result<(), Problem> {
+        if seconds > 0.0 && seconds <= 86_400.0 {
+            return Ok(());
+        }
+        Err(Problem::new(format!("timeout_s is {seconds}")).help("give more than 0 and at most 86400 seconds"))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// Absolute.
+    pub root: PathBuf,
+    pub settings: Settings,
+}
+
+impl Project {
+    pub const FILE: &str = "tapsheet.toml";
+
+    /// The nearest project at or above a file or folder.
+    pub fn around(path: &Path) -> Result<Project, Problem> {
+        let start = path.canonicalize().or_else(|_| std::path::absolute(path));
+        let start = start.map_err(|error| Problem::io("find", path, error))?;
+        let root = start.ancestors().find(|folder| folder.join(Project::FILE).is_file()).ok_or_else(|| {
+            Problem::new(format!("there is no {} here or in any folder above", Project::FILE))
+                .at(start.as_path())
+                .help("`tapsheet init DIR` makes a project; an empty tapsheet.toml marks an existing folder as one")
+        })?;
+        let file = root.join(Project::FILE);
+        let settings: Settings = read_toml(&file)?;
+        Settings::vet_timeout(settings.timeout_s).map_err(|problem| problem.at(file.as_path()))?;
+        Ok(Project { root: root.into(), settings })
+    }
+
+    pub fn gui_maps(&self) -> PathBuf {
+        self.root.join("gui-maps")
+    }
+
+    pub fn wrappers(&self) -> PathBuf {
+        self.root.join("wrappers")
+    }
+
+    pub fn reports(&self) -> PathBuf {
+        self.root.join("reports")
+    }
+}

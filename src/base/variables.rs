@@ -1,0 +1,64 @@
+//! `${NAME}` in cells and in a map's texts.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use regex::{Captures, Regex};
+
+use super::{Problem, did_you_mean, name_key};
+
+static USE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([^{}]*)\}").expect("a valid pattern"));
+
+/// Names match as all names do. Cheap to clone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Variables(Arc<BTreeMap<String, String>>);
+
+impl Variables {
+    pub fn set(&mut self, name: &str, value: impl Into<String>) {
+        Arc::make_mut(&mut self.0).insert(name_key(name), value.into());
+    }
+
+    pub fn get(&self, name: &str) -> Result<&str, Problem> {
+        self.0.get(&name_key(name)).map(String::as_str).ok_or_else(|| {
+            let help = did_you_mean(name, self.0.keys().map(String::as_str)).unwrap_or_else(|| {
+                format!(
+                    "give --var {name}=VALUE, add a row to the sheet Texts, or <<store {name}>> it in an earlier step"
+                )
+            });
+            Problem::new(format!("the variable \"{name}\" has no value")).help(help)
+        })
+    }
+
+    /// Names, as they are compared, with their values.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The names that a text uses.
+    pub fn used_in(text: &str) -> impl Iterator<Item = &str> {
+        USE.find_iter(text).map(|found| &text[found.start() + 2..found.end() - 1])
+    }
+
+    /// Expands once: a value that holds `${…}` itself stays as it is.
+    pub fn expand<'t>(&self, text: &'t str) -> Result<Cow<'t, str>, Problem> {
+        if !text.contains("${") {
+            return Ok(text.into());
+        }
+        Variables::used_in(text).try_for_each(|name| self.get(name).map(drop))?;
+        Ok(USE.replace_all(text, |found: &Captures| self.get(&found[1]).unwrap_or_default().to_string()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_is_expanded_once_and_an_unknown_name_is_a_problem() {
+        let mut variables = Variables::default();
+        variables.set("Price", "$1 ${price}");
+        assert_eq!(variables.expand("a ${ PRICE } b").unwrap(), "a $1 ${price} b");
+        assert_eq!(variables.expand("${prize}").unwrap_err().help.unwrap(), "did you mean \"price\"?");
+    }
+}

@@ -1,0 +1,80 @@
+//! The command line: each command joins the other modules for one job, in a file of its own.
+
+use std::process::ExitCode;
+
+use anstream::eprintln;
+use anstyle::AnsiColor;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::base::{Interrupt, Problem, Problems};
+
+/// How a command ends. Its number is the exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Passed = 0,
+    Failed = 1,
+    /// Nothing has moved.
+    BadInput = 2,
+    /// A rig fault, an unreadable screen, or any other trouble after motion began.
+    Trouble = 3,
+    NoTests = 4,
+    Interrupted = 130,
+}
+
+/// What every command gives. Problems are bad input: they are printed, and the exit code is 2.
+type Ending = Result<Exit, Problems>;
+
+/// Tests written in Excel, pressed by a robot finger and verified by camera.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to colour the output
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
+    color: clap::ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a script that completes tapsheet's commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match cli.color {
+        clap::ColorChoice::Auto => {}
+        clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+    let ending: Ending = match cli.command {
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "tapsheet", &mut std::io::stdout());
+            Ok(Exit::Passed)
+        }
+    };
+    let exit = ending.unwrap_or_else(|problems| {
+        problems.0.iter().for_each(print_error);
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn print_error(problem: &Problem) {
+    let red = AnsiColor::Red.on_default().bold();
+    eprintln!("{red}error{red:#}: {problem}\n");
+}
+
+/// The first Ctrl-C or SIGTERM asks for an orderly stop; the second ends the program at once.
+fn catch_signals() -> Result<Interrupt, Problem> {
+    let interrupt = Interrupt::default();
+    let shared = interrupt.clone();
+    let on_signal = move || {
+        if shared.raise() {
+            std::process::exit(Exit::Interrupted as i32);
+        }
+    };
+    ctrlc::set_handler(on_signal).map_err(|error| Problem::new(format!("cannot listen for Ctrl-C: {error}")))?;
+    Ok(interrupt)
+}

@@ -1,0 +1,3 @@
+//! What a person does at a screen.
+
+pub struct Device;

@@ -1,0 +1,237 @@
+//! Reads a map and the maps that it extends, and gathers all that is wrong with them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::object::Placing;
+use super::{GuiMap, Keyboard, Locator, Object, Popup, ScreenMap, choices};
+use crate::base::{Place, Problem, Problems, Project, Rect, Size, name_key, toml_problem};
+
+const LARGEST_SIDE: u32 = 8192;
+
+type Named<T> = BTreeMap<Spanned<String>, T>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MapFile {
+    size: Option<Size>,
+    #[serde(alias = "extends")]
+    extend: Option<Spanned<String>>,
+    #[serde(default)]
+    screen: Named<ScreenEntry>,
+    #[serde(default)]
+    keyboard: Named<Keyboard>,
+    #[serde(default)]
+    popup: Named<PopupEntry>,
+    #[serde(skip)]
+    source: Source,
+}
+
+#[derive(Default)]
+struct Source {
+    path: PathBuf,
+    text: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ScreenEntry {
+    shows: Option<String>,
+    /// Where `shows` stands.
+    within: Option<Rect>,
+    #[serde(default)]
+    objects: Named<Object>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PopupEntry {
+    shows: String,
+    within: Option<Rect>,
+    dismiss: Locator,
+}
+
+impl Source {
+    fn place(&self, span: Range<usize>) -> Place {
+        Place::in_text(&self.path, &self.text, span.start)
+    }
+
+    /// The entries in the order of the file, each with its line. A name that stands twice is a problem.
+    fn entries<T>(&self, named: Named<T>, problems: &mut Problems) -> Vec<(String, Place, T)> {
+        let mut entries: Vec<_> = named.into_iter().collect();
+        entries.sort_by_key(|(name, _)| name.span().start);
+        let mut seen = HashMap::new();
+        let with_place = |(name, entry): (Spanned<String>, T)| {
+            let (place, name) = (self.place(name.span()), name.into_inner());
+            if let Some(first) = seen.insert(name_key(&name), name.clone()) {
+                problems.0.push(same_name(&name, &first).at(place.clone()));
+            }
+            (name, place, entry)
+        };
+        entries.into_iter().map(with_place).collect()
+    }
+}
+
+fn same_name(one: &str, other: &str) -> Problem {
+    Problem::new(format!("\"{one}\" and \"{other}\" go by the same name"))
+        .help("case and blanks do not tell names apart")
+}
+
+/// A map while the files of its chain are laid over one another.
+#[derive(Default)]
+struct Draft {
+    screens: Vec<(String, ScreenDraft)>,
+    keyboards: Vec<(String, Arc<Keyboard>)>,
+    popups: Vec<(String, Arc<Popup>)>,
+}
+
+#[derive(Default)]
+struct ScreenDraft {
+    shows: Option<Locator>,
+    objects: Vec<(String, Object)>,
+}
+
+/// The entry of this name, which is added if there is none yet.
+fn entry<'a, T>(entries: &'a mut Vec<(String, T)>, name: &str, new: impl FnOnce() -> T) -> &'a mut T {
+    let key = name_key(name);
+    let index = entries.iter().position(|(known, _)| name_key(known) == key).unwrap_or_else(|| {
+        entries.push((name.into(), new()));
+        entries.len() - 1
+    });
+    &mut entries[index].1
+}
+
+impl Draft {
+    fn lay_over(&mut self, file: MapFile, placing: &Placing, problems: &mut Problems) {
+        let source = &file.source;
+        for (name, place, mut keyboard) in source.entries(file.keyboard, problems) {
+            problems.note(keyboard.place(placing).map_err(|problem| problem.at(place)));
+            let keyboard = Arc::new(keyboard);
+            *entry(&mut self.keyboards, &name, || keyboard.clone()) = keyboard.clone();
+        }
+        for (name, place, PopupEntry { shows, within, mut dismiss }) in source.entries(file.popup, problems) {
+            let mut shows = Locator::by_text(shows, within);
+            problems
+                .note(shows.place(placing).and(dismiss.place(placing)).map_err(|problem| problem.at(place.clone())));
+            if dismiss.is_blank() {
+                problems.0.push(Problem::new("`dismiss` needs a box, a text or an icon to press").at(place));
+            }
+            let popup = Arc::new(Popup { name: name.clone(), shows, dismiss });
+            *entry(&mut self.popups, &name, || popup.clone()) = popup.clone();
+        }
+        for (name, place, screen) in source.entries(file.screen, problems) {
+            if name.contains([':', '~']) {
+                let problem = Problem::new(format!("a sequence could not name the screen \"{name}\""));
+                problems.0.push(problem.at(place.clone()).help("leave : and ~ out of a screen's name"));
+            }
+            let ScreenDraft { shows, objects } = entry(&mut self.screens, &name, Default::default);
+            if let Some(text) = screen.shows {
+                let shows = shows.insert(Locator::by_text(text, screen.within));
+                problems.note(shows.place(placing).map_err(|problem| problem.at(place)));
+            }
+            for (name, place, mut object) in source.entries(screen.objects, problems) {
+                (object.name, object.place, object.kind) = (name.clone(), Some(place.clone()), name_key(&object.kind));
+                problems.note(object.place(placing).map_err(|problem| problem.at(place)));
+                *entry(objects, &name, Object::default) = object;
+            }
+        }
+    }
+
+    fn finish(self, path: PathBuf, size: Size, problems: &mut Problems) -> GuiMap {
+        let mut screens = Vec::new();
+        for (name, ScreenDraft { shows, objects: drafts }) in self.screens {
+            let mut screen = ScreenMap { name, shows, objects: Vec::new(), map: path.clone(), by_name: HashMap::new() };
+            for (_, mut object) in drafts {
+                let place = object.place.clone().unwrap_or(path.as_path().into());
+                if let Some(name) = &object.keyboard_name {
+                    object.keyboard =
+                        problems.note(keyboard(&self.keyboards, name).map_err(|problem| problem.at(place.clone())));
+                }
+                let object = Arc::new(object);
+                for name in object.names() {
+                    let other = screen.by_name.insert(name_key(name), object.clone());
+                    if let Some(other) = other.filter(|other| !Arc::ptr_eq(other, &object)) {
+                        problems.0.push(same_name(&object.name, &other.name).at(place.clone()));
+                    }
+                }
+                screen.objects.push(object);
+            }
+            screens.push(Arc::new(screen));
+        }
+        GuiMap { path, size, screens, popups: self.popups.into_iter().map(|(_, popup)| popup).collect() }
+    }
+}
+
+fn keyboard(keyboards: &[(String, Arc<Keyboard>)], name: &str) -> Result<Arc<Keyboard>, Problem> {
+    let found = keyboards.iter().find(|(known, _)| name_key(known) == name_key(name));
+    found.map(|(_, keyboard)| keyboard.clone()).ok_or_else(|| {
+        Problem::new(format!("the map has no keyboard \"{name}\""))
+            .help(choices(name, keyboards.iter().map(|(name, _)| name.as_str())))
+    })
+}
+
+impl GuiMap {
+    /// The names of the project's maps, in order.
+    pub fn names(project: &Project) -> Vec<String> {
+        let files = std::fs::read_dir(project.gui_maps()).into_iter().flatten().flatten().map(|entry| entry.path());
+        let maps = files.filter(|path| path.extension().is_some_and(|extension| extension == "toml"));
+        let mut names: Vec<String> = maps.filter_map(|path| Some(path.file_stem()?.to_str()?.into())).collect();
+        names.sort();
+        names
+    }
+
+    /// The file that holds, or would hold, the map of this name.
+    pub fn file(project: &Project, name: &str) -> PathBuf {
+        project.gui_maps().join(format!("{}.toml", name.strip_suffix(".toml").unwrap_or(name)))
+    }
+
+    /// Loads `gui-maps/NAME.toml`.
+    pub fn load(project: &Project, name: &str) -> Result<GuiMap, Problems> {
+        let mut chain = vec![read(project, name)?];
+        while let Some((parent, child)) = chain.last().and_then(|file| Some((file.extend.as_ref()?, &file.source))) {
+            let place = child.place(parent.span());
+            let file = read(project, parent.get_ref()).map_err(|problem| problem.at(place.clone()))?;
+            if chain.iter().any(|known| known.source.path == file.source.path) {
+                return Err(Problem::new(format!("the map \"{parent}\" extends itself, in a circle")).at(place).into());
+            }
+            chain.push(file);
+        }
+        let path = chain[0].source.path.clone();
+        let mut sizes = Vec::new();
+        for file in chain.iter().rev() {
+            let usable = |size: &Size| [size.width, size.height].iter().all(|side| (1..=LARGEST_SIDE).contains(side));
+            sizes.push(file.size.or(sizes.last().copied()).filter(usable).ok_or_else(|| {
+                Problem::new(format!("the map needs a size, of 1 to {LARGEST_SIDE} pixels a side"))
+                    .at(file.source.path.as_path())
+                    .help("begin the file with a line such as size = [480, 800]")
+            })?);
+        }
+        let to = sizes[sizes.len() - 1];
+        let (mut draft, mut problems) = (Draft::default(), Problems::default());
+        for (file, from) in chain.into_iter().rev().zip(sizes) {
+            let folder = file.source.path.parent().unwrap_or(Path::new("")).to_owned();
+            draft.lay_over(file, &Placing { folder: &folder, from, to }, &mut problems);
+        }
+        let map = draft.finish(path, to, &mut problems);
+        problems.or(map)
+    }
+}
+
+fn read(project: &Project, name: &str) -> Result<MapFile, Problem> {
+    let path = GuiMap::file(project, name);
+    if !path.is_file() {
+        let known = GuiMap::names(project);
+        return Err(Problem::new(format!("the folder gui-maps has no map \"{name}\""))
+            .help(choices(name, known.iter().map(String::as_str))));
+    }
+    let path = path.canonicalize().map_err(|error| Problem::io("find", &path, error))?;
+    let text = std::fs::read_to_string(&path).map_err(|error| Problem::io("read", &path, error))?;
+    let file: MapFile =
+        toml::from_str(&text).map_err(|error| toml_problem(&path, &text, error.message(), error.span()))?;
+    Ok(MapFile { source: Source { path, text }, ..file })
+}

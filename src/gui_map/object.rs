@@ -1,0 +1,249 @@
+//! One object of a screen, as its map describes it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::Keyboard;
+use crate::base::{Place, Point, Problem, Rect, Settings, Size};
+
+/// How something is found on the screen. With no `area`, `text` or `icon`, it is what stands next to its anchor.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Locator {
+    #[serde(rename = "box")]
+    pub area: Option<Rect>,
+    pub text: Option<String>,
+    pub icon: Option<IconFile>,
+    pub within: Option<Rect>,
+    pub right_of: Option<String>,
+    pub below: Option<String>,
+}
+
+/// A picture cut from the screen.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "PathBuf")]
+pub struct IconFile {
+    pub path: PathBuf,
+    /// Screen units for each of its pixels: 1, unless it comes from a map of another size that this one extends.
+    pub scale: f32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected \"read\", or a table of keys such as { \"7\" = [50, 398] }")]
+pub enum Keys {
+    Taught(BTreeMap<String, Point>),
+    /// Found by sight, because they are shuffled.
+    Read(Read),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Read {
+    Read,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GestureKind {
+    Tap,
+    DoubleTap,
+    LongPress,
+    Drag,
+    Swipe,
+}
+
+/// Which of the settings count is up to the object's type.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Object {
+    #[serde(skip)]
+    pub name: String,
+    /// Where the map defines it.
+    #[serde(skip)]
+    pub place: Option<Place>,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub aliases: Vec<String>,
+    pub timeout_s: Option<f64>,
+    pub transient: bool,
+    pub secret: bool,
+
+    #[serde(skip)]
+    pub locator: Locator,
+    // Moved into `locator` on loading: serde cannot both flatten a struct and refuse unknown fields.
+    #[serde(rename = "box")]
+    area: Option<Rect>,
+    text: Option<String>,
+    icon: Option<IconFile>,
+    within: Option<Rect>,
+    right_of: Option<String>,
+    below: Option<String>,
+
+    /// A folder of taught glyphs, for a display that OCR cannot read.
+    pub glyphs: Option<PathBuf>,
+    /// The grey prompt that an empty field shows.
+    pub placeholder: Option<String>,
+    pub keys: Option<Keys>,
+    #[serde(rename = "keyboard")]
+    pub(super) keyboard_name: Option<String>,
+    #[serde(skip)]
+    pub keyboard: Option<Arc<Keyboard>>,
+    /// Pressed after typing, to confirm the entry or put the keyboard away.
+    pub done: Option<Point>,
+    pub on: Option<IconFile>,
+    pub off: Option<IconFile>,
+    /// A radio group's marks, by the names that cells use.
+    pub options: BTreeMap<String, Rect>,
+    /// A list that highlights its chosen item.
+    pub selects: bool,
+    /// Where a drop-down's items appear.
+    pub opens: Option<Rect>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub step: Option<f64>,
+    /// Where a slider's number stands.
+    pub value: Option<Rect>,
+    pub plus: Option<Point>,
+    pub minus: Option<Point>,
+    pub row: Option<String>,
+    pub column: Option<String>,
+    pub key: Option<String>,
+    pub gesture: Option<GestureKind>,
+    pub from: Option<Point>,
+    pub to: Option<Point>,
+    pub hold_ms: Option<u16>,
+    /// Which figure a measure gives, where its type has several.
+    pub measure: Option<String>,
+    /// For a script's own object type.
+    pub settings: toml::Table,
+}
+
+impl From<PathBuf> for IconFile {
+    fn from(path: PathBuf) -> IconFile {
+        IconFile { path, scale: 1.0 }
+    }
+}
+
+/// Carries places from the file that gives them to the map that is being loaded.
+pub(super) struct Placing<'a> {
+    pub folder: &'a Path,
+    pub from: Size,
+    pub to: Size,
+}
+
+impl Placing<'_> {
+    fn factors(&self) -> (f32, f32) {
+        (self.to.width as f32 / self.from.width as f32, self.to.height as f32 / self.from.height as f32)
+    }
+
+    pub fn point(&self, point: &mut Point) -> Result<(), Problem> {
+        if !self.from.rect().holds(*point) {
+            return Err(self.off_screen(format!("the point [{}, {}]", point.x, point.y)));
+        }
+        *point = Point::new(point.x * self.factors().0, point.y * self.factors().1);
+        Ok(())
+    }
+
+    fn rect(&self, rect: &mut Rect) -> Result<(), Problem> {
+        if rect.is_empty() || !self.from.rect().contains(*rect) {
+            return Err(self.off_screen(format!("the box {rect}")));
+        }
+        let (across, down) = self.factors();
+        *rect =
+            Rect::new(rect.x * across, rect.y * down, rect.width * across, rect.height * down).clipped(self.to.rect());
+        Ok(())
+    }
+
+    fn off_screen(&self, what: String) -> Problem {
+        Problem::new(format!("{what} does not lie on a screen of {} x {}", self.from.width, self.from.height))
+            .help("a box is [x, y, width, height] and a point is [x, y], counted from the top left")
+    }
+
+    fn file(&self, path: &mut PathBuf) -> Result<(), Problem> {
+        let written = path.to_string_lossy().replace('\\', "/");
+        *path = self.folder.join(&written);
+        if path.exists() {
+            return Ok(());
+        }
+        Err(Problem::new(format!("there is no \"{written}\"")).help("the path counts from the folder of the map"))
+    }
+
+    fn icon(&self, icon: &mut IconFile) -> Result<(), Problem> {
+        icon.scale = (self.factors().0 * self.factors().1).sqrt();
+        self.file(&mut icon.path)
+    }
+}
+
+impl Locator {
+    pub fn by_box(area: Rect) -> Locator {
+        Locator { area: Some(area), ..Locator::default() }
+    }
+
+    pub fn by_text(text: impl Into<String>, within: Option<Rect>) -> Locator {
+        Locator { text: Some(text.into()), within, ..Locator::default() }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.area.is_none() && self.icon.is_none() && self.texts().next().is_none()
+    }
+
+    /// Its texts, which may use variables.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        [&self.text, &self.right_of, &self.below].into_iter().flatten().map(String::as_str)
+    }
+
+    pub(super) fn place(&mut self, placing: &Placing) -> Result<(), Problem> {
+        if self.text.is_some() && self.icon.is_some() {
+            return Err(Problem::new("an object is found by its text or by its icon, not by both"));
+        }
+        if self.texts().any(|text| text.trim().is_empty()) {
+            return Err(Problem::new("an empty text cannot be found on the screen"));
+        }
+        self.area.iter_mut().chain(&mut self.within).try_for_each(|rect| placing.rect(rect))?;
+        self.icon.iter_mut().try_for_each(|icon| placing.icon(icon))
+    }
+}
+
+impl Object {
+    /// Its name and its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+    }
+
+    /// Its texts, which may use variables.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let own = [&self.row, &self.column, &self.placeholder].into_iter().flatten();
+        self.locator.texts().chain(own.map(String::as_str))
+    }
+
+    pub(super) fn place(&mut self, placing: &Placing) -> Result<(), Problem> {
+        if self.kind.trim().is_empty() {
+            return Err(
+                Problem::new(format!("\"{}\" has no type", self.name)).help("add one, such as type = \"label\"")
+            );
+        }
+        self.timeout_s.map_or(Ok(()), Settings::vet_timeout)?;
+        self.locator = Locator {
+            area: self.area.take(),
+            text: self.text.take(),
+            icon: self.icon.take(),
+            within: self.within.take(),
+            right_of: self.right_of.take(),
+            below: self.below.take(),
+        };
+        self.locator.place(placing)?;
+        let taught = match &mut self.keys {
+            Some(Keys::Taught(keys)) => Some(keys.values_mut()),
+            _ => None,
+        };
+        let points = [&mut self.done, &mut self.plus, &mut self.minus, &mut self.from, &mut self.to];
+        points.into_iter().flatten().chain(taught.into_iter().flatten()).try_for_each(|point| placing.point(point))?;
+        let mut rects = self.opens.iter_mut().chain(&mut self.value).chain(self.options.values_mut());
+        rects.try_for_each(|rect| placing.rect(rect))?;
+        self.glyphs.iter_mut().try_for_each(|folder| placing.file(folder))?;
+        self.on.iter_mut().chain(&mut self.off).try_for_each(|icon| placing.icon(icon))
+    }
+}

@@ -1,0 +1,21 @@
+//! What lies on the simulated bench.
+
+use std::sync::Arc;
+
+use image::RgbImage;
+
+use crate::base::{Point, Size, Time};
+
+/// A simulated device. Calls come in the order of their times.
+pub trait Touchscreen: Send {
+    fn size(&self) -> Size;
+
+    /// The finger is on the glass at this pixel (again and again while it moves), or has left it.
+    fn finger(&mut self, at: Option<Point>, now: Time);
+
+    /// A key beside the screen was pressed: `home`, `back` or `power`.
+    fn hard_key(&mut self, name: &str, now: Time);
+
+    /// What the display shows. The same `Arc` for as long as that does not change.
+    fn display(&mut self, now: Time) -> Arc<RgbImage>;
+}

@@ -1,0 +1,5 @@
+//! Pictures in, readings out.
+
+mod picture;
+
+pub use picture::Picture;

@@ -1,0 +1,57 @@
+//! A picture that knows which part of the screen it shows.
+
+use image::RgbImage;
+
+use crate::base::{Point, Rect, Size};
+
+/// Its pixels may be finer or coarser than screen coordinates.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub image: RgbImage,
+    pub area: Rect,
+}
+
+impl Picture {
+    /// A picture whose pixels are the screen's.
+    pub fn whole(image: RgbImage) -> Picture {
+        Picture { area: Size::new(image.width(), image.height()).rect(), image }
+    }
+
+    /// Pixels for each unit of the screen, across and down.
+    fn scale(&self) -> (f32, f32) {
+        (self.image.width() as f32 / self.area.width, self.image.height() as f32 / self.area.height)
+    }
+
+    /// Where a part of the screen lies among the pixels.
+    pub fn to_pixels(&self, rect: Rect) -> Rect {
+        let (across, down) = self.scale();
+        Rect::new(
+            (rect.x - self.area.x) * across,
+            (rect.y - self.area.y) * down,
+            rect.width * across,
+            rect.height * down,
+        )
+    }
+
+    /// Which part of the screen some pixels show.
+    pub fn to_screen(&self, pixels: Rect) -> Rect {
+        let (across, down) = self.scale();
+        let corner = Point::new(self.area.x + pixels.x / across, self.area.y + pixels.y / down);
+        Rect::new(corner.x, corner.y, pixels.width / across, pixels.height / down)
+    }
+
+    /// The whole pixels nearest to a part of the screen; always at least one.
+    pub fn crop(&self, to: Rect) -> Picture {
+        let pixels = self.to_pixels(to);
+        let span = |from: f32, to: f32, length: u32| {
+            let first = (from.round() as u32).min(length.saturating_sub(1));
+            (first, (to.round() as u32).min(length).saturating_sub(first).max(1))
+        };
+        let (x, width) = span(pixels.x, pixels.right(), self.image.width());
+        let (y, height) = span(pixels.y, pixels.bottom(), self.image.height());
+        Picture {
+            image: image::imageops::crop_imm(&self.image, x, y, width, height).to_image(),
+            area: self.to_screen(Rect::from([x, y, width, height].map(|n| n as f32))),
+        }
+    }
+}

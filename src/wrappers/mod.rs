@@ -1,0 +1,85 @@
+//! What each object type does in each mode. None has a wait or a retry of its own: those are the device's.
+
+use std::sync::Arc;
+
+use crate::base::{Mode, Problem, Problems, Project, Stop, Value, Verdict, did_you_mean};
+use crate::device::Device;
+use crate::gui_map::{GuiMap, Object};
+
+/// What the modes mean for an object type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// SET enters, CHK compares, GEN captures.
+    Input,
+    /// SET and CHK compare, GEN captures.
+    Output,
+    /// SET and CHK compare, GEN leaves it alone.
+    Measure,
+    /// Acts in SET, CHK and GEN.
+    Navigation,
+}
+
+pub trait Wrapper: Send + Sync {
+    fn kind(&self) -> Kind;
+
+    /// What a cell of this type accepts, in a few words.
+    fn hint(&self) -> &str;
+
+    /// Whether the map says all that this type needs.
+    fn vet(&self, object: &Object) -> Result<(), Problem>;
+
+    /// Pure, so that `check` can use it. To capture, the value is [`Value::Capture`]; the verdict's `seen` is then
+    /// the text that CHK would accept.
+    fn compile(&self, object: &Arc<Object>, mode: Mode, value: &Value) -> Result<Box<dyn Action>, Problem>;
+}
+
+pub trait Action: Send + Sync {
+    /// Whether it may touch the device.
+    fn presses(&self) -> bool;
+
+    fn run(&self, device: &mut Device) -> Result<Verdict, Stop>;
+}
+
+/// The built-in object types and the project's own.
+pub struct Wrappers {
+    types: Vec<(String, Box<dyn Wrapper>)>,
+}
+
+impl Wrappers {
+    pub fn load(_project: &Project) -> Result<Wrappers, Problems> {
+        Ok(Wrappers { types: Vec::new() })
+    }
+
+    pub fn of(&self, object: &Object) -> Result<&dyn Wrapper, Problem> {
+        let found = self.types.iter().find(|(name, _)| *name == object.kind);
+        found.map(|(_, wrapper)| wrapper.as_ref()).ok_or_else(|| {
+            let known: Vec<&str> = self.types.iter().map(|(name, _)| name.as_str()).collect();
+            let help = did_you_mean(&object.kind, known.clone());
+            let help = help.unwrap_or_else(|| format!("the types are {}", known.join(", ")));
+            Problem {
+                place: object.place.clone(),
+                ..Problem::new(format!("\"{}\" is no type", object.kind)).help(help)
+            }
+        })
+    }
+
+    /// Whether every object of a map has a type, and all that its type needs.
+    pub fn vet(&self, map: &GuiMap) -> Result<(), Problems> {
+        let mut problems = Problems::default();
+        for object in map.screens.iter().flat_map(|screen| &screen.objects) {
+            let vetted = self.of(object).and_then(|wrapper| wrapper.vet(object));
+            problems.note(vetted.map_err(|problem| Problem { place: object.place.clone(), ..problem }));
+        }
+        problems.or(())
+    }
+
+    /// The action for one cell, in any of the four modes.
+    pub fn compile(&self, object: &Arc<Object>, mode: Mode, value: &Value) -> Result<Box<dyn Action>, Problem> {
+        self.of(object)?.compile(object, mode, value)
+    }
+
+    /// The action for what follows `EVAL~`.
+    pub fn compile_eval(&self, call: &str) -> Result<Box<dyn Action>, Problem> {
+        Err(Problem::new(format!("no script in the folder wrappers can evaluate {call}")))
+    }
+}

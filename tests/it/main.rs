@@ -1,0 +1,2 @@
+//! Tests of the product as a tester uses it: through its commands, on files in a scratch folder.
+//! They are one program, so that they are linked once.
