@@ -1,1 +1,95 @@
-//! The journal.
+//! The record of a run: events in, `journal.jsonl` out, and back again.
+//!
+//! Reports and GEN's writing see nothing but these events. Each is one line of JSON, written the moment it happens,
+//! so the journal of a run that was killed reads up to its last whole line.
+
+mod captures;
+mod events;
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+pub use captures::{Capture, CapturedBlock, captured_blocks};
+pub use events::{Ending, Event, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, Workbook};
+
+use crate::base::{Place, Problem};
+
+/// The journal's name in a run's folder.
+pub const FILE: &str = "journal.jsonl";
+
+/// Raised only for a change that older releases would misread. New events and new fields need none: readers skip them.
+pub const FORMAT: u32 = 1;
+
+/// Stands in for the value of a secret object.
+pub const SECRET: &str = "(secret)";
+
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+}
+
+impl Journal {
+    /// Begins the journal of a run's folder, which must not have one yet.
+    pub fn create(folder: &Path) -> Result<Journal, Problem> {
+        let path = folder.join(FILE);
+        let file = File::create_new(&path).map_err(|error| Problem::io("write", &path, error))?;
+        Ok(Journal { path, file })
+    }
+
+    pub fn write(&mut self, event: &Event) -> Result<(), Problem> {
+        let mut line = serde_json::to_vec(event).map_err(|error| Problem::io("write", &self.path, error))?;
+        line.push(b'\n');
+        self.file.write_all(&line).map_err(|error| Problem::io("write", &self.path, error))
+    }
+}
+
+/// The events of the run in this folder.
+pub fn read(folder: &Path) -> Result<Vec<Event>, Problem> {
+    let path = folder.join(FILE);
+    let bytes = std::fs::read(&path).map_err(|error| Problem::io("read", &path, error))?;
+    let mut events = Vec::new();
+    for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        let place = || Place::Line(path.clone(), index + 1);
+        match serde_json::from_slice(line) {
+            Ok(Event::RunStarted(run)) if run.format > FORMAT => {
+                let problem = Problem::new(format!("this journal was written by tapsheet {}", run.version));
+                return Err(problem.at(place()).help("read it with that release or a later one"));
+            }
+            Ok(Event::Unknown) => {}
+            Ok(event) => events.push(event),
+            // The run was killed while it wrote this line.
+            Err(_) if !line.ends_with(b"\n") => {}
+            Err(error) => return Err(Problem::new(format!("the journal is damaged: {error}")).at(place())),
+        }
+    }
+    Ok(events)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_journal_cut_at_any_byte_reads_up_to_its_last_whole_line() {
+        let folder = tempfile::tempdir().unwrap();
+        let note = |text: &str| Event::Note { test: Some(0), at: 1.5, text: text.into() };
+        let events = [note("Tür\n1"), Event::TestStarted { test: 0, at: 0.25 }, note("\"3\"")];
+        let mut journal = Journal::create(folder.path()).unwrap();
+        events.iter().for_each(|event| journal.write(event).unwrap());
+        let whole = std::fs::read(folder.path().join(FILE)).unwrap();
+        for length in 0..=whole.len() {
+            std::fs::write(folder.path().join(FILE), &whole[..length]).unwrap();
+            let lines = whole.iter().take(length + 1).filter(|&&byte| byte == b'\n').count();
+            assert_eq!(read(folder.path()).unwrap(), events[..lines], "cut at {length}");
+        }
+    }
+
+    #[test]
+    fn events_and_fields_of_a_later_release_are_skipped() {
+        let folder = tempfile::tempdir().unwrap();
+        let lines = "{\"event\":\"weather\",\"rain\":1}\n{\"event\":\"test-started\",\"test\":2,\"at\":1,\"new\":0}\n";
+        std::fs::write(folder.path().join(FILE), lines).unwrap();
+        assert_eq!(read(folder.path()).unwrap(), [Event::TestStarted { test: 2, at: 1.0 }]);
+    }
+}

@@ -1,0 +1,98 @@
+//! What GEN read, and which of it may be written.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Event, TestId};
+use crate::base::{CellRef, glyphs};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Capture {
+    pub cell: CellRef,
+    /// The object's name; empty for the block's header, which turns from GEN into CHK.
+    pub object: String,
+    /// What the cell showed; empty for an empty one.
+    pub old: String,
+    /// What the cell is to hold, as text: `<<clear>>` and `<<text …>>` are in place. Equal to `old` if that still holds.
+    pub new: String,
+    pub picture: Option<String>,
+}
+
+/// One block of one column. It is written whole or not at all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapturedBlock {
+    pub test: TestId,
+    pub block: String,
+    /// The cell that holds its mode.
+    pub header: CellRef,
+    pub cells: Vec<Capture>,
+    /// Why it must not be written: a doubtful reading, a failure, or captures that disagree.
+    pub withheld: Option<String>,
+}
+
+/// Each captured block once, however many tests ran it. One whose captures disagree is withheld.
+pub fn captured_blocks(events: &[Event]) -> Vec<CapturedBlock> {
+    let mut blocks: Vec<CapturedBlock> = Vec::new();
+    // For each header: its block, and whether a sound capture of it has been seen.
+    let mut known: HashMap<&CellRef, (usize, bool)> = HashMap::new();
+    for event in events {
+        let Event::Captured(block) = event else { continue };
+        let sound = block.withheld.is_none();
+        match known.get(&block.header) {
+            None => {
+                known.insert(&block.header, (blocks.len(), sound));
+                blocks.push(block.clone());
+            }
+            Some(&(index, false)) if sound => {
+                known.insert(&block.header, (index, true));
+                blocks[index] = block.clone();
+            }
+            Some(&(index, true)) if sound => blocks[index].join(block),
+            Some(_) => {}
+        }
+    }
+    blocks
+}
+
+impl CapturedBlock {
+    fn join(&mut self, again: &CapturedBlock) {
+        for capture in &again.cells {
+            match self.cells.iter().find(|known| known.cell == capture.cell) {
+                None => self.cells.push(capture.clone()),
+                Some(known) if glyphs(&known.new) == glyphs(&capture.new) => {}
+                Some(known) => {
+                    let why = format!("{} was read as \"{}\" and as \"{}\"", known.cell, known.new, capture.new);
+                    self.withheld.get_or_insert(why);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::SheetRef;
+
+    fn captured(new: &str, withheld: Option<&str>) -> Event {
+        let cell = |row| CellRef { sheet: SheetRef { book: "a.xlsx".into(), name: "S".into() }.into(), row, column: 2 };
+        let capture = Capture { cell: cell(4), object: "Sum".into(), old: "".into(), new: new.into(), picture: None };
+        let (cells, withheld) = (vec![capture], withheld.map(String::from));
+        Event::Captured(CapturedBlock { test: 0, block: "Till".into(), header: cell(3), cells, withheld })
+    }
+
+    #[test]
+    fn a_block_whose_captures_disagree_is_withheld_for_good() {
+        let blocks = captured_blocks(&[captured("1", None), captured("2", None), captured("1", None)]);
+        assert_eq!(blocks.len(), 1);
+        assert_eq!(blocks[0].withheld.as_deref(), Some("S!C5 was read as \"1\" and as \"2\""));
+    }
+
+    #[test]
+    fn a_sound_capture_outweighs_one_made_after_a_failure() {
+        let blocks =
+            captured_blocks(&[captured("9", Some("failed")), captured("1", None), captured("8", Some("failed"))]);
+        assert_eq!((blocks[0].cells[0].new.as_str(), &blocks[0].withheld), ("1", &None));
+    }
+}

@@ -1,0 +1,202 @@
+//! What a journal can say. Times are seconds on the rig's clock; pictures are paths within the run's folder.
+//!
+//! Journals are kept for years: add fields with `#[serde(default)]`, and never rename or reuse one.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chrono::{DateTime, FixedOffset};
+use serde::{Deserialize, Serialize};
+
+use super::CapturedBlock;
+use crate::base::{CellRef, Mode, Outcome, Point, Problem, Rect, SheetRef};
+
+/// Tells the tests of one journal apart.
+pub type TestId = usize;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum Event {
+    /// Always the first.
+    RunStarted(RunInfo),
+    Workbook(Workbook),
+    Table(Table),
+    /// Comes before the test starts. A test that never starts was not run.
+    TestSelected(TestInfo),
+    TestStarted {
+        test: TestId,
+        at: f64,
+    },
+    Step(Box<Step>),
+    /// Comes just before its test ends. [`super::captured_blocks`] gathers them.
+    Captured(CapturedBlock),
+    /// `reason` is there for every status but `passed` and `generated`.
+    TestEnded {
+        test: TestId,
+        at: f64,
+        status: Status,
+        reason: Option<String>,
+    },
+    /// The rig was brought back after a fault.
+    Recovered {
+        at: f64,
+        fault: Problem,
+        action: String,
+    },
+    Note {
+        test: Option<TestId>,
+        at: f64,
+        text: String,
+    },
+    /// Missing if the program was killed.
+    RunEnded {
+        at: f64,
+        ending: Ending,
+    },
+    /// An event of a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunInfo {
+    pub format: u32,
+    /// Of tapsheet.
+    pub version: String,
+    pub started: DateTime<FixedOffset>,
+    /// The project's folder. Workbooks have absolute paths below it, so a project that has moved can be followed.
+    pub project: PathBuf,
+    pub target: String,
+    /// Whether the command was `gen`.
+    pub regenerate: bool,
+    pub rig: String,
+    pub engine: String,
+    pub locale: String,
+    pub language: Option<String>,
+    /// From `--var`.
+    pub variables: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Workbook {
+    pub path: PathBuf,
+    /// Of the bytes that the plan was made from.
+    pub fingerprint: String,
+}
+
+/// One of the tester's tables, as it was read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub sheet: Arc<SheetRef>,
+    /// Row and column of the title `Name`: names stand in line with it.
+    pub corner: (u32, u16),
+    /// Whether its tests are rows.
+    pub sideways: bool,
+    /// The rows (columns, if sideways) that have a mark in IDX.
+    pub marked: Vec<u32>,
+    /// Row, column and text of each filled cell, row by row.
+    pub cells: Vec<(u32, u16, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TestInfo {
+    pub test: TestId,
+    pub name: String,
+    /// Tells it from other runs of the same column: the device and variables of its set, or the test that links it.
+    pub variant: Option<String>,
+    pub description: String,
+    pub tags: Vec<String>,
+    /// Where its name stands.
+    pub cell: CellRef,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    Setup,
+    Test,
+    Teardown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StepKind {
+    /// Presses or enters something.
+    Act,
+    Check,
+    /// Reads a value for GEN or `<<store>>`.
+    Capture,
+    /// Awaits the text by which a screen is known.
+    Screen,
+    Call,
+    Eval,
+    Wait,
+    Pause,
+    Device,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub test: TestId,
+    pub phase: Phase,
+    pub kind: StepKind,
+    /// When it began.
+    pub at: f64,
+    pub seconds: f64,
+    pub device: String,
+    /// The value's cell, or else the block's header or the sequence.
+    pub cell: CellRef,
+    pub mode: Option<Mode>,
+    pub block: Option<String>,
+    pub object: Option<String>,
+    /// What was entered or expected, or the entry of the sequence.
+    pub value: String,
+    /// Missing if the step could not be carried out; `why` then has the cause.
+    pub outcome: Option<Outcome>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    /// Where the object was found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub area: Option<Rect>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub touches: Vec<Point>,
+    /// A picture of the object.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crop: Option<String>,
+    /// A picture of the whole screen, for a step that did not pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screen: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Passed,
+    /// Nothing failed, but expected values were captured instead of compared.
+    Generated,
+    Failed,
+    Unreadable,
+    /// A rig fault, a failed setup, or a step that could not be carried out: nothing is known about the device.
+    Error,
+    /// Begun, and cut short.
+    Interrupted,
+    NotRun,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    Completed,
+    /// `on_fail` or the operator chose to stop, for this reason.
+    Stopped(String),
+    /// The run could not go on, for this reason.
+    Aborted(String),
+    Interrupted,
+}
