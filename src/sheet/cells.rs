@@ -1,0 +1,162 @@
+//! A sheet, its rows and its cells, as the rest of the program sees them. Rows and columns count from 0.
+
+use std::sync::Arc;
+
+use super::grid::{Area, Flaw, Grid, Slot, slot_in};
+use crate::base::{CellRef, Problem, SheetRef};
+
+/// What Excel made of a cell's content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    Text,
+    Number,
+    /// A number that is shown as a date or a time.
+    Date,
+    /// A number that is shown like `1/2`.
+    Fraction,
+    Boolean,
+}
+
+/// Cheap to clone. It holds only the cells that are not empty.
+#[derive(Clone)]
+pub struct Sheet {
+    pub(super) reference: Arc<SheetRef>,
+    pub(super) grid: Arc<Grid>,
+}
+
+impl Sheet {
+    pub fn name(&self) -> &str {
+        &self.reference.name
+    }
+
+    pub fn reference(&self) -> &Arc<SheetRef> {
+        &self.reference
+    }
+
+    /// The place of any cell, empty or not.
+    pub fn place(&self, row: u32, column: u16) -> CellRef {
+        CellRef { sheet: self.reference.clone(), row, column }
+    }
+
+    pub fn cell(&self, row: u32, column: u16) -> Option<Cell<'_>> {
+        self.row(row).cell(column)
+    }
+
+    /// What a cell shows; the empty text for an empty one.
+    pub fn text(&self, row: u32, column: u16) -> Result<&str, Problem> {
+        self.cell(row, column).map_or(Ok(""), |cell| cell.text())
+    }
+
+    pub fn row(&self, index: u32) -> Row<'_> {
+        Row { sheet: self, index, slots: self.grid.row(index) }
+    }
+
+    /// The rows that are not empty, top to bottom.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.grid.rows.iter().map(|(index, slots)| Row { sheet: self, index: *index, slots })
+    }
+
+    /// The sheet as a table's body is read: a merged cell that begins at or beyond this row and column stands in
+    /// every cell that it covers, since one value across three tests is meant for all three.
+    pub fn with_merges_spread(&self, row: u32, column: u16) -> Result<Sheet, Problem> {
+        const MOST: u64 = 2_000_000;
+        let mut sheet = self.clone();
+        let mut covered = 0;
+        for merge in self.grid.merges.iter().filter(|merge| merge.top >= row && merge.left >= column) {
+            let Some(&slot) = self.grid.get(merge.top, merge.left) else { continue };
+            covered += merge.size();
+            if covered > MOST {
+                let problem = Problem::new(format!("the merged cells of this table cover more than {MOST} cells"));
+                return Err(problem.at(self.place(merge.top, merge.left)).help("unmerge them"));
+            }
+            let (grid, &Area { top, left, bottom, right }) = (Arc::make_mut(&mut sheet.grid), merge);
+            for row in top..=bottom {
+                (left..=right).for_each(|column| grid.put(row, Slot { column, ..slot }));
+            }
+        }
+        Ok(sheet)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    sheet: &'a Sheet,
+    index: u32,
+    slots: &'a [Slot],
+}
+
+impl<'a> Row<'a> {
+    pub fn index(&self) -> u32 {
+        self.index
+    }
+
+    pub fn cell(&self, column: u16) -> Option<Cell<'a>> {
+        slot_in(self.slots, column).map(|slot| Cell { sheet: self.sheet, row: self.index, slot })
+    }
+
+    /// The cells that are not empty, left to right.
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'a>> + use<'a> {
+        let Row { sheet, index: row, slots } = *self;
+        slots.iter().map(move |slot| Cell { sheet, row, slot })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    sheet: &'a Sheet,
+    row: u32,
+    slot: &'a Slot,
+}
+
+impl<'a> Cell<'a> {
+    pub fn row(&self) -> u32 {
+        self.row
+    }
+
+    pub fn column(&self) -> u16 {
+        self.slot.column
+    }
+
+    pub fn place(&self) -> CellRef {
+        self.sheet.place(self.row, self.slot.column)
+    }
+
+    /// What the tester sees, blanks included. A formula is computed here if it must be, and may give the empty text.
+    pub fn text(&self) -> Result<&'a str, Problem> {
+        let text = self.sheet.grid.texts.get(self.slot.text);
+        self.slot.flaw.map_or(Ok(text), |flaw| Err(explain(flaw, text).at(self.place())))
+    }
+
+    /// The text, if the file holds one for this cell. It computes nothing, so it suits a search for titles.
+    pub fn label(&self) -> Option<&'a str> {
+        (self.slot.stored == Stored::Text && self.slot.flaw.is_none())
+            .then(|| self.sheet.grid.texts.get(self.slot.text))
+    }
+
+    pub fn stored(&self) -> Stored {
+        self.slot.stored
+    }
+
+    pub fn is_formula(&self) -> bool {
+        false
+    }
+}
+
+fn explain(flaw: Flaw, detail: &str) -> Problem {
+    const AS_TEXT: &str = "give the cell the format Text, then type the value again";
+    match flaw {
+        Flaw::Error => {
+            Problem::new(format!("the cell shows the error {detail}")).help("mend its formula, or type the value")
+        }
+        Flaw::Scientific => {
+            Problem::new(format!("Excel has turned this long number into {detail}, and keeps only 15 of its digits"))
+                .help(AS_TEXT)
+        }
+        Flaw::Format => {
+            Problem::new(format!("tapsheet cannot tell what the number format {detail} shows")).help(AS_TEXT)
+        }
+        Flaw::Hidden => Problem::new(format!("the cell holds {detail}, but its number format hides that"))
+            .help("empty the cell, or give it the format Text"),
+        Flaw::NoDate => Problem::new(format!("the cell has a date format, but {detail} is no date")).help(AS_TEXT),
+    }
+}
