@@ -1,0 +1,297 @@
+//! Reads a rig file and gathers all that is wrong with it, each problem with its line.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{CameraEntry, Command, DeviceEntry, Link, RigFile, RobotEntry, Taught};
+use crate::base::{Place, Problem, Problems, name_key, toml_problem};
+use crate::rig::space::{BedMm, Tip};
+use crate::sim;
+
+/// No bench is this large, so a number beyond it is a slip of the pen.
+const REACH_MM: f64 = 5000.0;
+/// How far a taught corner may lie from where the other three put it.
+const CORNER_SLACK_MM: f64 = 4.0;
+
+type Named<T> = BTreeMap<Spanned<String>, T>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tables {
+    robot: Option<Spanned<RobotTable>>,
+    camera: Option<CameraTable>,
+    #[serde(default)]
+    device: Named<DeviceTable>,
+    #[serde(default)]
+    commands: Named<Vec<String>>,
+    sim: Option<sim::Options>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum RobotKind {
+    #[serde(alias = "grblhal", alias = "fluidnc")]
+    Grbl,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RobotTable {
+    kind: RobotKind,
+    port: Spanned<String>,
+    baud: Option<Spanned<u32>>,
+    safe_z: Spanned<f64>,
+    park: Spanned<Tip>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CameraTable {
+    source: Spanned<String>,
+    latency_ms: Option<Spanned<f64>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected one height, or a list of four: one for each corner")]
+enum Heights {
+    Level(f64),
+    Corners([f64; 4]),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DeviceTable {
+    map: String,
+    connect: Option<Spanned<String>>,
+    glass_z: Option<Spanned<Heights>>,
+    hover_mm: Option<Spanned<f64>>,
+    press_mm: Option<Spanned<f64>>,
+    robot_corners: Option<Spanned<[BedMm; 4]>>,
+    #[serde(default)]
+    keys: Named<Tip>,
+    camera: Option<CameraTable>,
+}
+
+pub fn built_in() -> Result<RigFile, Problems> {
+    Ok(RigFile { path: None, ..parse(Path::new(RigFile::BUILT_IN), "[sim]")? })
+}
+
+pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
+    let tables: Tables =
+        toml::from_str(text).map_err(|error| toml_problem(path, text, error.message(), error.span()))?;
+    let mut reader = Reader { path, text, problems: Problems::default() };
+    let commands = reader.commands(tables.commands);
+    let mut file = RigFile { path: Some(path.into()), robot: None, sim: tables.sim, devices: Vec::new(), commands };
+    if file.sim.is_some() {
+        if let Some(robot) = &tables.robot {
+            reader.refuse(robot, "a simulated rig has its own robot", "remove either [robot] or [sim]");
+        }
+        let bench = parse(Path::new(RigFile::BUILT_IN), include_str!("sim.toml"))?;
+        file.devices = reader.simulated_devices(tables.device, &bench);
+        file.robot = bench.robot;
+        return reader.problems.or(file);
+    }
+    file.robot = tables.robot.map(|table| reader.robot(table.into_inner()));
+    let camera = tables.camera.map(|table| reader.camera(table));
+    if tables.device.is_empty() {
+        let problem = Problem::new("the rig has no device").help("add a table such as [device.A]; see docs/rig.md");
+        reader.problems.0.push(problem.at(path));
+    }
+    for (name, table) in reader.entries(tables.device) {
+        file.devices.extend(reader.device(&name, table, file.robot.as_ref(), camera.as_ref()));
+    }
+    reader.problems.or(file)
+}
+
+struct Reader<'a> {
+    path: &'a Path,
+    text: &'a str,
+    problems: Problems,
+}
+
+impl Reader<'_> {
+    fn place<T>(&self, value: &Spanned<T>) -> Place {
+        Place::in_text(self.path, self.text, value.span().start)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    fn refuse<T>(&mut self, value: &Spanned<T>, message: impl Into<String>, help: impl Into<String>) {
+        self.problems.0.push(Problem::new(message).at(self.place(value)).help(help));
+    }
+
+    /// The entries in the order of the file. A name that stands twice is a problem.
+    fn entries<T>(&mut self, named: Named<T>) -> Vec<(Spanned<String>, T)> {
+        let mut entries: Vec<_> = named.into_iter().collect();
+        entries.sort_by_key(|(name, _)| name.span().start);
+        let mut seen = HashSet::new();
+        for (name, _) in entries.iter().filter(|(name, _)| !seen.insert(name_key(name.get_ref()))) {
+            self.refuse(name, format!("\"{name}\" stands twice"), "case and blanks do not tell names apart");
+        }
+        entries
+    }
+
+    fn number(&mut self, name: &str, value: Option<Spanned<f64>>, [least, usual, most]: [f64; 3]) -> f64 {
+        let Some(value) = value else { return usual };
+        if (least..=most).contains(value.get_ref()) {
+            return value.into_inner();
+        }
+        self.refuse(&value, format!("{name} is {}", value.get_ref()), format!("give {least} to {most}"));
+        usual
+    }
+
+    fn vet_millimetres<T>(&mut self, value: &Spanned<T>, numbers: &[f64]) {
+        if let Some(number) = numbers.iter().find(|number| !(-REACH_MM..=REACH_MM).contains(*number)) {
+            self.refuse(value, format!("{number} is no place on a robot"), "give machine millimetres after homing");
+        }
+    }
+
+    fn robot(&mut self, RobotTable { kind: RobotKind::Grbl, port, baud, safe_z, park }: RobotTable) -> RobotEntry {
+        self.vet_millimetres(&safe_z, &[*safe_z.get_ref()]);
+        self.vet_millimetres(&park, &park.get_ref().axes());
+        if park.get_ref().z < *safe_z.get_ref() {
+            self.refuse(&park, "the park position is below safe_z", "raise its third number; z grows upwards");
+        }
+        if let Some(baud) = baud.as_ref().filter(|baud| *baud.get_ref() == 0) {
+            self.refuse(baud, "baud is 0", "most controllers use 115200");
+        }
+        // "COM3" is a name, not a file beside the rig file.
+        let beside = port.get_ref().contains('/').then(|| self.folder().join(port.get_ref()).display().to_string());
+        RobotEntry {
+            place: self.place(&port),
+            port: beside.unwrap_or(port.into_inner()),
+            baud: baud.map_or(115_200, Spanned::into_inner),
+            safe_z: safe_z.into_inner(),
+            park: park.into_inner(),
+        }
+    }
+
+    fn camera(&mut self, CameraTable { source, latency_ms }: CameraTable) -> CameraEntry {
+        let latency = Duration::from_secs_f64(self.number("latency_ms", latency_ms, [0.0, 0.0, 5000.0]) / 1000.0);
+        CameraEntry { place: self.place(&source), source: source.into_inner(), latency }
+    }
+
+    fn commands(&mut self, named: Named<Vec<String>>) -> BTreeMap<String, Command> {
+        let mut commands = BTreeMap::new();
+        for (name, words) in self.entries(named) {
+            let Some((program, args)) = words.split_first().filter(|(program, _)| !program.is_empty()) else {
+                self.refuse(&name, format!("the command \"{name}\" is empty"), "write [\"program\", \"argument\"]");
+                continue;
+            };
+            // A bare name is looked for on the PATH.
+            let program = if program.contains(['/', '\\']) { self.folder().join(program) } else { program.into() };
+            commands.insert(name.into_inner(), Command { program, args: args.into(), folder: self.folder().into() });
+        }
+        commands
+    }
+
+    /// The simulated bench is fixed: a file can only choose among its phones, and give them other maps.
+    fn simulated_devices(&mut self, named: Named<DeviceTable>, bench: &RigFile) -> Vec<DeviceEntry> {
+        if named.is_empty() {
+            return bench.devices.clone();
+        }
+        let mut devices = Vec::new();
+        for (name, table) in self.entries(named) {
+            match bench.device(name.get_ref()) {
+                _ if table.connect.is_some() => devices.extend(self.device(&name, table, None, None)),
+                Some(device) if table.robot_corners.is_none() && table.glass_z.is_none() => {
+                    devices.push(DeviceEntry { map: table.map, place: self.place(&name), ..device.clone() });
+                }
+                _ => {
+                    self.refuse(&name, "the simulated bench is fixed", "its devices are A and B; give only their `map`")
+                }
+            }
+        }
+        devices
+    }
+
+    fn device(
+        &mut self,
+        name: &Spanned<String>,
+        table: DeviceTable,
+        robot: Option<&RobotEntry>,
+        camera: Option<&CameraEntry>,
+    ) -> Option<DeviceEntry> {
+        let map = table.map.clone();
+        let link = match &table.connect {
+            Some(connect) if table.robot_corners.is_some() => {
+                self.refuse(connect, "the device has both `connect` and `robot_corners`", "keep one of them");
+                return None;
+            }
+            Some(connect) => self.connection(connect)?,
+            None => Link::Robot(self.taught(name, table, robot, camera)?.into()),
+        };
+        Some(DeviceEntry { name: name.get_ref().clone(), map, place: self.place(name), link })
+    }
+
+    fn connection(&mut self, connect: &Spanned<String>) -> Option<Link> {
+        if let Some((scheme, _)) = connect.get_ref().split_once("://") {
+            self.refuse(connect, format!("cannot connect to a device by {scheme}"), "name a PNG or JPEG picture");
+            return None;
+        }
+        Some(Link::Still(self.folder().join(connect.get_ref())))
+    }
+
+    fn taught(
+        &mut self,
+        name: &Spanned<String>,
+        table: DeviceTable,
+        robot: Option<&RobotEntry>,
+        camera: Option<&CameraEntry>,
+    ) -> Option<Taught> {
+        let camera = table.camera.map(|own| self.camera(own)).or(camera.cloned());
+        let needs = [
+            ("a [robot] table", robot.is_some()),
+            ("a [camera] table", camera.is_some()),
+            ("glass_z", table.glass_z.is_some()),
+            ("robot_corners", table.robot_corners.is_some()),
+        ];
+        for (need, _) in needs.iter().filter(|(_, there)| !there) {
+            let help = "docs/rig.md shows a whole rig file; a device with `connect` needs no robot and no camera";
+            self.refuse(name, format!("the device \"{name}\" needs {need}"), help);
+        }
+        let hover_mm = self.number("hover_mm", table.hover_mm, [0.3, 2.0, 50.0]);
+        let press_mm = self.number("press_mm", table.press_mm, [0.05, 0.5, 1.0]);
+        let (safe_z, heights, corners) = (robot?.safe_z, table.glass_z?, table.robot_corners?);
+        let glass_z = match *heights.get_ref() {
+            Heights::Level(z) => [z; 4],
+            Heights::Corners(each) => each,
+        };
+        self.vet_millimetres(&heights, &glass_z);
+        self.vet_corners(&corners);
+        if glass_z.iter().any(|z| z + hover_mm > safe_z + 1e-6) {
+            let message = format!("safe_z ({safe_z}) is less than hover_mm ({hover_mm}) above this glass");
+            self.refuse(&heights, message, "z grows upwards: raise safe_z, or check the sign of glass_z");
+        }
+        if (glass_z[0] - glass_z[1] + glass_z[2] - glass_z[3]).abs() > 1.0 {
+            self.refuse(&heights, "these four heights are not those of a flat glass", "teach them again");
+        }
+        let mut keys = BTreeMap::new();
+        for (key, tip) in self.entries(table.keys) {
+            self.vet_millimetres(&key, &tip.axes());
+            if tip.z + hover_mm > safe_z + 1e-6 {
+                self.refuse(&key, format!("safe_z is less than hover_mm above the key \"{key}\""), "raise safe_z");
+            }
+            keys.insert(key.into_inner(), tip);
+        }
+        Some(Taught { corners: corners.into_inner(), glass_z, hover_mm, press_mm, keys, camera: camera? })
+    }
+
+    fn vet_corners(&mut self, corners: &Spanned<[BedMm; 4]>) {
+        let [a, b, c, d] = *corners.get_ref();
+        self.vet_millimetres(corners, [a, b, c, d].map(|corner| [corner.x, corner.y]).as_flattened());
+        let (across, down) = (b - a, d - a);
+        let square = across.length().min(down.length()) >= 5.0 && across.unit().dot(down.unit()).abs() < 0.15;
+        if !square || (a + across + down - c).length() > CORNER_SLACK_MM {
+            let help =
+                "teach the corners of the lit screen in this order: top left, top right, bottom right, bottom left";
+            self.refuse(corners, "these corners do not make a rectangle", help);
+        }
+    }
+}

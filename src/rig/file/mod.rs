@@ -1,0 +1,150 @@
+//! The rig file: TOML in, a description of the bench out, with every number vetted. No hardware is opened.
+
+mod load;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::space::{BedMm, Tip};
+use crate::base::{Place, Problem, Problems, Project, name_key, shown_path};
+
+#[derive(Clone, Debug)]
+pub struct RigFile {
+    /// None for the built-in rig.
+    pub(super) path: Option<PathBuf>,
+    pub(super) robot: Option<RobotEntry>,
+    pub(super) sim: Option<crate::sim::Options>,
+    devices: Vec<DeviceEntry>,
+    commands: BTreeMap<String, Command>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DeviceEntry {
+    pub name: String,
+    /// The name of its GUI map.
+    pub map: String,
+    pub place: Place,
+    pub(super) link: Link,
+}
+
+/// How a device is pressed and seen.
+#[derive(Clone, Debug)]
+pub(super) enum Link {
+    Still(PathBuf),
+    Robot(Box<Taught>),
+}
+
+/// A device under the robot's finger.
+#[derive(Clone, Debug)]
+pub(super) struct Taught {
+    /// Clockwise from the top left, as are the heights of the glass.
+    pub corners: [BedMm; 4],
+    pub glass_z: [f64; 4],
+    pub hover_mm: f64,
+    pub press_mm: f64,
+    /// Where the finger just touches each key.
+    pub keys: BTreeMap<String, Tip>,
+    pub camera: CameraEntry,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct RobotEntry {
+    pub port: String,
+    pub baud: u32,
+    pub safe_z: f64,
+    pub park: Tip,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct CameraEntry {
+    pub source: String,
+    pub latency: Duration,
+    pub place: Place,
+}
+
+/// A program that a sheet may start with `CALL`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    /// Where it runs: beside the rig file.
+    pub folder: PathBuf,
+}
+
+impl RigFile {
+    const BUILT_IN: &str = "sim";
+
+    /// The rig that `--rig` names, else `TAPSHEET_RIG`, else the project's settings.
+    pub fn choose(project: &Project, flag: Option<&str>) -> Result<RigFile, Problems> {
+        let variable = std::env::var("TAPSHEET_RIG").ok().filter(|name| !name.is_empty());
+        let given = flag.or(variable.as_deref()).map(|name| (name, Path::new("")));
+        let settings = project.root.join(Project::FILE);
+        let (name, folder) =
+            given.or(project.settings.rig.as_deref().map(|name| (name, &*project.root))).ok_or_else(|| {
+                Problem::new("no rig is chosen").at(settings.as_path()).help(
+                "give --rig FILE, set TAPSHEET_RIG, or add rig = \"FILE\" to the settings; `sim` is the simulated rig",
+            )
+            })?;
+        if name == RigFile::BUILT_IN {
+            return load::built_in();
+        }
+        // A name that the current folder does not hold may be meant from the project's root.
+        let path = [folder.join(name), project.root.join(name)].into_iter().find(|path| path.is_file());
+        RigFile::load(&path.ok_or_else(|| {
+            Problem::new(format!("there is no rig file {}", shown_path(&folder.join(name))))
+                .at(if given.is_some() { Path::new(name) } else { &settings })
+                .help("docs/rig.md says how to write one; `sim` is the simulated rig")
+        })?)
+    }
+
+    pub fn load(path: &Path) -> Result<RigFile, Problems> {
+        let unread = |error| Problem::io("read", path, error);
+        load::parse(&std::path::absolute(path).map_err(unread)?, &std::fs::read_to_string(path).map_err(unread)?)
+    }
+
+    /// As reports give it.
+    pub fn name(&self) -> String {
+        match &self.path {
+            None => RigFile::BUILT_IN.into(),
+            Some(path) if self.sim.is_some() => format!("{} (simulated)", shown_path(path)),
+            Some(path) => shown_path(path),
+        }
+    }
+
+    /// In the order of the file, and at least one. A test starts on the first.
+    pub fn devices(&self) -> &[DeviceEntry] {
+        &self.devices
+    }
+
+    pub fn device(&self, name: &str) -> Option<&DeviceEntry> {
+        self.devices.iter().find(|device| name_key(&device.name) == name_key(name))
+    }
+
+    pub fn command(&self, name: &str) -> Option<&Command> {
+        named(&self.commands, name)
+    }
+
+    pub fn command_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.commands.keys().map(String::as_str)
+    }
+}
+
+impl DeviceEntry {
+    /// The names of the keys beside its screen.
+    pub fn hard_keys(&self) -> Vec<&str> {
+        self.taught().iter().flat_map(|taught| taught.keys.keys()).map(String::as_str).collect()
+    }
+
+    pub(super) fn taught(&self) -> Option<&Taught> {
+        match &self.link {
+            Link::Robot(taught) => Some(taught),
+            Link::Still(_) => None,
+        }
+    }
+}
+
+pub(super) fn named<'a, T>(entries: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
+    entries.iter().find(|(known, _)| name_key(known) == name_key(name)).map(|(_, entry)| entry)
+}

@@ -1,0 +1,58 @@
+//! A device that is one saved picture: for trying maps and expectations with no bench.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Feed, Fresh, Gesture, Lift, Screen};
+use crate::base::{Clock, Problem, Rect, Size, Stop, shown_path};
+use crate::vision::Picture;
+
+#[derive(Clone)]
+pub struct Still {
+    picture: Picture,
+    name: String,
+    clock: Clock,
+}
+
+impl Still {
+    pub fn open(path: &Path, size: Size, clock: Clock) -> Result<Still, Problem> {
+        let name = shown_path(path);
+        let decode = || image::ImageReader::open(path)?.with_guessed_format()?.decode();
+        let image = decode().map_err(|error| {
+            Problem::new(format!("cannot read the picture {name}: {error}"))
+                .help("`connect` names a PNG or JPEG file, relative to the rig file")
+        })?;
+        Ok(Still { picture: Picture { image: image.into_rgb8(), area: size.rect() }, name, clock })
+    }
+}
+
+impl Screen for Still {
+    fn feed(&self) -> Feed {
+        Feed::Still
+    }
+
+    fn touch(&mut self, _: &Gesture) -> Result<(), Stop> {
+        let problem = Problem::new(format!("the device is the picture {}, which cannot be pressed", self.name));
+        Err(Stop::Rig(problem.help("run tests that press on a rig with a robot")))
+    }
+
+    fn look(&mut self, area: Rect, _: Duration) -> Result<Fresh, Stop> {
+        self.watch(area)
+    }
+
+    fn watch(&mut self, area: Rect) -> Result<Fresh, Stop> {
+        Ok(Fresh { picture: self.picture.crop(area.grown(1.0)), exposed: self.clock.now() })
+    }
+
+    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
+        Ok(None)
+    }
+
+    fn snapshot(&mut self) -> Option<Picture> {
+        Some(self.picture.clone())
+    }
+
+    fn vouch(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+}

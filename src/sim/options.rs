@@ -1,0 +1,77 @@
+//! What a rig file's `[sim]` table can ask of the bench.
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// Mistakes planted in the phones.
+    pub bugs: Vec<String>,
+    pub language: String,
+    pub faults: Vec<Fault>,
+    pub optics: Quality,
+    /// Decides the sensor's noise, the directions of faults, and which taps are dropped.
+    pub seed: u64,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { bugs: Vec::new(), language: "en".into(), faults: Vec::new(), optics: Quality::Camera, seed: 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    Clean,
+    Camera,
+    Harsh,
+}
+
+/// Written as in `drift:2@14`: what, how much, and at which second of the run.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Fault {
+    /// The screens ignore each touch with this probability.
+    DropTap(f64),
+    At(f64, Mishap),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mishap {
+    /// The robot loses this many millimetres, until it homes.
+    Drift(f64),
+    /// The first phone shifts by this many millimetres, for good.
+    Nudge(f64),
+    /// The cameras shift by this many millimetres, for good.
+    BumpCamera(f64),
+    /// The port vanishes for three seconds.
+    Unplug,
+    /// The controller restarts.
+    Reset,
+    /// The cameras repeat one frame for five seconds.
+    FreezeCamera,
+}
+
+impl TryFrom<String> for Fault {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Fault, String> {
+        let number = |text: &str| text.parse().ok().filter(|number| (0.0..1e7).contains(number));
+        let (head, seconds) = text.split_once('@').unwrap_or((&text, ""));
+        let (name, amount) = head.split_once(':').unwrap_or((head, ""));
+        match (name, number(amount), number(seconds)) {
+            ("drop-tap", Some(chance @ ..=1.0), None) => Ok(Fault::DropTap(chance)),
+            ("drift", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, Mishap::Drift(mm))),
+            ("nudge", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, Mishap::Nudge(mm))),
+            ("bump-camera", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, Mishap::BumpCamera(mm))),
+            ("unplug", None, Some(at)) => Ok(Fault::At(at, Mishap::Unplug)),
+            ("reset", None, Some(at)) => Ok(Fault::At(at, Mishap::Reset)),
+            ("freeze-camera", None, Some(at)) => Ok(Fault::At(at, Mishap::FreezeCamera)),
+            _ => Err(format!(
+                "\"{text}\" is no fault; write drift:MM@SECONDS, nudge:MM@SECONDS, bump-camera:MM@SECONDS, \
+                 unplug@SECONDS, reset@SECONDS, freeze-camera@SECONDS or drop-tap:CHANCE"
+            )),
+        }
+    }
+}
