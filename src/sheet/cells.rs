@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::formula::{Computed, Formulas};
 use super::grid::{Area, Flaw, Grid, Slot, slot_in};
 use crate::base::{CellRef, Problem, SheetRef};
 
@@ -22,6 +23,7 @@ pub enum Stored {
 pub struct Sheet {
     pub(super) reference: Arc<SheetRef>,
     pub(super) grid: Arc<Grid>,
+    pub(super) formulas: Arc<Formulas>,
 }
 
 impl Sheet {
@@ -70,8 +72,10 @@ impl Sheet {
                 return Err(problem.at(self.place(merge.top, merge.left)).help("unmerge them"));
             }
             let (grid, &Area { top, left, bottom, right }) = (Arc::make_mut(&mut sheet.grid), merge);
-            for row in top..=bottom {
-                (left..=right).for_each(|column| grid.put(row, Slot { column, ..slot }));
+            let formula = grid.formulas.get(&(top, left)).copied();
+            for (row, column) in (top..=bottom).flat_map(|row| (left..=right).map(move |column| (row, column))) {
+                grid.put(row, Slot { column, ..slot });
+                grid.formulas.extend(formula.map(|number| ((row, column), number)));
             }
         }
         Ok(sheet)
@@ -123,22 +127,39 @@ impl<'a> Cell<'a> {
 
     /// What the tester sees, blanks included. A formula is computed here if it must be, and may give the empty text.
     pub fn text(&self) -> Result<&'a str, Problem> {
-        let text = self.sheet.grid.texts.get(self.slot.text);
-        self.slot.flaw.map_or(Ok(text), |flaw| Err(explain(flaw, text).at(self.place())))
+        let (text, flaw) = match self.fresh() {
+            None => (self.sheet.grid.texts.get(self.slot.text), self.slot.flaw),
+            Some(Ok(computed)) => (computed.text.as_str(), computed.flaw),
+            Some(Err(why)) => {
+                let problem = Problem::new(format!("the formula's stored result is missing or out of date, and {why}"));
+                let help = "type the value; or, unless it depends on the day, open the workbook in Excel and save it";
+                return Err(problem.at(self.place()).help(help));
+            }
+        };
+        flaw.map_or(Ok(text), |flaw| Err(explain(flaw, text).at(self.place())))
     }
 
     /// The text, if the file holds one for this cell. It computes nothing, so it suits a search for titles.
     pub fn label(&self) -> Option<&'a str> {
-        (self.slot.stored == Stored::Text && self.slot.flaw.is_none())
-            .then(|| self.sheet.grid.texts.get(self.slot.text))
+        let is_text = self.slot.stored == Stored::Text && self.slot.flaw.is_none();
+        let is_stale = self.formula().is_some_and(|number| self.sheet.formulas.all[number].stale);
+        (is_text && !is_stale).then(|| self.sheet.grid.texts.get(self.slot.text))
     }
 
     pub fn stored(&self) -> Stored {
-        self.slot.stored
+        self.fresh().and_then(|result| result.as_ref().ok()).map_or(self.slot.stored, |computed| computed.stored)
     }
 
     pub fn is_formula(&self) -> bool {
-        false
+        self.formula().is_some()
+    }
+
+    fn formula(&self) -> Option<usize> {
+        self.sheet.grid.formulas.get(&(self.row, self.slot.column)).copied()
+    }
+
+    fn fresh(&self) -> Option<&'a Result<Computed, String>> {
+        self.sheet.formulas.fresh(self.formula()?)
     }
 }
 

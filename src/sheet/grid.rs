@@ -1,6 +1,6 @@
 //! The cells of one sheet, kept small: sixteen bytes each, and their texts in one string.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::Stored;
 
@@ -72,8 +72,9 @@ pub struct Slot {
     pub stored: Stored,
     pub flaw: Option<Flaw>,
     pub text: u32,
-    /// What formulas see, unless the cell is a text.
-    pub number: f64,
+    /// What formulas see: the number, or for a text the number of that text as it was typed.
+    #[cfg_attr(not(feature = "formulas"), expect(dead_code))]
+    pub value: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -81,6 +82,8 @@ pub struct Grid {
     /// In order, and each row's cells in order.
     pub rows: Vec<(u32, Vec<Slot>)>,
     pub merges: Vec<Area>,
+    /// For each cell with a formula, that formula's number in the workbook.
+    pub formulas: BTreeMap<(u32, u16), usize>,
     pub texts: Texts,
 }
 
@@ -110,6 +113,22 @@ impl Grid {
             Ok(at) => slots[at] = slot,
             Err(at) => slots.insert(at, slot),
         }
+    }
+
+    /// Takes out what merged cells cover, since nobody sees it, and gives back spare memory.
+    pub fn finish(&mut self) {
+        for merge in &self.merges {
+            let first = self.rows.partition_point(|(row, _)| *row < merge.top);
+            for (row, slots) in self.rows[first..].iter_mut().take_while(|(row, _)| *row <= merge.bottom) {
+                let before = |column: u16| slots.partition_point(|slot| slot.column < column);
+                let covered = before(merge.left + u16::from(*row == merge.top))..before(merge.right + 1);
+                slots.drain(covered);
+            }
+        }
+        self.rows.retain_mut(|(_, slots)| {
+            slots.shrink_to_fit();
+            !slots.is_empty()
+        });
     }
 }
 

@@ -1,62 +1,74 @@
-//! Workbooks: a file in, its cells as the tester sees them out.
+//! Workbooks: a file in, its cells as the tester sees them out; and new texts back into the file, without loss.
 
 mod cells;
+mod format;
+mod formula;
 mod grid;
+mod package;
+mod patch;
+mod read;
+mod xml;
 
-use std::io::Cursor;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use calamine::{DataRef, Reader};
 use sha2::{Digest, Sha256};
 
 pub use cells::{Cell, Row, Sheet, Stored};
-pub use grid::{Area, Flaw, Grid, Slot};
+pub use format::Locale;
+use formula::Formulas;
+use grid::Area;
+pub use patch::Edit;
 
 use crate::base::{Problem, SheetRef, did_you_mean, name_key};
 
-/// How numbers and dates are shown where the tester sits.
-#[derive(Clone, Debug)]
-pub struct Locale;
-
-impl Locale {
-    /// As in `en-US`.
-    pub fn named(_name: &str) -> Result<Locale, Problem> {
-        Ok(Locale)
-    }
-}
+/// Of a file, and of its parts once they are unzipped. A table of 10,000 tests has about 15 MB.
+const MOST_BYTES: u64 = 500_000_000;
 
 pub struct Workbook {
     path: PathBuf,
+    bytes: Vec<u8>,
     fingerprint: String,
     sheets: Vec<Sheet>,
+    formulas: Arc<Formulas>,
+    layout: Option<read::xlsx::Layout>,
 }
 
 impl Workbook {
     /// Every place in the workbook carries `path` as it is given here.
-    pub fn open(path: &Path, _locale: &Locale) -> Result<Workbook, Problem> {
-        let bytes = std::fs::read(path).map_err(|error| Problem::io("read", path, error))?;
-        let damaged = |error: calamine::XlsxError| Problem::io("read", path, error);
-        let mut book = calamine::Xlsx::new(Cursor::new(&bytes)).map_err(damaged)?;
-        let mut sheets = Vec::new();
-        for name in book.sheet_names() {
-            let mut grid = Grid::default();
-            let Ok(mut reader) = book.worksheet_cells_reader(&name) else { continue };
-            while let Some(cell) = reader.next_cell().map_err(damaged)? {
-                let (stored, flaw) = match cell.get_value() {
-                    DataRef::Empty => continue,
-                    DataRef::Float(_) => (Stored::Number, None),
-                    DataRef::DateTime(_) => (Stored::Date, None),
-                    DataRef::Error(_) => (Stored::Text, Some(Flaw::Error)),
-                    _ => (Stored::Text, None),
-                };
-                let text = grid.texts.add(&calamine::Data::from(cell.get_value().clone()).to_string());
-                let (row, column) = cell.get_position();
-                grid.put(row, Slot { column: column as u16, stored, flaw, text, number: 0.0 });
-            }
-            sheets.push(Sheet { reference: Arc::new(SheetRef { book: path.into(), name }), grid: Arc::new(grid) });
+    pub fn open(path: &Path, locale: &Locale) -> Result<Workbook, Problem> {
+        if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$")) {
+            let problem = Problem::new("this is the lock file that Excel keeps beside an open workbook").at(path);
+            return Err(problem.help("name the workbook itself, without the ~$"));
         }
-        Ok(Workbook { path: path.into(), fingerprint: fingerprint(&bytes), sheets })
+        let unreadable = |error| Problem::io("read", path, error);
+        if path.metadata().map_err(unreadable)?.len() > MOST_BYTES {
+            return Err(too_large().at(path));
+        }
+        let mut bytes = Vec::new();
+        std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)).map_err(unreadable)?;
+        Workbook::from_bytes(path, bytes, locale)
+    }
+
+    fn from_bytes(path: &Path, bytes: Vec<u8>, locale: &Locale) -> Result<Workbook, Problem> {
+        let draft = read::read(&bytes, *locale).map_err(|damage| damage.problem(path))?;
+        let shared = |(name, grid)| (Arc::new(SheetRef { book: path.into(), name }), Arc::new(grid));
+        let grids: Vec<_> = draft.sheets.into_iter().map(shared).collect();
+        let formulas = Arc::new(Formulas::new(draft.formulas, draft.viewer, grids.clone(), draft.names));
+        let sheets = grids.into_iter().map(|(reference, grid)| Sheet { reference, grid, formulas: formulas.clone() });
+        let (sheets, fingerprint) = (sheets.collect(), fingerprint(&bytes));
+        Ok(Workbook { path: path.into(), bytes, fingerprint, sheets, formulas, layout: draft.layout })
+    }
+
+    /// The file as it was read.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Whether it is of a kind that [`Workbook::patched`] writes.
+    pub fn can_be_patched(&self) -> bool {
+        self.layout.is_some()
     }
 
     pub fn path(&self) -> &Path {
@@ -86,4 +98,28 @@ impl Workbook {
 
 fn fingerprint(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn too_large() -> Problem {
+    Problem::new(format!("the workbook is larger than {} MB when unzipped", MOST_BYTES / 1_000_000))
+        .help("move the tests to a workbook of their own")
+}
+
+/// Why a file cannot be read: a problem that is known by name, or whatever a parser stumbled over.
+struct Damage(Box<dyn std::error::Error>);
+
+impl<E: Into<Box<dyn std::error::Error>>> From<E> for Damage {
+    fn from(error: E) -> Damage {
+        Damage(error.into())
+    }
+}
+
+impl Damage {
+    fn problem(self, path: &Path) -> Problem {
+        let damaged = |cause| {
+            Problem::new(format!("the workbook is damaged or incomplete ({cause})"))
+                .help("copy it again, take it from a backup, or let Excel repair it")
+        };
+        self.0.downcast().map_or_else(damaged, |known: Box<Problem>| *known).at(path)
+    }
 }

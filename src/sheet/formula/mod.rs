@@ -1,0 +1,149 @@
+//! A workbook's formulas: which stored results hold, and new results for the others.
+//!
+//! A stored result is stale if it is missing, if the file's writer does not vouch for it, or if it depends on the day,
+//! on chance, or on a result that is stale. Such a formula is computed when its cell is first asked for.
+
+#[cfg(feature = "formulas")]
+mod engine;
+#[cfg(feature = "formulas")]
+mod functions;
+mod reads;
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use super::Stored;
+use super::format::{Format, Viewer};
+use super::grid::{Area, Flaw, Grid};
+use crate::base::SheetRef;
+
+pub struct Formula {
+    pub sheet: usize,
+    pub at: (u32, u16),
+    text: String,
+    pub stale: bool,
+    #[cfg_attr(not(feature = "formulas"), expect(dead_code))]
+    format: Arc<Format>,
+    /// The new result, or why there can be none.
+    result: OnceLock<Result<Computed, String>>,
+}
+
+impl Formula {
+    pub fn new(sheet: usize, at: (u32, u16), text: String, format: Arc<Format>, stale: bool) -> Formula {
+        Formula { sheet, at, text, stale, format, result: OnceLock::new() }
+    }
+}
+
+pub struct Computed {
+    pub text: String,
+    pub stored: Stored,
+    pub flaw: Option<Flaw>,
+    #[cfg(feature = "formulas")]
+    value: formualizer_common::LiteralValue,
+}
+
+/// What a name in a formula stands for.
+pub enum Name {
+    /// With the sheet that it belongs to, unless it is the whole workbook's.
+    Formula {
+        sheet: Option<String>,
+        formula: String,
+    },
+    Table {
+        sheet: usize,
+        area: Area,
+    },
+}
+
+pub struct Formulas {
+    pub all: Vec<Formula>,
+    pub viewer: Viewer,
+    sheets: Vec<(Arc<SheetRef>, Arc<Grid>)>,
+    names: HashMap<String, Vec<Name>>,
+    #[cfg(feature = "formulas")]
+    ranges: engine::Ranges,
+}
+
+impl Formulas {
+    pub fn new(
+        all: Vec<Formula>,
+        viewer: Viewer,
+        sheets: Vec<(Arc<SheetRef>, Arc<Grid>)>,
+        names: HashMap<String, Vec<Name>>,
+    ) -> Formulas {
+        let mut formulas = Formulas {
+            all,
+            viewer,
+            sheets,
+            names,
+            #[cfg(feature = "formulas")]
+            ranges: Default::default(),
+        };
+        formulas.find_stale();
+        formulas
+    }
+
+    fn find_stale(&mut self) {
+        // A look at the bare text spares most workbooks the cost of taking every formula apart.
+        let may_vary = |text: &str| {
+            let text = text.to_ascii_uppercase();
+            reads::VOLATILE.iter().any(|function| text.contains(function))
+        };
+        let varies = |name: &Name| matches!(name, Name::Formula { formula, .. } if may_vary(formula));
+        let a_name_may_vary = self.names.values().flatten().any(varies);
+        for number in 0..self.all.len() {
+            let formula = &self.all[number];
+            if !formula.stale && (a_name_may_vary || may_vary(&formula.text)) {
+                let functions = self.reads(formula).functions;
+                self.all[number].stale = functions.iter().any(|function| reads::VOLATILE.contains(&function.as_str()));
+            }
+        }
+        let stale =
+            self.all.iter().filter(|formula| formula.stale).map(|formula| (formula.sheet, formula.at)).collect();
+        for number in self.dependents(stale, |formula| !formula.stale) {
+            self.all[number].stale = true;
+        }
+    }
+
+    /// The numbers of the formulas, among those chosen, that read these cells, or read a formula that does.
+    pub fn dependents(&self, mut changed: Vec<(usize, (u32, u16))>, among: impl Fn(&Formula) -> bool) -> Vec<usize> {
+        if changed.is_empty() {
+            return Vec::new();
+        }
+        let mut readers: HashMap<(usize, Area), Vec<usize>> = HashMap::new();
+        let mut reached = Vec::new();
+        for (number, formula) in self.all.iter().enumerate().filter(|(_, formula)| among(formula)) {
+            let reads = self.reads(formula);
+            reached.extend(reads.anything.then_some(number));
+            reads.areas.into_iter().for_each(|area| readers.entry(area).or_default().push(number));
+        }
+        let mut ranges: Vec<(usize, Area)> = readers.keys().copied().filter(|(_, area)| area.size() > 1).collect();
+        let mut found = vec![false; self.all.len()];
+        loop {
+            for number in reached.drain(..) {
+                if !std::mem::replace(&mut found[number], true) {
+                    changed.push((self.all[number].sheet, self.all[number].at));
+                }
+            }
+            let Some((sheet, (row, column))) = changed.pop() else { break };
+            let hit = ranges.extract_if(.., |(its, area)| *its == sheet && area.contains(row, column));
+            for area in hit.chain([(sheet, Area::cell(row, column))]) {
+                reached.extend(readers.remove(&area).unwrap_or_default());
+            }
+        }
+        (0..found.len()).filter(|&number| found[number]).collect()
+    }
+
+    fn sheet_named(&self, name: &str) -> Option<usize> {
+        let exact = self.sheets.iter().position(|(sheet, _)| sheet.name == name);
+        exact.or_else(|| self.sheets.iter().position(|(sheet, _)| sheet.name.to_lowercase() == name.to_lowercase()))
+    }
+
+    /// Nothing if the stored result holds.
+    pub fn fresh(&self, number: usize) -> Option<&Result<Computed, String>> {
+        let formula = Some(&self.all[number]).filter(|formula| formula.stale)?;
+        #[cfg(feature = "formulas")]
+        self.compute(number);
+        Some(formula.result.get_or_init(|| Err("this build of tapsheet computes no formulas".into())))
+    }
+}

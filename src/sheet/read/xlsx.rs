@@ -1,0 +1,165 @@
+//! `.xlsx` and `.xlsm`. calamine streams the cells; the lists that it keeps to itself are read here.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{Cursor, Read};
+use std::sync::Arc;
+
+use calamine::{DataRef, Reader, Xlsx};
+use memchr::memmem;
+
+use super::{Draft, SAVE_AS_XLSX, place};
+use crate::base::Problem;
+use crate::sheet::Damage;
+use crate::sheet::format::{Format, Locale};
+use crate::sheet::formula::Name;
+use crate::sheet::grid::Area;
+use crate::sheet::package::{Package, Relation};
+use crate::sheet::xml::Element;
+
+/// The `calcId` that the patcher leaves. It asks for a recalculation too, but has taken out every result that its
+/// changes made stale, so that those which are left hold. Excel and LibreOffice replace it when they save.
+pub const PATCHED: &str = "1";
+
+/// Where things are in the file, for the patcher.
+pub struct Layout {
+    pub workbook: String,
+    /// For each sheet, its part and the header rows of its Excel tables.
+    pub sheets: Vec<(String, Vec<Area>)>,
+    /// By style; never empty.
+    formats: Vec<Arc<Format>>,
+    /// Whether the program that wrote the file does not vouch for the results of its formulas.
+    pub results_are_stale: bool,
+}
+
+impl Layout {
+    pub fn format(&self, style: usize) -> &Arc<Format> {
+        self.formats.get(style).unwrap_or(&self.formats[0])
+    }
+}
+
+pub fn read(bytes: &[u8], package: &mut Package, draft: &mut Draft) -> Result<(), Damage> {
+    let main = package.relations("")?.into_iter().find(|relation| relation.kind == "officeDocument");
+    let no_workbook = || Problem::new("this is a zip file, but no workbook").help(SAVE_AS_XLSX);
+    let workbook = main.ok_or_else(no_workbook)?.part;
+    if workbook.ends_with(".bin") {
+        return Err(Problem::new("tapsheet cannot read binary workbooks (.xlsb)").help(SAVE_AS_XLSX).into());
+    }
+    let (text, relations) = (package.text(&workbook)?, package.relations(&workbook)?);
+    let root = Some(Element::root(&text)?).filter(|root| root.is("workbook")).ok_or_else(no_workbook)?;
+    draft.viewer.from_1904 = root.all("workbookPr")?.iter().any(|settings| settings.flag("date1904"));
+    let doubts = |calc: &Element| calc.flag("fullCalcOnLoad") && calc.get("calcId").as_deref() != Some(PATCHED);
+    let mut layout = Layout {
+        workbook,
+        sheets: Vec::new(),
+        formats: formats(package, &relations, draft.viewer.locale)?,
+        results_are_stale: root.all("calcPr")?.iter().any(doubts),
+    };
+
+    let mut book = Xlsx::new(Cursor::new(bytes))?;
+    let tabs = root.listed("sheets")?;
+    let mut parts = HashSet::new();
+    for (tab, name) in tabs.iter().zip(book.sheet_names()) {
+        let is_its =
+            |relation: &&Relation| relation.kind == "worksheet" && Some(&relation.id) == tab.get("id").as_ref();
+        let Some(Relation { part, .. }) = relations.iter().find(is_its) else { continue };
+        if !parts.insert(part) {
+            return Err("two sheets share one part".into());
+        }
+        let (has_formulas, has_merges) = survey(package.reader(part)?)?;
+        read_cells(&mut book, &name, has_formulas, &layout, draft)?;
+        if has_merges {
+            draft.put_merges(&book.merge_cells_by_sheet_name(&name)?)?;
+        }
+        layout.sheets.push((part.clone(), tables(package, part, draft)?));
+        draft.end_sheet(name);
+    }
+    for name in root.listed("definedNames")? {
+        let sheet = name.number("localSheetId").and_then(|tab| tabs.get(tab as usize)?.get("name"));
+        let formula = quick_xml::escape::unescape(name.inner_source())?.into_owned();
+        draft.put_name(&name.get("name").unwrap_or_default(), Name::Formula { sheet, formula });
+    }
+    draft.layout = Some(layout);
+    Ok(())
+}
+
+fn read_cells(
+    book: &mut Xlsx<Cursor<&[u8]>>,
+    sheet: &str,
+    has_formulas: bool,
+    layout: &Layout,
+    draft: &mut Draft,
+) -> Result<(), Damage> {
+    // calamine gives a cell's formula or its style, so formulas take a pass of their own.
+    let mut formulas = HashMap::new();
+    if has_formulas {
+        let mut cells = book.worksheet_cells_reader(sheet)?;
+        while let Some(cell) = cells.next_formula()? {
+            if !cell.get_value().is_empty() {
+                draft.reserve_formulas(cell.get_value(), 1)?;
+                formulas.insert(cell.get_position(), cell.get_value().clone());
+            }
+        }
+    }
+    let mut cells = book.worksheet_cells_reader(sheet)?;
+    while let Some((cell, style)) = cells.next_cell_with_style_id()? {
+        let (position, format) = (cell.get_position(), layout.format(style));
+        draft.put_data(position, cell.get_value(), format)?;
+        if has_formulas && let Some(formula) = formulas.remove(&position) {
+            let stale = layout.results_are_stale || *cell.get_value() == DataRef::Empty;
+            draft.put_formula(place(position)?, formula, format, stale);
+        }
+    }
+    Ok(())
+}
+
+/// Whether a sheet may have formulas, and merged cells: a search is much cheaper than a pass that finds none.
+/// Reading to the end also tests the part's checksum.
+fn survey(mut part: impl Read) -> Result<(bool, bool), Damage> {
+    const OVERLAP: usize = 16;
+    let (mut formulas, mut merges) = (false, false);
+    let mut window = Vec::new();
+    while part.by_ref().take(1 << 16).read_to_end(&mut window)? > 0 {
+        let holds = |word: &str| memmem::find(&window, word.as_bytes()).is_some();
+        formulas = formulas || holds("</f>") || holds(":f>");
+        merges = merges || holds("mergeCell");
+        window.drain(..window.len().saturating_sub(OVERLAP));
+    }
+    Ok((formulas, merges))
+}
+
+fn formats(package: &mut Package, relations: &[Relation], locale: Locale) -> Result<Vec<Arc<Format>>, Damage> {
+    let mut numbers = Vec::new();
+    let mut codes = HashMap::new();
+    if let Some(styles) = relations.iter().find(|relation| relation.kind == "styles" && package.has(&relation.part)) {
+        let text = package.text(&styles.part)?;
+        let root = Element::root(&text)?;
+        codes
+            .extend(root.listed("numFmts")?.iter().filter_map(|own| own.number("numFmtId").zip(own.get("formatCode"))));
+        numbers.extend(root.listed("cellXfs")?.iter().map(|style| style.number("numFmtId").unwrap_or(0)));
+    }
+    Ok(by_style(numbers, &codes, locale))
+}
+
+/// Each style's format, from its number and the file's own codes. Never empty.
+pub(super) fn by_style(mut numbers: Vec<u32>, codes: &HashMap<u32, String>, locale: Locale) -> Vec<Arc<Format>> {
+    numbers.resize(numbers.len().max(1), 0);
+    let mut known = HashMap::new();
+    let format = |number: u32| Arc::new(Format::numbered(number, codes.get(&number).map(String::as_str), locale));
+    numbers.into_iter().map(|number| known.entry(number).or_insert_with(|| format(number)).clone()).collect()
+}
+
+/// Notes the names of a sheet's Excel tables, and gives their header rows.
+fn tables(package: &mut Package, sheet: &str, draft: &mut Draft) -> Result<Vec<Area>, Damage> {
+    let mut headers = Vec::new();
+    for relation in package.relations(sheet)? {
+        if relation.kind != "table" || !package.has(&relation.part) {
+            continue;
+        }
+        let text = package.text(&relation.part)?;
+        let table = Element::root(&text)?;
+        let Some(area) = table.get("ref").and_then(|area| Area::parse(&area)) else { continue };
+        draft.put_name(&table.get("displayName").unwrap_or_default(), Name::Table { sheet: draft.sheets.len(), area });
+        headers.extend((table.number("headerRowCount") != Some(0)).then_some(Area { bottom: area.top, ..area }));
+    }
+    Ok(headers)
+}
