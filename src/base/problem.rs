@@ -97,6 +97,11 @@ impl Problem {
         self
     }
 
+    /// Its cause and remedy, for a report that has its own idea of the place.
+    pub fn in_one_line(&self) -> String {
+        self.help.as_ref().map_or(self.message.clone(), |help| format!("{} ({help})", self.message))
+    }
+
     pub fn help(mut self, help: impl Into<String>) -> Problem {
         self.help = Some(help.into());
         self

@@ -41,6 +41,8 @@ pub struct Settings {
     pub settle_ms: u32,
     pub quiet_ms: u32,
     pub on_fail: OnFail,
+    /// How long a program that `CALL` starts may take.
+    pub call_timeout_s: u32,
 }
 
 impl Default for Settings {
@@ -54,6 +56,7 @@ impl Default for Settings {
             settle_ms: 150,
             quiet_ms: 1000,
             on_fail: OnFail::default(),
+            call_timeout_s: 900,
         }
     }
 }

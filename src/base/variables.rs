@@ -19,8 +19,12 @@ impl Variables {
         Arc::make_mut(&mut self.0).insert(name_key(name), value.into());
     }
 
+    pub fn find(&self, name: &str) -> Option<&str> {
+        self.0.get(&name_key(name)).map(String::as_str)
+    }
+
     pub fn get(&self, name: &str) -> Result<&str, Problem> {
-        self.0.get(&name_key(name)).map(String::as_str).ok_or_else(|| {
+        self.find(name).ok_or_else(|| {
             let help = did_you_mean(name, self.0.keys().map(String::as_str)).unwrap_or_else(|| {
                 format!(
                     "give --var {name}=VALUE, add a row to the sheet Texts, or <<store {name}>> it in an earlier step"

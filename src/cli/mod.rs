@@ -1,5 +1,11 @@
 //! The command line: each command joins the other modules for one job, in a file of its own.
 
+mod check;
+mod operator;
+mod run;
+mod steps;
+mod target;
+
 use std::process::ExitCode;
 
 use anstream::eprintln;
@@ -37,6 +43,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find every problem of some workbooks at once, with no hardware
+    Check(check::Args),
+    /// Show what a run would do, step by step
+    Steps(steps::Args),
+    /// Run tests, and write the reports
+    Run(run::RunArgs),
+    /// Run tests, and capture their expected values anew
+    Gen(run::Args),
     /// Print a script that completes tapsheet's commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -49,6 +63,10 @@ pub fn main() -> ExitCode {
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
     let ending: Ending = match cli.command {
+        Command::Check(args) => check::run(args),
+        Command::Steps(args) => steps::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Gen(args) => run::generate(args),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "tapsheet", &mut std::io::stdout());
             Ok(Exit::Passed)
@@ -64,6 +82,11 @@ pub fn main() -> ExitCode {
 fn print_error(problem: &Problem) {
     let red = AnsiColor::Red.on_default().bold();
     eprintln!("{red}error{red:#}: {problem}\n");
+}
+
+fn print_warning(problem: &Problem) {
+    let yellow = AnsiColor::Yellow.on_default().bold();
+    eprintln!("{yellow}warning{yellow:#}: {problem}\n");
 }
 
 /// The first Ctrl-C or SIGTERM asks for an orderly stop; the second ends the program at once.

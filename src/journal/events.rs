@@ -134,6 +134,8 @@ pub enum StepKind {
     Wait,
     Pause,
     Device,
+    /// One row that `LINX` ran. Its own steps belong to its own test.
+    Row,
     #[serde(other)]
     Unknown,
 }
@@ -175,6 +177,23 @@ pub struct Step {
     pub notes: Vec<String>,
 }
 
+impl Step {
+    pub fn passed(&self) -> bool {
+        self.outcome == Some(Outcome::Passed)
+    }
+
+    /// What happened, in one line: `Sums!C8 Display: expected "42", saw "41"`.
+    pub fn finding(&self) -> String {
+        let subject = self.object.as_ref().or(self.block.as_ref()).unwrap_or(&self.value);
+        let expected =
+            (self.object.is_some() && self.kind == StepKind::Check).then(|| format!("expected \"{}\"", self.value));
+        let saw = if self.outcome == Some(Outcome::Unreadable) { "best guess" } else { "saw" };
+        let seen = self.seen.as_ref().map(|seen| format!("{saw} \"{seen}\""));
+        let facts: Vec<String> = [expected, seen, self.why.clone()].into_iter().flatten().collect();
+        format!("{} {subject}: {}", self.cell, facts.join(", "))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
@@ -188,6 +207,25 @@ pub enum Status {
     /// Begun, and cut short.
     Interrupted,
     NotRun,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Status::Passed => "passed",
+            Status::Generated => "generated",
+            Status::Failed => "failed",
+            Status::Unreadable => "unreadable",
+            Status::Error => "error",
+            Status::Interrupted => "interrupted",
+            Status::NotRun => "not run",
+        }
+    }
+
+    /// Whether the test ran to its end, and nothing went wrong.
+    pub fn is_good(self) -> bool {
+        matches!(self, Status::Passed | Status::Generated)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -18,6 +18,9 @@ use crate::base::{Place, Problem};
 /// The journal's name in a run's folder.
 pub const FILE: &str = "journal.jsonl";
 
+/// The folder of its pictures, beside it.
+pub const PICTURES: &str = "pictures";
+
 /// Raised only for a change that older releases would misread. New events and new fields need none: readers skip them.
 pub const FORMAT: u32 = 1;
 

@@ -1,1 +1,199 @@
-//! The runner.
+//! Carries out a plan on a rig, and tells what happens as events.
+//!
+//! This file goes from test to test; `test` runs one, `step` does one thing in it. Waiting for the screen is the
+//! device's job, so nothing here looks twice.
+
+mod call;
+mod capture;
+mod pictures;
+mod step;
+mod test;
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+
+use pictures::Pictures;
+
+use crate::base::{Clock, Interrupt, Problem, Settings, Stop, Variables};
+use crate::device::Device;
+use crate::journal::{Ending, Event, Status, TestId, TestInfo};
+use crate::plan::{Ask, Plan, Scope, Test};
+use crate::rig::Rig;
+use crate::vision::Reader;
+
+/// Takes each event as it happens. If it cannot keep one, the run ends: a verdict that is not recorded is worthless.
+pub type Listener<'a> = &'a mut dyn FnMut(Event) -> Result<(), Problem>;
+
+pub struct Conditions<'a> {
+    pub settings: &'a Settings,
+    /// The run's folder, for pictures.
+    pub folder: &'a Path,
+    pub interrupt: Interrupt,
+    /// The operator, if there is one.
+    pub ask: Option<Ask<'a>>,
+}
+
+/// Why no further test starts.
+enum Halt {
+    Set(String),
+    Run(Ending),
+}
+
+struct Runner<'a> {
+    plan: &'a Plan,
+    rig: &'a mut Rig,
+    /// As [`Plan::devices`].
+    devices: Vec<Option<Device>>,
+    conditions: Conditions<'a>,
+    clock: Clock,
+    listener: Listener<'a>,
+    pictures: Pictures,
+    /// The scope that was last in use, spelt out.
+    variables: (Scope, Variables),
+    /// The rig must recover from this before the next test.
+    fault: Option<Problem>,
+    halt: Option<Halt>,
+    failed_setups: u32,
+}
+
+/// The events that say what a plan holds. They come before the rig is opened, so that a run that never starts still
+/// lists its tests as not run.
+pub fn announce(plan: &Plan, listener: Listener) -> Result<(), Problem> {
+    plan.workbooks
+        .iter()
+        .cloned()
+        .map(Event::Workbook)
+        .chain(plan.tables().map(Event::Table))
+        .try_for_each(&mut *listener)?;
+    let mut next = 0;
+    plan.tests.iter().try_for_each(|test| announce_test(test, plan.secrets.conditions(test), &mut next, listener))
+}
+
+/// A test's rows have the numbers that follow its own.
+fn announce_test(test: &Test, variant: Option<String>, next: &mut TestId, listener: Listener) -> Result<(), Problem> {
+    let within = format!("in {}", test.name());
+    let within = variant.as_ref().map_or(within.clone(), |variant| format!("{within}, {variant}"));
+    listener(Event::TestSelected(TestInfo {
+        test: *next,
+        name: test.name().into(),
+        variant,
+        description: test.description().into(),
+        tags: test.tags().map(String::from).collect(),
+        cell: test.title(),
+    }))?;
+    *next += 1;
+    test.rows().into_iter().try_for_each(|row| announce_test(row, Some(within.clone()), next, listener))
+}
+
+/// Runs the tests that [`announce`] has listed. It leaves the finger up and parked, and every picture written.
+pub fn run<'a>(
+    plan: &'a Plan,
+    rig: &'a mut Rig,
+    reader: Reader,
+    conditions: Conditions<'a>,
+    listener: Listener<'a>,
+) -> Ending {
+    let (reader, clock) = (Rc::new(RefCell::new(reader)), rig.clock());
+    let devices = plan.devices.iter().map(|device| {
+        let (map, screen) = (device.map.clone()?, rig.screen(&device.name)?);
+        Some(Device::new(screen, map, reader.clone(), conditions.settings, clock.clone(), conditions.interrupt.clone()))
+    });
+    let mut runner = Runner {
+        plan,
+        devices: devices.collect(),
+        rig,
+        pictures: Pictures::new(conditions.folder),
+        conditions,
+        clock,
+        listener,
+        variables: Default::default(),
+        fault: None,
+        halt: None,
+        failed_setups: 0,
+    };
+    runner.run_all();
+    runner.rig.finish();
+    let at = runner.now();
+    for text in runner.pictures.finish() {
+        // The run's last event meets the same trouble, and tells of it.
+        _ = (runner.listener)(Event::Note { test: None, at, text });
+    }
+    match runner.halt {
+        Some(Halt::Run(ending)) => ending,
+        _ => Ending::Completed,
+    }
+}
+
+impl Runner<'_> {
+    fn run_all(&mut self) {
+        let (mut id, mut set) = (0, 0);
+        for test in &self.plan.tests {
+            if std::mem::replace(&mut set, test.set) != test.set {
+                self.halt.take_if(|halt| matches!(halt, Halt::Set(_)));
+            }
+            match &self.halt {
+                Some(Halt::Run(_)) => return,
+                Some(Halt::Set(reason)) => {
+                    let reason = Some(reason.clone());
+                    self.emit(Event::TestEnded { test: id, at: self.now(), status: Status::NotRun, reason });
+                }
+                None => _ = self.run_test(test, id, &Variables::default()),
+            }
+            id += test.verdicts() as TestId;
+        }
+    }
+
+    /// Gives whether a test may start, once the rig has recovered if it had to.
+    fn get_ready(&mut self) -> bool {
+        let mut prepare = || -> Result<(), Stop> {
+            self.conditions.interrupt.check()?;
+            let fault = match self.fault.take().map_or_else(|| self.rig.check(), |fault| Err(Stop::Rig(fault))) {
+                Err(Stop::Rig(fault)) => fault,
+                sound => return sound,
+            };
+            let action = self.rig.recover()?;
+            self.forget();
+            self.emit(Event::Recovered { at: self.now(), fault, action });
+            Ok(())
+        };
+        match prepare() {
+            Ok(()) => {}
+            Err(Stop::Interrupted) => self.end(Ending::Interrupted),
+            Err(Stop::Rig(problem) | Stop::Test(problem)) => {
+                self.end(Ending::Aborted(format!("the rig could not recover: {}", problem.in_one_line())));
+            }
+        }
+        self.halt.is_none()
+    }
+
+    /// The first reason to end the run stands, unless the operator interrupts.
+    fn end(&mut self, ending: Ending) {
+        if ending == Ending::Interrupted || !matches!(self.halt, Some(Halt::Run(_))) {
+            self.halt = Some(Halt::Run(ending));
+        }
+    }
+
+    /// Something other than the finger may have changed the screens.
+    fn forget(&mut self) {
+        self.devices.iter_mut().flatten().for_each(Device::forget);
+    }
+
+    fn finish_touches(&mut self) -> Result<(), Stop> {
+        self.devices.iter_mut().flatten().try_for_each(Device::finish_touches)
+    }
+
+    fn now(&self) -> f64 {
+        (self.clock.now().seconds() * 1000.0).round() / 1000.0
+    }
+
+    fn emit(&mut self, event: Event) {
+        if let Err(problem) = (self.listener)(event) {
+            self.end(Ending::Aborted(problem.message));
+        }
+    }
+
+    fn note(&mut self, test: Option<TestId>, text: String) {
+        self.emit(Event::Note { test, at: self.now(), text });
+    }
+}

@@ -1,0 +1,78 @@
+//! `check`: every problem of some workbooks at once, with no hardware.
+
+use std::collections::{BTreeSet, HashSet};
+use std::io::Write;
+
+use super::target::{Planned, Selection, print_listing};
+use super::{Ending, Exit};
+use crate::base::{CellRef, Place, Problems, shown_path};
+use crate::plan::{Request, Test, Usage};
+use crate::report::counted;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// book.xlsx, or book.xlsx#Sheet
+    #[arg(required = true, value_name = "TARGET")]
+    targets: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
+    /// Refuse GEN headers, as `run --frozen` does
+    #[arg(long)]
+    frozen: bool,
+    /// List where each object and column is used, and which never are
+    #[arg(long)]
+    usage: bool,
+}
+
+pub fn run(args: Args) -> Ending {
+    let (mut problems, mut usage, mut tests) = (Problems::default(), Usage::default(), 0);
+    for target in &args.targets {
+        let planned = args.selection.plan(target, Request { frozen: args.frozen, ..Request::default() });
+        let Some(Planned { plan, .. }) = problems.note(planned) else { continue };
+        let (verdicts, steps) = (plan.tests.iter().map(Test::verdicts).sum(), plan.tests.iter().map(Test::steps).sum());
+        print_listing(|out| {
+            writeln!(out, "{target}: {}, {}, no problems", counted(verdicts, "test"), counted(steps, "step"))
+        })?;
+        tests += verdicts;
+        if args.usage {
+            usage.add(&plan);
+        }
+    }
+    // Targets may share a table.
+    let mut known = HashSet::new();
+    problems.0.retain(|problem| known.insert(problem.clone()));
+    problems.or(())?;
+    if args.usage {
+        print_listing(|out| print_usage(&usage, out))?;
+    }
+    Ok(if tests == 0 { Exit::NoTests } else { Exit::Passed })
+}
+
+fn print_usage(usage: &Usage, out: &mut dyn Write) -> std::io::Result<()> {
+    let places = |cells: &BTreeSet<CellRef>| {
+        let place = |cell: &CellRef| format!("{}#{cell}", cell.sheet.book.file_name().unwrap_or_default().display());
+        cells.iter().map(place).collect::<Vec<_>>().join(", ")
+    };
+    let mut last = None;
+    for ((map, screen, object), rows) in &usage.objects {
+        if last.replace(map) != Some(map) {
+            writeln!(out, "\nObjects of {}", shown_path(map))?;
+        }
+        let used = if rows.is_empty() { "never used".into() } else { places(rows) };
+        writeln!(out, "  {:34} {used}", format!("{screen} > {object}"))?;
+    }
+    let mut last = None;
+    for (title, column) in &usage.columns {
+        if last.replace(&title.sheet) != Some(&title.sheet) {
+            writeln!(out, "\nColumns of {}", Place::Sheet(title.sheet.clone()))?;
+        }
+        let used = match (column.runs, column.links.is_empty()) {
+            (false, true) => "never used".into(),
+            (true, true) => "runs".into(),
+            (false, false) => format!("linked from {}", places(&column.links)),
+            (true, false) => format!("runs, and is linked from {}", places(&column.links)),
+        };
+        writeln!(out, "  {:34} {used}", column.name)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! The person at the terminal, if there is one.
+
+use std::io::IsTerminal;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use crate::base::Interrupt;
+
+pub struct Operator {
+    bar: ProgressBar,
+    interrupt: Interrupt,
+}
+
+impl Operator {
+    /// Some CI servers lend their jobs a terminal, but nobody sits at it.
+    pub fn find(bar: ProgressBar, interrupt: Interrupt) -> Option<Operator> {
+        let in_ci = std::env::var_os("CI").is_some_and(|value| !value.is_empty());
+        (std::io::stdin().is_terminal() && std::io::stderr().is_terminal() && !in_ci)
+            .then_some(Operator { bar, interrupt })
+    }
+
+    /// The proposed answer stands if the operator just presses Enter, or interrupts.
+    pub fn ask(&self, question: &str, proposed: &str) -> String {
+        if self.interrupt.check().is_err() {
+            return proposed.into();
+        }
+        self.bar.suspend(|| {
+            let question = question.replace(|c: char| c.is_control() && c != '\n', "");
+            anstream::eprint!(
+                "{question} {}",
+                if proposed.is_empty() { String::new() } else { format!("[{proposed}] ") }
+            );
+            // Reading goes on through Ctrl-C, so it is done where it can be left behind.
+            let (sender, answer) = channel();
+            std::thread::spawn(move || sender.send(std::io::stdin().lines().next()));
+            loop {
+                match answer.recv_timeout(Duration::from_millis(50)) {
+                    Ok(Some(Ok(line))) if !line.trim().is_empty() => return line.trim().into(),
+                    Err(RecvTimeoutError::Timeout) if self.interrupt.check().is_ok() => {}
+                    _ => return proposed.into(),
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! `steps`: what a run would do, as a script for a person or as lines of JSON.
+
+use std::io::Write;
+
+use serde::Serialize;
+
+use super::target::{Planned, Selection, print_listing};
+use super::{Ending, Exit};
+use crate::base::Mode;
+use crate::journal::Phase;
+use crate::plan::{Job, Plan, Request, ScriptLine, Test};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// book.xlsx, or book.xlsx#Sheet
+    target: String,
+    #[command(flatten)]
+    selection: Selection,
+    /// One JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct JsonLine<'a> {
+    test: &'a str,
+    mode: Option<Mode>,
+    block: Option<&'a str>,
+    object: Option<&'a str>,
+    value: &'a str,
+    cell: String,
+    phase: Phase,
+    device: &'a str,
+    /// The block runs only if its screen shows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    optional: bool,
+}
+
+pub fn run(args: Args) -> Ending {
+    let Planned { plan, .. } = args.selection.plan(&args.target, Request::default())?;
+    let print = if args.json { print_json } else { print_script };
+    print_listing(|out| plan.tests.iter().try_for_each(|test| print(&plan, test, out)))?;
+    Ok(if plan.tests.is_empty() { Exit::NoTests } else { Exit::Passed })
+}
+
+fn print_json(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Result<()> {
+    let mut text = Vec::new();
+    plan.script(test, &mut |ScriptLine { test, phase, device, cell, block, optional, mode, object, value }| {
+        let (test, object, cell) = (test.name(), object.map(|(name, _)| name), cell.to_string());
+        text.clear();
+        serde_json::to_writer(
+            &mut text,
+            &JsonLine { test, mode, block, object, value: &value, cell, phase, device, optional },
+        )?;
+        text.push(b'\n');
+        out.write_all(&text)
+    })
+}
+
+fn print_script(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Result<()> {
+    let one_line = |text: &str| text.replace('\n', " ⏎ ").replace(char::is_control, "");
+    let conditions = plan.secrets.conditions(test).map(|conditions| format!(" ({conditions})")).unwrap_or_default();
+    let title = format!("Test {}{conditions} of {}  {}", test.name(), test.title().sheet.name, test.description());
+    writeln!(out, "{}", one_line(title.trim_end()))?;
+    let several_devices = plan.devices.iter().filter(|device| device.map.is_some()).count() > 1;
+    let (mut number, mut last_heading) = (0, String::new());
+    plan.script(test, &mut |line| {
+        let row = (!std::ptr::eq(line.test, test)).then(|| format!("row {}", line.test.name()));
+        let phase = match line.phase {
+            Phase::Setup => Some("setup".into()),
+            Phase::Test => None,
+            Phase::Teardown => Some("teardown".into()),
+        };
+        let device = several_devices.then(|| format!("device {}", line.device));
+        let block =
+            line.block.map(|block| if line.optional { format!("{block}, only if it shows") } else { block.into() });
+        let heading = [row, phase, device, block].into_iter().flatten().collect::<Vec<String>>().join(" > ");
+        if heading != last_heading {
+            writeln!(out, "  {}", one_line(if heading.is_empty() { "then" } else { &heading }))?;
+            last_heading = heading;
+        }
+        let what = match (line.object, line.block) {
+            (Some((object, Job::Act)), _) => format!("set     {object}: {}", line.value),
+            (Some((object, Job::Check)), _) => format!("check   {object}: {}", line.value),
+            (Some((object, Job::Store)), _) => format!("read    {object}: {}", line.value),
+            (Some((object, Job::Generate)), _) => format!("capture {object}"),
+            (None, Some(_)) => "come to this screen".into(),
+            (None, None) => line.value,
+        };
+        number += 1;
+        writeln!(out, "  {number:4}. {:56} {}", one_line(&what), line.cell)
+    })?;
+    writeln!(out)
+}

@@ -1,0 +1,221 @@
+//! What is known while a plan is made, and the limits that it must stay within.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::block::Bindings;
+use super::library::{Book, Library};
+use super::scope::Scope;
+use super::secrets::Secrets;
+use super::table::Table;
+use super::{Plan, PlannedDevice, Request, Sequence, Test};
+use crate::base::{CellRef, Place, Problem, Problems, Project, did_you_mean, name_key};
+use crate::gui_map::GuiMap;
+use crate::journal;
+use crate::rig::RigFile;
+use crate::wrappers::Wrappers;
+
+/// Of links within links, and of suites within suites.
+pub(super) const DEEPEST: usize = 50;
+pub(super) const MOST_TESTS: u64 = 200_000;
+pub(super) const MOST_STEPS_OF_A_TEST: u64 = 1_000_000;
+const MOST_STEPS: u64 = 20_000_000;
+/// Of steps and entries that are held in memory; shared ones count once.
+const MOST_HELD: u64 = 5_000_000;
+
+/// A column of a table.
+#[derive(Clone)]
+pub(super) struct Source {
+    pub book: Rc<Book>,
+    pub table: Arc<Table>,
+    pub column: usize,
+}
+
+impl Source {
+    pub fn id(&self) -> (*const Table, usize) {
+        (Arc::as_ptr(&self.table), self.column)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.table.columns[self.column].name
+    }
+}
+
+/// What a column inherits from whatever runs it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Context {
+    pub device: usize,
+    pub scope: Scope,
+}
+
+/// A test that is to run.
+pub(super) struct Choice {
+    pub source: Source,
+    pub context: Context,
+    pub set: usize,
+    pub conditions: Arc<Vec<(String, String)>>,
+}
+
+pub(super) struct Planner<'a> {
+    pub rig: &'a RigFile,
+    pub request: &'a Request<'a>,
+    pub library: Library<'a>,
+    pub wrappers: Wrappers,
+    pub problems: Problems,
+    /// Problems that may quote a value, each with the text of its cell: it may turn out to use a secret variable.
+    pub quoting: Vec<(Problem, String)>,
+    pub warnings: Vec<Problem>,
+    pub generated_workbooks: BTreeSet<PathBuf>,
+    pub bindings: Bindings,
+    pub sequences: HashMap<((*const Table, usize), Context), Arc<Sequence>>,
+    /// The columns that are being resolved, outermost first.
+    pub chain: Vec<Source>,
+    /// For each device: its map, and whether a test uses it.
+    maps: Vec<(Result<Arc<GuiMap>, Problems>, bool)>,
+    used_tables: HashSet<*const Table>,
+    lacking: HashSet<(String, CellRef)>,
+    held: u64,
+    tests: u64,
+    steps: u64,
+    /// A limit was passed, so nothing more is resolved.
+    pub given_up: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(project: &'a Project, rig: &'a RigFile, request: &'a Request<'a>) -> Result<Planner<'a>, Problems> {
+        let maps = rig.devices().iter().map(|device| {
+            let placed = |Problems(problems)| {
+                Problems(problems.into_iter().map(|p: Problem| p.at(device.place.clone())).collect())
+            };
+            (GuiMap::load(project, &device.map).map(Arc::new).map_err(placed), false)
+        });
+        Ok(Planner {
+            rig,
+            request,
+            library: Library::new(project, request.language)?,
+            wrappers: Wrappers::load(project)?,
+            problems: Problems::default(),
+            quoting: Vec::new(),
+            warnings: Vec::new(),
+            generated_workbooks: BTreeSet::new(),
+            bindings: Bindings::default(),
+            sequences: HashMap::new(),
+            chain: Vec::new(),
+            maps: maps.collect(),
+            used_tables: HashSet::new(),
+            lacking: HashSet::new(),
+            held: 0,
+            tests: 0,
+            steps: 0,
+            given_up: false,
+        })
+    }
+
+    /// The value; or else its problems are noted, at this place unless they know a closer one.
+    pub fn note<T>(&mut self, result: Result<T, impl Into<Problems>>, place: &(impl Into<Place> + Clone)) -> Option<T> {
+        let placed = |problems: Problems| problems.0.into_iter().map(|problem| problem.at(place.clone()));
+        result.map_err(|problems| self.problems.0.extend(placed(problems.into()))).ok()
+    }
+
+    pub fn give_up(&mut self, problem: Problem) {
+        if !std::mem::replace(&mut self.given_up, true) {
+            self.problems.0.push(problem);
+        }
+    }
+
+    /// Counts what the plan holds.
+    pub fn hold(&mut self, count: usize, cell: &CellRef) {
+        self.held += count as u64;
+        if self.held > MOST_HELD {
+            let problem = Problem::new(format!("these tests use more than {MOST_HELD} cells and links"));
+            self.give_up(problem.at(cell.clone()).help("split the suite, or choose fewer tests"));
+        }
+    }
+
+    pub fn device(&self, name: &str) -> Result<usize, Problem> {
+        let names = || self.rig.devices().iter().map(|device| device.name.as_str());
+        names().position(|known| name_key(known) == name_key(name)).ok_or_else(|| {
+            let help = did_you_mean(name, names())
+                .unwrap_or_else(|| format!("it has {}", names().collect::<Vec<_>>().join(", ")));
+            Problem::new(format!("the rig {} has no device \"{name}\"", self.rig.name())).help(help)
+        })
+    }
+
+    /// Only the maps of devices in use need to be sound.
+    pub fn map(&mut self, device: usize) -> Option<Arc<GuiMap>> {
+        let (map, used) = &mut self.maps[device];
+        if !std::mem::replace(used, true) {
+            self.problems.note(map.clone().and_then(|map| self.wrappers.vet(&map)));
+        }
+        map.as_ref().ok().cloned()
+    }
+
+    /// Only the tables in use need to be sound.
+    pub fn use_table(&mut self, table: &Arc<Table>) {
+        if self.used_tables.insert(Arc::as_ptr(table)) {
+            self.problems.0.extend(table.problems.iter().cloned());
+        }
+    }
+
+    /// A test that no other one runs, so that it must find or store all its variables by itself.
+    pub fn whole_test(&mut self, choice: &Choice) -> Option<Test> {
+        let test = self.test(choice)?;
+        let mut stored: Vec<&String> = Vec::new();
+        for (_, sequence) in test.phases() {
+            for (name, cell) in &sequence.outline.needs {
+                if !stored.contains(&&name_key(name)) && self.lacking.insert((name.clone(), cell.clone())) {
+                    let others = stored.iter().copied().chain(&sequence.outline.stores).map(String::as_str);
+                    let problem = sequence.scope.lacks(name, others.filter(|other| *other != name_key(name)));
+                    self.problems.0.push(problem.at(cell.clone()));
+                }
+            }
+            stored.extend(&sequence.outline.stores);
+        }
+        self.tests = self.tests.saturating_add(test.verdicts());
+        self.steps = self.steps.saturating_add(test.steps());
+        if self.tests > MOST_TESTS || self.steps > MOST_STEPS {
+            let problem =
+                Problem::new(format!("with this test, the run has more than {MOST_TESTS} tests or {MOST_STEPS} steps"));
+            self.give_up(problem.at(test.title()).help("split the suite, or choose fewer tests"));
+        }
+        Some(test)
+    }
+
+    pub fn finish(mut self, tests: Vec<Test>) -> Result<Plan, Problems> {
+        let mut books: Vec<&Rc<Book>> = self.library.books().collect();
+        books.sort_by_key(|book| book.workbook.path());
+        books.dedup_by_key(|book| book.workbook.path().to_owned());
+        let tables = books.iter().flat_map(|book| book.all_tables());
+        let tables: Vec<_> =
+            tables.map(|table| (table.clone(), self.used_tables.contains(&Arc::as_ptr(table)))).collect();
+        let maps = self.maps.iter().filter_map(|(map, _)| map.as_ref().ok().cloned()).collect();
+        let secrets = Secrets::find(maps, tables.iter().map(|(table, _)| table.as_ref()));
+
+        let quoting = self.quoting.into_iter();
+        let veiled =
+            |(problem, text): (Problem, String)| if secrets.taint(&text) { Secrets::veil(problem) } else { problem };
+        self.problems.0.extend(quoting.map(veiled));
+        let mut known = HashSet::new();
+        self.problems.0.retain(|problem| known.insert(problem.clone()));
+        self.problems.0.sort_by(|a, b| a.place.cmp(&b.place));
+
+        let workbooks = books.iter().map(|book| &book.workbook);
+        let workbooks = workbooks
+            .map(|book| journal::Workbook { path: book.path().into(), fingerprint: book.fingerprint().into() });
+        let devices = self.rig.devices().iter().zip(self.maps);
+        let devices = devices
+            .map(|(device, (map, used))| PlannedDevice { name: device.name.clone(), map: map.ok().filter(|_| used) });
+        self.problems.or(Plan {
+            tests,
+            devices: devices.collect(),
+            wrappers: self.wrappers,
+            secrets,
+            warnings: self.warnings,
+            workbooks: workbooks.collect(),
+            generated_workbooks: self.generated_workbooks,
+            tables,
+        })
+    }
+}

@@ -1,0 +1,215 @@
+//! Which tests run: a target, its suites, test lists and tags in, a list of columns out.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::library::{Book, Content, split_target};
+use super::planner::{Choice, Context, DEEPEST, MOST_TESTS, Planner, Source};
+use super::scope::Scope;
+use super::suite::{Set, Suite};
+use super::table::Table;
+use super::test_list;
+use crate::base::{Place, Problem, Problems, SheetRef, did_you_mean, name_key, shown_path};
+
+/// What a row of a suite, or the command line, asks for.
+struct Wish<'a> {
+    book: &'a Rc<Book>,
+    sheet: Option<&'a str>,
+    place: Place,
+    tests: Option<(&'a str, Place)>,
+    context: Context,
+    conditions: Arc<Vec<(String, String)>>,
+}
+
+/// How far the walk through nested suites has come.
+#[derive(Default)]
+struct Walk {
+    chain: Vec<Arc<SheetRef>>,
+    visited: HashSet<Arc<SheetRef>>,
+    sets: usize,
+    /// Sets and tests: suites that name each other many times may multiply either.
+    work: u64,
+}
+
+impl Planner<'_> {
+    pub fn select(&mut self, workbook: &Path) -> Vec<Choice> {
+        let (request, opened) = (self.request, self.library.open(workbook));
+        let Some(book) = self.problems.note(opened) else { return Vec::new() };
+        let place = Place::File(book.workbook.path().into());
+        let mut scope = Scope::default();
+        scope.given = request.variables.clone();
+        let tests = request.tests.map(|list| (list, place.clone()));
+        let (context, conditions) = (Context { device: 0, scope }, Arc::default());
+        let mut walk = Walk::default();
+        let mut choices =
+            self.gather(Wish { book: &book, sheet: request.sheet, place, tests, context, conditions }, &mut walk);
+        for suite in
+            book.suites().filter(|suite| request.sheet.is_none() && !walk.visited.contains(suite.sheet.reference()))
+        {
+            let warning = Problem::new("this suite is left out: a workbook's name stands for its first suite");
+            let help = format!("to run it, add #{} to the workbook's name", suite.sheet.name());
+            self.warnings.push(warning.at(Place::Sheet(suite.sheet.reference().clone())).help(help));
+        }
+        self.vet_tags(&choices);
+        choices.retain(|choice| {
+            (request.tags.is_empty() || self.has_tag(&choice.source, request.tags))
+                && !self.has_tag(&choice.source, request.skip_tags)
+        });
+        choices
+    }
+
+    pub fn has_tag(&mut self, source: &Source, wanted: &[String]) -> bool {
+        let is_wanted = |tag: &str| wanted.iter().any(|wanted| name_key(wanted) == name_key(tag));
+        !wanted.is_empty()
+            && self.problems.note(source.table.tags_of(source.column)).into_iter().flatten().any(is_wanted)
+    }
+
+    fn vet_tags(&mut self, choices: &[Choice]) {
+        for wanted in self.request.tags.iter().chain(self.request.skip_tags) {
+            let tags = choices.iter().filter_map(|Choice { source, .. }| source.table.tags_of(source.column).ok());
+            let known: BTreeSet<&str> = tags.flatten().collect();
+            if !known.iter().any(|tag| name_key(tag) == name_key(wanted)) {
+                let warning = Problem::new(format!("no test has the tag \"{wanted}\""));
+                self.warnings.push(Problem { help: did_you_mean(wanted, known), ..warning });
+            }
+        }
+    }
+
+    fn gather(&mut self, wish: Wish, walk: &mut Walk) -> Vec<Choice> {
+        let book = wish.book;
+        let suite = match wish.sheet {
+            Some(sheet) => book
+                .content(sheet)
+                .ok()
+                .and_then(|content| if let Content::Suite(suite) = content { Some(suite) } else { None }),
+            // A suite that names its own workbook means the tables in it.
+            None => book
+                .suites()
+                .next()
+                .filter(|_| walk.chain.last().is_none_or(|suite| suite.book != book.workbook.path())),
+        };
+        if let Some(suite) = suite {
+            return self.gather_suite(suite, &wish, walk);
+        }
+        let tables = self.tables(book, wish.sheet, false);
+        let Some(tables) = self.note(tables, &wish.place) else { return Vec::new() };
+        let sources = match &wish.tests {
+            None => every_test(book, &tables),
+            Some((list, place)) => {
+                let listed = listed(book, &tables, list).and_then(|listed| only_tests(listed.concat()));
+                self.note(listed, place).unwrap_or_default()
+            }
+        };
+        // A table whose header is wrong may seem to have no tests.
+        tables.iter().filter(|_| wish.tests.is_none() || sources.is_empty()).for_each(|table| self.use_table(table));
+        let first = walk.sets;
+        walk.sets += tables.len();
+        walk.work += sources.len() as u64;
+        let choice = |source: Source| {
+            // With no suite, each table is a set.
+            let own = tables.iter().position(|table| walk.chain.is_empty() && Arc::ptr_eq(table, &source.table));
+            Choice {
+                source,
+                context: wish.context.clone(),
+                set: first + own.unwrap_or(0),
+                conditions: wish.conditions.clone(),
+            }
+        };
+        sources.into_iter().map(choice).collect()
+    }
+
+    fn gather_suite(&mut self, suite: &Suite, wish: &Wish, walk: &mut Walk) -> Vec<Choice> {
+        let reference = suite.sheet.reference();
+        if walk.chain.contains(reference) || walk.chain.len() >= DEEPEST {
+            let problem = Problem::new(match walk.chain.contains(reference) {
+                true => format!("the suite {} runs itself, in a circle", reference.name),
+                false => format!("suites are nested more than {DEEPEST} deep"),
+            });
+            self.problems.0.push(problem.at(wish.place.clone()).help("remove this row, or switch it off"));
+            return Vec::new();
+        }
+        walk.chain.push(reference.clone());
+        walk.visited.insert(reference.clone());
+        let (mut choices, problems) = (Vec::new(), self.problems.0.len());
+        let sets = suite.sets(self.request.ask, &mut self.problems);
+        walk.work += suite.sheet.rows().count() as u64;
+        for set in sets {
+            if walk.work > 2 * MOST_TESTS {
+                let problem = Problem::new(format!("these suites multiply to more than {MOST_TESTS} tests or sets"));
+                self.give_up(problem.at(set.table.cell).help("name each suite once, or split the run"));
+                break;
+            }
+            choices.extend(self.gather_set(&set, wish, walk).into_iter().flatten());
+        }
+        walk.chain.pop();
+        if let Some((list, place)) = wish.tests.as_ref().filter(|_| problems == self.problems.0.len()) {
+            let known: HashSet<String> = choices.iter().map(|choice| name_key(choice.source.name())).collect();
+            let find = |name: &str| known.get(&name_key(name));
+            let names = choices.iter().map(|choice| choice.source.name());
+            let wanted = test_list::resolve(list, find, names, &format!("the suite {}", reference.name));
+            let wanted: HashSet<&String> = self.note(wanted, place).into_iter().flatten().collect();
+            choices.retain(|choice| wanted.contains(&name_key(choice.source.name())));
+        }
+        choices
+    }
+
+    fn gather_set(&mut self, set: &Set, outer: &Wish, walk: &mut Walk) -> Option<Vec<Choice>> {
+        let mut context =
+            Context { device: outer.context.device, scope: outer.context.scope.within(outer.book.texts.as_ref()) };
+        let mut conditions = outer.conditions.to_vec();
+        if let Some(device) = &set.device {
+            context.device = self.note(self.device(&device.text), &device.cell)?;
+            conditions.push((String::new(), format!("device {}", device.text)));
+        }
+        for (name, value) in set.variables.iter().filter(|(name, _)| self.request.variables.find(name).is_none()) {
+            context.scope.given.set(name, value);
+            conditions.push((name.clone(), value.clone()));
+        }
+        let (path, sheet) = split_target(&set.table.text);
+        let book = self.library.named_by(outer.book, path);
+        let book = self.note(book, &set.table.cell)?;
+        let tests = set.tests.as_ref().map(|list| (list.text.as_str(), list.cell.clone().into()));
+        let place = set.table.cell.clone().into();
+        Some(self.gather(Wish { book: &book, sheet, place, tests, context, conditions: conditions.into() }, walk))
+    }
+
+    /// The table of this name, or else those that the workbook stands for.
+    pub fn tables(&mut self, book: &Book, sheet: Option<&str>, sideways: bool) -> Result<Vec<Arc<Table>>, Problem> {
+        let Some(sheet) = sheet else { return book.tables(sideways, &mut self.problems) };
+        match book.content(sheet)? {
+            Content::Table(table) => Ok(vec![table.clone()]),
+            _ => Err(Problem::new(format!("the sheet {sheet} is a suite")).help("only a suite can run a suite")),
+        }
+    }
+}
+
+pub(super) fn every_test(book: &Rc<Book>, tables: &[Arc<Table>]) -> Vec<Source> {
+    let tests = tables.iter().flat_map(|table| table.tests().map(move |column| (table, column)));
+    tests.map(|(table, column)| Source { book: book.clone(), table: table.clone(), column }).collect()
+}
+
+/// For each name of a test list, the columns of that name in these tables.
+pub(super) fn listed(book: &Rc<Book>, tables: &[Arc<Table>], list: &str) -> Result<Vec<Vec<Source>>, Problems> {
+    let find = |name: &str| {
+        let source =
+            |table: &Arc<Table>| Some(Source { column: table.column(name)?, book: book.clone(), table: table.clone() });
+        Some(tables.iter().filter_map(source).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+    };
+    let known = tables.iter().flat_map(|table| &table.columns).map(|column| column.name.as_str());
+    let owner = match tables {
+        [table] => format!("the sheet {}", table.sheet.name()),
+        _ => shown_path(book.workbook.path()),
+    };
+    test_list::resolve(list, find, known.filter(|name| !name.is_empty()), &owner)
+}
+
+fn only_tests(sources: Vec<Source>) -> Result<Vec<Source>, Problems> {
+    let helpers = sources.iter().filter(|source| !source.table.columns[source.column].is_test());
+    let problem = |source: &Source| {
+        Problem::new(format!("\"{}\" is not a test of its own", source.name()))
+            .help("setup, teardown and columns that begin with _ run only as part of a test")
+    };
+    Problems(helpers.map(problem).collect()).or(sources)
+}

@@ -1,0 +1,327 @@
+//! Resolves a column's test sequence: its lines in, entries out, with every link followed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::cell::number;
+use super::entry::{Line, mentions};
+use super::library::split_target;
+use super::planner::{Choice, Context, DEEPEST, MOST_STEPS_OF_A_TEST, Planner, Source};
+use super::select::{every_test, listed};
+use super::table::{Table, is_blank};
+use super::tree::Outline;
+use super::{Action, Entry, Manner, Sequence, Task, Test};
+use crate::base::{CellRef, Problem, Variables, did_you_mean, name_key};
+
+const LONGEST_WAIT_S: f64 = 86_400.0;
+
+/// A sequence while it is resolved.
+pub(super) struct Draft<'a> {
+    pub source: &'a Source,
+    /// Its device is the one that the next entry runs on.
+    pub context: Context,
+    pub outline: Outline,
+    /// The blocks whose inputs this sequence enters.
+    pub entered: Vec<usize>,
+    cell: CellRef,
+    entries: Vec<Entry>,
+}
+
+impl Draft<'_> {
+    /// Takes note of the variables that a text uses. Gives whether all have their values already.
+    pub fn uses(&mut self, text: &str, cell: impl Fn() -> CellRef) -> bool {
+        let mut settled = true;
+        for name in text.contains("${").then(|| Variables::used_in(text)).into_iter().flatten() {
+            if self.outline.stores.contains(&name_key(name)) {
+                settled = false;
+            } else if self.context.scope.get(name).is_none() {
+                self.need(name.trim(), cell());
+                settled = false;
+            }
+        }
+        settled
+    }
+
+    fn need(&mut self, name: &str, cell: CellRef) {
+        // A chain of links hands its needs up at every step, so they must stay few.
+        const MOST: usize = 200;
+        let needs = &mut self.outline.needs;
+        if needs.len() < MOST && !needs.iter().any(|(known, _)| known == name) {
+            needs.push((name.into(), cell));
+        }
+    }
+
+    fn include(&mut self, linked: &Sequence) {
+        for (name, cell) in &linked.outline.needs {
+            if !self.outline.stores.contains(&name_key(name)) {
+                self.need(name, cell.clone());
+            }
+        }
+        let outline = &mut self.outline;
+        outline.stores.extend(linked.outline.stores.iter().cloned());
+        outline.steps = outline.steps.saturating_add(linked.outline.steps.max(1));
+        outline.rows = outline.rows.saturating_add(linked.outline.rows);
+        outline.depth = outline.depth.max(linked.outline.depth + 1);
+    }
+
+    /// For an argument that must be known before the run.
+    fn expand(&self, text: &str) -> Result<String, Problem> {
+        match Variables::used_in(text).find(|name| self.context.scope.get(name).is_none()) {
+            Some(name) => Err(Problem::new(format!("the variable \"{name}\" has no value before the run"))
+                .help("WAIT and DEVICE take variables from --var, a suite or the sheet Texts")),
+            None => Ok(self.context.scope.used_in(text).expand(text)?.into()),
+        }
+    }
+}
+
+impl Planner<'_> {
+    /// A column with the setup and teardown of its sheet.
+    pub fn test(&mut self, choice: &Choice) -> Option<Test> {
+        let Choice { source, context, set, conditions } = choice;
+        let mut around = |name| {
+            let column = source.table.column(name).filter(|&column| source.table.is_begun(column))?;
+            self.sequence(&Source { column, ..source.clone() }, context)
+        };
+        let (setup, teardown) = (around("setup"), around("teardown"));
+        let body = self.sequence(source, context)?;
+        Some(Test { set: *set, setup, body, teardown, conditions: conditions.clone() })
+    }
+
+    fn sequence(&mut self, source: &Source, outer: &Context) -> Option<Arc<Sequence>> {
+        let context = Context { device: outer.device, scope: outer.scope.within(source.book.texts.as_ref()) };
+        let key = (source.id(), context);
+        let known = self.sequences.get(&key).cloned();
+        let (table, column) = (&source.table, source.column);
+        if self.given_up || !self.may_enter(source, known.as_ref().map_or(0, |known| known.outline.depth)) {
+            return None;
+        }
+        if known.is_some() {
+            return known;
+        }
+        self.use_table(table);
+        self.map(outer.device);
+        let (outline, entered, entries) = Default::default();
+        let mut draft =
+            Draft { source, context: key.1.clone(), outline, entered, cell: table.sequence_cell(column), entries };
+        self.chain.push(source.clone());
+        self.read_lines(&mut draft);
+        self.chain.pop();
+        let Draft { outline, mut entries, .. } = draft;
+        entries.shrink_to_fit();
+        let scope = key.1.scope.clone();
+        let sequence =
+            Arc::new(Sequence { entries, scope, device: outer.device, table: table.clone(), column, outline });
+        self.sequences.insert(key, sequence.clone());
+        Some(sequence)
+    }
+
+    fn may_enter(&mut self, source: &Source, depth: usize) -> bool {
+        let Some(link) = self.chain.last().map(|last| last.table.sequence_cell(last.column)) else { return true };
+        if let Some(start) = self.chain.iter().position(|outer| outer.id() == source.id()) {
+            let circle: Vec<&str> = self.chain[start..].iter().chain([source]).map(Source::name).collect();
+            let problem = Problem::new(format!("these links run in a circle: {}", circle.join(" -> ")));
+            self.problems.0.push(problem.at(link).help("remove one of them"));
+            return false;
+        }
+        if self.chain.len() + depth > DEEPEST {
+            let problem = Problem::new(format!("links are nested more than {DEEPEST} deep here"));
+            self.give_up(problem.at(link).help("list the columns one after another in one sequence"));
+        }
+        !self.given_up
+    }
+
+    fn read_lines(&mut self, draft: &mut Draft) {
+        let Source { table, column, .. } = draft.source;
+        let text = table.text_in(table.sequence, *column);
+        let Some(text) = self.problems.note(text).filter(|_| table.sequence.is_some()) else { return };
+        if is_blank(text) {
+            let problem =
+                Problem::new(format!("\"{}\" has no test sequence", draft.source.name())).at(draft.cell.clone());
+            let help = "list the blocks that it runs, one a line; the name of a column of notes begins with _";
+            return self.problems.0.push(problem.help(help));
+        }
+        let texts = text.split(['\n', '\r']).filter(|line| !is_blank(line));
+        let texts: Vec<&str> =
+            texts.map(|line| line.trim_matches(|c: char| is_blank(c.encode_utf8(&mut [0; 4])))).collect();
+        let lines: Vec<(&str, Line)> =
+            texts.iter().filter_map(|&text| Some((text, self.note(Line::read(text, table), &draft.cell)?))).collect();
+        // A misspelt block is reported once, and not again for its values.
+        if lines.len() == texts.len() {
+            self.vet_unread(table, *column, &lines);
+        }
+        let entered = lines.iter().filter_map(|(_, line)| match line {
+            Line::Block(block, Manner::AsWritten | Manner::IfShowing) => Some(*block),
+            _ => None,
+        });
+        draft.entered = entered.collect();
+        for (text, line) in lines {
+            let before = draft.entries.len();
+            self.add(draft, text, line);
+            self.hold(draft.entries.len() - before, &draft.cell);
+            if draft.outline.steps > MOST_STEPS_OF_A_TEST {
+                let problem = Problem::new(format!(
+                    "the links of this sequence multiply to more than {MOST_STEPS_OF_A_TEST} steps"
+                ));
+                self.give_up(problem.at(draft.cell.clone()).help("link fewer columns, or fewer times"));
+            }
+            if self.given_up {
+                return;
+            }
+        }
+    }
+
+    fn add(&mut self, draft: &mut Draft, text: &str, line: Line) -> Option<()> {
+        let cell = draft.cell.clone();
+        let task = match line {
+            Line::Comment(_) => return None,
+            Line::Block(block, manner) => {
+                let block = self.block(draft, block, manner)?;
+                draft.outline.steps += block.steps.len().max(1) as u64;
+                self.hold(block.steps.len(), &cell);
+                draft.entries.push(Entry::Block(block));
+                return None;
+            }
+            Line::Link { table, tests } => return self.link(draft, table, tests),
+            Line::Rows { table, rows } => return self.rows(draft, table, rows),
+            Line::Call { name, arguments } => {
+                arguments.iter().for_each(|argument| _ = draft.uses(argument, || cell.clone()));
+                let command = self.rig.command(name).cloned().ok_or_else(|| {
+                    let help = did_you_mean(name, self.rig.command_names());
+                    Problem::new(format!("the rig {} lists no command \"{name}\"", self.rig.name())).help(
+                        help.unwrap_or("a sheet can start only the programs under [commands] in the rig file".into()),
+                    )
+                });
+                Task::Call {
+                    command: self.note(command, &cell)?,
+                    arguments: arguments.into_iter().map(String::from).collect(),
+                }
+            }
+            Line::Eval(call) => {
+                draft.uses(call, || cell.clone());
+                Task::Eval(self.note(self.wrappers.compile_eval(call), &cell)?)
+            }
+            Line::Device(name) => {
+                draft.context.device = self.note(draft.expand(name).and_then(|name| self.device(&name)), &cell)?;
+                self.map(draft.context.device);
+                Task::Device
+            }
+            Line::Wait(seconds) => {
+                Task::Wait(self.note(draft.expand(seconds).and_then(|seconds| wait(&seconds)), &cell)?)
+            }
+            Line::Pause => Task::Pause,
+        };
+        draft.outline.steps += 1;
+        draft.entries.push(Entry::Action(Box::new(Action { line: text.into(), device: draft.context.device, task })));
+        Some(())
+    }
+
+    /// The columns that a link names; with no list, every test of its table.
+    fn linked(&mut self, draft: &Draft, target: &str, list: &str, sideways: bool) -> Option<Vec<Source>> {
+        let (path, sheet) = split_target(target);
+        let book = self.library.named_by(&draft.source.book, path);
+        let book = self.note(book, &draft.cell)?;
+        let tables = match target {
+            "" => Ok(vec![draft.source.table.clone()]),
+            _ => self.tables(&book, sheet, sideways),
+        };
+        let tables = self.note(tables, &draft.cell)?;
+        let sources = if list.is_empty() {
+            tables.iter().for_each(|table| self.use_table(table));
+            let none =
+                || Problem::new(format!("{target} has no tests to run")).help("fill in a row, or remove this entry");
+            Some(every_test(&book, &tables)).filter(|sources| !sources.is_empty()).ok_or_else(none)
+        } else {
+            let listed = self.note(listed(&book, &tables, list), &draft.cell)?;
+            listed.into_iter().map(the_only_one).collect()
+        };
+        self.note(sources, &draft.cell)
+    }
+
+    fn link(&mut self, draft: &mut Draft, target: &str, tests: &str) -> Option<()> {
+        for source in self.linked(draft, target, tests, false)? {
+            if let Some(linked) = self.sequence(&source, &draft.context) {
+                draft.include(&linked);
+                draft.entries.push(Entry::Link(linked));
+            }
+        }
+        Some(())
+    }
+
+    fn rows(&mut self, draft: &mut Draft, target: &str, rows: &str) -> Option<()> {
+        let mut tests = Vec::new();
+        for source in self.linked(draft, target, rows, true)? {
+            if self.has_tag(&source, self.request.skip_tags) {
+                continue;
+            }
+            let choice = Choice { source, context: draft.context.clone(), set: 0, conditions: Arc::default() };
+            let Some(test) = self.test(&choice) else { continue };
+            // What a row stores ends with the row.
+            let stores = draft.outline.stores.clone();
+            test.phases().for_each(|(_, sequence)| draft.include(sequence));
+            draft.outline.stores = stores;
+            draft.outline.rows = draft.outline.rows.saturating_add(1);
+            tests.push(test);
+        }
+        self.hold(tests.len(), &draft.cell);
+        draft.entries.push(Entry::Rows(tests));
+        Some(())
+    }
+
+    /// Finds values that no entry of the sequence would read.
+    fn vet_unread(&mut self, table: &Table, column: usize, lines: &[(&str, Line)]) {
+        let column = &table.columns[column];
+        let mut done = None;
+        for row in column.filled.iter().map(|&row| &table.rows[row as usize]) {
+            if row.block.is_some() && row.block == done {
+                continue;
+            }
+            let text = table.text(row.at, column.at);
+            let is_value = if row.marked {
+                row.block.is_some() && text.is_ok_and(|mode| name_key(mode) == "gen")
+            } else {
+                !text.is_ok_and(is_blank)
+            };
+            if !is_value {
+                continue;
+            }
+            done = row.block;
+            let problem = match row.block {
+                None => Problem::new("this cell is in no block, so it would go unread")
+                    .help("a block begins at a row with a mark in IDX; so do Description, Tags and Testsequence"),
+                Some(block) => {
+                    let name = &table.blocks[block].name;
+                    let names = |(_, line): &(&str, Line)| match line {
+                        Line::Block(named, _) => *named == block,
+                        Line::Comment(comment) => mentions(comment, name),
+                        _ => false,
+                    };
+                    if lines.iter().any(names) {
+                        continue;
+                    }
+                    Problem::new(format!(
+                        "the sequence of \"{}\" never runs the block \"{name}\", so this cell would go unread",
+                        column.name
+                    ))
+                    .help(format!("add the line {name} to the sequence; or # {name}, to leave it out on purpose"))
+                }
+            };
+            self.problems.0.push(problem.at(table.place(row.at, column.at)));
+        }
+    }
+}
+
+fn the_only_one(mut found: Vec<Source>) -> Result<Source, Problem> {
+    if let [one, other, ..] = &found[..] {
+        let (name, one, other) = (one.name(), one.table.sheet.name(), other.table.sheet.name());
+        return Err(Problem::new(format!("both the sheets {one} and {other} have a test \"{name}\""))
+            .help(format!("add the sheet to the workbook's name, as in #{one}")));
+    }
+    Ok(found.swap_remove(0))
+}
+
+fn wait(seconds: &str) -> Result<Duration, Problem> {
+    match number(seconds)? {
+        seconds @ 0.0..=LONGEST_WAIT_S => Ok(Duration::from_secs_f64(seconds.abs())),
+        _ => Err(Problem::new(format!("cannot wait {seconds} seconds")).help(format!("give 0 to {LONGEST_WAIT_S}"))),
+    }
+}

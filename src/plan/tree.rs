@@ -1,0 +1,215 @@
+//! The parts of a plan: tests, their sequences, blocks and steps.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Manner;
+use super::cell::Form;
+use super::scope::Scope;
+use super::table::Table;
+use crate::base::{CellRef, Mode, Problem, Value, Variables};
+use crate::gui_map::{Object, ScreenMap};
+use crate::journal::Phase;
+use crate::rig::Command;
+use crate::wrappers::{self, Wrappers};
+
+pub struct Test {
+    /// Tests of one row of a suite, or of one table, have the same number.
+    pub set: usize,
+    pub setup: Option<Arc<Sequence>>,
+    pub body: Arc<Sequence>,
+    pub teardown: Option<Arc<Sequence>>,
+    /// The `device` and `vars` of its set.
+    pub(super) conditions: Arc<Vec<(String, String)>>,
+}
+
+/// One column, as it runs on one device with one set of variables.
+pub struct Sequence {
+    pub entries: Vec<Entry>,
+    pub scope: Scope,
+    /// The device that it starts on.
+    pub device: usize,
+    pub(super) table: Arc<Table>,
+    pub(super) column: usize,
+    pub(super) outline: Outline,
+}
+
+/// What the callers of a sequence must know of it.
+#[derive(Default)]
+pub(super) struct Outline {
+    /// Variables that it uses before they have a value, each with the cell of its first use.
+    pub needs: Vec<(String, CellRef)>,
+    /// Variables that it is sure to store.
+    pub stores: BTreeSet<String>,
+    /// With its links expanded.
+    pub steps: u64,
+    /// Rows of row tables, each of which is a test.
+    pub rows: u64,
+    /// Of its longest chain of links.
+    pub depth: usize,
+}
+
+pub enum Entry {
+    Block(BlockRun),
+    Link(Arc<Sequence>),
+    /// The rows that `LINX` runs.
+    Rows(Vec<Test>),
+    Action(Box<Action>),
+}
+
+/// An entry that is one step by itself.
+pub struct Action {
+    /// As the sequence has it.
+    pub line: String,
+    pub device: usize,
+    pub task: Task,
+}
+
+pub enum Task {
+    /// The arguments may use variables.
+    Call {
+        command: Command,
+        arguments: Vec<String>,
+    },
+    Eval(Box<dyn wrappers::Action>),
+    /// Changes to the action's device.
+    Device,
+    Wait(Duration),
+    Pause,
+}
+
+pub struct BlockRun {
+    pub device: usize,
+    pub screen: Arc<ScreenMap>,
+    pub manner: Manner,
+    pub mode: Mode,
+    pub steps: Box<[Step]>,
+    pub(super) block: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Job {
+    /// Press, or enter a value.
+    Act,
+    Check,
+    /// Read a value for the cell.
+    Generate,
+    /// Read a value for a variable.
+    Store,
+}
+
+/// A run may hold millions, so a step keeps neither its text nor its compiled action.
+pub struct Step {
+    pub object: Arc<Object>,
+    pub job: Job,
+    /// What its wrapper is asked to do, which is CHK for a cell that a GEN block leaves as it is.
+    pub(super) mode: Mode,
+    pub(super) row: u32,
+}
+
+impl Test {
+    pub fn name(&self) -> &str {
+        self.body.name()
+    }
+
+    /// Where its name stands.
+    pub fn title(&self) -> CellRef {
+        self.body.table.title(self.body.column)
+    }
+
+    pub fn description(&self) -> &str {
+        self.body.table.text_in(self.body.table.description, self.body.column).unwrap_or_default().trim()
+    }
+
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.body.table.tags_of(self.body.column).into_iter().flatten()
+    }
+
+    pub fn phases(&self) -> impl Iterator<Item = (Phase, &Arc<Sequence>)> {
+        let phases = [
+            (Phase::Setup, self.setup.as_ref()),
+            (Phase::Test, Some(&self.body)),
+            (Phase::Teardown, self.teardown.as_ref()),
+        ];
+        phases.into_iter().filter_map(|(phase, sequence)| Some((phase, sequence?)))
+    }
+
+    /// How many steps it has, with its setup, teardown and links.
+    pub fn steps(&self) -> u64 {
+        self.phases().map(|(_, sequence)| sequence.outline.steps).fold(0, u64::saturating_add)
+    }
+
+    /// How many verdicts it gives: its own, and one for each row that it runs.
+    pub fn verdicts(&self) -> u64 {
+        self.phases().map(|(_, sequence)| sequence.outline.rows).fold(1, u64::saturating_add)
+    }
+
+    /// The rows that it runs itself, in order.
+    pub fn rows(&self) -> Vec<&Test> {
+        let mut rows = Vec::new();
+        self.phases().for_each(|(_, sequence)| sequence.gather_rows(&mut rows));
+        rows
+    }
+}
+
+impl Sequence {
+    pub fn name(&self) -> &str {
+        &self.table.columns[self.column].name
+    }
+
+    /// The cell that lists its entries.
+    pub fn cell(&self) -> CellRef {
+        self.table.sequence_cell(self.column)
+    }
+
+    pub fn block_name(&self, block: &BlockRun) -> &str {
+        &self.table.blocks[block.block].name
+    }
+
+    /// The cell that holds a block's mode, and its text.
+    pub fn header(&self, block: &BlockRun) -> (CellRef, &str) {
+        self.cell_in(self.table.header_row(block.block))
+    }
+
+    /// The cell of a step, and its text.
+    pub fn source(&self, step: &Step) -> (CellRef, &str) {
+        self.cell_in(step.row)
+    }
+
+    fn cell_in(&self, row: u32) -> (CellRef, &str) {
+        let column = self.table.columns[self.column].at;
+        (self.table.place(row, column), self.table.text(row, column).unwrap_or_default())
+    }
+
+    /// How many verdicts its rows give.
+    pub fn verdicts(&self) -> u64 {
+        self.outline.rows
+    }
+
+    fn gather_rows<'a>(&'a self, rows: &mut Vec<&'a Test>) {
+        for entry in self.entries.iter().filter(|_| self.outline.rows > 0) {
+            match entry {
+                Entry::Link(linked) => linked.gather_rows(rows),
+                Entry::Rows(tests) => rows.extend(tests),
+                Entry::Block(_) | Entry::Action(_) => {}
+            }
+        }
+    }
+}
+
+impl Step {
+    /// The action for the step's text. The planner has tried this, unless the text uses a stored value.
+    pub fn compile(
+        &self,
+        text: &str,
+        variables: &Variables,
+        wrappers: &Wrappers,
+    ) -> Result<Box<dyn wrappers::Action>, Problem> {
+        let value = match self.job {
+            Job::Generate | Job::Store => Value::Capture,
+            Job::Act | Job::Check => Form::of(text)?.value(variables)?,
+        };
+        wrappers.compile(&self.object, self.mode, &value)
+    }
+}

@@ -1,0 +1,73 @@
+//! `CALL`: runs a program that the rig file lists, with no shell and within a time limit.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::process::{Child, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::base::{Interrupt, Problem, Stop, shown_path};
+use crate::rig::Command;
+
+/// The end of what the program printed goes into `notes`.
+pub(super) fn run(
+    command: &Command,
+    arguments: &[String],
+    limit: Duration,
+    interrupt: &Interrupt,
+    notes: &mut Vec<String>,
+) -> Result<(), Stop> {
+    let name = shown_path(&command.program);
+    let unstarted =
+        |error| Stop::Test(Problem::new(format!("cannot run {name}: {error}")).help("see [commands] in the rig file"));
+    // A file, not a pipe: nothing has to drain it, and a server that the program leaves running may keep it open.
+    let mut output = tempfile::tempfile().map_err(unstarted)?;
+    let mut process = std::process::Command::new(&command.program);
+    process.args(&command.args).args(arguments).current_dir(&command.folder).stdin(Stdio::null());
+    process.stdout(output.try_clone().map_err(unstarted)?).stderr(output.try_clone().map_err(unstarted)?);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut process, 0);
+    let mut child = process.spawn().map_err(unstarted)?;
+    let status = wait(&mut child, limit, interrupt);
+    if status.is_none() {
+        kill(&mut child);
+    }
+    let last_words = tail(&mut output).unwrap_or_default();
+    let said = last_words.lines().last().map(|line| format!(": {line}")).unwrap_or_default();
+    notes.extend(Some(last_words).filter(|words| !words.is_empty()));
+    interrupt.check()?;
+    match status {
+        Some(status) if status.success() => Ok(()),
+        Some(status) => Err(Stop::Test(Problem::new(format!("{name} ended with {status}{said}")))),
+        None => Err(Stop::Test(
+            Problem::new(format!("{name} was ended after {} s", limit.as_secs()))
+                .help("if it needs longer, raise call_timeout_s in tapsheet.toml"),
+        )),
+    }
+}
+
+/// Nothing if the program is still running.
+fn wait(child: &mut Child, limit: Duration, interrupt: &Interrupt) -> Option<ExitStatus> {
+    let start = Instant::now();
+    while start.elapsed() < limit && interrupt.check().is_ok() {
+        if let Some(status) = child.try_wait().ok()? {
+            return Some(status);
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    None
+}
+
+fn kill(child: &mut Child) {
+    // Its whole group: a script's flashing tool must not go on while the next test presses.
+    #[cfg(unix)]
+    let _ = nix::sys::signal::killpg(nix::unistd::Pid::from_raw(child.id() as i32), nix::sys::signal::SIGKILL);
+    _ = child.kill();
+    _ = child.wait();
+}
+
+fn tail(output: &mut std::fs::File) -> std::io::Result<String> {
+    const KEPT: u64 = 2000;
+    output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(KEPT)))?;
+    let mut bytes = Vec::new();
+    output.take(KEPT).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).trim().into())
+}

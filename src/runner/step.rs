@@ -1,0 +1,264 @@
+//! Does one thing in a test, and records it with its evidence.
+
+use std::time::Duration;
+
+use super::test::{Cut, TestRun, reason_of};
+use super::{Runner, call};
+use crate::base::{CellRef, Outcome, Problem, Stop, Variables, Verdict};
+use crate::device::Device;
+use crate::journal::{self, Event, SECRET, StepKind};
+use crate::plan::{Action, BlockRun, Form, Job, Manner, Secrets, Sequence, Step, Task};
+
+impl Runner<'_> {
+    /// What the sequence's variables are now.
+    fn variables(&mut self, run: &TestRun, sequence: &Sequence) -> Variables {
+        if self.variables.0 != sequence.scope {
+            self.variables = (sequence.scope.clone(), sequence.scope.all());
+        }
+        let mut variables = self.variables.1.clone();
+        run.stored.iter().for_each(|(name, value)| variables.set(name, value));
+        variables
+    }
+
+    /// Lets `work` use a device, unless the operator has interrupted.
+    fn on_device<T>(
+        &mut self,
+        run: &mut TestRun,
+        sequence: &Sequence,
+        device: usize,
+        work: impl FnOnce(&mut Device) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        self.clock.wait(std::mem::take(&mut run.owed), &self.conditions.interrupt)?;
+        self.conditions.interrupt.check()?;
+        let variables = self.variables(run, sequence);
+        let device = self.devices[device].as_mut().ok_or_else(|| Stop::Test(Problem::new("the device is not open")))?;
+        device.variables = variables;
+        work(device)
+    }
+
+    pub(super) fn presses(&mut self, run: &TestRun, sequence: &Sequence, step: &Step) -> bool {
+        let variables = self.variables(run, sequence);
+        let action = || step.compile(sequence.source(step).1, &variables, &self.plan.wrappers);
+        step.job == Job::Act || action().is_ok_and(|action| action.presses())
+    }
+
+    /// Gives whether the block is to run.
+    pub(super) fn come_to(&mut self, run: &mut TestRun, sequence: &Sequence, block: &BlockRun) -> Result<bool, Cut> {
+        let shows = block.screen.shows.iter().flat_map(|shows| shows.texts()).collect::<Vec<_>>().join(" ");
+        let mut record = self.begin(run, StepKind::Screen, block.device, sequence.header(block).0, shows);
+        record.block = Some(sequence.block_name(block).into());
+        let mut showing = true;
+        let verdict = self.on_device(run, sequence, block.device, |device| match block.manner {
+            Manner::IfShowing => {
+                showing = device.is_showing(&block.screen)?;
+                Ok(Verdict::passed())
+            }
+            Manner::AsWritten | Manner::Verify => device.arrive(&block.screen),
+        });
+        if !showing {
+            record.notes.push("the screen was not showing, so the block was left out".into());
+        }
+        let secret = self.plan.secrets.taint(&record.value);
+        let record = self.conclude(run, record, block.device, verdict, secret)?;
+        // On another screen, the block's objects are not there to be read or pressed.
+        if !record.passed() && run.hands_off {
+            return Err(Cut);
+        }
+        Ok(showing && record.passed())
+    }
+
+    pub(super) fn run_step(
+        &mut self,
+        run: &mut TestRun,
+        sequence: &Sequence,
+        block: &BlockRun,
+        step: &Step,
+    ) -> Result<(), Cut> {
+        if run.hands_off && self.presses(run, sequence, step) {
+            return Err(Cut);
+        }
+        let (plan, (cell, text)) = (self.plan, sequence.source(step));
+        let (secret, form) = (plan.secrets.cover(step, text), Form::of(text));
+        let kind = match step.job {
+            Job::Act => StepKind::Act,
+            Job::Check => StepKind::Check,
+            Job::Generate | Job::Store => StepKind::Capture,
+        };
+        let mut record = self.begin(run, kind, block.device, cell, text.into());
+        (record.mode, record.block) = (Some(block.mode), Some(sequence.block_name(block).into()));
+        record.object = Some(step.object.name.clone());
+        let verdict = self.on_device(run, sequence, block.device, |device| {
+            if !matches!(form, Ok(Form::Text(_))) {
+                record.value = device.variables.expand(text).map_or(text.into(), String::from);
+            }
+            step.compile(text, &device.variables, &plan.wrappers).map_err(Stop::Test)?.run(device)
+        });
+        let verdict = verdict.map(|verdict| match (kind, &verdict.seen) {
+            (StepKind::Capture, None) if verdict.is_pass() => Verdict::unreadable("it gave no value to keep"),
+            _ => verdict,
+        });
+        let kept = verdict.as_ref().ok().filter(|verdict| verdict.is_pass()).and_then(|verdict| verdict.seen.clone());
+        let record = self.conclude(run, record, block.device, verdict, secret)?;
+        match (step.job, form, kept) {
+            (Job::Store, Ok(Form::Store(name)), Some(seen)) => run.stored.set(name, seen),
+            (Job::Generate, _, Some(seen)) => run.captures.add(&step.object, text, &seen, &record, &plan.wrappers),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_action(&mut self, run: &mut TestRun, sequence: &Sequence, action: &Action) -> Result<(), Cut> {
+        let kind = match &action.task {
+            Task::Wait(span) if run.hands_off => {
+                run.owed += *span;
+                return Ok(());
+            }
+            Task::Wait(_) => StepKind::Wait,
+            Task::Device => StepKind::Device,
+            Task::Eval(eval) if run.hands_off && eval.presses() => return Err(Cut),
+            Task::Eval(_) => StepKind::Eval,
+            _ if run.hands_off => return Err(Cut),
+            Task::Call { .. } => StepKind::Call,
+            Task::Pause => StepKind::Pause,
+        };
+        let mut record = self.begin(run, kind, action.device, sequence.cell(), action.line.clone());
+        let verdict = self.perform(run, sequence, action, &mut record.notes);
+        if !matches!(action.task, Task::Wait(_)) {
+            run.screen = None;
+        }
+        self.conclude(run, record, action.device, verdict, self.plan.secrets.taint(&action.line)).map(drop)
+    }
+
+    fn perform(
+        &mut self,
+        run: &mut TestRun,
+        sequence: &Sequence,
+        action: &Action,
+        notes: &mut Vec<String>,
+    ) -> Result<Verdict, Stop> {
+        let interrupt = self.conditions.interrupt.clone();
+        interrupt.check()?;
+        // Taps are queued, and all of these count from the last one.
+        self.finish_touches()?;
+        match (&action.task, self.conditions.ask) {
+            (Task::Eval(eval), _) => return self.on_device(run, sequence, action.device, |device| eval.run(device)),
+            (Task::Device, _) => {}
+            (Task::Wait(span), _) => self.clock.wait(*span, &interrupt)?,
+            (Task::Pause, None) => notes.push("there is no operator, so the test went on".into()),
+            (Task::Pause, Some(ask)) => {
+                ask(&format!("Test {} pauses at {}. Press Enter to go on.", run.name, sequence.cell()), "");
+                self.forget();
+                interrupt.check()?;
+            }
+            (Task::Call { command, arguments }, _) => {
+                let variables = self.variables(run, sequence);
+                let arguments = arguments.iter().map(|argument| variables.expand(argument).map(String::from));
+                let arguments: Vec<String> = arguments.collect::<Result<_, _>>().map_err(Stop::Test)?;
+                let limit = Duration::from_secs(self.conditions.settings.call_timeout_s.into());
+                let called = call::run(command, &arguments, limit, &interrupt, notes);
+                self.forget();
+                called?;
+            }
+        }
+        Ok(Verdict::passed())
+    }
+
+    pub(super) fn begin(
+        &self,
+        run: &TestRun,
+        kind: StepKind,
+        device: usize,
+        cell: CellRef,
+        value: String,
+    ) -> journal::Step {
+        journal::Step {
+            test: run.id,
+            phase: run.phase,
+            kind,
+            at: self.now(),
+            seconds: 0.0,
+            device: self.plan.devices[device].name.clone(),
+            cell,
+            mode: None,
+            block: None,
+            object: None,
+            value,
+            outcome: None,
+            seen: None,
+            why: None,
+            area: None,
+            touches: Vec::new(),
+            crop: None,
+            screen: None,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Records how a step ended, and lets the test take the consequences.
+    fn conclude(
+        &mut self,
+        run: &mut TestRun,
+        mut step: journal::Step,
+        device: usize,
+        verdict: Result<Verdict, Stop>,
+        secret: bool,
+    ) -> Result<journal::Step, Cut> {
+        let verdict = verdict.map_err(|stop| match stop {
+            Stop::Test(problem) if secret => Stop::Test(Secrets::veil(problem)),
+            stop => stop,
+        });
+        match &verdict {
+            Ok(verdict) => {
+                (step.outcome, step.seen, step.why) = (Some(verdict.outcome), verdict.seen.clone(), verdict.why.clone())
+            }
+            Err(stop) => step.why = Some(reason_of(stop)),
+        }
+        self.add_evidence(&mut step, device, secret, verdict != Err(Stop::Interrupted));
+        if secret {
+            step.seen = step.seen.map(|_| SECRET.into());
+            step.notes.clear();
+            if step.object.is_some() {
+                step.value = SECRET.into();
+            }
+            if step.outcome.is_some_and(|outcome| outcome != Outcome::Passed) {
+                step.why = Some("more is not said of a secret value".into());
+            }
+        }
+        self.record(step.clone());
+        match verdict {
+            Ok(verdict) if verdict.is_pass() => {}
+            Ok(verdict) => self.fail(run, verdict.outcome, step.finding()),
+            Err(stop) => {
+                // The test keeps its first finding, and a later fault must not go unsaid.
+                if run.finding.is_some() && stop != Stop::Interrupted {
+                    self.note(Some(run.id), step.finding());
+                }
+                return Err(self.stop(run, stop, step.finding()));
+            }
+        }
+        Ok(step)
+    }
+
+    fn add_evidence(&mut self, step: &mut journal::Step, device: usize, secret: bool, with_screen: bool) {
+        let Some(device) = &mut self.devices[device] else { return };
+        let evidence = device.take_evidence();
+        // The places of the taps would spell a PIN.
+        if secret {
+            return;
+        }
+        (step.area, step.touches) = (evidence.area, evidence.touches);
+        step.notes.extend(evidence.notes);
+        let routine = step.passed() && step.kind != StepKind::Capture;
+        if !routine || matches!(step.kind, StepKind::Check | StepKind::Eval) {
+            step.crop = evidence.crop.and_then(|crop| self.pictures.keep(crop, routine));
+        }
+        if !step.passed() && with_screen {
+            step.screen = device.snapshot().and_then(|screen| self.pictures.keep(screen, false));
+        }
+    }
+
+    pub(super) fn record(&mut self, mut step: journal::Step) {
+        step.seconds = ((self.now() - step.at) * 1000.0).round() / 1000.0;
+        self.emit(Event::Step(step.into()));
+    }
+}

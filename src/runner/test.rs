@@ -1,0 +1,235 @@
+//! Runs one test: setup, its own sequence and teardown, and what follows when a step does not pass.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::capture::Captures;
+use super::{Halt, Runner};
+use crate::base::{Mode, OnFail, Outcome, Stop, Variables, name_key};
+use crate::gui_map::ScreenMap;
+use crate::journal::{Ending, Event, Phase, Status, StepKind, TestId};
+use crate::plan::{BlockRun, Entry, Manner, Sequence, Test};
+
+const MOST_FAILED_SETUPS: u32 = 3;
+
+/// The rest of the setup, the test's own sequence or the teardown is left out.
+pub(super) struct Cut;
+
+pub(super) struct TestRun<'a> {
+    pub id: TestId,
+    pub name: &'a str,
+    pub phase: Phase,
+    /// What `<<store>>` has kept. It lasts for one test.
+    pub stored: Variables,
+    pub captures: Captures,
+    /// From the first step that did not pass.
+    pub finding: Option<(Status, String)>,
+    /// After a failure, checks are still read, up to the next press.
+    pub hands_off: bool,
+    /// Waits that are worth making only if a check follows.
+    pub owed: Duration,
+    /// The device and screen that the test has last come to.
+    pub screen: Option<(usize, &'a Arc<ScreenMap>)>,
+    next_row: TestId,
+}
+
+impl TestRun<'_> {
+    fn find(&mut self, status: Status, reason: String) {
+        // Setup and teardown are the means of a test: when they go wrong, that says nothing of what it is about.
+        let finding = match (self.phase, status) {
+            (Phase::Test, _) | (_, Status::Interrupted) => (status, reason),
+            (Phase::Setup, _) => (Status::Error, format!("in the setup, {reason}")),
+            (Phase::Teardown, _) => (Status::Error, format!("in the teardown, {reason}")),
+        };
+        self.captures.spoil(status, &finding.1);
+        self.finding.get_or_insert(finding);
+    }
+}
+
+impl<'a> Runner<'a> {
+    /// Nothing if the run ended before it could start.
+    pub(super) fn run_test(
+        &mut self,
+        test: &'a Test,
+        id: TestId,
+        stored: &Variables,
+    ) -> Option<(Status, Option<String>)> {
+        if !self.get_ready() {
+            return None;
+        }
+        self.emit(Event::TestStarted { test: id, at: self.now() });
+        let mut run = TestRun {
+            id,
+            name: test.name(),
+            phase: Phase::Setup,
+            stored: stored.clone(),
+            captures: Captures::default(),
+            finding: None,
+            hands_off: false,
+            owed: Duration::ZERO,
+            screen: None,
+            next_row: 0,
+        };
+        let mut first_row = id + 1;
+        for (phase, sequence) in test.phases() {
+            (run.phase, run.hands_off, run.owed, run.screen, run.next_row) =
+                (phase, false, Duration::ZERO, None, first_row);
+            first_row += sequence.verdicts() as TestId;
+            if self.may_touch() && (phase == Phase::Teardown || run.finding.is_none()) {
+                _ = self.run_sequence(&mut run, sequence);
+            }
+            if phase == Phase::Setup && self.may_touch() {
+                self.count_setup(&run);
+            }
+        }
+        if self.may_touch()
+            && let Err(stop) = self.finish_touches()
+        {
+            let reason = reason_of(&stop);
+            self.stop(&mut run, stop, reason);
+        }
+        let (status, reason) = match run.finding {
+            Some((status, reason)) => (status, Some(reason)),
+            None if run.captures.generated => (Status::Generated, None),
+            None => (Status::Passed, None),
+        };
+        run.captures.into_blocks().for_each(|block| self.emit(Event::Captured(block)));
+        self.emit(Event::TestEnded { test: id, at: self.now(), status, reason: reason.clone() });
+        Some((status, reason))
+    }
+
+    fn may_touch(&self) -> bool {
+        self.fault.is_none() && !matches!(self.halt, Some(Halt::Run(Ending::Interrupted)))
+    }
+
+    fn count_setup(&mut self, run: &TestRun) {
+        self.failed_setups = if run.finding.is_some() { self.failed_setups + 1 } else { 0 };
+        if self.failed_setups >= MOST_FAILED_SETUPS {
+            self.end(Ending::Aborted(format!("the setup failed {MOST_FAILED_SETUPS} times in a row")));
+        }
+    }
+
+    fn run_sequence(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence) -> Result<(), Cut> {
+        sequence.entries.iter().try_for_each(|entry| match entry {
+            Entry::Block(block) => self.run_block(run, sequence, block),
+            Entry::Link(linked) => self.run_sequence(run, linked),
+            Entry::Rows(rows) => self.run_rows(run, sequence, rows),
+            Entry::Action(action) => self.run_action(run, sequence, action),
+        })
+    }
+
+    fn run_block(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence, block: &'a BlockRun) -> Result<(), Cut> {
+        // After a failure, a screen is worth waiting for only if there is something to read on it.
+        if run.hands_off && block.steps.first().is_some_and(|step| self.presses(run, sequence, step)) {
+            return Err(Cut);
+        }
+        let is_there =
+            run.screen.is_some_and(|(device, screen)| device == block.device && Arc::ptr_eq(screen, &block.screen));
+        let looks = block.manner == Manner::IfShowing || !is_there || block.steps.is_empty();
+        if looks && block.screen.shows.is_some() && !self.come_to(run, sequence, block)? {
+            return Ok(());
+        }
+        run.screen = Some((block.device, &block.screen));
+        run.captures.begin(run.id, sequence, block);
+        block.steps.iter().try_for_each(|step| self.run_step(run, sequence, block, step))?;
+        run.captures.complete(block.mode == Mode::Gen);
+        Ok(())
+    }
+
+    /// Every row runs, whatever became of the one before: each is a test.
+    fn run_rows(&mut self, run: &mut TestRun<'a>, sequence: &Sequence, rows: &'a [Test]) -> Result<(), Cut> {
+        if run.hands_off {
+            return Err(Cut);
+        }
+        let mut all_good = true;
+        for row in rows {
+            let mut step =
+                self.begin(run, StepKind::Row, row.body.device, sequence.cell(), format!("row {}", row.name()));
+            let Some((status, reason)) = self.run_test(row, run.next_row, &run.stored) else {
+                let interrupted = matches!(self.halt, Some(Halt::Run(Ending::Interrupted)));
+                run.find(
+                    if interrupted { Status::Interrupted } else { Status::Error },
+                    format!("the row {} was not run", row.name()),
+                );
+                return Err(Cut);
+            };
+            run.next_row += row.verdicts() as TestId;
+            run.captures.generated |= status == Status::Generated;
+            step.why = reason;
+            step.outcome = match status {
+                Status::Passed | Status::Generated => Some(Outcome::Passed),
+                Status::Failed => Some(Outcome::Failed),
+                Status::Unreadable => Some(Outcome::Unreadable),
+                Status::Error | Status::Interrupted | Status::NotRun => None,
+            };
+            if !status.is_good() {
+                run.find(status, step.finding());
+                all_good = false;
+            }
+            self.record(step);
+        }
+        run.screen = None;
+        let goes_on = all_good || (self.conditions.settings.on_fail == OnFail::Continue && run.phase == Phase::Test);
+        run.hands_off = !goes_on;
+        if self.may_touch() { Ok(()) } else { Err(Cut) }
+    }
+
+    /// A step was carried out, and did not pass.
+    pub(super) fn fail(&mut self, run: &mut TestRun, outcome: Outcome, reason: String) {
+        run.find(if outcome == Outcome::Failed { Status::Failed } else { Status::Unreadable }, reason.clone());
+        if !run.hands_off {
+            let choice = self.after_failure(run, &reason);
+            run.hands_off = choice != OnFail::Continue || run.phase == Phase::Setup;
+        }
+    }
+
+    /// A step could not be carried out.
+    pub(super) fn stop(&mut self, run: &mut TestRun, stop: Stop, reason: String) -> Cut {
+        run.find(if stop == Stop::Interrupted { Status::Interrupted } else { Status::Error }, reason.clone());
+        match stop {
+            Stop::Interrupted => self.end(Ending::Interrupted),
+            Stop::Rig(fault) => self.fault = Some(fault),
+            Stop::Test(_) if run.hands_off => {}
+            Stop::Test(_) => _ = self.after_failure(run, &reason),
+        }
+        Cut
+    }
+
+    /// Follows `on_fail`, as far as it concerns the tests to come.
+    fn after_failure(&mut self, run: &TestRun, reason: &str) -> OnFail {
+        let choice = match self.conditions.settings.on_fail {
+            OnFail::Ask => self.ask_what_next(reason),
+            choice => choice,
+        };
+        let why = |what| format!("the {what} was stopped when test {} did not pass", run.name);
+        match choice {
+            OnFail::StopSet => _ = self.halt.get_or_insert(Halt::Set(why("set"))),
+            OnFail::StopSuite => self.end(Ending::Stopped(why("run"))),
+            OnFail::Continue | OnFail::StopTest | OnFail::Ask => {}
+        }
+        choice
+    }
+
+    fn ask_what_next(&self, reason: &str) -> OnFail {
+        let Some(ask) = self.conditions.ask else { return OnFail::StopTest };
+        loop {
+            match name_key(&ask(&format!("{reason}\n(c)ontinue, or stop the (t)est, the (s)et or (a)ll?"), "t"))
+                .as_str()
+            {
+                "c" | "continue" => return OnFail::Continue,
+                "t" | "test" => return OnFail::StopTest,
+                "s" | "set" => return OnFail::StopSet,
+                "a" | "all" => return OnFail::StopSuite,
+                _ => {}
+            }
+        }
+    }
+}
+
+pub(super) fn reason_of(stop: &Stop) -> String {
+    match stop {
+        Stop::Rig(problem) => format!("rig fault: {}", problem.in_one_line()),
+        Stop::Test(problem) => problem.in_one_line(),
+        Stop::Interrupted => "interrupted".into(),
+    }
+}
