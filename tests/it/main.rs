@@ -1,2 +1,5 @@
 //! Tests of the product as a tester uses it: through its commands, on files in a scratch folder.
 //! They are one program, so that they are linked once.
+
+mod language;
+mod support;
