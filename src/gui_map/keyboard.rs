@@ -86,6 +86,11 @@ impl Keyboard {
         Ok(strokes)
     }
 
+    /// Where the keys are when it has just come up.
+    pub fn first_keys(&self) -> impl Iterator<Item = Point> {
+        self.layers[&self.start].keys.values().copied()
+    }
+
     /// Adds the fewest taps that bring up a wanted layer, and names that layer.
     fn switch<'a>(
         &'a self,

@@ -86,6 +86,8 @@ pub struct Object {
     pub glyphs: Option<PathBuf>,
     /// The grey prompt that an empty field shows.
     pub placeholder: Option<String>,
+    /// A field that shows a dot for each character.
+    pub masked: bool,
     pub keys: Option<Keys>,
     #[serde(rename = "keyboard")]
     pub(super) keyboard_name: Option<String>,
@@ -99,7 +101,10 @@ pub struct Object {
     pub options: BTreeMap<String, Rect>,
     /// A list that highlights its chosen item.
     pub selects: bool,
-    /// Where a drop-down's items appear.
+    /// Buttons that scroll a list, where dragging does not.
+    pub up: Option<Point>,
+    pub down: Option<Point>,
+    /// Where a drop-down's items appear, or a keyboard that the map does not describe.
     pub opens: Option<Rect>,
     pub min: Option<f64>,
     pub max: Option<f64>,
@@ -186,6 +191,16 @@ impl Locator {
         Locator { text: Some(text.into()), within, ..Locator::default() }
     }
 
+    /// Its box, if that alone says where it is.
+    pub fn fixed(&self) -> Option<Rect> {
+        self.area.filter(|_| self.icon.is_none() && self.texts().next().is_none())
+    }
+
+    /// Where it is looked for.
+    pub fn bounds(&self, otherwise: Rect) -> Rect {
+        self.within.or(self.area).unwrap_or(otherwise)
+    }
+
     pub fn is_blank(&self) -> bool {
         self.area.is_none() && self.icon.is_none() && self.texts().next().is_none()
     }
@@ -208,6 +223,11 @@ impl Locator {
 }
 
 impl Object {
+    /// For a `hardkey`, the name that the rig file gives its key.
+    pub fn hard_key(&self) -> Option<&str> {
+        (self.kind == "hardkey").then(|| self.key.as_deref().unwrap_or(&self.name))
+    }
+
     /// Its name and its aliases.
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
@@ -239,7 +259,15 @@ impl Object {
             Some(Keys::Taught(keys)) => Some(keys.values_mut()),
             _ => None,
         };
-        let points = [&mut self.done, &mut self.plus, &mut self.minus, &mut self.from, &mut self.to];
+        let points = [
+            &mut self.done,
+            &mut self.plus,
+            &mut self.minus,
+            &mut self.from,
+            &mut self.to,
+            &mut self.up,
+            &mut self.down,
+        ];
         points.into_iter().flatten().chain(taught.into_iter().flatten()).try_for_each(|point| placing.point(point))?;
         let mut rects = self.opens.iter_mut().chain(&mut self.value).chain(self.options.values_mut());
         rects.try_for_each(|rect| placing.rect(rect))?;

@@ -139,7 +139,7 @@ pub fn summary(run: &Run) -> String {
             .unwrap_or(Passed),
     );
     let (rig, engine) = (&run.info.rig, &run.info.engine);
-    text + &format!("{style}{}{style:#} in {} on the rig {rig}, read by {engine}", run.totals(), duration(run.seconds))
+    format!("{text}{style}{}{style:#} in {} on the rig {rig}, read by {engine}", run.totals(), duration(run.seconds))
 }
 
 fn table<'a>(titles: impl Iterator<Item = &'a str>) -> Table {

@@ -94,7 +94,7 @@ fn tab_names<'a>(tables: &[&'a Table]) -> HashMap<&'a SheetRef, String> {
         let own = table.sheet.name.replace(|c: char| c.is_control() || "[]:*?/\\'".contains(c), "_");
         let numbered = |number: u32| {
             let suffix = if number == 1 && !own.is_empty() { String::new() } else { format!(" ({number})") };
-            cut(&own, 31 - suffix.len()).to_string() + &suffix
+            cut(&own, 31 - suffix.len()).to_string() + suffix.as_str()
         };
         (&*table.sheet, (1..).map(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default())
     };

@@ -1,9 +1,11 @@
 //! Pictures in, readings out.
 
+mod controls;
 mod picture;
 
 use std::path::Path;
 
+pub use controls::{changed_tiles, contrast, dots, extent, highlighted, knob, switched_on, ticked};
 pub use picture::Picture;
 
 use crate::base::{Problem, Rect, Settings, Value, Verdict};

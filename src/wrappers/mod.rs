@@ -1,10 +1,24 @@
 //! What each object type does in each mode. None has a wait or a retry of its own: those are the device's.
 
+mod attributes;
+mod built_in;
+mod choice;
+mod edit;
+mod keys_by_sight;
+mod list;
+mod measure;
+mod number;
+mod output;
+mod press;
+mod scrolling;
+mod toggle;
+
 use std::sync::Arc;
 
 use crate::base::{Mode, Problem, Problems, Project, Stop, Value, Verdict, did_you_mean};
 use crate::device::Device;
 use crate::gui_map::{GuiMap, Object};
+use crate::vision::{Glyphs, Icon};
 
 /// What the modes mean for an object type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +61,7 @@ pub struct Wrappers {
 
 impl Wrappers {
     pub fn load(_project: &Project) -> Result<Wrappers, Problems> {
-        Ok(Wrappers { types: Vec::new() })
+        Ok(Wrappers { types: built_in::types() })
     }
 
     pub fn of(&self, object: &Object) -> Result<&dyn Wrapper, Problem> {
@@ -67,7 +81,7 @@ impl Wrappers {
     pub fn vet(&self, map: &GuiMap) -> Result<(), Problems> {
         let mut problems = Problems::default();
         for object in map.screens.iter().flat_map(|screen| &screen.objects) {
-            let vetted = self.of(object).and_then(|wrapper| wrapper.vet(object));
+            let vetted = self.of(object).and_then(|wrapper| wrapper.vet(object)).and_then(|()| vet_pictures(object));
             problems.note(vetted.map_err(|problem| Problem { place: object.place.clone(), ..problem }));
         }
         problems.or(())
@@ -75,11 +89,20 @@ impl Wrappers {
 
     /// The action for one cell, in any of the four modes.
     pub fn compile(&self, object: &Arc<Object>, mode: Mode, value: &Value) -> Result<Box<dyn Action>, Problem> {
-        self.of(object)?.compile(object, mode, value)
+        let wrapper = self.of(object)?;
+        if mode == Mode::Atr { attributes::compile(object, value) } else { wrapper.compile(object, mode, value) }
     }
 
     /// The action for what follows `EVAL~`.
     pub fn compile_eval(&self, call: &str) -> Result<Box<dyn Action>, Problem> {
         Err(Problem::new(format!("no script in the folder wrappers can evaluate {call}")))
     }
+}
+
+/// A damaged icon would otherwise show only when a test comes to it.
+fn vet_pictures(object: &Object) -> Result<(), Problem> {
+    for icon in [&object.locator.icon, &object.on, &object.off].into_iter().flatten() {
+        Icon::load(&icon.path, icon.scale)?;
+    }
+    object.glyphs.iter().try_for_each(|folder| Glyphs::load(folder).map(drop))
 }

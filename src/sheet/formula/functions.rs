@@ -142,7 +142,9 @@ impl Folder<'_> {
     fn operate(&self, operator: &Operator, left: &mut ASTNode, right: &mut ASTNode) -> Result<Option<Value>, Halt> {
         use Ordering::{Equal, Greater, Less};
         let holds_for: &[Ordering] = match operator {
-            Operator::Concat => return Ok(Some(Value::Text(self.text(Some(left))? + &self.text(Some(right))?))),
+            Operator::Concat => {
+                return Ok(Some(Value::Text(self.text(Some(left))? + self.text(Some(right))?.as_str())));
+            }
             Operator::Equal => &[Equal],
             Operator::NotEqual => &[Less, Greater],
             Operator::Less => &[Less],

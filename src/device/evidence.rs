@@ -1,0 +1,92 @@
+//! What a step saw and did, for the reports. Nothing of a secret gets into it.
+
+use image::Rgb;
+use imageproc::drawing::draw_filled_rect_mut;
+
+use crate::base::{Point, Rect};
+use crate::gui_map::{Object, ScreenMap};
+use crate::rig::Gesture;
+use crate::vision::Picture;
+
+/// How much of its surroundings a crop shows.
+const SURROUNDINGS: f32 = 6.0;
+
+#[derive(Debug, Default)]
+pub struct Evidence {
+    /// What the verdict rests on.
+    pub area: Option<Rect>,
+    pub crop: Option<Picture>,
+    pub touches: Vec<Point>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Witness {
+    evidence: Evidence,
+    step_is_secret: bool,
+    /// Where secrets may show, each with its screen. They stay until another screen has been seen to come.
+    secrets: Vec<(String, Rect)>,
+}
+
+impl Witness {
+    pub fn begin(&mut self, object: &Object) {
+        self.step_is_secret = object.secret;
+    }
+
+    pub fn come_to(&mut self, screen: &ScreenMap) {
+        const ANYWHERE: Rect = Rect::new(0.0, 0.0, f32::MAX, f32::MAX);
+        // A keypad or a button has no place that shows its value; its field is an object of its own.
+        for object in screen.objects.iter().filter(|object| object.secret && !object.locator.is_blank()) {
+            let secret = (screen.name.clone(), object.locator.bounds(ANYWHERE));
+            if !self.secrets.contains(&secret) {
+                self.secrets.push(secret);
+            }
+        }
+    }
+
+    pub fn has_reached(&mut self, screen: &ScreenMap) {
+        self.secrets.retain(|(name, _)| *name == screen.name);
+    }
+
+    pub fn saw(&mut self, picture: &Picture, area: Rect) {
+        if !self.step_is_secret {
+            self.evidence.area = Some(area);
+            self.evidence.crop = Some(self.blanked(picture.crop(area.grown(SURROUNDINGS))));
+        }
+    }
+
+    /// Where the finger went would spell a secret out.
+    pub fn touched(&mut self, gesture: &Gesture) {
+        let points = match *gesture {
+            _ if self.step_is_secret => vec![],
+            Gesture::Tap(at) | Gesture::DoubleTap(at) | Gesture::LongPress(at, _) => vec![at],
+            Gesture::Drag(from, to) | Gesture::Swipe(from, to) => vec![from, to],
+            Gesture::HardKey(_) => vec![],
+        };
+        self.evidence.touches.extend(points);
+    }
+
+    pub fn note(&mut self, note: String) {
+        self.evidence.notes.push(note);
+    }
+
+    pub fn take(&mut self) -> Evidence {
+        std::mem::take(&mut self.evidence)
+    }
+
+    pub fn blanked(&self, mut picture: Picture) -> Picture {
+        for (_, area) in &self.secrets {
+            let covered = area.clipped(picture.area);
+            if !covered.is_empty() {
+                let pixels = picture.to_pixels(covered).grown(2.0);
+                let patch = imageproc::rect::Rect::at(pixels.x as i32, pixels.y as i32);
+                draw_filled_rect_mut(
+                    &mut picture.image,
+                    patch.of_size(pixels.width as u32, pixels.height as u32),
+                    Rgb([60; 3]),
+                );
+            }
+        }
+        picture
+    }
+}

@@ -1,0 +1,205 @@
+//! The one function that makes every verdict: which frames count, when they are judged, and how long to wait.
+
+use std::time::Duration;
+
+use super::restless::Restless;
+use super::sight::Sight;
+use super::{Attempt, Device, caught};
+use crate::base::{Outcome, Rect, Time, Verdict};
+use crate::gui_map::{Locator, Object};
+use crate::rig::{Feed, Fresh};
+use crate::vision::{self, Picture};
+
+/// How long something must be amiss before a pop-up is suspected. Looking for one moves the arm.
+const SUSPICION: Duration = Duration::from_millis(600);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Check,
+    /// To decide what to press. No verdict rests on it, so it waits only if nothing in all of the area has changed.
+    Aim,
+    /// Like `Aim`, where the touch before need not have changed anything.
+    AimAtOnce,
+    /// One judgement of the first still picture, whatever it finds.
+    Glance,
+    /// Something that comes and goes: every frame since the touch counts.
+    Transient,
+}
+
+/// Where to look, and what for.
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub area: Rect,
+    purpose: Purpose,
+    /// The area holds more than the object, so something else in it may never stand still.
+    wide: bool,
+}
+
+impl Look {
+    /// At a box that the object fills.
+    pub fn at(area: Rect) -> Look {
+        Look { area, purpose: Purpose::Check, wide: false }
+    }
+
+    /// Over an area that holds the object somewhere.
+    pub fn over(area: Rect) -> Look {
+        Look { wide: true, ..Look::at(area) }
+    }
+
+    pub fn to_aim(self) -> Look {
+        Look { purpose: Purpose::Aim, ..self }
+    }
+
+    pub fn to_aim_at_once(self) -> Look {
+        Look { purpose: Purpose::AimAtOnce, ..self }
+    }
+
+    pub fn at_a_glance(self) -> Look {
+        Look { purpose: Purpose::Glance, ..self }
+    }
+}
+
+/// What a still picture was found to show. It stands until that part of the picture changes.
+struct Judgement<T> {
+    result: Result<T, Verdict>,
+    frame: Picture,
+    focus: Rect,
+    since: Time,
+    /// A device that has not answered yet would look the same.
+    must_hold: bool,
+}
+
+impl Device {
+    pub fn look_for(&self, locator: &Locator) -> Look {
+        locator.fixed().map_or_else(|| Look::over(locator.bounds(self.whole_screen())), Look::at)
+    }
+
+    pub fn look_at(&self, object: &Object) -> Look {
+        let look = self.look_for(&object.locator);
+        if object.transient { Look { purpose: Purpose::Transient, ..look } } else { look }
+    }
+
+    /// Looks until `judge` is content with a still picture, or the time is up. A pop-up in the way is dismissed.
+    pub fn observe<T>(&mut self, look: Look, mut judge: impl FnMut(&mut Sight) -> Attempt<T>) -> Attempt<T> {
+        loop {
+            if let Some(value) = self.look_until(look, &mut judge)? {
+                return Ok(value);
+            }
+        }
+    }
+
+    /// Nothing if a pop-up was dismissed, after which all must be seen anew.
+    fn look_until<T>(&mut self, look: Look, judge: &mut impl FnMut(&mut Sight) -> Attempt<T>) -> Attempt<Option<T>> {
+        let mut previous = self.frame(look)?;
+        if self.screen.feed() == Feed::Still {
+            return Ok(Some(self.judge_once(look, &previous, &previous, judge)?.result?));
+        }
+        let (timeout, quiet) = (self.patience.timeout, self.patience.quiet);
+        let deadline = previous.exposed + if look.purpose == Purpose::Glance { timeout.min(quiet) } else { timeout };
+        let popups_matter = !matches!(look.purpose, Purpose::Glance | Purpose::Transient);
+        let mut restless = Restless::new(look.area, look.wide);
+        let mut standing: Option<Judgement<T>> = None;
+        let mut objection: Option<Verdict> = None;
+        let mut suspected = false;
+        loop {
+            let frame = self.frame(look)?;
+            let still = restless.is_still(&previous, &frame);
+            standing = standing.filter(|known| !restless.differs(&known.frame, &frame.picture, known.focus));
+            if standing.is_none() && still {
+                let judgement = self.judge_once(look, &previous, &frame, judge)?;
+                if let Err(verdict) = &judgement.result {
+                    // A toast that was wrong says more than the empty place that it leaves.
+                    let telling = look.purpose != Purpose::Transient || verdict.seen.as_deref() != Some("");
+                    objection = objection.filter(|_| !telling).or(Some(verdict.clone()));
+                }
+                standing = Some(judgement);
+            }
+            let now = frame.exposed;
+            let late = now >= deadline;
+            match standing.take() {
+                Some(Judgement { result: Ok(value), frame, focus, since, must_hold })
+                    if !must_hold || now - since >= quiet =>
+                {
+                    if let Some(verdict) = objection.filter(|_| must_hold && look.purpose == Purpose::Transient) {
+                        // What should not have come has come, and gone.
+                        if verdict.seen.as_deref().is_some_and(|seen| !seen.is_empty()) {
+                            return Err(verdict.into());
+                        }
+                    }
+                    self.memory.remember(frame, must_hold.then_some(focus));
+                    // Behind a pop-up, everything is absent.
+                    let hidden = must_hold && popups_matter && self.dismiss_popups()?;
+                    return Ok((!hidden).then_some(value));
+                }
+                // A pass that began in time may finish holding.
+                Some(known) if known.result.is_ok() && known.since <= deadline => standing = Some(known),
+                Some(known) if !late && look.purpose != Purpose::Glance => {
+                    if popups_matter
+                        && now - known.since >= SUSPICION
+                        && !std::mem::replace(&mut suspected, true)
+                        && self.dismiss_popups()?
+                    {
+                        return Ok(None);
+                    }
+                    standing = Some(known);
+                }
+                None if !late => {}
+                last => {
+                    self.witness.saw(&frame.picture, last.as_ref().map_or(look.area, |known| known.focus));
+                    self.memory.remember(frame.picture, None);
+                    if popups_matter && self.dismiss_popups()? {
+                        return Ok(None);
+                    }
+                    let at_rest = last.is_some_and(|known| known.result.is_err());
+                    let verdict = objection.filter(|verdict| at_rest || verdict.outcome == Outcome::Failed);
+                    return Err(verdict
+                        .unwrap_or_else(|| Verdict::unreadable("the picture did not come to rest"))
+                        .into());
+                }
+            }
+            previous = frame;
+        }
+    }
+
+    fn frame(&mut self, look: Look) -> Attempt<Fresh> {
+        self.interrupt.check()?;
+        let area = self.with_margin(look.area);
+        Ok(match look.purpose {
+            Purpose::Transient => self.screen.watch(area)?,
+            _ => self.screen.look(area, self.patience.settle)?,
+        })
+    }
+
+    /// Ink that runs out of a box can only be seen beyond it.
+    pub(super) fn with_margin(&self, area: Rect) -> Rect {
+        area.grown(vision::margin(area)).clipped(self.whole_screen())
+    }
+
+    fn judge_once<T>(
+        &mut self,
+        look: Look,
+        first: &Fresh,
+        second: &Fresh,
+        judge: &mut impl FnMut(&mut Sight) -> Attempt<T>,
+    ) -> Attempt<Judgement<T>> {
+        let picture = vision::average(&[first.picture.clone(), second.picture.clone()]);
+        let mut sight = Sight::new(&picture, look.area, &mut self.eyes, &self.variables);
+        let mut result = caught(judge(&mut sight))?;
+        let (found, wary) = sight.grounds();
+        let focus = found.unwrap_or(look.area);
+        if look.wide && found.is_some() && vision::differs(&first.picture, &second.picture, focus) {
+            result = Err(Verdict::unreadable("it keeps changing"));
+        }
+        let must_hold = match look.purpose {
+            Purpose::Glance | Purpose::AimAtOnce => false,
+            Purpose::Transient => wary || self.memory.is_unanswered(&second.picture, focus),
+            _ if self.memory.has_held(&second.picture, focus) => false,
+            Purpose::Aim => self.memory.is_unanswered(&second.picture, look.area),
+            Purpose::Check => wary || self.memory.is_unanswered(&second.picture, focus),
+        };
+        if look.purpose != Purpose::Glance {
+            self.witness.saw(&picture, focus);
+        }
+        Ok(Judgement { result, frame: second.picture.clone(), focus, since: first.exposed, must_hold })
+    }
+}

@@ -1,0 +1,40 @@
+//! How parts of the screen looked when they were last seen, before the last touch and since.
+
+use crate::base::Rect;
+use crate::vision::{Picture, differs};
+
+/// Pictures kept of each kind, so that a night's run needs no more memory than a minute's.
+const KEPT: usize = 24;
+
+#[derive(Default)]
+pub struct Memory {
+    /// Oldest first.
+    before: Vec<Picture>,
+    /// Each with the part of it that was seen to hold still for the quiet time.
+    since: Vec<(Picture, Option<Rect>)>,
+}
+
+impl Memory {
+    pub fn remember(&mut self, picture: Picture, held: Option<Rect>) {
+        self.since.push((picture, held));
+        self.since.drain(..self.since.len().saturating_sub(KEPT));
+    }
+
+    pub fn touched(&mut self) {
+        for (picture, _) in self.since.drain(..) {
+            self.before.retain(|older| !picture.area.contains(older.area));
+            self.before.push(picture);
+        }
+        self.before.drain(..self.before.len().saturating_sub(KEPT));
+    }
+
+    /// Whether an area looks as it did when it was last seen before the touch.
+    pub fn is_unanswered(&self, now: &Picture, area: Rect) -> bool {
+        self.before.iter().rev().find(|old| old.area.contains(area)).is_some_and(|old| !differs(old, now, area))
+    }
+
+    /// Whether an area has already held still, as it looks now, since the touch.
+    pub fn has_held(&self, now: &Picture, area: Rect) -> bool {
+        self.since.iter().any(|(old, held)| held.is_some_and(|held| held.contains(area)) && !differs(old, now, area))
+    }
+}

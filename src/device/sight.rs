@@ -1,0 +1,238 @@
+//! One still picture, and the questions that can be asked of it. It notes what each answer rests on.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Attempt, passing};
+use crate::base::{Problem, Rect, Value, Variables, Verdict};
+use crate::gui_map::{IconFile, Locator, Object};
+use crate::vision::{self, Found, Glyphs, Icon, Line, Picture, Reader, Side};
+
+/// Texts whose last place is kept. Variables can make ever new ones.
+const PLACES_KEPT: usize = 1000;
+
+/// What outlasts a picture: the engine, the files that the map names, and where each text was last time.
+pub(super) struct Eyes {
+    reader: Rc<RefCell<Reader>>,
+    icons: HashMap<PathBuf, Icon>,
+    glyphs: HashMap<PathBuf, Glyphs>,
+    last_seen: HashMap<String, Rect>,
+}
+
+impl Eyes {
+    pub fn new(reader: Rc<RefCell<Reader>>) -> Eyes {
+        Eyes { reader, icons: HashMap::new(), glyphs: HashMap::new(), last_seen: HashMap::new() }
+    }
+}
+
+fn loaded<'a, T>(
+    cache: &'a mut HashMap<PathBuf, T>,
+    path: &Path,
+    load: impl FnOnce() -> Result<T, Problem>,
+) -> Attempt<&'a T> {
+    Ok(match cache.entry(path.into()) {
+        Entry::Occupied(entry) => entry.into_mut(),
+        Entry::Vacant(entry) => entry.insert(load()?),
+    })
+}
+
+pub struct Sight<'a> {
+    pub picture: &'a Picture,
+    /// What is being looked at. The picture reaches a little further.
+    pub area: Rect,
+    eyes: &'a mut Eyes,
+    variables: &'a Variables,
+    focus: Option<Rect>,
+    /// Something was not found, so a change anywhere in the area matters.
+    searched: bool,
+    wary: bool,
+}
+
+impl<'a> Sight<'a> {
+    pub(super) fn new(picture: &'a Picture, area: Rect, eyes: &'a mut Eyes, variables: &'a Variables) -> Sight<'a> {
+        Sight { picture, area, eyes, variables, focus: None, searched: false, wary: false }
+    }
+
+    /// The part of the area that the answers rest on, unless it is all; and whether they must hold for a while.
+    pub(super) fn grounds(&self) -> (Option<Rect>, bool) {
+        (self.focus.filter(|_| !self.searched), self.wary)
+    }
+
+    pub fn rests_on(&mut self, area: Rect) -> Rect {
+        let part = area.clipped(self.picture.area);
+        self.focus = Some(self.focus.map_or(part, |focus| focus.union(part)));
+        area
+    }
+
+    /// Says that a device that has not answered yet would give the same answer.
+    pub fn be_wary(&mut self) {
+        self.wary = true;
+    }
+
+    /// Compares something that was seen for certain with what a cell expects.
+    pub fn compare(&mut self, value: &Value, seen: &str) -> Attempt<Verdict> {
+        self.wary |= value.is_met_by_silence();
+        passing(Verdict::compared(value.accepts(seen), seen))
+    }
+
+    /// The verdict on the text in a box.
+    pub fn judge(&mut self, area: Rect, value: &Value) -> Verdict {
+        self.wary |= value.is_met_by_silence();
+        self.eyes.reader.borrow_mut().judge(self.picture, area, value)
+    }
+
+    /// The verdict on the text that an object shows.
+    pub fn read(&mut self, object: &Object, value: &Value) -> Attempt<Verdict> {
+        if let Some(text) = &object.locator.text {
+            let shown = if self.is_there(&object.locator)? { self.variables.expand(text)? } else { "".into() };
+            return self.compare(value, &shown);
+        }
+        let area = self.locate(&object.locator)?;
+        if let Some(folder) = &object.glyphs {
+            self.wary |= value.is_met_by_silence();
+            return passing(loaded(&mut self.eyes.glyphs, folder, || Glyphs::load(folder))?.judge(
+                self.picture,
+                area,
+                value,
+            ));
+        }
+        if let Some(prompt) = &object.placeholder {
+            let prompt = Value::Literal(self.variables.expand(prompt)?.into());
+            if self.judge(area, &prompt).is_pass() {
+                return self.compare(value, "");
+            }
+        }
+        passing(self.judge(area, value))
+    }
+
+    pub fn words(&mut self, within: Rect) -> Vec<Line> {
+        self.eyes.reader.borrow_mut().words(self.picture, within)
+    }
+
+    pub fn likeness(&mut self, icon: &IconFile, area: Rect) -> Attempt<f32> {
+        let picture = self.picture;
+        Ok(self.icon(icon)?.likeness(picture, area))
+    }
+
+    fn icon(&mut self, file: &IconFile) -> Attempt<&Icon> {
+        loaded(&mut self.eyes.icons, &file.path, || Icon::load(&file.path, file.scale))
+    }
+
+    /// The one place where something is.
+    pub fn locate(&mut self, locator: &Locator) -> Attempt<Rect> {
+        let places = self.places(locator)?;
+        only(&places, &self.describe(locator)?)
+    }
+
+    /// Whether something is there, however often.
+    pub fn locate_any(&mut self, locator: &Locator) -> Attempt<Rect> {
+        let places = self.places(locator)?;
+        only(&places[..places.len().min(1)], &self.describe(locator)?)
+    }
+
+    /// That something is not there must hold for a while.
+    pub fn is_there(&mut self, locator: &Locator) -> Attempt<bool> {
+        let there = !self.places(locator)?.is_empty();
+        self.wary |= !there;
+        Ok(there)
+    }
+
+    /// The one place of a text that a cell gives, in which `${…}` is no variable any more.
+    pub fn locate_text(&mut self, text: &str, within: Rect) -> Attempt<Rect> {
+        only(&self.text_places(text, within)?, &format!("\"{text}\""))
+    }
+
+    pub fn expand(&self, text: &str) -> Attempt<String> {
+        Ok(self.variables.expand(text)?.into())
+    }
+
+    fn describe(&self, locator: &Locator) -> Attempt<String> {
+        Ok(match (locator.texts().next(), &locator.icon) {
+            (_, Some(icon)) => format!("the icon {}", icon.path.file_name().unwrap_or_default().display()),
+            (text, None) => format!("\"{}\"", self.expand(text.unwrap_or_default())?),
+        })
+    }
+
+    fn places(&mut self, locator: &Locator) -> Attempt<Vec<Rect>> {
+        if let Some(area) = locator.fixed() {
+            return Ok(vec![self.rests_on(area)]);
+        }
+        let mut within = locator.bounds(self.area);
+        let mut neighbour = None;
+        for (text, side) in [(&locator.right_of, Side::Right), (&locator.below, Side::Below)] {
+            let Some(text) = text else { continue };
+            let anchor = self.locate_text(&self.expand(text)?, locator.bounds(self.area))?;
+            neighbour = neighbour.or(Some((anchor, side)));
+            within = within.clipped(match side {
+                Side::Right => Rect::from_edges(
+                    anchor.right(),
+                    anchor.y - anchor.height,
+                    f32::MAX,
+                    anchor.bottom() + anchor.height,
+                ),
+                Side::Below => Rect::from_edges(0.0, anchor.bottom(), f32::MAX, f32::MAX),
+            });
+        }
+        let mut places = match (&locator.text, &locator.icon, neighbour) {
+            (Some(text), ..) => self.text_places(&self.expand(text)?, within)?,
+            (_, Some(icon), _) => {
+                let picture = self.picture;
+                let found = self.icon(icon)?.find(picture, within);
+                self.sure(found)?
+            }
+            (.., Some((anchor, side))) => {
+                // A text may yet appear anywhere beside the anchor.
+                let beside = vision::beside(self.picture, anchor, side, locator.bounds(self.area));
+                self.rests_on(if side == Side::Right { within } else { beside.unwrap_or(within) });
+                vec![self.rests_on(beside.unwrap_or(within.grown(-2.0)))]
+            }
+            _ => vec![within],
+        };
+        // Of the same label in several sections, the anchor's is the one nearest to it.
+        if let (Some((anchor, _)), 2..) = (neighbour, places.len()) {
+            let distance = |place: &Rect| place.centre().distance(anchor.centre());
+            let nearest = places.iter().map(distance).fold(f32::MAX, f32::min);
+            places.retain(|place| distance(place) < nearest + anchor.height);
+        }
+        Ok(places)
+    }
+
+    pub fn text_places(&mut self, text: &str, within: Rect) -> Attempt<Vec<Rect>> {
+        let last_seen = self.eyes.last_seen.get(text).copied().filter(|place| within.contains(*place));
+        let found = self.eyes.reader.borrow_mut().find(self.picture, within, text, last_seen);
+        if let Found::One(place) = found {
+            if self.eyes.last_seen.len() >= PLACES_KEPT {
+                self.eyes.last_seen.clear();
+            }
+            self.eyes.last_seen.insert(text.into(), place);
+        }
+        self.sure(found)
+    }
+
+    fn sure(&mut self, found: Found) -> Attempt<Vec<Rect>> {
+        self.searched |= matches!(found, Found::Absent | Found::Unsure(_));
+        let places = match found {
+            Found::One(place) => vec![place],
+            Found::Several(places) => places,
+            Found::Absent => Vec::new(),
+            Found::Unsure(why) => return Err(Verdict::unreadable(why).into()),
+        };
+        Ok(places.into_iter().map(|place| self.rests_on(place)).collect())
+    }
+}
+
+/// Two equally good matches are an error, not a guess.
+pub fn only(places: &[Rect], what: &str) -> Attempt<Rect> {
+    match places {
+        [place] => Ok(*place),
+        [] => Err(Verdict::failed(format!("{what} is not on the screen")).into()),
+        [first, second, ..] => Err(Verdict::unreadable(format!(
+            "{what} is on the screen {} times, first at {first} and {second}; say which in the map, with within, right_of or below",
+            places.len()
+        ))
+        .into()),
+    }
+}

@@ -1,0 +1,144 @@
+//! ATR: compares what a camera can see of an object, an attribute a line, and presses nothing.
+
+use std::sync::Arc;
+
+use super::built_in::{Cell, Compiled, placed};
+use super::toggle;
+use crate::base::{Mode, Problem, Rect, Value, Verdict, did_you_mean, name_key, yes_or_no};
+use crate::device::{Attempt, Look, Sight, passing};
+use crate::gui_map::Object;
+use crate::vision::{self, Colour};
+
+const NAMES: [&str; 8] = ["visible", "enabled", "checked", "colour", "x", "y", "width", "height"];
+/// How far a place or a size may be off unless the cell says, in screen units.
+const TOLERANCE: f32 = 4.0;
+/// A text with less than the first share of the screen's usual contrast is greyed out; with more than the second, not.
+const GREYED: (f32, f32) = (0.5, 0.62);
+
+#[derive(Clone, Copy)]
+enum Attribute {
+    Visible(bool),
+    Enabled(bool),
+    Checked(bool),
+    Colour(Colour),
+    /// Which of x, y, width and height; the figure; the tolerance.
+    Figure(usize, f32, f32),
+}
+
+fn parse(line: &str, object: &Object) -> Result<Attribute, Problem> {
+    let (name, value) = line.split_once(':').ok_or_else(|| {
+        Problem::new(format!("\"{}\" is no attribute with a value", line.trim()))
+            .help("write one a line, as in enabled:0")
+    })?;
+    let name = name_key(name);
+    match name.as_str() {
+        "visible" | "displayed" => yes_or_no(value).map(Attribute::Visible),
+        "enabled" => yes_or_no(value).map(Attribute::Enabled),
+        "checked" if toggle::has_one_state(object) => yes_or_no(value).map(Attribute::Checked),
+        "checked" => {
+            Err(Problem::new(format!("the {} \"{}\" has no mark that could be checked", object.kind, object.name)))
+        }
+        "colour" | "color" => Colour::named(value).map(Attribute::Colour).ok_or_else(|| {
+            let colours: Vec<String> = Colour::ALL.iter().map(Colour::to_string).collect();
+            Problem::new(format!("\"{}\" is no colour", value.trim()))
+                .help(format!("the colours are {}", colours.join(", ")))
+        }),
+        _ => {
+            let side = NAMES[4..].iter().position(|known| *known == name).ok_or_else(|| {
+                Problem::new(format!("a camera cannot see the attribute \"{name}\""))
+                    .help(did_you_mean(&name, NAMES).unwrap_or_else(|| format!("it can see {}", NAMES.join(", "))))
+            })?;
+            let value = value.replace("+-", "±");
+            let number = |text: &str| text.trim().parse::<f32>().ok().filter(|number| number.is_finite());
+            let figure = match value.split_once('±') {
+                Some((figure, tolerance)) => number(figure).zip(number(tolerance)),
+                None => number(&value).zip(Some(TOLERANCE)),
+            };
+            let (figure, tolerance) = figure.ok_or_else(|| {
+                Problem::new(format!("\"{}\" is no number of pixels", value.trim()))
+                    .help(format!("write {name}:120, or {name}:120+-10"))
+            })?;
+            Ok(Attribute::Figure(side, figure, tolerance))
+        }
+    }
+}
+
+pub fn compile(object: &Arc<Object>, value: &Value) -> Compiled {
+    let cell = Cell { object, mode: Mode::Atr, value };
+    placed(object)?;
+    let lines = cell.text()?.lines().filter(|line| !line.trim().is_empty());
+    let attributes: Vec<Attribute> = lines.map(|line| parse(line, object)).collect::<Result<_, _>>()?;
+    if attributes.is_empty() {
+        return Err(Problem::new("the cell names no attribute").help("write one a line, as in enabled:0"));
+    }
+    cell.act(false, move |device, object| {
+        // Greyed out is only ever greyer than the rest of the screen.
+        let against_screen = attributes.iter().any(|attribute| matches!(attribute, Attribute::Enabled(_)));
+        let look = if against_screen { Look::over(device.whole_screen()) } else { device.look_at(object) };
+        device.observe(look, |sight| {
+            let seen: Vec<(bool, String)> =
+                attributes.iter().map(|attribute| see(sight, object, *attribute)).collect::<Attempt<_>>()?;
+            let lines: Vec<&str> = seen.iter().map(|(_, line)| line.as_str()).collect();
+            passing(Verdict::compared(seen.iter().all(|(holds, _)| *holds), lines.join("\n")))
+        })
+    })
+}
+
+/// Whether an attribute holds, and the line that would.
+fn see(sight: &mut Sight, object: &Object, attribute: Attribute) -> Attempt<(bool, String)> {
+    let flag = |name: &str, wanted: bool, seen: bool| Ok((wanted == seen, format!("{name}:{}", u8::from(seen))));
+    match attribute {
+        Attribute::Visible(wanted) => {
+            let there = sight.is_there(&object.locator)? && outline(sight, object)?.is_some();
+            if !there {
+                sight.be_wary();
+            }
+            flag("visible", wanted, there)
+        }
+        Attribute::Enabled(wanted) => flag("enabled", wanted, is_enabled(sight, object)?),
+        Attribute::Checked(wanted) => flag("checked", wanted, toggle::state(sight, object)?.0),
+        Attribute::Colour(wanted) => {
+            let area = sight.locate(&object.locator)?;
+            let colour =
+                vision::colour(sight.picture, area).ok_or(Verdict::unreadable("its colour lies between two"))?;
+            Ok((colour == wanted, format!("colour:{colour}")))
+        }
+        Attribute::Figure(side, figure, tolerance) => {
+            let seen = <[f32; 4]>::from(outline(sight, object)?.ok_or(Verdict::failed("its box is empty"))?)[side];
+            Ok(((seen - figure).abs() <= tolerance, format!("{}:{seen:.0}", NAMES[4 + side])))
+        }
+    }
+}
+
+/// The text or icon that was found; in a box, whatever stands out from the ground round it.
+fn outline(sight: &mut Sight, object: &Object) -> Attempt<Option<Rect>> {
+    let locator = &object.locator;
+    let area = sight.locate_any(locator)?;
+    Ok(if locator.text.is_some() || locator.icon.is_some() {
+        Some(area)
+    } else {
+        vision::extent(sight.picture, area.grown(3.0))
+    })
+}
+
+fn is_enabled(sight: &mut Sight, object: &Object) -> Attempt<bool> {
+    let area = sight.locate(&object.locator)?;
+    let texts = vision::text_boxes(sight.picture, sight.area);
+    let (own, others): (Vec<Rect>, Vec<Rect>) = texts.into_iter().partition(|text| area.holds(text.centre()));
+    let contrast = |text: Rect| vision::contrast(sight.picture, text);
+    let own = own.into_iter().map(contrast).reduce(f32::max).unwrap_or_else(|| contrast(area));
+    // The nearest texts lie under the same glare.
+    let mut others: Vec<(f32, f32)> =
+        others.into_iter().map(|text| (text.centre().distance(area.centre()), contrast(text))).collect();
+    others.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut usual: Vec<f32> = others.iter().take(8).map(|(_, contrast)| *contrast).collect();
+    usual.sort_by(f32::total_cmp);
+    let usual =
+        usual.get(usual.len() * 2 / 3).ok_or(Verdict::unreadable("there is no other text to compare it with"))?;
+    match own / usual {
+        _ if own < 15.0 => Err(Verdict::failed("its box is empty").into()),
+        share if share < GREYED.0 => Ok(false),
+        share if share > GREYED.1 => Ok(true),
+        _ => Err(Verdict::unreadable("it is fainter than the texts round it, but not plainly greyed out").into()),
+    }
+}

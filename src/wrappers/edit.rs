@@ -1,0 +1,126 @@
+//! `edit`: clears a field, types on the screen's keyboard, and reads the text back.
+
+use super::built_in::{Cell, Compiled};
+use super::keys_by_sight::SightedKeyboard;
+use super::press::LONG_PRESS;
+use crate::base::{Point, Problem, Rect, Value, Verdict};
+use crate::device::{Attempt, Device, Look, Sight, caught, passing};
+use crate::gui_map::{Keyboard, Keystroke, Object};
+use crate::rig::Gesture;
+use crate::vision;
+
+const DOT: &str = "•";
+/// A text longer than its field comes into view bit by bit.
+const CLEARING_ROUNDS: usize = 8;
+/// Pressed at a time where a field's text cannot be counted.
+const BLIND_BACKSPACES: usize = 12;
+
+pub fn edit(cell: Cell) -> Compiled {
+    let object = cell.object;
+    if object.masked && cell.value.text().is_none() && !matches!(cell.value, Value::Capture) {
+        return Err(Problem::new(format!(
+            "\"{}\" is masked, so only the length of its text can be checked",
+            object.name
+        )));
+    }
+    let value = cell.value.clone();
+    if !cell.enters() {
+        return cell.check(move |sight, object| read(sight, object, &value));
+    }
+    let text = cell.text()?.to_string();
+    if let Some(keyboard) = &object.keyboard {
+        keyboard.keystrokes(&text).map_err(|problem| without_secret(problem, object))?;
+    }
+    cell.act(true, move |device, object| {
+        let confirm = |device: &mut Device| match object.secret {
+            true => Ok(Verdict::passed()),
+            false => device.observe(device.look_at(object), |sight| read(sight, object, &value)),
+        };
+        let verdict = device.enter(|device| fill(device, object, &text), confirm)?;
+        object.done.map_or(Ok(()), |done| device.tap(done))?;
+        Ok(verdict)
+    })
+}
+
+fn without_secret(problem: Problem, object: &Object) -> Problem {
+    if object.secret {
+        Problem { message: "the keyboard has no key for one of the secret's characters".into(), ..problem }
+    } else {
+        problem
+    }
+}
+
+/// A masked field shows only how long its text is.
+fn read(sight: &mut Sight, object: &Object, value: &Value) -> Attempt<Verdict> {
+    if !object.masked {
+        return sight.read(object, value);
+    }
+    let area = sight.locate(&object.locator)?;
+    let dots =
+        vision::dots(sight.picture, area).ok_or(Verdict::unreadable("it shows something other than a row of dots"))?;
+    let dotted = value.text().map_or(Value::Capture, |text| Value::Literal(DOT.repeat(text.chars().count())));
+    sight.compare(&dotted, &DOT.repeat(dots))
+}
+
+fn fill(device: &mut Device, object: &Object, text: &str) -> Attempt<()> {
+    // At its far end, so that the caret stands behind the text.
+    let far_end = |field: Rect| Point::new(field.right() - field.height.min(field.width) * 0.3, field.centre().y);
+    let field = device.find(&object.locator)?;
+    device.tap(far_end(field))?;
+    let (backspace, strokes) = match &object.keyboard {
+        Some(keyboard) => (Some(await_keyboard(device, keyboard)?), keyboard.keystrokes(text)),
+        None => {
+            let area = object.opens.unwrap_or(device.whole_screen());
+            let keyboard = device.observe(Look::over(area), SightedKeyboard::find)?;
+            (keyboard.backspace, keyboard.keystrokes(text))
+        }
+    };
+    let strokes = strokes.map_err(|problem| without_secret(problem, object))?;
+    let mut rounds = 0..CLEARING_ROUNDS;
+    while let Some(length) =
+        device.observe(device.look_at(object).to_aim_at_once(), |sight| length_shown(sight, object))?
+    {
+        let backspace = backspace
+            .ok_or(Problem::new("the keyboard has no backspace in sight").help("describe the keyboard in the map"))?;
+        match rounds.next() {
+            None => return Err(Verdict::failed("the field cannot be cleared").into()),
+            Some(0) => {}
+            Some(_) => device.find(&object.locator).and_then(|field| device.tap(far_end(field)))?,
+        }
+        // One more, for a blank at the end.
+        (0..=length).try_for_each(|_| device.tap(backspace))?;
+    }
+    strokes.into_iter().try_for_each(|stroke| {
+        device.touch(match stroke {
+            Keystroke::Tap(at) => Gesture::Tap(at),
+            Keystroke::Hold(at) => Gesture::LongPress(at, LONG_PRESS),
+        })
+    })
+}
+
+/// About how many characters a field holds; nothing if it is empty.
+fn length_shown(sight: &mut Sight, object: &Object) -> Attempt<Option<usize>> {
+    sight.locate(&object.locator)?;
+    let verdict = caught(read(sight, object, &Value::Capture))?.unwrap_or_else(|verdict| verdict);
+    let length = verdict.seen.as_ref().map_or(0, |seen| seen.chars().count());
+    Ok(match length {
+        0 => (!verdict.is_pass()).then_some(BLIND_BACKSPACES),
+        _ => Some(length),
+    })
+}
+
+/// Waits until there is ink where the map has the keys, lest the taps land on what the keyboard will cover.
+fn await_keyboard(device: &mut Device, keyboard: &Keyboard) -> Attempt<Point> {
+    let keys: Vec<Rect> =
+        keyboard.first_keys().map(|key| Rect::around(key, 24.0, 24.0).clipped(device.whole_screen())).collect();
+    let area = keys.iter().copied().reduce(Rect::union).unwrap_or(device.whole_screen());
+    device.observe(Look::over(area).to_aim_at_once(), |sight| {
+        let inked = keys.iter().filter(|key| vision::contrast(sight.picture, **key) > 25.0).count();
+        passing(if inked * 5 >= keys.len() * 4 {
+            Verdict::passed()
+        } else {
+            Verdict::failed("the keyboard did not come up")
+        })
+    })?;
+    Ok(keyboard.backspace)
+}

@@ -1,0 +1,156 @@
+//! Objects that are on or off: `checkbox`, `switch` and `radio`. Each is looked at first, and pressed only if it differs.
+
+use super::built_in::{Cell, Compiled, compare_state, needs, placed};
+use crate::base::{Problem, Rect, Value, Verdict, did_you_mean, name_key};
+use crate::device::{Attempt, Device, Look, Sight};
+use crate::gui_map::Object;
+use crate::vision::{self, Icon};
+
+/// By how much a mark must be more like one of its taught looks than like the other.
+const CLEARLY: f32 = 0.05;
+
+pub fn vet(object: &Object) -> Result<(), Problem> {
+    needs(object, object.on.is_some() == object.off.is_some(), "both of its looks, `on` and `off`, or neither")?;
+    placed(object)
+}
+
+/// A group has `options`, or only a `within` in which its options are found by their texts.
+fn is_group(object: &Object) -> bool {
+    object.kind == "radio"
+        && (!object.options.is_empty() || object.locator.is_blank() && object.locator.within.is_some())
+}
+
+pub fn vet_radio(object: &Object) -> Result<(), Problem> {
+    if is_group(object) { Ok(()) } else { vet(object) }
+}
+
+pub fn has_one_state(object: &Object) -> bool {
+    ["checkbox", "switch", "radio"].contains(&object.kind.as_str()) && !is_group(object)
+}
+
+/// Where the mark that belongs to a label is: a switch at the end of the row, anything else just before the label.
+fn mark_of(label: Rect, object: &Object, within: Rect) -> Rect {
+    let reach = label.height.max(14.0);
+    let (left, right) = match object.kind.as_str() {
+        "switch" => (label.right() + 4.0, within.right()),
+        _ => (label.x - 3.0 * reach, label.x - 1.0),
+    };
+    Rect::from_edges(left, label.centre().y - 1.3 * reach, right, label.centre().y + 1.3 * reach).clipped(within)
+}
+
+/// Whether a mark is on, and where it is exactly.
+fn marked(sight: &mut Sight, object: &Object, area: Rect) -> Attempt<(bool, Rect)> {
+    sight.rests_on(area);
+    let seen = match (&object.on, &object.off) {
+        (Some(on), Some(off)) => {
+            let (on, off) = (sight.likeness(on, area)?, sight.likeness(off, area)?);
+            let clear = on.max(off) >= Icon::ALIKE && (on - off).abs() >= CLEARLY;
+            clear.then(|| (on > off, vision::extent(sight.picture, area).unwrap_or(area)))
+        }
+        _ if object.kind == "switch" => vision::switched_on(sight.picture, area),
+        _ => vision::ticked(sight.picture, area),
+    };
+    Ok(seen.ok_or_else(|| {
+        Verdict::unreadable("it looks neither on nor off; if it is there, teach its two looks in the map")
+    })?)
+}
+
+pub fn state(sight: &mut Sight, object: &Object) -> Attempt<(bool, Rect)> {
+    let place = sight.locate(&object.locator)?;
+    let area = if object.locator.text.is_some() { mark_of(place, object, sight.area) } else { place.grown(4.0) };
+    marked(sight, object, area)
+}
+
+/// Presses a mark unless it is as wanted, and confirms it.
+fn switch_to(
+    device: &mut Device,
+    look: Look,
+    on: bool,
+    state: impl Fn(&mut Sight) -> Attempt<(bool, Rect)>,
+) -> Attempt<Verdict> {
+    let set = |device: &mut Device| {
+        let (is_on, mark) = device.observe(look, &state)?;
+        if is_on == on { Ok(()) } else { device.tap(mark.centre()) }
+    };
+    device.enter(set, |device| {
+        device.observe(look, |sight| {
+            let (is_on, _) = state(sight)?;
+            compare_state(sight, Some(on), is_on)
+        })
+    })
+}
+
+pub fn toggle(cell: Cell) -> Compiled {
+    let wanted = cell.state()?;
+    // A radio button goes off only when another goes on.
+    if let Some(on) = wanted.filter(|on| cell.enters() && (*on || cell.object.kind != "radio")) {
+        return cell.act(true, move |device, object| {
+            switch_to(device, device.look_at(object), on, |sight| state(sight, object))
+        });
+    }
+    cell.check(move |sight, object| {
+        let (is_on, _) = state(sight, object)?;
+        compare_state(sight, wanted, is_on)
+    })
+}
+
+pub fn radio(cell: Cell) -> Compiled {
+    let group = cell.object;
+    if !is_group(group) {
+        return toggle(cell);
+    }
+    let look = Look::over(
+        group
+            .options
+            .values()
+            .copied()
+            .reduce(Rect::union)
+            .map_or(group.locator.bounds(Rect::default()), |all| all.grown(4.0)),
+    );
+    let mut value = cell.value.clone();
+    if let Some(text) = cell.value.text().filter(|text| !group.options.is_empty() && !text.is_empty()) {
+        let name = group.options.keys().find(|name| name_key(name) == name_key(text)).ok_or_else(|| {
+            let names: Vec<&str> = group.options.keys().map(String::as_str).collect();
+            Problem::new(format!("\"{}\" has no option \"{text}\"", group.name))
+                .help(did_you_mean(text, names.clone()).unwrap_or_else(|| format!("it has {}", names.join(", "))))
+        })?;
+        value = Value::Literal(name.clone());
+    }
+    if !cell.enters() {
+        return cell.act(false, move |device, group| device.observe(look, |sight| chosen(sight, group, &value)));
+    }
+    let name = value.text().unwrap_or(cell.text()?).to_string();
+    cell.act(true, move |device, group| {
+        let option = |sight: &mut Sight| {
+            let area = match group.options.get(&name) {
+                Some(mark) => mark.grown(4.0),
+                None => mark_of(sight.locate_text(&name, sight.area)?, group, sight.area),
+            };
+            marked(sight, group, area)
+        };
+        Ok(switch_to(device, look, true, option)?.seeing(&name))
+    })
+}
+
+/// The verdict on the name of the option that is on.
+fn chosen(sight: &mut Sight, group: &Object, value: &Value) -> Attempt<Verdict> {
+    let within = sight.rests_on(sight.area);
+    let mut options: Vec<(String, bool, Rect)> =
+        group.options.iter().map(|(name, mark)| (name.clone(), true, mark.grown(4.0))).collect();
+    if options.is_empty() {
+        // A round mark is easily read as a letter, but no label is so short and so square.
+        let labels = sight.words(within).into_iter().filter(|line| line.area.width > line.area.height * 1.3);
+        options.extend(labels.map(|line| (line.text, line.sure, mark_of(line.area, group, within))));
+    }
+    let mut on = Vec::new();
+    for (name, sure, mark) in options {
+        if marked(sight, group, mark)?.0 {
+            on.push(if sure {
+                Ok(name)
+            } else {
+                Err(Verdict::unreadable("the chosen option cannot be read for certain").seeing(name))
+            }?);
+        }
+    }
+    sight.compare(value, &on.join(", "))
+}
