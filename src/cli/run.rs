@@ -170,6 +170,8 @@ fn exit_of(run: &Run) -> Exit {
         Some(journal::Ending::Aborted(_)) | None => Exit::Trouble,
         _ if any(&[Status::Unreadable, Status::Error, Status::Interrupted]) => Exit::Trouble,
         _ if any(&[Status::Failed]) => Exit::Failed,
+        // Captures of one cell disagree.
+        _ if run.withheld => Exit::Trouble,
         _ => Exit::Passed,
     }
 }

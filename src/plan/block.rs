@@ -159,14 +159,16 @@ impl Planner<'_> {
         };
         let object = self.note(object, &name)?;
         let device = &self.rig.devices()[draft.context.device];
-        let key = object.key.as_deref().unwrap_or(&object.name);
-        if object.kind == "hardkey" && !device.hard_keys().iter().any(|known| name_key(known) == name_key(key)) {
+        // A still picture stands in for any device, so that workbooks can be checked with no rig at hand.
+        let is_missing =
+            |key: &&str| !device.is_still() && !device.hard_keys().iter().any(|known| name_key(known) == name_key(key));
+        if let Some(key) = object.hard_key().filter(is_missing) {
             let help = did_you_mean(key, device.hard_keys()).unwrap_or("teach it in the rig file".into());
             let problem = Problem::new(format!("the rig's device {} has no key \"{key}\"", device.name));
             self.problems.0.push(problem.at(name).help(help));
         }
         // What is wrong with its type has been said of the map.
-        let wrapper = self.wrappers.of(&object).ok().filter(|wrapper| wrapper.vet(&object).is_ok())?;
+        let wrapper = self.compiler.wrappers.of(&object).ok().filter(|wrapper| wrapper.vet(&object).is_ok())?;
         Some((object, wrapper.kind()))
     }
 
@@ -197,7 +199,7 @@ impl Planner<'_> {
             object.texts().for_each(|text| _ = draft.uses(text, place));
             let expandable = form.map_or("", Form::expandable);
             if draft.uses(expandable, place) {
-                step.compile(text, &draft.context.scope.used_in(expandable), &self.wrappers)?;
+                self.compiler.compile(&step, text, &draft.context.scope.used_in(expandable))?;
             }
             if let Some(Form::Store(name)) = form {
                 draft.outline.stores.insert(name_key(name));

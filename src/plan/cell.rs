@@ -83,7 +83,8 @@ impl<'a> Form<'a> {
         }
     }
 
-    pub fn value(self, variables: &Variables) -> Result<Value, Problem> {
+    /// `point` is the locale's decimal separator.
+    pub(super) fn value(self, variables: &Variables, point: &str) -> Result<Value, Problem> {
         let expand = |text| variables.expand(text).map(|text| text.into_owned());
         Ok(match self {
             Form::Plain(text) if text.contains("${") => Value::Literal(expand(text)?),
@@ -103,30 +104,32 @@ impl<'a> Form<'a> {
                 part => Value::Contains(part),
             },
             Form::Not(text) => Value::Not(expand(text)?),
-            Form::Between(limits) => between(&expand(limits)?)?,
-            Form::Min(least) => Value::Between(number(&expand(least)?)?, f64::INFINITY),
-            Form::Max(most) => Value::Between(f64::NEG_INFINITY, number(&expand(most)?)?),
+            Form::Between(limits) => between(&expand(limits)?, point)?,
+            Form::Min(least) => Value::Between(number(&expand(least)?, point)?, f64::INFINITY),
+            Form::Max(most) => Value::Between(f64::NEG_INFINITY, number(&expand(most)?, point)?),
             Form::Store(_) => Value::Capture,
         })
     }
 }
 
-fn between(limits: &str) -> Result<Value, Problem> {
+fn between(limits: &str, point: &str) -> Result<Value, Problem> {
     let [least, most] = limits.split_whitespace().collect::<Vec<_>>()[..] else {
         return Err(Problem::new("<<between …>> takes two numbers").help("write them like <<between 19.5 21>>"));
     };
-    match (number(least)?, number(most)?) {
+    match (number(least, point)?, number(most, point)?) {
         (low, high) if low <= high => Ok(Value::Between(low, high)),
         _ => Err(Problem::new(format!("no number is between {least} and {most}")).help("put the lower limit first")),
     }
 }
 
-/// A number as it is typed anywhere: with a decimal point or a decimal comma.
-pub(super) fn number(text: &str) -> Result<f64, Problem> {
+/// A number as it is typed anywhere: with a decimal point or a decimal comma. Before three digits, only the locale's
+/// own `point` is taken for one.
+pub(super) fn number(text: &str, point: &str) -> Result<f64, Problem> {
     let text = text.trim();
     let bare = text.chars().all(|c| c.is_ascii_digit() || "+-−.,'".contains(c));
     match bare.then(|| number_in(text)).flatten().as_deref() {
         Some(&[number]) if number.is_finite() => Ok(number),
+        Some(&[one, other]) if text.contains(point) => Ok(if one.abs() < other.abs() { one } else { other }),
         Some(&[one, other]) => {
             let help = format!("write a whole number with no separator, or a fraction with a further zero: {text}0");
             Err(Problem::new(format!("{text} could mean {one} or {other}")).help(help))
@@ -157,7 +160,7 @@ mod tests {
         let mut variables = Variables::default();
         variables.set("price", "1.5 (net)");
         variables.set("syntax", "<<clear>>");
-        Form::of(cell)?.value(&variables)
+        Form::of(cell)?.value(&variables, ".")
     }
 
     #[test]
@@ -171,7 +174,7 @@ mod tests {
             ("<<contains ${price}>>", "a 1.5 (net) b", "1.5"),
             ("<<not <<clear>>>>", "x", ""),
             ("<<between -1,5 2>>", "−1.5 V", "2.1"),
-            ("<<min 0.125>>", "1", "0.1"),
+            ("<<max 1.414>>", "1.4", "2"),
             ("<< Back", "<< Back", "Back"),
         ];
         for (cell, right, wrong) in cases {
@@ -183,7 +186,7 @@ mod tests {
     #[test]
     fn a_slip_is_never_taken_for_a_text() {
         let slips = ["<<claer>>", "<<clear>", "<<not a>>\n<<not b>>", "<<not <<contains a>>>>", "<<contains>>", "<<>>"];
-        for cell in slips.into_iter().chain(["<<between 3 1>>", "<<min 1.000>>", "<<max 5 s>>", "<<store ${a}>>"]) {
+        for cell in slips.into_iter().chain(["<<between 3 1>>", "<<min 1,000>>", "<<max 5 s>>", "<<store ${a}>>"]) {
             assert!(value(cell).is_err(), "{cell}");
         }
     }

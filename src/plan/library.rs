@@ -51,7 +51,7 @@ pub(super) struct Book {
 
 pub(super) struct Library<'a> {
     project: &'a Project,
-    locale: Locale,
+    pub locale: Locale,
     language: Option<&'a str>,
     books: HashMap<PathBuf, Result<Rc<Book>, Problems>>,
 }

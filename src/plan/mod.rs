@@ -30,14 +30,13 @@ pub use scope::Scope;
 pub use script::ScriptLine;
 pub use secrets::Secrets;
 pub use suite::Ask;
-pub use tree::{Action, BlockRun, Entry, Job, Sequence, Step, Task, Test};
+pub use tree::{Action, BlockRun, Compiler, Entry, Job, Sequence, Step, Task, Test};
 pub use usage::Usage;
 
 use crate::base::{Problem, Problems, Project, Variables};
 use crate::gui_map::GuiMap;
 use crate::journal;
 use crate::rig::RigFile;
-use crate::wrappers::Wrappers;
 
 /// What is to be planned, beyond the workbook.
 #[derive(Default)]
@@ -61,7 +60,7 @@ pub struct Plan {
     pub tests: Vec<Test>,
     /// The rig's devices, in its order. Entries of the plan count in this list.
     pub devices: Vec<PlannedDevice>,
-    pub wrappers: Wrappers,
+    pub compiler: Compiler,
     pub secrets: Secrets,
     /// Worth knowing, but no reason not to run.
     pub warnings: Vec<Problem>,

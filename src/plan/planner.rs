@@ -10,7 +10,7 @@ use super::library::{Book, Library};
 use super::scope::Scope;
 use super::secrets::Secrets;
 use super::table::Table;
-use super::{Plan, PlannedDevice, Request, Sequence, Test};
+use super::{Compiler, Plan, PlannedDevice, Request, Sequence, Test};
 use crate::base::{CellRef, Place, Problem, Problems, Project, did_you_mean, name_key};
 use crate::gui_map::GuiMap;
 use crate::journal;
@@ -62,20 +62,23 @@ pub(super) struct Planner<'a> {
     pub rig: &'a RigFile,
     pub request: &'a Request<'a>,
     pub library: Library<'a>,
-    pub wrappers: Wrappers,
+    pub compiler: Compiler,
     pub problems: Problems,
     /// Problems that may quote a value, each with the text of its cell: it may turn out to use a secret variable.
     pub quoting: Vec<(Problem, String)>,
     pub warnings: Vec<Problem>,
     pub generated_workbooks: BTreeSet<PathBuf>,
     pub bindings: Bindings,
+    /// What is wrong with a test list in a table. A renamed column may be linked from thousands of tests.
+    pub wrong_lists: HashMap<(Vec<*const Table>, String), Problems>,
     pub sequences: HashMap<((*const Table, usize), Context), Arc<Sequence>>,
     /// The columns that are being resolved, outermost first.
     pub chain: Vec<Source>,
     /// For each device: its map, and whether a test uses it.
     maps: Vec<(Result<Arc<GuiMap>, Problems>, bool)>,
     used_tables: HashSet<*const Table>,
-    lacking: HashSet<(String, CellRef)>,
+    /// Why each variable has no value. Thousands of cells may ask, and a suggestion is costly.
+    lacking: HashMap<(String, Scope), Problem>,
     held: u64,
     tests: u64,
     steps: u64,
@@ -91,11 +94,12 @@ impl<'a> Planner<'a> {
             };
             (GuiMap::load(project, &device.map).map(Arc::new).map_err(placed), false)
         });
+        let library = Library::new(project, request.language)?;
         Ok(Planner {
             rig,
             request,
-            library: Library::new(project, request.language)?,
-            wrappers: Wrappers::load(project)?,
+            compiler: Compiler { wrappers: Wrappers::load(project)?, point: library.locale.point() },
+            library,
             problems: Problems::default(),
             quoting: Vec::new(),
             warnings: Vec::new(),
@@ -105,7 +109,8 @@ impl<'a> Planner<'a> {
             chain: Vec::new(),
             maps: maps.collect(),
             used_tables: HashSet::new(),
-            lacking: HashSet::new(),
+            lacking: HashMap::new(),
+            wrong_lists: HashMap::new(),
             held: 0,
             tests: 0,
             steps: 0,
@@ -147,7 +152,7 @@ impl<'a> Planner<'a> {
     pub fn map(&mut self, device: usize) -> Option<Arc<GuiMap>> {
         let (map, used) = &mut self.maps[device];
         if !std::mem::replace(used, true) {
-            self.problems.note(map.clone().and_then(|map| self.wrappers.vet(&map)));
+            self.problems.note(map.clone().and_then(|map| self.compiler.wrappers.vet(&map)));
         }
         map.as_ref().ok().cloned()
     }
@@ -165,10 +170,11 @@ impl<'a> Planner<'a> {
         let mut stored: Vec<&String> = Vec::new();
         for (_, sequence) in test.phases() {
             for (name, cell) in &sequence.outline.needs {
-                if !stored.contains(&&name_key(name)) && self.lacking.insert((name.clone(), cell.clone())) {
+                if !stored.contains(&&name_key(name)) {
                     let others = stored.iter().copied().chain(&sequence.outline.stores).map(String::as_str);
-                    let problem = sequence.scope.lacks(name, others.filter(|other| *other != name_key(name)));
-                    self.problems.0.push(problem.at(cell.clone()));
+                    let lacks = || sequence.scope.lacks(name, others.filter(|other| *other != name_key(name)));
+                    let problem = self.lacking.entry((name.clone(), sequence.scope.clone())).or_insert_with(lacks);
+                    self.problems.0.push(problem.clone().at(cell.clone()));
                 }
             }
             stored.extend(&sequence.outline.stores);
@@ -197,9 +203,7 @@ impl<'a> Planner<'a> {
         let veiled =
             |(problem, text): (Problem, String)| if secrets.taint(&text) { Secrets::veil(problem) } else { problem };
         self.problems.0.extend(quoting.map(veiled));
-        let mut known = HashSet::new();
-        self.problems.0.retain(|problem| known.insert(problem.clone()));
-        self.problems.0.sort_by(|a, b| a.place.cmp(&b.place));
+        tidy(&mut self.problems);
 
         let workbooks = books.iter().map(|book| &book.workbook);
         let workbooks = workbooks
@@ -210,7 +214,7 @@ impl<'a> Planner<'a> {
         self.problems.or(Plan {
             tests,
             devices: devices.collect(),
-            wrappers: self.wrappers,
+            compiler: self.compiler,
             secrets,
             warnings: self.warnings,
             workbooks: workbooks.collect(),
@@ -218,4 +222,23 @@ impl<'a> Planner<'a> {
             tables,
         })
     }
+}
+
+/// Puts the problems in the order of their places, each once. One mistake that fills a row of a large table must not
+/// push the others off the screen.
+fn tidy(Problems(problems): &mut Problems) {
+    const MOST_ALIKE: usize = 20;
+    let mut known = HashSet::new();
+    problems.retain(|problem| known.insert(problem.clone()));
+    problems.sort_by(|a, b| a.place.cmp(&b.place));
+    let mut counts: HashMap<String, (usize, usize)> = HashMap::new();
+    problems.iter().for_each(|problem| counts.entry(problem.message.clone()).or_default().0 += 1);
+    problems.retain_mut(|problem| {
+        let (all, seen) = counts.entry(problem.message.clone()).or_default();
+        *seen += 1;
+        if *seen == MOST_ALIKE && *all > MOST_ALIKE {
+            problem.message = format!("{} (and likewise in {} more cells)", problem.message, *all - MOST_ALIKE);
+        }
+        *seen <= MOST_ALIKE
+    });
 }

@@ -98,7 +98,7 @@ impl Planner<'_> {
         let sources = match &wish.tests {
             None => every_test(book, &tables),
             Some((list, place)) => {
-                let listed = listed(book, &tables, list).and_then(|listed| only_tests(listed.concat()));
+                let listed = self.listed(book, &tables, list).and_then(|listed| only_tests(listed.concat()));
                 self.note(listed, place).unwrap_or_default()
             }
         };
@@ -175,6 +175,15 @@ impl Planner<'_> {
         Some(self.gather(Wish { book: &book, sheet, place, tests, context, conditions: conditions.into() }, walk))
     }
 
+    /// For each name of a test list, the columns of that name in these tables.
+    pub fn listed(&mut self, book: &Rc<Book>, tables: &[Arc<Table>], list: &str) -> Result<Vec<Vec<Source>>, Problems> {
+        let key = (tables.iter().map(Arc::as_ptr).collect(), list.to_string());
+        if let Some(problems) = self.wrong_lists.get(&key) {
+            return Err(problems.clone());
+        }
+        look_up(book, tables, list).inspect_err(|problems| _ = self.wrong_lists.insert(key, problems.clone()))
+    }
+
     /// The table of this name, or else those that the workbook stands for.
     pub fn tables(&mut self, book: &Book, sheet: Option<&str>, sideways: bool) -> Result<Vec<Arc<Table>>, Problem> {
         let Some(sheet) = sheet else { return book.tables(sideways, &mut self.problems) };
@@ -190,8 +199,7 @@ pub(super) fn every_test(book: &Rc<Book>, tables: &[Arc<Table>]) -> Vec<Source> 
     tests.map(|(table, column)| Source { book: book.clone(), table: table.clone(), column }).collect()
 }
 
-/// For each name of a test list, the columns of that name in these tables.
-pub(super) fn listed(book: &Rc<Book>, tables: &[Arc<Table>], list: &str) -> Result<Vec<Vec<Source>>, Problems> {
+fn look_up(book: &Rc<Book>, tables: &[Arc<Table>], list: &str) -> Result<Vec<Vec<Source>>, Problems> {
     let find = |name: &str| {
         let source =
             |table: &Arc<Table>| Some(Source { column: table.column(name)?, book: book.clone(), table: table.clone() });

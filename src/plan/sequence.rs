@@ -7,7 +7,7 @@ use super::cell::number;
 use super::entry::{Line, mentions};
 use super::library::split_target;
 use super::planner::{Choice, Context, DEEPEST, MOST_STEPS_OF_A_TEST, Planner, Source};
-use super::select::{every_test, listed};
+use super::select::every_test;
 use super::table::{Table, is_blank};
 use super::tree::Outline;
 use super::{Action, Entry, Manner, Sequence, Task, Test};
@@ -198,16 +198,16 @@ impl Planner<'_> {
             }
             Line::Eval(call) => {
                 draft.uses(call, || cell.clone());
-                Task::Eval(self.note(self.wrappers.compile_eval(call), &cell)?)
+                Task::Eval(self.note(self.compiler.wrappers.compile_eval(call), &cell)?)
             }
             Line::Device(name) => {
                 draft.context.device = self.note(draft.expand(name).and_then(|name| self.device(&name)), &cell)?;
                 self.map(draft.context.device);
                 Task::Device
             }
-            Line::Wait(seconds) => {
-                Task::Wait(self.note(draft.expand(seconds).and_then(|seconds| wait(&seconds)), &cell)?)
-            }
+            Line::Wait(seconds) => Task::Wait(
+                self.note(draft.expand(seconds).and_then(|seconds| wait(&seconds, self.compiler.point)), &cell)?,
+            ),
             Line::Pause => Task::Pause,
         };
         draft.outline.steps += 1;
@@ -231,8 +231,8 @@ impl Planner<'_> {
                 || Problem::new(format!("{target} has no tests to run")).help("fill in a row, or remove this entry");
             Some(every_test(&book, &tables)).filter(|sources| !sources.is_empty()).ok_or_else(none)
         } else {
-            let listed = self.note(listed(&book, &tables, list), &draft.cell)?;
-            listed.into_iter().map(the_only_one).collect()
+            let listed = self.listed(&book, &tables, list);
+            self.note(listed, &draft.cell)?.into_iter().map(the_only_one).collect()
         };
         self.note(sources, &draft.cell)
     }
@@ -319,8 +319,8 @@ fn the_only_one(mut found: Vec<Source>) -> Result<Source, Problem> {
     Ok(found.swap_remove(0))
 }
 
-fn wait(seconds: &str) -> Result<Duration, Problem> {
-    match number(seconds)? {
+fn wait(seconds: &str, point: &str) -> Result<Duration, Problem> {
+    match number(seconds, point)? {
         seconds @ 0.0..=LONGEST_WAIT_S => Ok(Duration::from_secs_f64(seconds.abs())),
         _ => Err(Problem::new(format!("cannot wait {seconds} seconds")).help(format!("give 0 to {LONGEST_WAIT_S}"))),
     }

@@ -49,6 +49,10 @@ pub(super) fn resolve<'a, T>(
             }
         };
         found.extend(problems.note(resolved).into_iter().flatten());
+        // So many wrong names mean the wrong table, and each suggestion searches all its tests.
+        if problems.0.len() >= 20 {
+            break;
+        }
         if found.len() as u64 > LONGEST_RANGE {
             return Err(too_long("this list").into());
         }

@@ -199,17 +199,30 @@ impl Sequence {
 }
 
 impl Step {
-    /// The action for the step's text. The planner has tried this, unless the text uses a stored value.
+    /// The step that would compare the cell which this one captures.
+    pub fn as_check(&self) -> Step {
+        Step { object: self.object.clone(), job: Job::Check, mode: Mode::Chk, row: self.row }
+    }
+}
+
+/// Turns steps into actions: once while planning, to find what is wrong with them, and again when they run.
+pub struct Compiler {
+    pub wrappers: Wrappers,
+    /// The locale's decimal separator.
+    pub(super) point: &'static str,
+}
+
+impl Compiler {
     pub fn compile(
         &self,
+        step: &Step,
         text: &str,
         variables: &Variables,
-        wrappers: &Wrappers,
     ) -> Result<Box<dyn wrappers::Action>, Problem> {
-        let value = match self.job {
+        let value = match step.job {
             Job::Generate | Job::Store => Value::Capture,
-            Job::Act | Job::Check => Form::of(text)?.value(variables)?,
+            Job::Act | Job::Check => Form::of(text)?.value(variables, self.point)?,
         };
-        wrappers.compile(&self.object, self.mode, &value)
+        self.wrappers.compile(&step.object, step.mode, &value)
     }
 }

@@ -73,5 +73,5 @@ fn output(test: &TestResult, folder: &Path) -> Vec<String> {
     let pictures = test.culprit().into_iter().flat_map(|step| [&step.screen, &step.crop]).flatten();
     let attachments =
         pictures.map(|picture| format!("[[ATTACHMENT|{}]]", shown_path(&folder.join(picture)).replace('\\', "/")));
-    idle.into_iter().chain(findings).chain(test.notes.iter().map(|note| note.to_string())).chain(attachments).collect()
+    idle.into_iter().chain(findings).chain(test.notes.iter().cloned()).chain(attachments).collect()
 }

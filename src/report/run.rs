@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::base::CellRef;
-use crate::journal::{Ending, Event, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo};
+use crate::journal::{Ending, Event, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, captured_blocks};
 
 pub struct Run<'a> {
     pub info: &'a RunInfo,
@@ -15,6 +15,8 @@ pub struct Run<'a> {
     /// Missing if the program was killed.
     pub ending: Option<&'a Ending>,
     pub seconds: f64,
+    /// Whether a block was withheld from GEN, so that a `generated` test may have changed nothing.
+    pub withheld: bool,
 }
 
 pub struct TestResult<'a> {
@@ -23,7 +25,7 @@ pub struct TestResult<'a> {
     pub reason: Option<&'a str>,
     pub seconds: f64,
     pub steps: Vec<&'a Step>,
-    pub notes: Vec<&'a str>,
+    pub notes: Vec<String>,
     started: f64,
 }
 
@@ -31,8 +33,15 @@ impl<'a> Run<'a> {
     /// Nothing if the events are not those of a run.
     pub fn of(events: &'a [Event]) -> Option<Run<'a>> {
         let Event::RunStarted(info) = events.first()? else { return None };
-        let mut run =
-            Run { info, tests: Vec::new(), tables: Vec::new(), notes: Vec::new(), ending: None, seconds: 0.0 };
+        let mut run = Run {
+            info,
+            tests: Vec::new(),
+            tables: Vec::new(),
+            notes: Vec::new(),
+            ending: None,
+            seconds: 0.0,
+            withheld: false,
+        };
         let mut index: HashMap<TestId, usize> = HashMap::new();
         for event in events {
             let (test, at) = match event {
@@ -55,6 +64,11 @@ impl<'a> Run<'a> {
                 (Event::RunEnded { ending, .. }, _) => run.ending = Some(ending),
                 _ => {}
             }
+        }
+        for block in captured_blocks(events) {
+            let Some((why, &test)) = block.withheld.zip(index.get(&block.test)) else { continue };
+            run.tests[test].notes.push(format!("the block \"{}\" is not written: {why}", block.block));
+            run.withheld = true;
         }
         let cut_short = run.cut_short();
         for test in run.tests.iter_mut().filter(|test| !test.status.is_good()) {
@@ -139,7 +153,7 @@ impl<'a> TestResult<'a> {
             Event::TestStarted { .. } => (self.status, self.started) = (Status::Interrupted, at),
             Event::TestEnded { status, reason, .. } => (self.status, self.reason) = (*status, reason.as_deref()),
             Event::Step(step) => self.steps.push(step),
-            Event::Note { text, .. } => self.notes.push(text),
+            Event::Note { text, .. } => self.notes.push(text.clone()),
             _ => {}
         }
         if self.status != Status::NotRun {

@@ -147,7 +147,7 @@ fn write_summary(sheet: &mut Worksheet, run: &Run, names: &HashMap<&SheetRef, St
         let table = format!("{}#{}", run.book_of(&test.info.cell), test.info.cell.sheet.name);
         let expected = culprit.filter(|step| step.kind != StepKind::Capture).map_or("", |step| &step.value);
         let seen = culprit.and_then(|step| step.seen.as_deref()).unwrap_or_default();
-        let why: Vec<&str> = test.reason.into_iter().chain(test.notes.iter().copied()).collect();
+        let why: Vec<&str> = test.reason.into_iter().chain(test.notes.iter().map(String::as_str)).collect();
         write(sheet, row, 0, test.verdict(), &Fill::of_test(test).format(true))?;
         let texts =
             [&full_name(test.info), &table, &test.info.description, &cell.to_string(), expected, seen, &why.join("\n")];

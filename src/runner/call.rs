@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use crate::base::{Interrupt, Problem, Stop, shown_path};
 use crate::rig::Command;
 
-/// The end of what the program printed goes into `notes`.
+/// The end of what the program printed goes into `notes`; with none, it goes nowhere.
 pub(super) fn run(
     command: &Command,
     arguments: &[String],
     limit: Duration,
     interrupt: &Interrupt,
-    notes: &mut Vec<String>,
+    notes: Option<&mut Vec<String>>,
 ) -> Result<(), Stop> {
     let name = shown_path(&command.program);
     let unstarted =
@@ -30,9 +30,13 @@ pub(super) fn run(
     if status.is_none() {
         kill(&mut child);
     }
-    let last_words = tail(&mut output).unwrap_or_default();
-    let said = last_words.lines().last().map(|line| format!(": {line}")).unwrap_or_default();
-    notes.extend(Some(last_words).filter(|words| !words.is_empty()));
+    let mut said = String::new();
+    if let Some((notes, last_words)) = notes.zip(tail(&mut output).ok())
+        && let Some(line) = last_words.lines().last()
+    {
+        said = format!(": {line}");
+        notes.push(last_words);
+    }
     interrupt.check()?;
     match status {
         Some(status) if status.success() => Ok(()),

@@ -1,10 +1,10 @@
 //! What one test captures for GEN, and whether each block of it can be trusted.
 
-use crate::base::{Mode, Variables, glyphs, yes_or_no};
-use crate::gui_map::Object;
+use crate::base::{Mode, Stop, Verdict, glyphs};
+use crate::device::Device;
 use crate::journal::{self, Capture, CapturedBlock, Status, TestId};
-use crate::plan::{BlockRun, Form, Job, Sequence, cell_for};
-use crate::wrappers::{Kind, Wrappers};
+use crate::plan::{BlockRun, Form, Job, Plan, Sequence, Step, cell_for};
+use crate::wrappers::Kind;
 
 #[derive(Default)]
 pub(super) struct Captures {
@@ -28,12 +28,11 @@ impl Captures {
         }
     }
 
-    pub fn add(&mut self, object: &Object, old: &str, seen: &str, step: &journal::Step, wrappers: &Wrappers) {
-        let Some((block, _)) = &mut self.open else { return };
-        let is_input = wrappers.of(object).is_ok_and(|wrapper| wrapper.kind() == Kind::Input);
-        let new = if still_holds(object, old, seen) { old.into() } else { cell_for(seen, is_input) };
-        let (cell, picture) = (step.cell.clone(), step.crop.clone());
-        block.cells.push(Capture { cell, object: object.name.clone(), old: old.into(), new, picture });
+    pub fn add(&mut self, step: &journal::Step, old: &str, new: String) {
+        if let Some((block, _)) = &mut self.open {
+            let (cell, object) = (step.cell.clone(), step.object.clone().unwrap_or_default());
+            block.cells.push(Capture { cell, object, old: old.into(), new, picture: step.crop.clone() });
+        }
     }
 
     /// The block has run to its end.
@@ -65,12 +64,23 @@ impl Captures {
     }
 }
 
-/// Whether a cell says what was seen already, in the tester's own spelling.
-fn still_holds(object: &Object, cell: &str, seen: &str) -> bool {
-    let value = Form::of(cell).and_then(|form| form.value(&Variables::default()));
-    let Some(text) = value.as_ref().ok().and_then(|value| value.text()).filter(|_| !glyphs(cell).is_empty()) else {
-        return false;
-    };
-    let takes_yes_or_no = ["checkbox", "switch", "icon", "led"].contains(&object.kind.as_str());
-    glyphs(text) == glyphs(seen) || (takes_yes_or_no && yes_or_no(text).is_ok() && yes_or_no(text) == yes_or_no(seen))
+/// A state has many spellings: `J` for a ticked box, `on` for a red LED, `5` for 5.0. So the old value is checked
+/// first, and stays if it passes. A text has one spelling, and is spared the wait for a check that may fail.
+pub(super) fn try_old_value(plan: &Plan, step: &Step, old: &str, device: &mut Device) -> Result<Option<Verdict>, Stop> {
+    if glyphs(old).is_empty() || ["label", "edit", "table"].contains(&step.object.kind.as_str()) {
+        return Ok(None);
+    }
+    let Ok(check) = plan.compiler.compile(&step.as_check(), old, &device.variables) else { return Ok(None) };
+    Ok(Some(check.run(device)?).filter(Verdict::is_pass))
+}
+
+/// What a cell is to hold. A camera cannot count blanks, so a text that differs only in those stays as it was typed.
+pub(super) fn new_text(plan: &Plan, step: &Step, old: &str, seen: &str) -> String {
+    let is_input = plan.compiler.wrappers.of(&step.object).is_ok_and(|wrapper| wrapper.kind() == Kind::Input);
+    match Form::of(old) {
+        Ok(Form::Plain(text) | Form::Text(text)) if !glyphs(old).is_empty() && glyphs(text) == glyphs(seen) => {
+            old.into()
+        }
+        _ => cell_for(seen, is_input),
+    }
 }

@@ -55,6 +55,7 @@ struct Runner<'a> {
     fault: Option<Problem>,
     halt: Option<Halt>,
     failed_setups: u32,
+    last_device: usize,
 }
 
 /// The events that say what a plan holds. They come before the rig is opened, so that a run that never starts still
@@ -111,8 +112,13 @@ pub fn run<'a>(
         fault: None,
         halt: None,
         failed_setups: 0,
+        last_device: 0,
     };
     runner.run_all();
+    // Ctrl-C also reaches a camera's helper program, whose end may have been seen first, as a rig fault.
+    if runner.conditions.interrupt.check().is_err() {
+        runner.end(Ending::Interrupted);
+    }
     runner.rig.finish();
     let at = runner.now();
     for text in runner.pictures.finish() {
@@ -146,6 +152,9 @@ impl Runner<'_> {
 
     /// Gives whether a test may start, once the rig has recovered if it had to.
     fn get_ready(&mut self) -> bool {
+        if self.halt.is_some() {
+            return false;
+        }
         let mut prepare = || -> Result<(), Stop> {
             self.conditions.interrupt.check()?;
             let fault = match self.fault.take().map_or_else(|| self.rig.check(), |fault| Err(Stop::Rig(fault))) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::test::{Cut, TestRun, reason_of};
-use super::{Runner, call};
+use super::{Runner, call, capture};
 use crate::base::{CellRef, Outcome, Problem, Stop, Variables, Verdict};
 use crate::device::Device;
 use crate::journal::{self, Event, SECRET, StepKind};
@@ -30,6 +30,11 @@ impl Runner<'_> {
     ) -> Result<T, Stop> {
         self.clock.wait(std::mem::take(&mut run.owed), &self.conditions.interrupt)?;
         self.conditions.interrupt.check()?;
+        // What was pressed on one device, such as a call, may take its time to show on another.
+        if std::mem::replace(&mut self.last_device, device) != device {
+            self.finish_touches()?;
+            self.forget();
+        }
         let variables = self.variables(run, sequence);
         let device = self.devices[device].as_mut().ok_or_else(|| Stop::Test(Problem::new("the device is not open")))?;
         device.variables = variables;
@@ -38,7 +43,7 @@ impl Runner<'_> {
 
     pub(super) fn presses(&mut self, run: &TestRun, sequence: &Sequence, step: &Step) -> bool {
         let variables = self.variables(run, sequence);
-        let action = || step.compile(sequence.source(step).1, &variables, &self.plan.wrappers);
+        let action = || self.plan.compiler.compile(step, sequence.source(step).1, &variables);
         step.job == Job::Act || action().is_ok_and(|action| action.presses())
     }
 
@@ -57,6 +62,10 @@ impl Runner<'_> {
         });
         if !showing {
             record.notes.push("the screen was not showing, so the block was left out".into());
+        }
+        // The device has taken note of the screen, but there was nothing to wait for.
+        if block.screen.shows.is_none() && verdict.is_ok() {
+            return Ok(true);
         }
         let secret = self.plan.secrets.taint(&record.value);
         let record = self.conclude(run, record, block.device, verdict, secret)?;
@@ -87,11 +96,18 @@ impl Runner<'_> {
         let mut record = self.begin(run, kind, block.device, cell, text.into());
         (record.mode, record.block) = (Some(block.mode), Some(sequence.block_name(block).into()));
         record.object = Some(step.object.name.clone());
+        let mut still_holds = false;
         let verdict = self.on_device(run, sequence, block.device, |device| {
             if !matches!(form, Ok(Form::Text(_))) {
                 record.value = device.variables.expand(text).map_or(text.into(), String::from);
             }
-            step.compile(text, &device.variables, &plan.wrappers).map_err(Stop::Test)?.run(device)
+            if step.job == Job::Generate
+                && let Some(verdict) = capture::try_old_value(plan, step, text, device)?
+            {
+                still_holds = true;
+                return Ok(verdict.seeing(text));
+            }
+            plan.compiler.compile(step, text, &device.variables).map_err(Stop::Test)?.run(device)
         });
         let verdict = verdict.map(|verdict| match (kind, &verdict.seen) {
             (StepKind::Capture, None) if verdict.is_pass() => Verdict::unreadable("it gave no value to keep"),
@@ -101,7 +117,10 @@ impl Runner<'_> {
         let record = self.conclude(run, record, block.device, verdict, secret)?;
         match (step.job, form, kept) {
             (Job::Store, Ok(Form::Store(name)), Some(seen)) => run.stored.set(name, seen),
-            (Job::Generate, _, Some(seen)) => run.captures.add(&step.object, text, &seen, &record, &plan.wrappers),
+            (Job::Generate, _, Some(seen)) => {
+                let new = if still_holds { text.into() } else { capture::new_text(plan, step, text, &seen) };
+                run.captures.add(&record, text, new);
+            }
             _ => {}
         }
         Ok(())
@@ -155,7 +174,9 @@ impl Runner<'_> {
                 let arguments = arguments.iter().map(|argument| variables.expand(argument).map(String::from));
                 let arguments: Vec<String> = arguments.collect::<Result<_, _>>().map_err(Stop::Test)?;
                 let limit = Duration::from_secs(self.conditions.settings.call_timeout_s.into());
-                let called = call::run(command, &arguments, limit, &interrupt, notes);
+                // A program may repeat its arguments.
+                let output = Some(notes).filter(|_| !self.plan.secrets.taint(&action.line));
+                let called = call::run(command, &arguments, limit, &interrupt, output);
                 self.forget();
                 called?;
             }
@@ -204,7 +225,7 @@ impl Runner<'_> {
         secret: bool,
     ) -> Result<journal::Step, Cut> {
         let verdict = verdict.map_err(|stop| match stop {
-            Stop::Test(problem) if secret => Stop::Test(Secrets::veil(problem)),
+            Stop::Test(problem) if secret && step.kind != StepKind::Call => Stop::Test(Secrets::veil(problem)),
             stop => stop,
         });
         match &verdict {

@@ -126,7 +126,7 @@ impl<'a> Runner<'a> {
         let is_there =
             run.screen.is_some_and(|(device, screen)| device == block.device && Arc::ptr_eq(screen, &block.screen));
         let looks = block.manner == Manner::IfShowing || !is_there || block.steps.is_empty();
-        if looks && block.screen.shows.is_some() && !self.come_to(run, sequence, block)? {
+        if looks && !self.come_to(run, sequence, block)? {
             return Ok(());
         }
         run.screen = Some((block.device, &block.screen));

@@ -132,6 +132,10 @@ impl RigFile {
 }
 
 impl DeviceEntry {
+    pub fn is_still(&self) -> bool {
+        matches!(self.link, Link::Still(_))
+    }
+
     /// The names of the keys beside its screen.
     pub fn hard_keys(&self) -> Vec<&str> {
         self.taught().iter().flat_map(|taught| taught.keys.keys()).map(String::as_str).collect()

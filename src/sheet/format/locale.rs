@@ -27,7 +27,8 @@ impl Locale {
         Locale::named(<&lcid::LanguageId>::try_from(number).ok()?.name).ok()
     }
 
-    pub(in crate::sheet) fn point(self) -> &'static str {
+    /// The decimal separator.
+    pub fn point(self) -> &'static str {
         locale_match!(self.id => LC_NUMERIC::DECIMAL_POINT)
     }
 
