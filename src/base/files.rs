@@ -26,6 +26,15 @@ pub fn toml_problem(path: &Path, text: &str, message: &str, span: Option<Range<u
 /// Writes beside the destination and renames into place, so that a crash leaves the old file or the new one.
 /// A file that is replaced keeps its permissions, and a link to it stays a link.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
+    write_atomically_if(path, bytes, || Ok(()))
+}
+
+/// The same, unless a last look just before the renaming finds a reason against it.
+pub fn write_atomically_if(
+    path: &Path,
+    bytes: &[u8],
+    last_look: impl Fn() -> std::io::Result<()>,
+) -> Result<(), Problem> {
     let write = || -> std::io::Result<()> {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
@@ -36,6 +45,16 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
         }
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
+        // On Windows, a virus scanner or an indexer may hold either file for a moment.
+        for _ in (0..10).filter(|_| cfg!(windows)) {
+            last_look()?;
+            file = match file.persist(&path) {
+                Ok(_) => return Ok(()),
+                Err(refusal) => refusal.file,
+            };
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        last_look()?;
         file.persist(&path)?;
         Ok(())
     };

@@ -1,6 +1,8 @@
 //! The command line: each command joins the other modules for one job, in a file of its own.
 
+mod accept;
 mod check;
+mod new;
 mod operator;
 mod run;
 mod steps;
@@ -51,6 +53,10 @@ enum Command {
     Run(run::RunArgs),
     /// Run tests, and capture their expected values anew
     Gen(run::Args),
+    /// Write the changes of a run that its changes.xlsx accepts, without the robot
+    Accept(accept::Args),
+    /// Make an empty data table for screens of a GUI map
+    New(new::Args),
     /// Print a script that completes tapsheet's commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -67,6 +73,8 @@ pub fn main() -> ExitCode {
         Command::Steps(args) => steps::run(args),
         Command::Run(args) => run::run(args),
         Command::Gen(args) => run::generate(args),
+        Command::Accept(args) => accept::run(args),
+        Command::New(args) => new::run(args),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "tapsheet", &mut std::io::stdout());
             Ok(Exit::Passed)

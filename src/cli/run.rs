@@ -79,7 +79,7 @@ fn carry_out(args: &Args, request: Request) -> Ending {
     let reader = Reader::new(&settings)?;
 
     let folder = match &args.out {
-        Some(out) => RunFolder::at(out, &["changes.xlsx"])?,
+        Some(out) => RunFolder::at(out, &[writeback::LIST])?,
         None => RunFolder::fresh(&project.reports())?,
     };
     let mut journal = Journal::create(&folder.path)?;

@@ -7,6 +7,8 @@ mod grid;
 mod package;
 mod patch;
 mod read;
+#[cfg(test)]
+mod samples;
 mod xml;
 
 use std::io::Read;

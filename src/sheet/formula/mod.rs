@@ -8,6 +8,8 @@ mod engine;
 #[cfg(feature = "formulas")]
 mod functions;
 mod reads;
+#[cfg(all(test, feature = "formulas"))]
+mod tests;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};

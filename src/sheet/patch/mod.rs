@@ -4,6 +4,8 @@
 //! that read those cells lose their stored results, so that no program shows a stale one.
 
 mod sheet;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -65,7 +67,10 @@ impl Workbook {
         let (message, help) = if row >= super::Area::ROWS || column >= super::Area::COLUMNS {
             ("the cell lies outside the sheet", "go on in another sheet")
         } else if sheet.cell(row, column).is_some_and(|cell| cell.is_formula()) {
-            ("the cell holds a formula, which is never overwritten", "empty the cell if it is to be filled")
+            (
+                "the cell holds a formula, which is never overwritten",
+                "type its result in its place, or mend the formula",
+            )
         } else if sheet.grid.merges.iter().any(is_covered) {
             ("the cell is covered by a merged cell", "unmerge them")
         } else if layout.sheets[number].1.iter().any(|header| header.contains(row, column)) {

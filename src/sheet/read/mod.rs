@@ -1,6 +1,8 @@
 //! A file's bytes in, its sheets out. The kind of file is told by its content, whatever its name says.
 
 mod ods;
+#[cfg(test)]
+mod tests;
 mod xls;
 pub mod xlsx;
 

@@ -1,0 +1,106 @@
+//! Replaces one workbook by its patched copy, and keeps the old file.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::{LIST, Run, Written, unwritten};
+use crate::base::{Place, Problem, shown_path, write_atomically, write_atomically_if};
+use crate::journal::CapturedBlock;
+use crate::report::counted;
+use crate::sheet::{Edit, Workbook};
+
+/// Why captures could only be listed for this workbook, were the run to end now. Worth a warning before it starts.
+pub fn obstacle(book: &Path) -> Option<Problem> {
+    let only_listed = |why: &str| Problem::new(format!("the workbook {why}, so its changes are only listed")).at(book);
+    if book.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("xls") || kind.eq_ignore_ascii_case("ods")) {
+        return Some(other_kind(book));
+    }
+    if let Some((program, help)) = open_in(book) {
+        return Some(only_listed(&format!("is open in {program}")).help(help));
+    }
+    // Renaming over a file asks nobody's leave but its folder's, so the file's own is asked here.
+    if book.metadata().is_ok_and(|file| file.permissions().readonly()) {
+        return Some(only_listed("is read-only").help("allow writing to it"));
+    }
+    let refusal = std::fs::File::options().append(true).open(book).err()?;
+    Some(only_listed(&format!("cannot be written ({refusal})")).help("close it in other programs, and allow writing"))
+}
+
+pub(super) fn other_kind(book: &Path) -> Problem {
+    Problem::new("tapsheet writes only .xlsx and .xlsm files, so this workbook's changes are only listed")
+        .at(book)
+        .help(format!("copy them from {LIST}, or save the workbook as .xlsx and generate again"))
+}
+
+/// The program whose lock file lies beside a workbook, and what to do. Such a file can outlive a crash.
+pub(super) fn open_in(book: &Path) -> Option<(&'static str, String)> {
+    let names = [Some(book.to_path_buf()), book.canonicalize().ok()].into_iter().flatten();
+    let mut locks = names.flat_map(|path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        [("Excel", format!("~${name}")), ("LibreOffice", format!(".~lock.{name}#"))]
+            .map(|(program, lock)| (program, path.with_file_name(lock)))
+    });
+    let (program, lock) = locks.find(|(_, lock)| lock.exists())?;
+    Some((program, format!("close it (if it is not open, delete {})", shown_path(&lock))))
+}
+
+/// Writes those of the blocks of which the patcher takes every cell.
+pub(super) fn write(run: &Run, book: &Workbook, mut blocks: Vec<CapturedBlock>, written: &mut Written) {
+    while !blocks.is_empty() {
+        let edits: Vec<Edit> = (blocks.iter().flat_map(|block| &block.cells))
+            .map(|capture| Edit { cell: capture.cell.clone(), text: capture.new.clone() })
+            .collect();
+        let problems = match book.patched(&edits) {
+            Ok(bytes) => {
+                return match replace(run, book, &bytes) {
+                    Ok(old) => {
+                        let (cells, path) = (counted(edits.len() as u64, "cell"), shown_path(book.path()));
+                        written.lines.push(format!("Wrote {cells} to {path}; the old file is {}", shown_path(&old)));
+                    }
+                    Err(problem) => written.failed.push(run.kept(problem)),
+                };
+            }
+            Err(problems) => problems.0,
+        };
+        let refused: HashMap<_, _> = problems.iter().map(|problem| (&problem.place, problem)).collect();
+        let count = blocks.len();
+        blocks.retain(|block| {
+            let why = block.cells.iter().find_map(|capture| refused.get(&Some(Place::Cell(capture.cell.clone()))));
+            written.failed.extend(why.map(|&why| run.kept(unwritten(block, why.clone()))));
+            why.is_none()
+        });
+        if blocks.len() == count {
+            return written.failed.extend(problems.into_iter().map(|problem| run.kept(problem)));
+        }
+    }
+}
+
+/// Gives the place of the old file.
+fn replace(run: &Run, book: &Workbook, bytes: &[u8]) -> Result<PathBuf, Problem> {
+    let old = keep_old(run, book)?;
+    // Patching takes a moment, in which the tester may have opened or saved the workbook.
+    let is_undisturbed = || match open_in(book.path()).is_none() && std::fs::read(book.path())? == book.bytes() {
+        true => Ok(()),
+        false => Err(std::io::Error::other("it has just been opened or edited")),
+    };
+    write_atomically_if(book.path(), bytes, is_undisturbed)?;
+    Ok(old)
+}
+
+/// In `old/`, under its own name; where that is taken by another file, in `old-2/`, and so on.
+fn keep_old(run: &Run, book: &Workbook) -> Result<PathBuf, Problem> {
+    let mut folder = run.folder.join("old");
+    for number in 2.. {
+        let path = folder.join(book.path().file_name().unwrap_or_default());
+        match std::fs::read(&path) {
+            Ok(bytes) if bytes == book.bytes() => return Ok(path),
+            Err(error) if error.kind() == ErrorKind::NotFound => break,
+            Err(error) => return Err(Problem::io("read", &path, error)),
+            Ok(_) => folder.set_file_name(format!("old-{number}")),
+        }
+    }
+    std::fs::create_dir_all(&folder).map_err(|error| Problem::io("make", &folder, error))?;
+    let path = folder.join(book.path().file_name().unwrap_or_default());
+    write_atomically(&path, book.bytes()).map(|()| path)
+}
