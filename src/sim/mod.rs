@@ -1,9 +1,17 @@
 //! The built-in bench: G-code bytes in, camera frames out. It shares no geometry with `rig`, or it would hide its bugs.
 
+mod bench;
+mod firmware;
+mod layout;
+mod motion;
+mod optics;
 mod options;
 mod phone;
 mod touchscreen;
+mod world;
 
-pub use options::{Fault, Mishap, Options, Quality};
+pub use bench::{Bench, Port};
+pub use options::{Fault, Flavour, Mishap, Options, Quality};
 pub use phone::phones;
 pub use touchscreen::Touchscreen;
+pub use world::{Record, Touch};

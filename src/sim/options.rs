@@ -1,5 +1,7 @@
 //! What a rig file's `[sim]` table can ask of the bench.
 
+use std::num::NonZeroU8;
+
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -9,15 +11,44 @@ pub struct Options {
     pub bugs: Vec<String>,
     pub language: String,
     pub faults: Vec<Fault>,
+    pub firmware: Flavour,
     pub optics: Quality,
-    /// Decides the sensor's noise, the directions of faults, and which taps are dropped.
+    /// Degrees by which the cameras are turned.
+    pub camera_turn: i16,
+    /// The cameras' frames a second.
+    pub fps: NonZeroU8,
+    /// Decides the sensor's noise, the lean of harsh cameras, the directions of faults, and which taps are dropped.
     pub seed: u64,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { bugs: Vec::new(), language: "en".into(), faults: Vec::new(), optics: Quality::Camera, seed: 1 }
+        Options {
+            bugs: Vec::new(),
+            language: "en".into(),
+            faults: Vec::new(),
+            firmware: Flavour::Grbl,
+            optics: Quality::Camera,
+            camera_turn: 0,
+            fps: const { NonZeroU8::new(15).unwrap() },
+            seed: 1,
+        }
     }
+}
+
+impl Options {
+    /// Whether the cameras hang elsewhere than on the built-in bench, so that its calibration does not hold.
+    pub fn moves_cameras(&self) -> bool {
+        self.optics == Quality::Harsh || self.camera_turn != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Flavour {
+    Grbl,
+    GrblHal,
+    FluidNc,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

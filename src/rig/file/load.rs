@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{CameraEntry, Command, DeviceEntry, Link, RigFile, RobotEntry, Taught};
+use super::{Calibration, CameraEntry, Command, DeviceEntry, Link, RigFile, RobotEntry, Taught};
 use crate::base::{Place, Problem, Problems, name_key, toml_problem};
 use crate::rig::space::{BedMm, Tip};
 use crate::sim;
@@ -73,11 +73,8 @@ struct DeviceTable {
     robot_corners: Option<Spanned<[BedMm; 4]>>,
     #[serde(default)]
     keys: Named<Tip>,
+    calibration: Option<Calibration>,
     camera: Option<CameraTable>,
-}
-
-pub fn built_in() -> Result<RigFile, Problems> {
-    Ok(RigFile { path: None, ..parse(Path::new(RigFile::BUILT_IN), "[sim]")? })
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
@@ -280,7 +277,15 @@ impl Reader<'_> {
             }
             keys.insert(key.into_inner(), tip);
         }
-        Some(Taught { corners: corners.into_inner(), glass_z, hover_mm, press_mm, keys, camera: camera? })
+        Some(Taught {
+            corners: corners.into_inner(),
+            glass_z,
+            hover_mm,
+            press_mm,
+            keys,
+            camera: camera?,
+            calibration: table.calibration,
+        })
     }
 
     fn vet_corners(&mut self, corners: &Spanned<[BedMm; 4]>) {

@@ -1,11 +1,15 @@
 //! The rig file: TOML in, a description of the bench out, with every number vetted. No hardware is opened.
 
+mod calibration;
 mod load;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub(super) use calibration::Calibration;
+
+use super::gate::{Berth, Gate};
 use super::space::{BedMm, Tip};
 use crate::base::{Place, Problem, Problems, Project, name_key, shown_path};
 
@@ -30,14 +34,14 @@ pub struct DeviceEntry {
 
 /// How a device is pressed and seen.
 #[derive(Clone, Debug)]
-pub(super) enum Link {
+pub enum Link {
     Still(PathBuf),
     Robot(Box<Taught>),
 }
 
 /// A device under the robot's finger.
 #[derive(Clone, Debug)]
-pub(super) struct Taught {
+pub struct Taught {
     /// Clockwise from the top left, as are the heights of the glass.
     pub corners: [BedMm; 4],
     pub glass_z: [f64; 4],
@@ -46,10 +50,11 @@ pub(super) struct Taught {
     /// Where the finger just touches each key.
     pub keys: BTreeMap<String, Tip>,
     pub camera: CameraEntry,
+    pub calibration: Option<Calibration>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct RobotEntry {
+pub struct RobotEntry {
     pub port: String,
     pub baud: u32,
     pub safe_z: f64,
@@ -58,10 +63,19 @@ pub(super) struct RobotEntry {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct CameraEntry {
+pub struct CameraEntry {
     pub source: String,
     pub latency: Duration,
     pub place: Place,
+}
+
+impl CameraEntry {
+    /// Without a password, which may stand before an `@` or after a `?`.
+    pub fn shown_source(&self) -> String {
+        let Some((scheme, rest)) = self.source.split_once("://") else { return self.source.clone() };
+        let rest = rest.rsplit('@').next().and_then(|rest| rest.split('?').next());
+        format!("{scheme}://{}", rest.unwrap_or_default())
+    }
 }
 
 /// A program that a sheet may start with `CALL`.
@@ -88,7 +102,7 @@ impl RigFile {
             )
             })?;
         if name == RigFile::BUILT_IN {
-            return load::built_in();
+            return RigFile::built_in();
         }
         // A name that the current folder does not hold may be meant from the project's root.
         let path = [folder.join(name), project.root.join(name)].into_iter().find(|path| path.is_file());
@@ -97,6 +111,14 @@ impl RigFile {
                 .at(if given.is_some() { Path::new(name) } else { &settings })
                 .help("docs/rig.md says how to write one; `sim` is the simulated rig")
         })?)
+    }
+
+    pub(super) fn built_in() -> Result<RigFile, Problems> {
+        Ok(RigFile { path: None, ..RigFile::parse(Path::new(RigFile::BUILT_IN), "[sim]")? })
+    }
+
+    pub(super) fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
+        load::parse(path, text)
     }
 
     pub fn load(path: &Path) -> Result<RigFile, Problems> {
@@ -111,6 +133,16 @@ impl RigFile {
             Some(path) if self.sim.is_some() => format!("{} (simulated)", shown_path(path)),
             Some(path) => shown_path(path),
         }
+    }
+
+    pub(super) fn place(&self) -> Place {
+        self.path.as_deref().unwrap_or(Path::new(RigFile::BUILT_IN)).into()
+    }
+
+    /// The limits that it teaches, if it has a robot.
+    pub(super) fn gate(&self) -> Option<Gate> {
+        let berths = self.devices.iter().filter_map(DeviceEntry::taught).map(Berth::new).collect();
+        Some(Gate::new(self.robot.as_ref()?, berths))
     }
 
     /// In the order of the file, and at least one. A test starts on the first.

@@ -1,0 +1,94 @@
+//! What `calibrate` has learnt of a device, as the rig file keeps it.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use toml_edit::{Array, DocumentMut, Item, Table, Value};
+
+use crate::base::{Problem, Size, toml_problem, write_atomically};
+use crate::rig::landmarks::Landmark;
+use crate::rig::portrait::Portrait;
+use crate::rig::shadow::Shadow;
+use crate::rig::space::{BedMm, CameraPx, Xy};
+
+/// Keys that it does not know are skipped, so that a later release can add some.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Calibration {
+    /// The taught corners that it was made with.
+    pub robot_corners: [BedMm; 4],
+    pub frame: Size,
+    pub camera_corners: [CameraPx; 4],
+    pub distortion: f64,
+    pub latency_ms: u16,
+    pub shadow: Shadow,
+    pub landmarks: Vec<Landmark>,
+    pub finger: Option<Portrait>,
+}
+
+fn numbers(values: &[f64], decimals: i32) -> Value {
+    let unit = 10f64.powi(decimals);
+    values.iter().map(|value| (value * unit).round() / unit).collect()
+}
+
+fn points<S>(points: &[Xy<S>], decimals: i32) -> impl Iterator<Item = Value> {
+    points.iter().map(move |point| numbers(&[point.x, point.y], decimals))
+}
+
+/// An array with so many values on a line.
+fn lines(values: impl Iterator<Item = Value>, on_a_line: usize) -> Value {
+    let mut array = Array::new();
+    for (index, value) in values.enumerate() {
+        array.push_formatted(value.decorated(if index % on_a_line == 0 { "\n  " } else { " " }, ""));
+    }
+    array.set_trailing_comma(true);
+    array.set_trailing("\n");
+    array.into()
+}
+
+impl Calibration {
+    fn table(&self) -> Table {
+        let landmark = |mark: &Landmark| {
+            let [along, out] = [mark.along, mark.out].map(|number| Value::from((number * 100.0).round() / 100.0));
+            Value::from_iter([i64::from(mark.side).into(), along, out, (mark.contrast.round() as i64).into()])
+        };
+        let mut table = Table::from_iter([
+            ("robot_corners", points(&self.robot_corners, 3).collect::<Value>()),
+            ("frame", [self.frame.width, self.frame.height].map(i64::from).into_iter().collect()),
+            ("camera_corners", points(&self.camera_corners, 2).collect()),
+            ("distortion", ((self.distortion * 1e4).round() / 1e4).into()),
+            ("latency_ms", i64::from(self.latency_ms).into()),
+            ("shadow", lines(points(&self.shadow.0, 1), 6)),
+            ("landmarks", lines(self.landmarks.iter().map(landmark), 5)),
+        ]);
+        table.decor_mut().set_prefix("\n# Written by `tapsheet calibrate`, which replaces all of this table.\n");
+        if let Some(Portrait { pose, centre, rows }) = &self.finger {
+            let mut finger = Table::from_iter([
+                ("pose", numbers(&pose.axes(), 3)),
+                ("centre", numbers(&[centre.x, centre.y], 3)),
+                ("rows", lines(rows.iter().map(Value::from), 1)),
+            ]);
+            finger.set_dotted(true);
+            table["finger"] = Item::Table(finger);
+        }
+        table
+    }
+
+    /// Puts it into the rig file, and leaves every other line of that as it is.
+    pub fn write(&self, path: &Path, device: &str) -> Result<(), Problem> {
+        let text = std::fs::read_to_string(path).map_err(|error| Problem::io("read", path, error))?;
+        let parsed = text.parse::<DocumentMut>();
+        let mut document = parsed.map_err(|error| toml_problem(path, &text, error.message(), error.span()))?;
+        let entry = document.get_mut("device").and_then(Item::as_table_like_mut).and_then(|all| all.get_mut(device));
+        let entry = entry.and_then(Item::as_table_like_mut).ok_or_else(|| {
+            Problem::new(format!("the device \"{device}\" has gone from the rig file")).at(path).help("calibrate again")
+        })?;
+        let mut table = self.table();
+        if let Some(old) = entry.get("calibration").and_then(Item::as_table) {
+            // Comments above the table are the user's too.
+            *table.decor_mut() = old.decor().clone();
+            table.set_position(old.position());
+        }
+        entry.insert("calibration", Item::Table(table));
+        write_atomically(path, document.to_string().as_bytes())
+    }
+}

@@ -1,0 +1,91 @@
+//! A device's screen as a place on the bed: screen coordinates in, machine millimetres out.
+
+use super::file::Taught;
+use super::space::BedMm;
+use crate::base::{Point, Rect, Size};
+
+/// A shift and a turn on the bed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Displacement {
+    pub about: BedMm,
+    pub shift: BedMm,
+    pub radians: f64,
+}
+
+impl Displacement {
+    pub fn of(&self, point: BedMm) -> BedMm {
+        self.about + (point - self.about).turned(self.radians) + self.shift
+    }
+}
+
+/// The flat parallelogram that fits the taught corners best, which halves the error of each.
+#[derive(Clone, Copy, Debug)]
+pub struct Glass {
+    pub centre: BedMm,
+    /// The top edge, left to right, and the left edge, downwards.
+    pub across: BedMm,
+    pub down: BedMm,
+    /// The height in the middle, and its rise along each edge.
+    heights: [f64; 3],
+}
+
+impl Glass {
+    pub fn new(taught: &Taught) -> Glass {
+        let ([a, b, c, d], [za, zb, zc, zd]) = (taught.corners, taught.glass_z);
+        Glass {
+            centre: (a + b + c + d) * 0.25,
+            across: (b - a + c - d) * 0.5,
+            down: (d - a + c - b) * 0.5,
+            heights: [(za + zb + zc + zd) / 4.0, (zb - za + zc - zd) / 2.0, (zd - za + zc - zb) / 2.0],
+        }
+    }
+
+    pub fn displaced(&self, by: &Displacement) -> Glass {
+        let (across, down) = (self.across.turned(by.radians), self.down.turned(by.radians));
+        Glass { centre: by.of(self.centre), across, down, heights: self.heights }
+    }
+
+    /// The point at these shares of the width and the height.
+    pub fn at(&self, across: f64, down: f64) -> BedMm {
+        self.centre + self.across * (across - 0.5) + self.down * (down - 0.5)
+    }
+
+    fn shares(&self, point: BedMm) -> [f64; 2] {
+        let (offset, area) = (point - self.centre, self.across.cross(self.down));
+        [offset.cross(self.down) / area + 0.5, self.across.cross(offset) / area + 0.5]
+    }
+
+    pub fn to_bed(self, point: Point, size: Size) -> BedMm {
+        self.at(f64::from(point.x) / f64::from(size.width), f64::from(point.y) / f64::from(size.height))
+    }
+
+    pub fn area_on_bed(&self, area: Rect, size: Size) -> [BedMm; 4] {
+        area.corners().map(|corner| self.to_bed(corner, size))
+    }
+
+    /// Clockwise from the top left.
+    pub fn corners(&self) -> [BedMm; 4] {
+        [self.at(0.0, 0.0), self.at(1.0, 0.0), self.at(1.0, 1.0), self.at(0.0, 1.0)]
+    }
+
+    pub fn height(&self, point: BedMm) -> f64 {
+        let ([across, down], [middle, rise_across, rise_down]) = (self.shares(point), self.heights);
+        middle + rise_across * (across - 0.5) + rise_down * (down - 0.5)
+    }
+
+    /// The nearest point that is at least this far inside the edge; a negative inset reaches beyond it.
+    pub fn inset(&self, point: BedMm, mm: f64) -> BedMm {
+        let keep = |share: f64, edge: BedMm| share.min(1.0 - mm / edge.length()).max(mm / edge.length());
+        let [across, down] = self.shares(point);
+        self.at(keep(across, self.across), keep(down, self.down))
+    }
+
+    pub fn holds(&self, point: BedMm) -> bool {
+        self.shares(point).iter().all(|share| (0.0..=1.0).contains(share))
+    }
+
+    /// The furthest that any corner lies from the other's.
+    pub fn distance(&self, other: &Glass) -> f64 {
+        self.corners().into_iter().zip(other.corners()).map(|(a, b)| (a - b).length()).fold(0.0, f64::max)
+    }
+}

@@ -1,0 +1,124 @@
+//! What controllers of the Grbl family say, and what their numbers mean.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    Ok,
+    Error(String),
+    Alarm(String),
+    /// The controller has started, or restarted.
+    Banner,
+    Status(Status),
+    Setting(u16, f64),
+    /// Messages and the like, which answer nothing.
+    Other(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    pub state: String,
+    pub machine: Option<[f64; 3]>,
+    pub work: Option<[f64; 3]>,
+    /// Sent only now and then.
+    pub work_offset: Option<[f64; 3]>,
+}
+
+impl Reply {
+    pub fn parse(line: String) -> Reply {
+        if line == "ok" {
+            Reply::Ok
+        } else if let Some(code) = line.strip_prefix("error:") {
+            Reply::Error(explained(&line, code, ERRORS))
+        } else if let Some(code) = line.strip_prefix("ALARM:") {
+            Reply::Alarm(explained(&line, code, ALARMS))
+        } else if let Some(fields) = line.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) {
+            Reply::Status(Status::parse(fields))
+        } else if !line.starts_with('[') && line.contains("Grbl") {
+            // A boot loader's noise may stand before it on the line.
+            Reply::Banner
+        } else {
+            setting(&line).unwrap_or(Reply::Other(line))
+        }
+    }
+}
+
+fn setting(line: &str) -> Option<Reply> {
+    let (number, value) = line.strip_prefix('$')?.split_once('=')?;
+    Some(Reply::Setting(number.parse().ok()?, finite(value.split_whitespace().next()?)?))
+}
+
+fn finite(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+impl Status {
+    fn parse(fields: &str) -> Status {
+        let axes = |name: &str| {
+            let mut numbers = fields.split('|').find_map(|field| field.strip_prefix(name))?.split(',').map(finite);
+            Some([numbers.next()??, numbers.next()??, numbers.next()??])
+        };
+        let state = fields.split('|').next().unwrap_or_default().into();
+        Status { state, machine: axes("MPos:"), work: axes("WPos:"), work_offset: axes("WCO:") }
+    }
+
+    pub fn is_moving(&self) -> bool {
+        matches!(self.state.as_str(), "Run" | "Jog" | "Home" | "Hold:1")
+    }
+}
+
+const ERRORS: &[(&str, &str)] = &[
+    ("1", "a garbled line"),
+    ("2", "a garbled number"),
+    ("5", "homing is switched off, see $22"),
+    ("8", "it is busy"),
+    ("9", "it is locked by an alarm"),
+    ("13", "its safety door is open"),
+    ("20", "it does not know the command"),
+];
+
+/// From 10 on, grblHAL and FluidNC give the same numbers different meanings.
+const ALARMS: &[(&str, &str)] = &[
+    ("1", "it ran into a limit switch"),
+    ("2", "the target is beyond its travel; check robot_corners and park"),
+    ("3", "it was reset while moving"),
+    ("6", "it was reset while homing"),
+    ("7", "its safety door opened while homing"),
+    ("8", "a limit switch did not release while homing"),
+    ("9", "it found no limit switch while homing"),
+];
+
+fn explained(line: &str, code: &str, meanings: &[(&str, &str)]) -> String {
+    meanings.iter().find(|(known, _)| *known == code).map_or(line.into(), |(_, meaning)| format!("{line} ({meaning})"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_bare_ok_is_an_answer() {
+        assert_eq!(Reply::parse("ok".into()), Reply::Ok);
+        for line in [">G54:ok", "o", "k", "[MSG:ok]", "[MSG:INFO: Grbl compatibility]", "$N0="] {
+            assert_eq!(Reply::parse(line.into()), Reply::Other(line.into()));
+        }
+    }
+
+    #[test]
+    fn a_status_may_have_more_axes_and_unknown_fields() {
+        let Reply::Status(status) = Reply::parse("<Hold:0|MPos:-1.5,2,-3.25,90|Pn:Z|WCO:0,1,nan>".into()) else {
+            panic!()
+        };
+        assert_eq!(status, Status { state: "Hold:0".into(), machine: Some([-1.5, 2.0, -3.25]), ..Status::default() });
+    }
+
+    #[test]
+    fn a_line_with_bytes_missing_never_gives_a_number_that_is_not_finite() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for line in ["<Run|WPos:-1.5e9999,inf,-1.0é|WCO:1,2,3>", "$110=1e9999 (x)"].repeat(2000) {
+            match Reply::parse(line.chars().filter(|_| rng.u8(..8) > 0).collect()) {
+                Reply::Status(status) => assert!(status.work.iter().flatten().all(|axis| axis.is_finite())),
+                Reply::Setting(_, value) => assert!(value.is_finite()),
+                other => assert!(matches!(other, Reply::Other(_))),
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! A camera that is a stream of JPEG pictures. A thread keeps the last seconds of them; only those asked for are decoded.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use image::{ImageFormat, RgbImage};
+
+use super::camera::{Camera, Missing, Pick};
+use crate::base::{Clock, Interrupt, Time};
+
+const KEPT: Duration = Duration::from_secs(10);
+const KEPT_BYTES: usize = 64 << 20;
+/// Of one picture with what stands before it.
+const LARGEST_BYTES: u64 = 32 << 20;
+const RETRY: Duration = Duration::from_millis(200);
+
+/// Opens the stream. Whatever stands between its pictures is skipped, so multipart HTTP and a pipe read alike.
+pub type Source = Arc<dyn Fn() -> io::Result<Box<dyn Read>> + Send + Sync>;
+
+pub fn http(url: &str) -> Source {
+    let wait = Some(Duration::from_secs(3));
+    // A camera is on the bench's own network, whatever proxy the computer uses for the rest.
+    let config =
+        ureq::Agent::config_builder().proxy(None).max_redirects(0).timeout_connect(wait).timeout_recv_response(wait);
+    let (agent, url) = (config.build().new_agent(), url.to_owned());
+    Arc::new(move || Ok(Box::new(agent.get(&url).call().map_err(ureq::Error::into_io)?.into_body().into_reader())))
+}
+
+#[derive(Default)]
+struct Received {
+    frames: VecDeque<(Time, Arc<[u8]>)>,
+    /// Why the last attempt brought nothing new.
+    trouble: Option<Missing>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    received: Mutex<Received>,
+    arrival: Condvar,
+}
+
+impl Inbox {
+    fn lock(&self) -> MutexGuard<'_, Received> {
+        self.received.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn deliver(&self, arrived: Time, jpeg: Vec<u8>) {
+        let Received { frames, trouble } = &mut *self.lock();
+        *trouble = frames.back().is_some_and(|(_, last)| **last == jpeg).then_some(Missing::Frozen);
+        if trouble.is_none() {
+            let room = (KEPT_BYTES / jpeg.len()).max(1);
+            while frames.len() >= room || frames.front().is_some_and(|&(at, _)| at + KEPT < arrived) {
+                frames.pop_front();
+            }
+            frames.push_back((arrived, jpeg.into()));
+            self.arrival.notify_all();
+        }
+    }
+}
+
+pub struct Mjpeg {
+    source: Source,
+    inbox: Arc<Inbox>,
+    clock: Clock,
+    interrupt: Interrupt,
+}
+
+impl Mjpeg {
+    pub fn start(source: Source, clock: Clock, interrupt: Interrupt) -> Mjpeg {
+        let mut camera = Mjpeg { source, inbox: Arc::default(), clock, interrupt };
+        camera.reconnect();
+        camera
+    }
+}
+
+/// Runs until nobody holds the inbox any more.
+fn receive(source: &Source, inbox: &Weak<Inbox>, clock: &Clock) -> Option<()> {
+    loop {
+        let mut pictures = 0;
+        let error = match source().map(BufReader::new) {
+            Err(error) => error,
+            Ok(mut stream) => loop {
+                match next_jpeg(&mut stream, clock) {
+                    Ok((arrived, jpeg)) => inbox.upgrade()?.deliver(arrived, jpeg),
+                    Err(error) => break error,
+                }
+                pictures += 1;
+            },
+        };
+        // An address that gives one snapshot at a time is simply asked again.
+        if pictures == 0 {
+            let ended = error.kind() == ErrorKind::UnexpectedEof;
+            let why = if ended { "what it sends is not MJPEG".into() } else { error.to_string() };
+            inbox.upgrade()?.lock().trouble = Some(Missing::Silent(why));
+        }
+        std::thread::sleep(if pictures == 0 { RETRY } else { RETRY / 10 });
+    }
+}
+
+/// The next picture, and when its first byte came. Segments are skipped by length, since a thumbnail has markers too.
+fn next_jpeg(stream: &mut impl BufRead, clock: &Clock) -> io::Result<(Time, Vec<u8>)> {
+    let (mut stream, mut jpeg, mut started) = (stream.take(LARGEST_BYTES), Vec::new(), None);
+    loop {
+        stream.read_until(0xff, &mut jpeg)?;
+        let mut marker = [0xff];
+        while marker == [0xff] {
+            stream.read_exact(&mut marker)?;
+        }
+        jpeg.extend(marker);
+        match (marker, started) {
+            // Also in the midst of a picture, which was then cut short.
+            ([0xd8], _) => (jpeg, started) = (vec![0xff, 0xd8], Some(clock.now())),
+            (_, None) => jpeg.clear(),
+            ([0xd9], Some(started)) => return Ok((started, jpeg)),
+            ([0x00 | 0x01 | 0xd0..=0xd7], _) => {}
+            _ => {
+                let mut length = [0; 2];
+                stream.read_exact(&mut length)?;
+                jpeg.extend(length);
+                (&mut stream).take(u16::from_be_bytes(length).saturating_sub(2).into()).read_to_end(&mut jpeg)?;
+            }
+        }
+    }
+}
+
+impl Camera for Mjpeg {
+    fn frame_after(&mut self, mut after: Time, pick: Pick, by: Time) -> Result<(Time, Arc<RgbImage>), Missing> {
+        let mut damage = None;
+        loop {
+            self.interrupt.check().map_err(|_| Missing::Interrupted)?;
+            let mut received = self.inbox.lock();
+            let mut later = received.frames.iter().filter(|(arrived, _)| *arrived > after);
+            if let Some((arrived, jpeg)) = if pick == Pick::Next { later.next() } else { later.next_back() }.cloned() {
+                drop(received);
+                match image::load_from_memory_with_format(&jpeg, ImageFormat::Jpeg) {
+                    Ok(image) => return Ok((arrived, image.into_rgb8().into())),
+                    Err(error) => (after, damage) = (arrived, Some(Missing::Silent(error.to_string()))),
+                }
+            } else if self.clock.now() < by {
+                drop(self.inbox.arrival.wait_timeout(received, Duration::from_millis(20)));
+                continue;
+            } else {
+                damage = damage.or(received.trouble.take());
+            }
+            if self.clock.now() >= by {
+                return Err(damage.unwrap_or(Missing::Silent("no frame comes".into())));
+            }
+        }
+    }
+
+    fn reconnect(&mut self) {
+        // The last frame goes along, or a frozen camera's next would pass for new.
+        let frames = self.inbox.lock().frames.pop_back().into_iter().collect();
+        self.inbox = Arc::new(Inbox { received: Received { frames, trouble: None }.into(), arrival: Condvar::new() });
+        let (source, inbox, clock) = (self.source.clone(), Arc::downgrade(&self.inbox), self.clock.clone());
+        std::thread::spawn(move || receive(&source, &inbox, &clock));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn jpeg(grey: u8) -> Vec<u8> {
+        let mut bytes = io::Cursor::new(Vec::new());
+        RgbImage::from_pixel(16, 8, [grey; 3].into()).write_to(&mut bytes, ImageFormat::Jpeg).unwrap();
+        bytes.into_inner()
+    }
+
+    #[test]
+    fn pictures_are_cut_whole_from_any_stream_even_with_a_thumbnail_inside() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let plain = jpeg(9);
+        let with_thumbnail = [&plain[..2], b"\xff\xe1\x00\x08\xff\xd8ab\xff\xd9", &plain[2..]].concat();
+        for _ in 0..300 {
+            let junk: Vec<u8> = (0..rng.usize(..60)).map(|_| [0xff, 0xd9, rng.u8(..0xd8)][rng.usize(..3)]).collect();
+            let stream = [&junk[..], &with_thumbnail, &junk, &plain, &plain[..rng.usize(..plain.len())]].concat();
+            let mut stream = BufReader::with_capacity(rng.usize(1..99), &stream[..]);
+            let pictures = std::iter::from_fn(|| next_jpeg(&mut stream, &Clock::simulated()).ok());
+            assert_eq!(pictures.map(|(_, jpeg)| jpeg).collect::<Vec<_>>(), [&with_thumbnail[..], &plain]);
+        }
+    }
+
+    #[test]
+    fn a_repeated_picture_is_no_new_frame_even_after_reconnecting() {
+        let clock = Clock::real();
+        let source: Source = Arc::new(|| Ok(Box::new(io::Cursor::new(jpeg(200)))));
+        let mut camera = Mjpeg::start(source, clock.clone(), Interrupt::default());
+        let first = camera.frame_after(Time::default(), Pick::Newest, clock.now() + Duration::from_secs(30));
+        let (arrived, image) = first.ok().unwrap();
+        assert!(image[(3, 3)][0].abs_diff(200) < 3);
+        camera.reconnect();
+        assert!(camera.frame_after(arrived, Pick::Newest, clock.now() + Duration::from_millis(150)).is_err());
+    }
+}

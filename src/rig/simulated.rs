@@ -1,0 +1,55 @@
+//! Plugs the simulated bench in where the serial port and the cameras would be.
+
+use std::sync::Arc;
+
+use image::RgbImage;
+
+use super::camera::{Camera, Missing, Pick};
+use super::wire::Opener;
+use crate::base::{Interrupt, Problem, Time};
+use crate::sim::{self, Bench};
+
+/// The sources of its cameras in the built-in rig file, and the phone under each.
+const PHONES: [(&str, &str); 2] = [("A", "phone"), ("B", "phone-large")];
+
+pub fn bench(options: &sim::Options) -> Result<Bench, Problem> {
+    Ok(Bench::new(options, sim::phones(&PHONES.map(|(_, model)| model), &options.language, &options.bugs)?))
+}
+
+pub fn port(bench: &Bench) -> Opener {
+    let bench = bench.clone();
+    Box::new(move || Ok(Box::new(bench.open_port()?)))
+}
+
+pub struct SimCamera {
+    bench: Bench,
+    phone: usize,
+    last: Arc<RgbImage>,
+    interrupt: Interrupt,
+}
+
+impl SimCamera {
+    pub fn new(bench: &Bench, source: &str, interrupt: Interrupt) -> SimCamera {
+        let phone = PHONES.iter().position(|(name, _)| *name == source).unwrap_or_default();
+        SimCamera { bench: bench.clone(), phone, last: Arc::default(), interrupt }
+    }
+}
+
+impl Camera for SimCamera {
+    fn frame_after(&mut self, mut after: Time, pick: Pick, by: Time) -> Result<(Time, Arc<RgbImage>), Missing> {
+        while after < by {
+            self.interrupt.check().map_err(|_| Missing::Interrupted)?;
+            let (arrived, image) = match pick {
+                Pick::Newest => self.bench.newest_frame_after(self.phone, after),
+                Pick::Next => self.bench.frame_after(self.phone, after),
+            };
+            if image != std::mem::replace(&mut self.last, image.clone()) {
+                return Ok((arrived, image));
+            }
+            after = arrived;
+        }
+        Err(Missing::Frozen)
+    }
+
+    fn reconnect(&mut self) {}
+}

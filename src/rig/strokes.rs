@@ -1,0 +1,83 @@
+//! Gestures in, the steps that make them out. Nothing here is trusted: it all passes the gate afterwards.
+
+use std::time::Duration;
+
+use super::Gesture;
+use super::file::named;
+use super::gate::{Berth, Gate, Step};
+use super::robot::Pace;
+use super::space::{BedMm, Tip};
+use crate::base::{Point, Problem, Size};
+
+/// Taught corners are a little off, so touches keep this far from the edge.
+const EDGE_MM: f64 = 0.5;
+/// Touch panels may ignore a shorter contact.
+const SHORTEST_TOUCH: Duration = Duration::from_millis(40);
+const KEY_PRESS: Duration = Duration::from_millis(100);
+/// A drag rests this long before it lifts, so that the device measures no speed.
+const DRAG_REST: Duration = Duration::from_millis(150);
+const DRAG_MM_S: f64 = 80.0;
+pub const SWIPE_MM_S: f64 = 200.0;
+/// A swipe rises over this much of its way, so gently that it need not slow down.
+const TAKE_OFF_MM: f64 = 12.0;
+
+/// A gesture: from `start`, one stroke after the other.
+pub struct Press {
+    pub start: Tip,
+    pub strokes: Vec<Vec<Step>>,
+}
+
+pub fn press(gesture: &Gesture, berth: &Berth, size: Size, pace: &Pace) -> Result<Press, Problem> {
+    let surface = |at: BedMm| at.at_height(berth.glass.height(at));
+    let on_glass = |point: Point| match size.rect().holds(point) {
+        true => Ok(surface(berth.glass.inset(berth.glass.to_bed(point, size), EDGE_MM))),
+        false => Err(Problem::new(format!("the point [{:.0}, {:.0}] is not on the screen", point.x, point.y))
+            .help(format!("the GUI map's size is {} by {}", size.width, size.height))),
+    };
+    let hover = |touch: Tip| touch.at.at_height(touch.z + berth.hover_mm);
+    let deep = |touch: Tip| touch.at.at_height(touch.z - berth.press_mm);
+    let held = |touch: Tip, span: Duration| {
+        // Braking and turning round under the surface is touch enough, unless the robot is very quick.
+        let dwell = span.saturating_sub(pace.rising(berth.press_mm) * 2);
+        let dwell = (!dwell.is_zero()).then_some(Step::Dwell(dwell.max(Duration::from_millis(10))));
+        [Step::Rapid(deep(touch))].into_iter().chain(dwell).chain([Step::Rapid(hover(touch))]).collect::<Vec<_>>()
+    };
+    let taps = |touch: Tip, span, count| Press { start: hover(touch), strokes: vec![held(touch, span); count] };
+    let slide = |from: Tip, rest: &[Step]| Press {
+        start: hover(from),
+        strokes: vec![[&[Step::Rapid(deep(from))], rest].concat()],
+    };
+    Ok(match gesture {
+        &Gesture::Tap(point) => taps(on_glass(point)?, SHORTEST_TOUCH, 1),
+        &Gesture::DoubleTap(point) => taps(on_glass(point)?, SHORTEST_TOUCH, 2),
+        &Gesture::LongPress(point, span) => taps(on_glass(point)?, span.max(SHORTEST_TOUCH), 1),
+        Gesture::HardKey(name) => {
+            let key = named(&berth.keys, name).ok_or_else(|| {
+                Problem::new(format!("the rig file teaches no key \"{name}\"")).help("add it to the device's `keys`")
+            })?;
+            taps(*key, KEY_PRESS, 1)
+        }
+        &Gesture::Drag(from, to) => {
+            let to = on_glass(to)?;
+            slide(on_glass(from)?, &[Step::Glide(deep(to), DRAG_MM_S), Step::Dwell(DRAG_REST), Step::Rapid(hover(to))])
+        }
+        &Gesture::Swipe(from, to) => {
+            let (from, to) = (on_glass(from)?, on_glass(to)?);
+            let way = to.at - from.at;
+            let ramp = way * (TAKE_OFF_MM / way.length()).min(0.5);
+            // The ramp leaves the glass at `to`, if the screen has room for the rest of it.
+            let share = berth.press_mm / (berth.press_mm + berth.hover_mm);
+            let end = berth.glass.inset(to.at + ramp * (1.0 - share), EDGE_MM);
+            let take_off = berth.glass.inset(end - ramp, EDGE_MM);
+            slide(from, &[deep(surface(take_off)), hover(surface(end))].map(|to| Step::Glide(to, SWIPE_MM_S)))
+        }
+    })
+}
+
+/// The way through the air: straight where that is safe, else by way of the travel height.
+pub fn route(gate: &Gate, from: Tip, to: Tip) -> Vec<Tip> {
+    let aloft = |tip: Tip| tip.at.at_height(tip.z.max(gate.safe_z));
+    let mut way = if gate.is_airborne(from, to) { vec![from, to] } else { vec![from, aloft(from), aloft(to), to] };
+    way.dedup();
+    way.split_off(1)
+}

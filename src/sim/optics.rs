@@ -1,0 +1,230 @@
+//! A camera above one phone: perspective, barrel distortion, dark corners, glare, noise, and the arm in the way.
+//!
+//! Each stage is redone only where its input has changed, so that a frame costs little more than its noise.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use image::RgbImage;
+use nalgebra::{Matrix3, Rotation3, Vector3};
+
+use super::layout::{BEZEL_MM, Berth, Flat};
+use super::{Options, Quality};
+
+const DISTANCE_MM: f32 = 280.0;
+const NOISE_BYTES: usize = 1 << 16;
+/// The arm reaches in from this direction.
+const ARM_DIRECTION: Flat = Flat::new(0.28, 0.96);
+/// Its parts: a grey, and at both ends the distance from the tip, half the width, and the height.
+const ARM: [(u8, [[f32; 3]; 2]); 5] = [
+    (60, [[-1.2, 0.4, 0.8], [-0.4, 1.2, 0.8]]),
+    (60, [[-0.4, 1.2, 0.8], [4.0, 1.2, 3.0]]),
+    (170, [[4.0, 2.0, 3.0], [15.0, 2.5, 16.0]]),
+    (90, [[14.0, 9.0, 18.0], [32.0, 9.0, 22.0]]),
+    (135, [[30.0, 6.0, 24.0], [170.0, 6.0, 24.0]]),
+];
+
+/// Where one of the sensor's pixels looks on the display, in 1/256 of a pixel, and how much of its light arrives.
+#[derive(Clone, Copy, Default)]
+struct Ray {
+    x: i32,
+    y: i32,
+    gain: u8,
+    stray_light: u8,
+}
+
+pub struct Optics {
+    width: usize,
+    height: usize,
+    eye: Vector3<f32>,
+    rotation: Matrix3<f32>,
+    focal: f32,
+    barrel: f32,
+    glare: f32,
+    contrast: f32,
+    defocus: f32,
+    noise: Vec<i8>,
+    rng: fastrand::Rng,
+    /// The scene that `lit` shows.
+    placed: Option<(Berth, Flat)>,
+    shown: Option<Arc<RgbImage>>,
+    rays: Vec<Ray>,
+    lit: Vec<u8>,
+}
+
+impl Optics {
+    pub fn new(berth: &Berth, options: &Options) -> Optics {
+        let mut rng = fastrand::Rng::with_seed(options.seed);
+        let (lean, towards, roll, barrel) = match options.optics {
+            Quality::Harsh => (15.0f32, rng.f32() * std::f32::consts::TAU, rng.f32() * 16.0 - 8.0, 0.35),
+            _ => (4.0, 2.4, -1.0, 0.1),
+        };
+        let (noise, glare, contrast, defocus) = match options.optics {
+            Quality::Clean => (1.0, 0.0, 0.92, 0.0),
+            Quality::Camera => (2.5, 26.0, 0.84, 0.0),
+            Quality::Harsh => (6.0, 85.0, 0.64, 0.9),
+        };
+        let lean = Rotation3::new(Vector3::new(towards.cos(), towards.sin(), 0.0) * lean.to_radians());
+        let roll = Rotation3::new(Vector3::z() * (roll + f32::from(options.camera_turn)).to_radians());
+        let rotation = (roll * lean).matrix() * Matrix3::from_diagonal(&Vector3::new(1.0, -1.0, -1.0));
+        let mut bell = || ((0..4).map(|_| rng.f32()).sum::<f32>() - 2.0) * 3f32.sqrt();
+        let mut optics = Optics {
+            width: 0,
+            height: 0,
+            eye: berth.centre.push(berth.glass_z) - rotation.row(2).transpose() * DISTANCE_MM,
+            rotation,
+            focal: DISTANCE_MM / berth.mm_per_px,
+            barrel,
+            glare,
+            contrast,
+            defocus,
+            noise: (0..NOISE_BYTES).map(|_| (bell() * noise).round() as i8).collect(),
+            rng,
+            placed: None,
+            shown: None,
+            rays: Vec::new(),
+            lit: Vec::new(),
+        };
+        let reach = berth.half + Flat::new(BEZEL_MM[0], BEZEL_MM[2]).add_scalar(6.0);
+        let half = optics.outline(berth, -reach, reach).iter().fold(Flat::zeros(), |most, at| most.sup(&at.abs()));
+        (optics.width, optics.height) = (half.x as usize * 2, half.y as usize * 2);
+        optics
+    }
+
+    /// The frame for this scene. `bump` is how far the camera has been pushed from its place.
+    pub fn expose(&mut self, berth: Berth, bump: Flat, display: Arc<RgbImage>, tip: Vector3<f32>) -> RgbImage {
+        if self.placed != Some((berth, bump)) {
+            self.eye += (bump - self.placed.map_or(Flat::zeros(), |(_, before)| before)).push(0.0);
+            (self.placed, self.shown) = (Some((berth, bump)), None);
+            self.paint_bench(&berth);
+        }
+        if let Some((from, to)) = changed(self.shown.as_deref(), &display) {
+            self.light_screen(&berth, &display, from, to);
+        }
+        self.shown = Some(display);
+        let mut frame = self.lit.clone();
+        self.draw_arm(&mut frame, tip);
+        for row in frame.chunks_exact_mut(self.width * 3) {
+            let noise = &self.noise[self.rng.usize(..NOISE_BYTES - row.len())..];
+            for (value, &noise) in row.iter_mut().zip(noise) {
+                // In signed form, which compiles to one saturating addition for many bytes.
+                *value = (*value ^ 0x80).cast_signed().saturating_add(noise).cast_unsigned() ^ 0x80;
+            }
+        }
+        RgbImage::from_raw(self.width as u32, self.height as u32, frame).unwrap_or_default()
+    }
+
+    fn middle(&self) -> Flat {
+        Flat::new(self.width as f32, self.height as f32) / 2.0
+    }
+
+    fn project(&self, point: Vector3<f32>) -> Flat {
+        let view = self.rotation * (point - self.eye);
+        let ideal = view.xy() / view.z.max(1.0);
+        // The inverse of the formula in `paint_bench`.
+        let seen = (0..6).fold(ideal, |seen, _| ideal / (1.0 + self.barrel * seen.norm_squared().min(1.0)));
+        seen * self.focal + self.middle()
+    }
+
+    /// Where the corners of a box on the glass are seen.
+    pub fn outline(&self, berth: &Berth, from: Flat, to: Flat) -> [Flat; 4] {
+        let corners = [from, Flat::new(to.x, from.y), to, Flat::new(from.x, to.y)];
+        corners.map(|corner| self.project(berth.bed(corner).push(berth.glass_z)))
+    }
+
+    /// Paints the table and the dark phone, and notes where each pixel looks.
+    fn paint_bench(&mut self, berth: &Berth) {
+        let (middle, back) = (self.middle(), self.rotation.transpose());
+        let corner = (middle / self.focal).norm_squared();
+        self.rays.resize(self.width * self.height, Ray::default());
+        self.lit.resize(self.rays.len() * 3, 0);
+        let rows = self.rays.chunks_exact_mut(self.width).zip(self.lit.as_chunks_mut().0.chunks_exact_mut(self.width));
+        for (y, (rays, pixels)) in rows.enumerate() {
+            for (x, (ray, pixel)) in rays.iter_mut().zip(pixels).enumerate() {
+                let seen = (Flat::new(x as f32 + 0.5, y as f32 + 0.5) - middle) * (1.0 / self.focal);
+                let radius = seen.norm_squared();
+                let direction = back * (seen * (1.0 + self.barrel * radius)).push(1.0);
+                let bed = self.eye.xy() + direction.xy() * ((berth.glass_z - self.eye.z) / direction.z);
+                let (local, shade) = (berth.local(bed), 1.0 - (1.0 - self.contrast) * radius / corner);
+                let spot = ((local.x - 9.0) / 30.0).powi(2) + ((local.y + 0.4 * local.x - 12.0) / 16.0).powi(2);
+                let glass = 14.0 + self.glare * (0.15 + 1.0 / (1.0 + spot * spot));
+                let body = (berth.inside_body(local) * 5.0).clamp(0.0, 1.0);
+                let grain = ((bed.x * 4.0 + bed.y) as i32 & 31).abs_diff(16) as f32 / 200.0;
+                let table = (0.9 + grain) * shade * (1.0 - body);
+                *pixel = [125.0, 140.0, 150.0].map(|colour| (table * colour + glass * body) as u8);
+                let at = berth.pixel(local).add_scalar(-0.5) * 256.0;
+                let gain = (shade * self.contrast * 255.0) as u8;
+                *ray = Ray { x: at.x as i32, y: at.y as i32, gain, stray_light: glass as u8 };
+            }
+        }
+    }
+
+    /// Lights the part of the screen between two of its pixels.
+    fn light_screen(&mut self, berth: &Berth, display: &RgbImage, from: Flat, to: Flat) {
+        let blurred = (self.defocus > 0.0).then(|| imageproc::filter::gaussian_blur_f32(display, self.defocus));
+        let pixels: &[[u8; 3]] = blurred.as_ref().unwrap_or(display).as_raw().as_chunks().0;
+        let (width, height) = (display.width() as i32, display.height() as i32);
+        let local = |pixel: Flat, margin: f32| pixel.add_scalar(margin) * berth.mm_per_px - berth.half;
+        // The margin holds the blur, and the bow of a straight edge.
+        let corners = self.outline(berth, local(from, -12.0), local(to, 12.0));
+        let pixel = |x: i32, y: i32| match (0..width).contains(&x) && (0..height).contains(&y) {
+            true => pixels[(y * width + x) as usize].map(i32::from),
+            false => [0; 3],
+        };
+        let columns = span(corners.map(|corner| corner.x), self.width);
+        for y in span(corners.map(|corner| corner.y), self.height) {
+            let row = y * self.width + columns.start..y * self.width + columns.end;
+            for (ray, lit) in self.rays[row.clone()].iter().zip(&mut self.lit.as_chunks_mut::<3>().0[row]) {
+                let (x, y, right, down) = (ray.x >> 8, ray.y >> 8, ray.x & 255, ray.y & 255);
+                if !(-1..width).contains(&x) || !(-1..height).contains(&y) {
+                    continue;
+                }
+                let [a, b, c, d] = [pixel(x, y), pixel(x + 1, y), pixel(x, y + 1), pixel(x + 1, y + 1)];
+                for (i, lit) in lit.iter_mut().enumerate() {
+                    let (top, bottom) = (a[i] * (256 - right) + b[i] * right, c[i] * (256 - right) + d[i] * right);
+                    let light = ((top * (256 - down) + bottom * down) >> 8) * i32::from(ray.gain);
+                    *lit = ray.stray_light.saturating_add((light >> 16) as u8);
+                }
+            }
+        }
+    }
+
+    fn draw_arm(&self, frame: &mut [u8], tip: Vector3<f32>) {
+        let sideways = Flat::new(ARM_DIRECTION.y, -ARM_DIRECTION.x);
+        for (grey, [near, far]) in ARM {
+            let corners = [(near, -1.0), (near, 1.0), (far, 1.0), (far, -1.0)].map(|([along, half, height], side)| {
+                self.project(tip + (ARM_DIRECTION * along + sideways * half * side).push(height))
+            });
+            for y in span(corners.map(|corner| corner.y), self.height) {
+                let crossings = (0..4).filter_map(|i| {
+                    let (a, b) = (corners[i], corners[(i + 1) % 4]);
+                    let share = (y as f32 + 0.5 - a.y) / (b.y - a.y);
+                    (0.0..=1.0).contains(&share).then_some(a.x + (b.x - a.x) * share)
+                });
+                let columns = span(crossings, self.width);
+                frame[(y * self.width + columns.start) * 3..][..columns.len() * 3].fill(grey);
+            }
+        }
+    }
+}
+
+/// The pixels from the least value to the greatest, of a line of this length.
+fn span(values: impl IntoIterator<Item = f32>, length: usize) -> Range<usize> {
+    let (least, most) = values.into_iter().fold((f32::MAX, f32::MIN), |(least, most), v| (least.min(v), most.max(v)));
+    let end = (most.round() as usize).min(length);
+    (least.round() as usize).min(end)..end
+}
+
+/// The corners of the part of the display that has changed.
+fn changed(before: Option<&RgbImage>, now: &RgbImage) -> Option<(Flat, Flat)> {
+    let size = Flat::new(now.width() as f32, now.height() as f32);
+    let Some(before) = before else { return Some((Flat::zeros(), size)) };
+    if std::ptr::eq(before, now) {
+        return None;
+    }
+    let length = now.width() as usize * 3;
+    let rows = before.chunks_exact(length).zip(now.chunks_exact(length)).enumerate();
+    let mut differing = rows.filter(|(_, (old, new))| old != new).map(|(y, _)| y as f32);
+    let first = differing.next()?;
+    Some((Flat::new(0.0, first), Flat::new(size.x, differing.next_back().unwrap_or(first) + 1.0)))
+}

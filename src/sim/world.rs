@@ -1,0 +1,189 @@
+//! What really happens on the bench as time passes: the arm moves, touches the phones, and things go wrong.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use image::RgbImage;
+
+use super::firmware::Firmware;
+use super::layout::{Berth, Flat};
+use super::motion::Mm;
+use super::optics::Optics;
+use super::{Fault, Mishap, Options, Touchscreen};
+use crate::base::{Point, Time};
+
+pub const STEP: Duration = Duration::from_millis(1);
+/// The finger's spring gives this much; beyond it the glass breaks.
+const SPRING_MM: f32 = 2.0;
+
+/// What was done to the phones. For judging a driver, never for a verdict.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    pub touches: Vec<Touch>,
+    pub unsafe_moves: Vec<String>,
+    pub finger_down: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub phone: usize,
+    pub from: Point,
+    pub to: Point,
+    pub down: Time,
+    pub up: Time,
+}
+
+struct Phone {
+    screen: Box<dyn Touchscreen>,
+    berth: Berth,
+    /// Made when the first frame is asked for, since most runs look at one phone only.
+    optics: Option<Optics>,
+    contact: Contact,
+    frozen_frame: Option<Arc<RgbImage>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Contact {
+    None,
+    Screen { felt: bool },
+    Body,
+}
+
+pub struct World {
+    pub now: Time,
+    pub firmware: Firmware,
+    pub record: Record,
+    /// Counts up with each unplugging; a port that was opened before is dead.
+    pub plugging: u32,
+    pub unplugged_until: Time,
+    options: Options,
+    phones: Vec<Phone>,
+    /// The next is last.
+    mishaps: Vec<(Time, Mishap)>,
+    drop_chance: f64,
+    frozen_until: Time,
+    bump: Flat,
+    rng: fastrand::Rng,
+}
+
+impl World {
+    pub fn new(options: &Options, screens: Vec<Box<dyn Touchscreen>>) -> World {
+        let phone = |(index, screen): (usize, Box<dyn Touchscreen>)| {
+            let berth = Berth::new(index, screen.size());
+            Phone { screen, berth, optics: None, contact: Contact::None, frozen_frame: None }
+        };
+        let mut world = World {
+            now: Time::default(),
+            firmware: Firmware::new(options.firmware, Mm::new(-14.0, -22.0, -3.0)),
+            record: Record::default(),
+            plugging: 0,
+            unplugged_until: Time::default(),
+            options: options.clone(),
+            phones: screens.into_iter().enumerate().map(phone).collect(),
+            mishaps: Vec::new(),
+            drop_chance: 0.0,
+            frozen_until: Time::default(),
+            bump: Flat::zeros(),
+            rng: fastrand::Rng::with_seed(options.seed),
+        };
+        options.faults.iter().for_each(|&fault| world.plant(fault));
+        world
+    }
+
+    pub fn frame_period(&self) -> Duration {
+        Duration::from_secs(1) / self.options.fps.get().into()
+    }
+
+    pub fn plant(&mut self, fault: Fault) {
+        match fault {
+            Fault::DropTap(chance) => self.drop_chance = chance,
+            Fault::At(seconds, mishap) => self.mishaps.push((Time(Duration::from_secs_f64(seconds)), mishap)),
+        }
+        self.mishaps.sort_by_key(|&(at, _)| std::cmp::Reverse(at));
+    }
+
+    pub fn advance_to(&mut self, then: Time) {
+        while self.now < then {
+            if self.firmware.is_active() {
+                self.now = self.now + STEP;
+                self.firmware.step(STEP.as_secs_f64());
+            } else {
+                self.now = self.mishaps.last().map_or(then, |&(at, _)| at.clamp(self.now, then));
+            }
+            while let Some((_, mishap)) = self.mishaps.pop_if(|(at, _)| *at <= self.now) {
+                self.strike(mishap);
+            }
+            (0..self.phones.len()).for_each(|index| self.feel(index));
+            self.record.finger_down = self.phones.iter().any(|phone| phone.contact != Contact::None);
+        }
+    }
+
+    fn strike(&mut self, mishap: Mishap) {
+        let (sine, cosine) = (self.rng.f32() * std::f32::consts::TAU).sin_cos();
+        let shift = |mm: f64| Flat::new(cosine, sine) * mm as f32;
+        match mishap {
+            Mishap::Drift(mm) => self.firmware.zero += shift(mm).push(0.0).cast(),
+            Mishap::Nudge(mm) => self.phones.iter_mut().take(1).for_each(|phone| phone.berth.centre += shift(mm)),
+            Mishap::BumpCamera(mm) => self.bump += shift(mm),
+            Mishap::FreezeCamera => self.frozen_until = self.now + Duration::from_secs(5),
+            Mishap::Reset => self.firmware.restart(),
+            Mishap::Unplug => {
+                (self.plugging, self.unplugged_until) = (self.plugging + 1, self.now + Duration::from_secs(3));
+                self.firmware.restart();
+            }
+        }
+    }
+
+    /// Tells a phone what the finger does to it.
+    fn feel(&mut self, index: usize) {
+        let (phone, record, tip) = (&mut self.phones[index], &mut self.record, self.firmware.tip().cast::<f32>());
+        let (local, depth) = (phone.berth.local(tip.xy()), phone.berth.glass_z - tip.z);
+        let pixel = phone.berth.pixel(local);
+        let at = Point::new(pixel.x, pixel.y);
+        let contact = match phone.contact {
+            _ if depth < 0.0 || phone.berth.inside_body(local) < 0.0 => Contact::None,
+            _ if !phone.berth.on_screen(local) => Contact::Body,
+            Contact::Screen { felt } => Contact::Screen { felt },
+            _ => {
+                record.touches.push(Touch { phone: index, from: at, to: at, down: self.now, up: self.now });
+                Contact::Screen { felt: self.rng.f64() >= self.drop_chance }
+            }
+        };
+        if let (Contact::Screen { .. }, Some(touch)) = (contact, record.touches.last_mut()) {
+            (touch.to, touch.up) = (at, self.now);
+        }
+        match (phone.contact, contact) {
+            (_, Contact::Screen { felt: true }) => phone.screen.finger(Some(at), self.now),
+            (Contact::Screen { felt: true }, _) => phone.screen.finger(None, self.now),
+            _ => {}
+        }
+        if contact == Contact::Body && phone.contact != Contact::Body {
+            match phone.berth.key_at(local) {
+                Some(key) => phone.screen.hard_key(key, self.now),
+                None => record.unsafe_moves.push(format!("touched the bezel at {:.3} s", self.now.seconds())),
+            }
+        }
+        if depth > SPRING_MM && contact != Contact::None {
+            record.unsafe_moves.push(format!("pressed {depth:.1} mm deep at {:.3} s", self.now.seconds()));
+        }
+        if std::mem::take(&mut self.firmware.overflowed) {
+            record.unsafe_moves.push(format!("overran the controller's input at {:.3} s", self.now.seconds()));
+        }
+        phone.contact = contact;
+    }
+
+    /// What the camera above a phone sees now.
+    pub fn expose(&mut self, index: usize) -> Arc<RgbImage> {
+        let (Some(phone), frozen) = (self.phones.get_mut(index), self.now < self.frozen_until) else {
+            return Arc::default();
+        };
+        let frame = phone.frozen_frame.take().filter(|_| frozen).unwrap_or_else(|| {
+            // The camera hangs above the place where the phone lay at first.
+            let optics =
+                phone.optics.get_or_insert_with(|| Optics::new(&Berth::new(index, phone.screen.size()), &self.options));
+            optics.expose(phone.berth, self.bump, phone.screen.display(self.now), self.firmware.tip().cast()).into()
+        });
+        phone.frozen_frame = frozen.then(|| frame.clone());
+        frame
+    }
+}
