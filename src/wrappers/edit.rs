@@ -31,15 +31,18 @@ pub fn edit(cell: Cell) -> Compiled {
     if let Some(keyboard) = &object.keyboard {
         keyboard.keystrokes(&text).map_err(|problem| without_secret(problem, object))?;
     }
-    cell.act(true, move |device, object| {
-        let confirm = |device: &mut Device| match object.secret {
-            true => Ok(Verdict::passed()),
-            false => device.observe(device.look_at(object), |sight| read(sight, object, &value)),
-        };
-        let verdict = device.enter(|device| fill(device, object, &text), confirm)?;
-        object.done.map_or(Ok(()), |done| device.tap(done))?;
-        Ok(verdict)
-    })
+    cell.act(true, move |device, object| enter_text(device, object, &text))
+}
+
+pub fn enter_text(device: &mut Device, field: &Object, text: &str) -> Attempt<Verdict> {
+    let value = Value::Literal(text.into());
+    let confirm = |device: &mut Device| match field.secret {
+        true => Ok(Verdict::passed()),
+        false => device.observe(device.look_at(field), |sight| read(sight, field, &value)),
+    };
+    let verdict = device.enter(|device| fill(device, field, text), confirm)?;
+    field.done.map_or(Ok(()), |done| device.tap(done))?;
+    Ok(verdict)
 }
 
 fn without_secret(problem: Problem, object: &Object) -> Problem {

@@ -10,11 +10,13 @@ mod measure;
 mod number;
 mod output;
 mod press;
+mod script;
 mod scrolling;
 mod toggle;
 
 use std::sync::Arc;
 
+use self::script::{ObjectType, Script};
 use crate::base::{Mode, Problem, Problems, Project, Stop, Value, Verdict, did_you_mean};
 use crate::device::Device;
 use crate::gui_map::{GuiMap, Object};
@@ -57,11 +59,22 @@ pub trait Action: Send + Sync {
 /// The built-in object types and the project's own.
 pub struct Wrappers {
     types: Vec<(String, Box<dyn Wrapper>)>,
+    scripts: Vec<Arc<Script>>,
 }
 
 impl Wrappers {
-    pub fn load(_project: &Project) -> Result<Wrappers, Problems> {
-        Ok(Wrappers { types: built_in::types() })
+    pub fn load(project: &Project) -> Result<Wrappers, Problems> {
+        let (mut types, scripts) = (built_in::types(), Script::load_all(project)?);
+        let mut problems = Problems::default();
+        for script in &scripts {
+            let Some(own) = problems.note(ObjectType::of(script)).flatten() else { continue };
+            if types.iter().any(|(name, _)| *name == script.name()) {
+                let problem = Problem::new(format!("there is a type \"{}\" already", script.name()));
+                problems.0.push(problem.at(script.path.as_path()).help("a script's type has the name of its file; rename that"));
+            }
+            types.push((script.name(), Box::new(own)));
+        }
+        problems.or(Wrappers { types, scripts })
     }
 
     pub fn of(&self, object: &Object) -> Result<&dyn Wrapper, Problem> {
@@ -95,7 +108,7 @@ impl Wrappers {
 
     /// The action for what follows `EVAL~`.
     pub fn compile_eval(&self, call: &str) -> Result<Box<dyn Action>, Problem> {
-        Err(Problem::new(format!("no script in the folder wrappers can evaluate {call}")))
+        script::compile_eval(&self.scripts, call)
     }
 }
 

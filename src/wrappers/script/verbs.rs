@@ -1,0 +1,113 @@
+//! What a script can do at the screen. A box is `[x, y, width, height]` and a point `[x, y]`, as in a map.
+
+use rhai::{Array, Dynamic, Engine};
+
+use super::sandbox::{Effect, Given, Hand, fail};
+use crate::base::{Rect, Value};
+use crate::device::{Attempt, Device, Look, passing};
+use crate::gui_map::{Locator, Object};
+use crate::rig::Gesture;
+use crate::wrappers::edit::enter_text;
+use crate::wrappers::press::LONG_PRESS;
+
+pub fn array(rect: Rect) -> Array {
+    <[f32; 4]>::from(rect).map(|figure| Dynamic::from_float(figure.into())).into()
+}
+
+/// A point is a box with no extent.
+fn rect(place: &Array) -> Given<Rect> {
+    let figure = |figure: &Dynamic| figure.as_float().or(figure.as_int().map(|whole| whole as f64)).ok().map(|figure| figure as f32);
+    match place.iter().map(figure).collect::<Option<Vec<f32>>>().as_deref() {
+        Some(&[x, y]) => Ok(Rect::new(x, y, 0.0, 0.0)),
+        Some(&[x, y, width, height]) => Ok(Rect::new(x, y, width, height)),
+        _ => Err("a place is [x, y] or [x, y, width, height]".into()),
+    }
+}
+
+/// Refuses a place off the screen as the script's mistake, before the rig would take it for its own.
+fn on_screen(device: &Device, place: Rect) -> Attempt<Rect> {
+    if device.whole_screen().contains(place) {
+        return Ok(place);
+    }
+    Err(crate::base::Problem::new(format!("the script names {place}, which is not on the screen")).into())
+}
+
+fn judge(hand: &Hand, effect: Effect, place: &Array, value: Value) -> Given<Dynamic> {
+    let area = Some(rect(place)?).filter(|area| !area.is_empty()).ok_or("only a box can be read, not a point")?;
+    hand.ask(effect, move |device, _| {
+        let verdict = device.observe(Look::at(on_screen(device, area)?), |sight| passing(sight.judge(area, &value)))?;
+        Ok(verdict.seen.unwrap_or_default())
+    })
+}
+
+fn search(hand: &Hand, text: &str, within: Option<&Array>, must_be_there: bool) -> Given<Dynamic> {
+    let (text, within) = (text.to_string(), within.map(rect).transpose()?);
+    hand.ask(Effect::Looks, move |device, _| {
+        let look = Look::over(on_screen(device, within.unwrap_or(device.whole_screen()))?);
+        match must_be_there {
+            true => Ok(Dynamic::from(array(device.observe(look.to_aim(), |sight| sight.locate_text(&text, sight.area))?))),
+            false => device.observe(look, |sight| {
+                let there = !sight.text_places(&text, sight.area)?.is_empty();
+                if !there {
+                    sight.be_wary();
+                }
+                Ok(Dynamic::from(there))
+            }),
+        }
+    })
+}
+
+pub fn register(engine: &mut Engine, hand: &Hand) {
+    type Make = fn(Rect, Rect) -> Gesture;
+    let touch = |hand: &Hand, make: Make, from: &Array, to: &Array| {
+        let (from, to) = (rect(from)?, rect(to)?);
+        hand.ask(Effect::Touches, move |device, _| device.touch(make(on_screen(device, from)?, on_screen(device, to)?)))
+    };
+    let at_one_place: [(&str, Make); 3] = [
+        ("tap", |at, _| Gesture::Tap(at.centre())),
+        ("double_tap", |at, _| Gesture::DoubleTap(at.centre())),
+        ("long_press", |at, _| Gesture::LongPress(at.centre(), LONG_PRESS)),
+    ];
+    for (name, make) in at_one_place {
+        let hand = hand.clone();
+        engine.register_fn(name, move |at: Array| touch(&hand, make, &at, &at));
+    }
+    let between_two: [(&str, Make); 2] =
+        [("drag", |from, to| Gesture::Drag(from.centre(), to.centre())), ("swipe", |from, to| Gesture::Swipe(from.centre(), to.centre()))];
+    for (name, make) in between_two {
+        let hand = hand.clone();
+        engine.register_fn(name, move |from: Array, to: Array| touch(&hand, make, &from, &to));
+    }
+    for (name, must_be_there) in [("find", true), ("shows", false)] {
+        let (anywhere, narrowed) = (hand.clone(), hand.clone());
+        engine.register_fn(name, move |text: &str| search(&anywhere, text, None, must_be_there));
+        engine.register_fn(name, move |text: &str, within: Array| search(&narrowed, text, Some(&within), must_be_there));
+    }
+    let hands: [Hand; 8] = std::array::from_fn(|_| hand.clone());
+    let [reading, checking, typing, failing, expanding, noting, printing, debugging] = hands;
+    engine.register_fn("read", move |place: Array| judge(&reading, Effect::Looks, &place, Value::Capture));
+    engine.register_fn("check", move |place: Array, text: &str| judge(&checking, Effect::Checks, &place, Value::Literal(text.into())));
+    engine.register_fn("type_into", move |place: Array, text: &str| {
+        let (area, text) = (rect(&place)?, text.to_string());
+        typing.ask(Effect::Touches, move |device, object| {
+            let mut field = Object::clone(object);
+            field.locator = Locator::by_box(on_screen(device, area)?);
+            enter_text(device, &field, &text).map(drop)
+        })
+    });
+    engine.register_fn("fail", move |why: &str| fail(&failing, why));
+    engine.register_fn("expand", move |text: &str| {
+        let text = text.to_string();
+        expanding.ask(Effect::Looks, move |device, _| Ok(device.variables.expand(&text)?.into_owned()))
+    });
+    let note = |hand: &Hand, text: &str| {
+        let text = text.to_string();
+        hand.ask(Effect::Looks, move |device, _| -> Attempt<()> {
+            device.note(text);
+            Ok(())
+        })
+    };
+    engine.register_fn("note", move |text: &str| note(&noting, text));
+    engine.on_print(move |text| drop(note(&printing, text)));
+    engine.on_debug(move |text, _, _| drop(note(&debugging, text)));
+}
