@@ -2,6 +2,7 @@
 
 mod accept;
 mod check;
+mod init;
 mod new;
 mod operator;
 mod run;
@@ -45,6 +46,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make a working example project on the simulated rig
+    Init(init::Args),
     /// Find every problem of some workbooks at once, with no hardware
     Check(check::Args),
     /// Show what a run would do, step by step
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
     let ending: Ending = match cli.command {
+        Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
         Command::Steps(args) => steps::run(args),
         Command::Run(args) => run::run(args),

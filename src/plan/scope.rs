@@ -2,25 +2,49 @@
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::table::{is_blank, is_filled, is_title};
 use crate::base::{CellRef, Place, Problem, Problems, Variables, did_you_mean, name_key};
 use crate::sheet::{Cell, Row, Sheet};
 
-/// One language of a sheet `Texts`.
+/// A sheet `Texts`.
 pub(super) struct Texts {
+    sheet: Sheet,
+    /// In the run's language.
+    usual: Language,
+    /// In those that a suite may ask for, by their titles. Each is read when it is first used.
+    others: HashMap<String, OnceLock<Result<Language, Problems>>>,
+}
+
+struct Language {
     values: Variables,
     /// Rows with no usable text in this language. Each is a problem only where it is used.
     gaps: HashMap<String, Problem>,
 }
 
 impl Texts {
-    /// Names stand in the first column. With no language given, the one next to them is taken.
     pub fn read(sheet: &Sheet, language: Option<&str>) -> Result<Texts, Problems> {
+        let titles = sheet.row(find_columns(sheet, language)?.1.row()).cells().filter_map(|cell| cell.label());
+        let others = titles.map(|title| (name_key(title), OnceLock::new())).collect();
+        Ok(Texts { sheet: sheet.clone(), usual: Language::read(sheet, language)?, others })
+    }
+
+    fn language(&self, name: Option<&str>) -> Result<&Language, Problems> {
+        let Some(name) = name else { return Ok(&self.usual) };
+        match self.others.get(name) {
+            Some(other) => other.get_or_init(|| Language::read(&self.sheet, Some(name))).as_ref().map_err(Clone::clone),
+            None => Err(no_language(&self.sheet, Some(name)).into()),
+        }
+    }
+}
+
+impl Language {
+    /// Names stand in the first column. With no language given, the one next to them is taken.
+    fn read(sheet: &Sheet, language: Option<&str>) -> Result<Language, Problems> {
         let (name, title) = find_columns(sheet, language)?;
         let language = title.text()?.trim();
-        let mut texts = Texts { values: Variables::default(), gaps: HashMap::new() };
+        let mut texts = Language { values: Variables::default(), gaps: HashMap::new() };
         let (mut problems, mut first) = (Problems::default(), HashMap::<String, CellRef>::new());
         for cell in sheet.rows().filter(|row| row.index() > title.row()).filter_map(|row| row.cell(name)) {
             let Some(name) = problems.note(cell.text()).filter(|name| !is_blank(name)).map(str::trim) else { continue };
@@ -47,22 +71,25 @@ impl Texts {
 
 /// The column of the names, and the title of the language.
 fn find_columns<'a>(sheet: &'a Sheet, language: Option<&str>) -> Result<(u16, Cell<'a>), Problem> {
-    let titles = |row: Row<'a>| row.cells().filter(|cell| is_filled(cell) && !is_title(cell, &["idx"]));
     let wanted = |cell: &Cell| language.is_none_or(|language| cell.label().map(name_key) == Some(name_key(language)));
     let found = sheet.rows().find_map(|row| Some((titles(row).next()?.column(), titles(row).skip(1).find(wanted)?)));
-    found.ok_or_else(|| {
-        let header = sheet.rows().find(|row| titles(*row).nth(1).is_some());
-        let known: Vec<&str> =
-            header.into_iter().flat_map(|row| titles(row).skip(1)).filter_map(|cell| cell.label()).collect();
-        let problem = match language.filter(|_| !known.is_empty()) {
-            Some(language) => Problem::new(format!("the sheet Texts has no language \"{language}\""))
-                .help(format!("it has {}", known.join(", "))),
-            None => {
-                Problem::new("the sheet Texts has no header").help("its titles are Name, then one for each language")
-            }
-        };
-        problem.at(Place::Sheet(sheet.reference().clone()))
-    })
+    found.ok_or_else(|| no_language(sheet, language))
+}
+
+fn titles(row: Row<'_>) -> impl Iterator<Item = Cell<'_>> {
+    row.cells().filter(|cell| is_filled(cell) && !is_title(cell, &["idx"]))
+}
+
+fn no_language(sheet: &Sheet, language: Option<&str>) -> Problem {
+    let header = sheet.rows().find(|row| titles(*row).nth(1).is_some());
+    let known: Vec<&str> =
+        header.into_iter().flat_map(|row| titles(row).skip(1)).filter_map(|cell| cell.label()).collect();
+    let problem = match language.filter(|_| !known.is_empty()) {
+        Some(language) => Problem::new(format!("the sheet Texts has no language \"{language}\""))
+            .help(format!("it has {}", known.join(", "))),
+        None => Problem::new("the sheet Texts has no header").help("its titles are Name, then one for each language"),
+    };
+    problem.at(Place::Sheet(sheet.reference().clone()))
 }
 
 /// The variables that have a value before the run. Cheap to clone.
@@ -72,6 +99,8 @@ pub struct Scope {
     pub(super) given: Variables,
     /// The nearest workbook's come last, and outrank the others.
     texts: Vec<Arc<Texts>>,
+    /// As names are compared, where a suite asks for another than the run's.
+    pub(super) language: Option<Arc<str>>,
 }
 
 impl Scope {
@@ -86,7 +115,11 @@ impl Scope {
     }
 
     fn layers(&self) -> impl DoubleEndedIterator<Item = &Variables> {
-        self.texts.iter().map(|texts| &texts.values).chain([&self.given])
+        self.languages().flatten().map(|language| &language.values).chain([&self.given])
+    }
+
+    fn languages(&self) -> impl DoubleEndedIterator<Item = Result<&Language, Problems>> {
+        self.texts.iter().map(|texts| texts.language(self.language.as_deref()))
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&str> {
@@ -110,8 +143,11 @@ impl Scope {
 
     /// Why a name has no value. `stored` are further names to suggest.
     pub(super) fn lacks<'a>(&'a self, name: &str, stored: impl Iterator<Item = &'a str>) -> Problem {
-        let gap = self.texts.iter().rev().find_map(|texts| texts.gaps.get(&name_key(name)));
-        gap.cloned().unwrap_or_else(|| {
+        let gap = self.languages().rev().find_map(|language| match language {
+            Ok(language) => language.gaps.get(&name_key(name)).cloned(),
+            Err(problems) => problems.0.into_iter().next(),
+        });
+        gap.unwrap_or_else(|| {
             let known = self.layers().flat_map(Variables::iter).map(|(name, _)| name).chain(stored);
             let help = did_you_mean(name, known).unwrap_or_else(|| {
                 format!(
@@ -126,7 +162,9 @@ impl Scope {
 
 impl PartialEq for Scope {
     fn eq(&self, other: &Scope) -> bool {
-        self.given == other.given && self.texts.iter().map(Arc::as_ptr).eq(other.texts.iter().map(Arc::as_ptr))
+        self.given == other.given
+            && self.language == other.language
+            && self.texts.iter().map(Arc::as_ptr).eq(other.texts.iter().map(Arc::as_ptr))
     }
 }
 

@@ -163,6 +163,10 @@ impl Planner<'_> {
             context.device = self.note(self.device(&device.text), &device.cell)?;
             conditions.push((String::new(), format!("device {}", device.text)));
         }
+        if let Some(language) = &set.language {
+            context.scope.language = Some(name_key(&language.text).into());
+            conditions.push((String::new(), language.text.clone()));
+        }
         for (name, value) in set.variables.iter().filter(|(name, _)| self.request.variables.find(name).is_none()) {
             context.scope.given.set(name, value);
             conditions.push((name.clone(), value.clone()));

@@ -10,6 +10,7 @@ const RUN: &[&str] = &["run?", "run", "bearbeiten?", "bearbeiten"];
 const TABLE: &[&str] = &["table", "testtabelle"];
 const TESTS: &[&str] = &["testset", "test set"];
 const DEVICE: &[&str] = &["device"];
+const LANGUAGE: &[&str] = &["lang"];
 const VARS: &[&str] = &["vars"];
 const DRIVER: &[&str] = &["driver", "testscript"];
 const OTHERS: &[&str] = &["description", "kommentar", "idx", "name"];
@@ -32,6 +33,7 @@ pub(super) struct Set {
     pub table: Field,
     pub tests: Option<Field>,
     pub device: Option<Field>,
+    pub language: Option<Field>,
     pub variables: Vec<(String, String)>,
 }
 
@@ -62,8 +64,8 @@ impl Suite {
         let Some(sheet) = problems.note(self.sheet.with_merges_spread(self.header + 1, 0)) else { return Vec::new() };
         let header = sheet.row(self.header);
         problems.note(vet_titles(header));
-        let columns = [RUN, TABLE, TESTS, DEVICE, VARS].map(|titles| column(header, titles));
-        let [run, Some(table), tests, device, vars] = columns else {
+        let columns = [RUN, TABLE, TESTS, DEVICE, LANGUAGE, VARS].map(|titles| column(header, titles));
+        let [run, Some(table), tests, device, language, vars] = columns else {
             let problem = Problem::new("this suite has no column \"table\"").at(sheet.place(self.header, 0));
             problems.0.push(problem.help("one title must be table, or Testtabelle"));
             return Vec::new();
@@ -92,7 +94,7 @@ impl Suite {
                 .map(|list| Field { text: answered(&list.text, &format!("Which tests of {name}?"), ask), ..list })
                 .filter(|list| !is_blank(&list.text));
             let variables = field(vars)?.map_or(Ok(Vec::new()), |vars| assignments(&vars))?;
-            Ok(Some(Set { table, tests, device: field(device)?, variables }))
+            Ok(Some(Set { table, tests, device: field(device)?, language: field(language)?, variables }))
         };
         sheet.rows().filter(|row| row.index() > self.header).filter_map(|row| problems.note(read(row))?).collect()
     }
@@ -101,7 +103,7 @@ impl Suite {
 /// A misspelt `testset` would run every test, and a misspelt `run?` every set. Other titles are the team's own.
 fn vet_titles(header: Row) -> Result<(), Problems> {
     let mut problems = Problems::default();
-    let roles = [RUN, TABLE, TESTS, DEVICE, VARS];
+    let roles = [RUN, TABLE, TESTS, DEVICE, LANGUAGE, VARS];
     let missing = || roles.into_iter().filter(|titles| column(header, titles).is_none()).flatten().copied();
     for cell in header.cells().filter(|cell| !is_title(cell, DRIVER) && !is_title(cell, OTHERS)) {
         let title = cell.label().unwrap_or_default().trim();

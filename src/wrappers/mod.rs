@@ -70,7 +70,9 @@ impl Wrappers {
             let Some(own) = problems.note(ObjectType::of(script)).flatten() else { continue };
             if types.iter().any(|(name, _)| *name == script.name()) {
                 let problem = Problem::new(format!("there is a type \"{}\" already", script.name()));
-                problems.0.push(problem.at(script.path.as_path()).help("a script's type has the name of its file; rename that"));
+                problems.0.push(
+                    problem.at(script.path.as_path()).help("a script's type has the name of its file; rename that"),
+                );
             }
             types.push((script.name(), Box::new(own)));
         }

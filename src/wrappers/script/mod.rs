@@ -19,7 +19,8 @@ use crate::device::Device;
 use crate::gui_map::Object;
 
 /// Part of the language, though they are called like functions.
-const KEYWORDS: [&str; 9] = ["print", "debug", "type_of", "Fn", "call", "curry", "is_def_var", "is_def_fn", "is_shared"];
+const KEYWORDS: [&str; 9] =
+    ["print", "debug", "type_of", "Fn", "call", "curry", "is_def_var", "is_def_fn", "is_shared"];
 
 pub struct Script {
     pub path: PathBuf,
@@ -30,7 +31,8 @@ impl Script {
     /// The project's scripts, in the order of their names.
     pub fn load_all(project: &Project) -> Result<Vec<Arc<Script>>, Problems> {
         let files = std::fs::read_dir(project.wrappers()).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut paths: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|kind| kind == "rhai")).collect();
+        let mut paths: Vec<PathBuf> =
+            files.filter(|path| path.extension().is_some_and(|kind| kind == "rhai")).collect();
         paths.sort();
         let mut problems = Problems::default();
         let scripts = paths.iter().filter_map(|path| problems.note(Script::load(path)).map(Arc::new)).collect();
@@ -62,10 +64,12 @@ fn line(path: &Path, at: Position) -> Place {
 /// Rhai looks a function up only when it is called, which could be at three in the morning.
 fn unknown_calls(ast: &AST) -> Vec<(Problem, Position)> {
     static NATIVE: LazyLock<HashSet<(String, usize)>> = LazyLock::new(|| {
-        let signature = |function: rhai::FuncInfo| Some((function.metadata.name.to_string(), function.metadata.num_params));
+        let signature =
+            |function: rhai::FuncInfo| Some((function.metadata.name.to_string(), function.metadata.num_params));
         sandbox::idle().collect_fn_metadata(None, signature, true).into_iter().collect()
     });
-    let own: Vec<(String, usize)> = ast.iter_functions().map(|function| (function.name.into(), function.params.len())).collect();
+    let own: Vec<(String, usize)> =
+        ast.iter_functions().map(|function| (function.name.into(), function.params.len())).collect();
     let mut unknown = Vec::new();
     ast.walk(&mut |nodes: &[ASTNode]| {
         let (call, at, counts) = match nodes.last() {
@@ -76,7 +80,9 @@ fn unknown_calls(ast: &AST) -> Vec<(Problem, Position)> {
         };
         let (name, given) = (call.name.as_str(), call.args.len());
         let known = || own.iter().chain(NATIVE.iter());
-        let fits = |(known, takes): &(String, usize)| known == name && takes.checked_sub(given).is_some_and(|more| counts.contains(&more));
+        let fits = |(known, takes): &(String, usize)| {
+            known == name && takes.checked_sub(given).is_some_and(|more| counts.contains(&more))
+        };
         if call.op_token.is_none() && !KEYWORDS.contains(&name) && !known().any(fits) {
             let problem = match known().any(|(known, _)| known == name) {
                 true => Problem::new(format!("the function {name} does not take {given} arguments")),
@@ -101,14 +107,17 @@ struct Eval {
 /// The action for what follows `EVAL~`: a call of one of the scripts' functions.
 pub fn compile_eval(scripts: &[Arc<Script>], call: &str) -> Result<Box<dyn Action>, Problem> {
     // A variable's text is handed over as a value, so that it can never be run as code.
-    static VARIABLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""\$\{([^{}"\\]*)\}"|\$\{([^{}"\\]*)\}|("(?:[^"\\]|\\.)*")"#).expect("a valid pattern"));
+    static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""\$\{([^{}"\\]*)\}"|\$\{([^{}"\\]*)\}|("(?:[^"\\]|\\.)*")"#).expect("a valid pattern")
+    });
     let name = call.split('(').next().unwrap_or_default().trim();
     let script = match &scripts.iter().filter(|script| script.has(name)).collect::<Vec<_>>()[..] {
         [script] => Arc::clone(script),
         [] => {
-            let known: Vec<&str> = scripts.iter().flat_map(|script| script.ast.iter_functions()).map(|function| function.name).collect();
-            let help = did_you_mean(name, known).unwrap_or("write EVAL~name(arguments), and fn name(…) in a .rhai file there".into());
+            let known: Vec<&str> =
+                scripts.iter().flat_map(|script| script.ast.iter_functions()).map(|function| function.name).collect();
+            let help = did_you_mean(name, known)
+                .unwrap_or("write EVAL~name(arguments), and fn name(…) in a .rhai file there".into());
             return Err(Problem::new(format!("no script in the folder wrappers has a function {name}")).help(help));
         }
         [one, other, ..] => {
@@ -123,7 +132,9 @@ pub fn compile_eval(scripts: &[Arc<Script>], call: &str) -> Result<Box<dyn Actio
             (None, text) => text.into(),
         }
     });
-    let call = sandbox::idle().compile_expression(&*code).map_err(|error| Problem::new(format!("the call cannot be read: {}", error.0)))?;
+    let call = sandbox::idle()
+        .compile_expression(&*code)
+        .map_err(|error| Problem::new(format!("the call cannot be read: {}", error.0)))?;
     let call = call.merge(&script.ast);
     match unknown_calls(&call).into_iter().next() {
         Some((problem, _)) => Err(problem),
@@ -139,7 +150,8 @@ impl Action for Eval {
     fn run(&self, device: &mut Device) -> Result<Verdict, Stop> {
         let object = Arc::new(Object::default());
         device.step(&object, |device| {
-            let (result, _) = sandbox::run(device, &object, &self.script, true, |engine| engine.eval_ast::<Dynamic>(&self.call))?;
+            let (result, _) =
+                sandbox::run(device, &object, &self.script, true, |engine| engine.eval_ast::<Dynamic>(&self.call))?;
             Ok(match result.as_bool() {
                 Ok(false) => Verdict::failed("the function gave false"),
                 _ if result.is_unit() => Verdict::passed(),

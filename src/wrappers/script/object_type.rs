@@ -37,22 +37,35 @@ impl ObjectType {
             (true, false, false) => Kind::Navigation,
             (false, true, true) => Kind::Input,
             (false, false, true) => Kind::Output,
-            (false, true, false) => return refusal("a type that has `enter` needs `shown`, to confirm that a value took".into()),
-            (true, ..) => return refusal("a type that has `act` is only pressed, so it can have no `enter` or `shown`".into()),
+            (false, true, false) => {
+                return refusal("a type that has `enter` needs `shown`, to confirm that a value took".into());
+            }
+            (true, ..) => {
+                return refusal("a type that has `act` is only pressed, so it can have no `enter` or `shown`".into());
+            }
         };
         for function in script.ast.iter_functions() {
-            if let Some((name, takes)) = FUNCTIONS.iter().find(|(name, takes)| *name == function.name && takes.len() != function.params.len()) {
+            if let Some((name, takes)) =
+                FUNCTIONS.iter().find(|(name, takes)| *name == function.name && takes.len() != function.params.len())
+            {
                 return refusal(format!("`{name}` must be written fn {name}({})", takes.join(", ")));
             }
         }
         let hint = script.has("hint").then(|| call(sandbox::idle(), script, "hint", Vec::new())).transpose();
-        let hint = hint.map_err(|error| sandbox::problem(script, &error))?.map_or("a text".into(), |hint| hint.to_string());
+        let hint =
+            hint.map_err(|error| sandbox::problem(script, &error))?.map_or("a text".into(), |hint| hint.to_string());
         Ok(Some(ObjectType { script: script.clone(), kind, hint }))
     }
 }
 
 fn call(engine: &Engine, script: &Script, function: &str, arguments: Vec<Dynamic>) -> Given<Dynamic> {
-    engine.call_fn_with_options(CallFnOptions::new().eval_ast(false), &mut Scope::new(), &script.ast, function, arguments)
+    engine.call_fn_with_options(
+        CallFnOptions::new().eval_ast(false),
+        &mut Scope::new(),
+        &script.ast,
+        function,
+        arguments,
+    )
 }
 
 fn setting(value: &toml::Value) -> Dynamic {
@@ -63,22 +76,34 @@ fn setting(value: &toml::Value) -> Dynamic {
         toml::Value::Boolean(flag) => (*flag).into(),
         toml::Value::Datetime(date) => date.to_string().into(),
         toml::Value::Array(values) => Dynamic::from_array(values.iter().map(setting).collect()),
-        toml::Value::Table(table) => table.iter().map(|(name, value)| (name.into(), setting(value))).collect::<Map>().into(),
+        toml::Value::Table(table) => {
+            table.iter().map(|(name, value)| (name.into(), setting(value))).collect::<Map>().into()
+        }
     }
 }
 
 /// The object, as a script sees it, and the cell's text if there is one.
 fn arguments(object: &Object, area: Dynamic, text: Option<&str>) -> Vec<Dynamic> {
     let settings = setting(&toml::Value::Table(object.settings.clone()));
-    let object = Map::from([("name".into(), object.name.as_str().into()), ("box".into(), area), ("settings".into(), settings)]);
+    let object =
+        Map::from([("name".into(), object.name.as_str().into()), ("box".into(), area), ("settings".into(), settings)]);
     std::iter::once(object.into()).chain(text.map(|text| text.to_string().into())).collect()
 }
 
 /// What one of the type's functions gave, and whether it checked anything.
-fn run(device: &mut Device, script: &Script, object: &Arc<Object>, function: &str, text: Option<&str>) -> Attempt<(Dynamic, bool)> {
-    let area = if object.locator.is_blank() { Dynamic::UNIT } else { verbs::array(device.find(&object.locator)?).into() };
+fn run(
+    device: &mut Device,
+    script: &Script,
+    object: &Arc<Object>,
+    function: &str,
+    text: Option<&str>,
+) -> Attempt<(Dynamic, bool)> {
+    let area =
+        if object.locator.is_blank() { Dynamic::UNIT } else { verbs::array(device.find(&object.locator)?).into() };
     let arguments = arguments(object, area, text);
-    sandbox::run(device, object, script, matches!(function, "act" | "enter"), |engine| call(engine, script, function, arguments))
+    sandbox::run(device, object, script, matches!(function, "act" | "enter"), |engine| {
+        call(engine, script, function, arguments)
+    })
 }
 
 /// `verify` waits for a slow device, so it is asked where there is one text to wait for.
@@ -115,10 +140,12 @@ impl Wrapper for ObjectType {
         if let Some(text) = value.text().filter(|_| self.script.has("vet")) {
             let area = object.locator.fixed().map_or(Dynamic::UNIT, |area| verbs::array(area).into());
             // What it throws is about the cell, so the cell is the place to name.
-            let _ = call(sandbox::idle(), &self.script, "vet", arguments(object, area, Some(text))).map_err(|error| {
-                let problem = sandbox::problem(&self.script, &error);
-                Problem::new(problem.message).help(format!("so says {}", problem.place.map(|place| place.to_string()).unwrap_or_default()))
-            })?;
+            let _ =
+                call(sandbox::idle(), &self.script, "vet", arguments(object, area, Some(text))).map_err(|error| {
+                    let problem = sandbox::problem(&self.script, &error);
+                    Problem::new(problem.message)
+                        .help(format!("so says {}", problem.place.map(|place| place.to_string()).unwrap_or_default()))
+                })?;
         }
         let (script, object, value) = (self.script.clone(), object.clone(), value.clone());
         if self.kind == Kind::Navigation {
@@ -131,7 +158,9 @@ impl Wrapper for ObjectType {
         let text = cell.text()?.to_string();
         cell.act(true, move |device, _| {
             let enter = |device: &mut Device| run(device, &script, &object, "enter", Some(&text)).map(drop);
-            device.enter(enter, |device| if object.secret { Ok(Verdict::passed()) } else { compare(device, &script, &object, &value) })
+            device.enter(enter, |device| {
+                if object.secret { Ok(Verdict::passed()) } else { compare(device, &script, &object, &value) }
+            })
         })
     }
 }

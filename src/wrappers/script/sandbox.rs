@@ -42,7 +42,9 @@ impl Hand {
         let (answer, answered) = channel();
         let sent = errands.send((effect, Box::new(|device, object| work(device, object).map(T::into)), answer));
         // No `catch` stops this error, so a script cannot turn a failed check into a pass.
-        sent.ok().and_then(|()| answered.recv().ok()).ok_or(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into())
+        sent.ok()
+            .and_then(|()| answered.recv().ok())
+            .ok_or(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into())
     }
 }
 
@@ -74,7 +76,9 @@ pub fn problem(script: &Script, error: &EvalAltResult) -> Problem {
     let cause = error.unwrap_inner();
     let message = match cause {
         EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
-        EvalAltResult::ErrorTooManyOperations(_) => format!("the script was stopped after {MOST_OPERATIONS} operations"),
+        EvalAltResult::ErrorTooManyOperations(_) => {
+            format!("the script was stopped after {MOST_OPERATIONS} operations")
+        }
         _ => cause.to_string().split(" (line ").next().unwrap_or_default().into(),
     };
     Problem::new(message).at(line(&script.path, cause.position()))
@@ -98,7 +102,9 @@ pub fn run(
                 return Err(refusal(format!("the script was stopped after {MOST_ERRANDS} touches and looks")).into());
             }
             if effect == Effect::Touches && !may_touch {
-                return Err(refusal("`shown` and `verify` may only look, but the script touches the screen".into()).into());
+                return Err(
+                    refusal("`shown` and `verify` may only look, but the script touches the screen".into()).into()
+                );
             }
             checked |= effect == Effect::Checks;
             _ = answer.send(work(device, object)?);

@@ -16,7 +16,9 @@ pub fn array(rect: Rect) -> Array {
 
 /// A point is a box with no extent.
 fn rect(place: &Array) -> Given<Rect> {
-    let figure = |figure: &Dynamic| figure.as_float().or(figure.as_int().map(|whole| whole as f64)).ok().map(|figure| figure as f32);
+    let figure = |figure: &Dynamic| {
+        figure.as_float().or(figure.as_int().map(|whole| whole as f64)).ok().map(|figure| figure as f32)
+    };
     match place.iter().map(figure).collect::<Option<Vec<f32>>>().as_deref() {
         Some(&[x, y]) => Ok(Rect::new(x, y, 0.0, 0.0)),
         Some(&[x, y, width, height]) => Ok(Rect::new(x, y, width, height)),
@@ -45,7 +47,9 @@ fn search(hand: &Hand, text: &str, within: Option<&Array>, must_be_there: bool) 
     hand.ask(Effect::Looks, move |device, _| {
         let look = Look::over(on_screen(device, within.unwrap_or(device.whole_screen()))?);
         match must_be_there {
-            true => Ok(Dynamic::from(array(device.observe(look.to_aim(), |sight| sight.locate_text(&text, sight.area))?))),
+            true => {
+                Ok(Dynamic::from(array(device.observe(look.to_aim(), |sight| sight.locate_text(&text, sight.area))?)))
+            }
             false => device.observe(look, |sight| {
                 let there = !sight.text_places(&text, sight.area)?.is_empty();
                 if !there {
@@ -72,8 +76,10 @@ pub fn register(engine: &mut Engine, hand: &Hand) {
         let hand = hand.clone();
         engine.register_fn(name, move |at: Array| touch(&hand, make, &at, &at));
     }
-    let between_two: [(&str, Make); 2] =
-        [("drag", |from, to| Gesture::Drag(from.centre(), to.centre())), ("swipe", |from, to| Gesture::Swipe(from.centre(), to.centre()))];
+    let between_two: [(&str, Make); 2] = [
+        ("drag", |from, to| Gesture::Drag(from.centre(), to.centre())),
+        ("swipe", |from, to| Gesture::Swipe(from.centre(), to.centre())),
+    ];
     for (name, make) in between_two {
         let hand = hand.clone();
         engine.register_fn(name, move |from: Array, to: Array| touch(&hand, make, &from, &to));
@@ -81,12 +87,15 @@ pub fn register(engine: &mut Engine, hand: &Hand) {
     for (name, must_be_there) in [("find", true), ("shows", false)] {
         let (anywhere, narrowed) = (hand.clone(), hand.clone());
         engine.register_fn(name, move |text: &str| search(&anywhere, text, None, must_be_there));
-        engine.register_fn(name, move |text: &str, within: Array| search(&narrowed, text, Some(&within), must_be_there));
+        engine
+            .register_fn(name, move |text: &str, within: Array| search(&narrowed, text, Some(&within), must_be_there));
     }
     let hands: [Hand; 8] = std::array::from_fn(|_| hand.clone());
     let [reading, checking, typing, failing, expanding, noting, printing, debugging] = hands;
     engine.register_fn("read", move |place: Array| judge(&reading, Effect::Looks, &place, Value::Capture));
-    engine.register_fn("check", move |place: Array, text: &str| judge(&checking, Effect::Checks, &place, Value::Literal(text.into())));
+    engine.register_fn("check", move |place: Array, text: &str| {
+        judge(&checking, Effect::Checks, &place, Value::Literal(text.into()))
+    });
     engine.register_fn("type_into", move |place: Array, text: &str| {
         let (area, text) = (rect(&place)?, text.to_string());
         typing.ask(Effect::Touches, move |device, object| {

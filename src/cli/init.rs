@@ -1,0 +1,58 @@
+//! `init`: a working example project on the simulated rig.
+
+use std::path::PathBuf;
+
+use anstream::println;
+
+use super::{Ending, Exit};
+use crate::base::{Problem, Problems, shown_path, write_atomically};
+
+macro_rules! embedded {
+    ($($path:literal),* $(,)?) => {
+        [$(($path, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $path)) as &[u8])),*]
+    };
+}
+
+/// The project at the root of this package.
+const EXAMPLE: &[(&str, &[u8])] = &embedded![
+    "tapsheet.toml",
+    "gui-maps/phone.toml",
+    "gui-maps/phone-large.toml",
+    "gui-maps/icons/plane.png",
+    "workbooks/suite.xlsx",
+    "workbooks/apps.xlsx",
+    "workbooks/browser.xlsx",
+    "workbooks/calculator.xlsx",
+    "workbooks/calls.xlsx",
+    "workbooks/contacts.xlsx",
+    "workbooks/measures.xlsx",
+    "workbooks/objects.xlsx",
+    "wrappers/date.rhai",
+    "wrappers/helpers.rhai",
+    "wrappers/wheel.rhai",
+    "reports/README.md",
+];
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The project's folder. It is made if it is not there
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+}
+
+pub(super) fn run(args: Args) -> Ending {
+    let files = || EXAMPLE.iter().map(|(path, bytes)| (args.dir.join(path), bytes));
+    if let Some((path, _)) = files().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        let problem = Problem::new("this file is there already, so nothing was written").at(path.as_path());
+        return Err(Problems::from(problem.help("name a new folder")));
+    }
+    for (path, bytes) in files() {
+        let folder = path.parent().unwrap_or(&args.dir);
+        std::fs::create_dir_all(folder).map_err(|error| Problem::io("make", folder, error))?;
+        write_atomically(&path, bytes)?;
+    }
+    println!("The example project is in {}. It runs on two simulated phones; from that folder:", shown_path(&args.dir));
+    println!("\n    tapsheet run workbooks/calculator.xlsx    # five tests, to open in Excel and read first");
+    println!("    tapsheet run workbooks/suite.xlsx         # all of them");
+    Ok(Exit::Passed)
+}
