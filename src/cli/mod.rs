@@ -4,7 +4,9 @@ mod accept;
 mod check;
 mod init;
 mod new;
+mod ocr_model;
 mod operator;
+mod read;
 mod run;
 mod steps;
 mod target;
@@ -60,6 +62,11 @@ enum Command {
     Accept(accept::Args),
     /// Make an empty data table for screens of a GUI map
     New(new::Args),
+    /// Show the verdict that a check would give on a saved picture, and why
+    Read(read::Args),
+    /// Manage the model of the ppocr engine
+    #[command(subcommand)]
+    OcrModel(ocr_model::Action),
     /// Print a script that completes tapsheet's commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -79,6 +86,8 @@ pub fn main() -> ExitCode {
         Command::Gen(args) => run::generate(args),
         Command::Accept(args) => accept::run(args),
         Command::New(args) => new::run(args),
+        Command::Read(args) => read::run(args),
+        Command::OcrModel(action) => ocr_model::run(action),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "tapsheet", &mut std::io::stdout());
             Ok(Exit::Passed)

@@ -1,91 +1,46 @@
 //! Pictures in, readings out.
+//!
+//! `layout` finds where text stands, `strip` lifts a line off its ground, an `engine` gives the chances of its glyphs,
+//! `shape` holds each reading against the ink, and `judge` and `find` decide. Doubt is reported as doubt.
 
+mod boxes;
+mod colour;
 mod controls;
+mod engine;
+mod field;
+mod find;
+mod frames;
+mod judge;
+mod lattice;
+mod layout;
+mod moire;
 mod picture;
+mod plane;
+mod reader;
+mod reading;
+mod shape;
+mod strip;
 
 use std::path::Path;
 
+pub use boxes::{Side, beside, text_boxes};
+pub use colour::{Colour, colour};
 pub use controls::{changed_tiles, contrast, dots, extent, highlighted, knob, switched_on, ticked};
+pub use engine::{model, model_is_recommended};
+pub use find::{Found, Line};
+pub use frames::{average, differs};
+pub use judge::{Explanation, Rival};
 pub use picture::Picture;
+pub use reader::Reader;
 
-use crate::base::{Problem, Rect, Settings, Value, Verdict};
+use crate::base::{Problem, Rect, Value, Verdict};
 
-/// A text that stands by itself on the screen.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Line {
-    pub area: Rect,
-    pub text: String,
-    pub sure: bool,
+/// How far beyond a box its picture should reach, to show ink that crosses the box.
+pub fn margin(area: Rect) -> f32 {
+    (area.height * 0.4).clamp(12.0, 32.0)
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Found {
-    One(Rect),
-    Several(Vec<Rect>),
-    Absent,
-    Unsure(String),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Right,
-    Below,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Colour {
-    Red,
-    Orange,
-    Yellow,
-    Green,
-    Cyan,
-    Blue,
-    Purple,
-    Pink,
-    White,
-    Grey,
-    Black,
-}
-
-impl Colour {
-    pub const ALL: [Colour; 11] = {
-        use Colour::*;
-        [Red, Orange, Yellow, Green, Cyan, Blue, Purple, Pink, White, Grey, Black]
-    };
-
-    /// The colour that a cell names.
-    pub fn named(name: &str) -> Option<Colour> {
-        Colour::ALL.into_iter().find(|colour| colour.to_string().eq_ignore_ascii_case(name.trim()))
-    }
-}
-
-impl std::fmt::Display for Colour {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-const NOT_YET: &str = "no engine is built in yet";
-
-pub struct Reader;
-
-impl Reader {
-    pub fn new(_: &Settings) -> Result<Reader, Problem> {
-        Ok(Reader)
-    }
-    pub fn name(&self) -> &'static str {
-        "none"
-    }
-    pub fn judge(&mut self, _: &Picture, _area: Rect, _: &Value) -> Verdict {
-        Verdict::unreadable(NOT_YET)
-    }
-    pub fn words(&mut self, _: &Picture, _within: Rect) -> Vec<Line> {
-        Vec::new()
-    }
-    pub fn find(&mut self, _: &Picture, _within: Rect, _text: &str, _last_seen: Option<Rect>) -> Found {
-        Found::Unsure(NOT_YET.into())
-    }
-}
+const NOT_YET: &str = "not built yet";
 
 #[derive(Clone, Debug)]
 pub struct Icon;
@@ -115,24 +70,4 @@ impl Glyphs {
     pub fn judge(&self, _: &Picture, _area: Rect, _: &Value) -> Verdict {
         Verdict::unreadable(NOT_YET)
     }
-}
-
-/// How far beyond a box its picture should reach.
-pub fn margin(area: Rect) -> f32 {
-    (area.height * 0.4).clamp(8.0, 24.0)
-}
-pub fn text_boxes(_: &Picture, _within: Rect) -> Vec<Rect> {
-    Vec::new()
-}
-pub fn beside(_: &Picture, _anchor: Rect, _: Side, _within: Rect) -> Option<Rect> {
-    None
-}
-pub fn colour(_: &Picture, _area: Rect) -> Option<Colour> {
-    None
-}
-pub fn differs(a: &Picture, b: &Picture, area: Rect) -> bool {
-    a.crop(area).image != b.crop(area).image
-}
-pub fn average(pictures: &[Picture]) -> Picture {
-    pictures[0].clone()
 }

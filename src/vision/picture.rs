@@ -1,8 +1,10 @@
 //! A picture that knows which part of the screen it shows.
 
-use image::RgbImage;
+use std::path::Path;
 
-use crate::base::{Point, Rect, Size};
+use image::{DynamicImage, ImageReader, RgbImage};
+
+use crate::base::{Point, Problem, Rect, Size};
 
 /// Its pixels may be finer or coarser than screen coordinates.
 #[derive(Clone, Debug)]
@@ -15,6 +17,11 @@ impl Picture {
     /// A picture whose pixels are the screen's.
     pub fn whole(image: RgbImage) -> Picture {
         Picture { area: Size::new(image.width(), image.height()).rect(), image }
+    }
+
+    /// A PNG or JPEG file, whose pixels are the screen's.
+    pub fn open(path: &Path) -> Result<Picture, Problem> {
+        Ok(Picture::whole(decode(path)?.into_rgb8()))
     }
 
     /// Pixels for each unit of the screen, across and down.
@@ -54,4 +61,17 @@ impl Picture {
             area: self.to_screen(Rect::from([x, y, width, height].map(|n| n as f32))),
         }
     }
+}
+
+pub(super) fn decode(path: &Path) -> Result<DynamicImage, Problem> {
+    const LONGEST_SIDE: u32 = 8192;
+    let opened = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
+    let mut reader = opened.map_err(|error| Problem::io("read", path, error))?;
+    let mut limits = image::Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
+    reader.limits(limits);
+    reader.decode().map_err(|error| {
+        Problem::io("read", path, error)
+            .help(format!("give a PNG or JPEG picture of at most {LONGEST_SIDE} pixels a side"))
+    })
 }

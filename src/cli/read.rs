@@ -1,0 +1,142 @@
+//! `tapsheet read`: the verdict that a check would give on a saved picture, and why.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ending, Exit};
+use crate::base::{
+    EngineChoice, Outcome, Place, Problem, Project, Rect, Settings, Value, Verdict, shown_path, write_atomically,
+};
+use crate::vision::{Explanation, Picture, Reader};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A PNG or JPEG picture of one text
+    #[arg(required_unless_present = "cases")]
+    image: Option<PathBuf>,
+    /// The text that it should show; without this, it is read as GEN would read it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    expect: Option<String>,
+    /// Read only this part of the picture
+    #[arg(long = "box", value_name = "X,Y,WIDTH,HEIGHT", value_parser = parse_box)]
+    area: Option<Rect>,
+    /// Save the text as the engine saw it in this PNG file
+    #[arg(long, value_name = "FILE.png")]
+    prepared: Option<PathBuf>,
+    /// Judge each row of a CSV file with the columns image and expect, and print a line of JSON for it
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["image", "expect", "area", "prepared"])]
+    cases: Option<PathBuf>,
+    /// The OCR engine [default: the project's, else auto]
+    #[arg(long, value_enum)]
+    engine: Option<EngineChoice>,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    image: String,
+    expect: String,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    image: String,
+    text: String,
+    verdict: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<String>,
+}
+
+pub fn run(args: Args) -> Ending {
+    let here = std::env::current_dir().unwrap_or_default();
+    let in_project = here.ancestors().any(|folder| folder.join(Project::FILE).is_file());
+    let mut settings = if in_project { Project::around(&here)?.settings } else { Settings::default() };
+    settings.engine = args.engine.unwrap_or(settings.engine);
+    match &args.cases {
+        Some(cases) => judge_cases(cases, &settings),
+        None => explain(&args, &settings),
+    }
+}
+
+fn explain(args: &Args, settings: &Settings) -> Ending {
+    let picture = Picture::open(args.image.as_deref().unwrap_or(Path::new("")))?;
+    let area = args.area.unwrap_or(picture.area);
+    if !picture.area.contains(area) {
+        let size = format!("the picture has {} x {} pixels", picture.area.width, picture.area.height);
+        return Err(Problem::new(format!("the box {area} reaches outside the picture")).help(size).into());
+    }
+    let value = args.expect.clone().map_or(Value::Capture, Value::Literal);
+    let mut reader = Reader::new(settings)?;
+    let Explanation { verdict, prepared, rivals } = reader.explain(&picture, area, &value);
+    let outcome = format!("{:?}", verdict.outcome).to_lowercase();
+    let mut lines =
+        vec![format!("verdict:  {outcome}"), format!("reading:  {:?}", verdict.seen.as_deref().unwrap_or_default())];
+    lines.extend(verdict.why.iter().map(|why| format!("cause:    {why}")));
+    lines.push(format!("engine:   {}", reader.name()));
+    for (index, rival) in rivals.iter().enumerate() {
+        let objection = rival.objection.as_ref().map(|why| format!("  ruled out: {why}")).unwrap_or_default();
+        let title = if index == 0 { "rivals:" } else { "" };
+        lines.push(format!("{title:9}{:6.2} %  {:?}{objection}", 100.0 * rival.score.exp(), rival.text));
+    }
+    if let Some(path) = &args.prepared {
+        write_atomically(path, &stacked(&prepared).map_err(|error| Problem::io("write", path, error))?)?;
+        lines.push(format!("prepared: {}", shown_path(path)));
+    }
+    writeln!(std::io::stdout(), "{}", lines.join("\n")).ok();
+    Ok(exit(&[verdict.outcome]))
+}
+
+/// The lines one above the other, as a PNG file.
+fn stacked(lines: &[image::GrayImage]) -> image::ImageResult<Vec<u8>> {
+    let width = lines.iter().map(|line| line.width()).max().unwrap_or(1);
+    let height: u32 = lines.iter().map(|line| line.height()).sum();
+    let mut page = image::GrayImage::from_pixel(width, height.max(1), image::Luma([255]));
+    for (index, line) in (0..).zip(lines) {
+        image::imageops::replace(&mut page, line, 0, index * i64::from(line.height()));
+    }
+    let mut png = std::io::Cursor::new(Vec::new());
+    page.write_to(&mut png, image::ImageFormat::Png)?;
+    Ok(png.into_inner())
+}
+
+fn judge_cases(file: &Path, settings: &Settings) -> Ending {
+    let malformed = |error: csv::Error| match error.position() {
+        Some(position) => Problem::new(error.to_string())
+            .at(Place::Line(file.into(), position.line() as usize))
+            .help("save it as CSV UTF-8, with commas, and with image,expect as its first line"),
+        None => Problem::io("read", file, error),
+    };
+    let cases: Vec<Case> =
+        csv::Reader::from_path(file).and_then(|table| table.into_deserialize().collect()).map_err(malformed)?;
+    let mut reader = Reader::new(settings)?;
+    let (mut outcomes, mut problems) = (Vec::new(), crate::base::Problems::default());
+    for Case { image, expect } in cases {
+        let verdict = match problems.note(Picture::open(&file.with_file_name(&image))) {
+            Some(picture) => reader.judge(&picture, picture.area, &Value::Literal(expect)),
+            None => Verdict::unreadable("the picture cannot be opened"),
+        };
+        outcomes.push(verdict.outcome);
+        let answer =
+            Answer { image, text: verdict.seen.unwrap_or_default(), verdict: verdict.outcome, why: verdict.why };
+        if writeln!(std::io::stdout(), "{}", serde_json::json!(answer)).is_err() {
+            break;
+        }
+    }
+    problems.or(exit(&outcomes))
+}
+
+fn exit(outcomes: &[Outcome]) -> Exit {
+    match outcomes {
+        _ if outcomes.contains(&Outcome::Unreadable) => Exit::Trouble,
+        _ if outcomes.contains(&Outcome::Failed) => Exit::Failed,
+        _ => Exit::Passed,
+    }
+}
+
+pub(super) fn parse_box(text: &str) -> Result<Rect, &'static str> {
+    let numbers: Option<Vec<f32>> =
+        text.trim_matches(['[', ']']).split(',').map(|number| number.trim().parse().ok()).collect();
+    let area = numbers.and_then(|numbers| <[f32; 4]>::try_from(numbers).ok()).map(Rect::from);
+    area.filter(|area| !area.is_empty()).ok_or("give four numbers, as in 10,56,460,98")
+}

@@ -1,0 +1,106 @@
+//! The lines of text in one object's box, and what is wrong with the picture of them.
+
+use super::Picture;
+use super::layout::{Layout, Row};
+use super::plane::{Bounds, mean, quantile};
+use super::shape::remove_caret;
+use super::strip::Strip;
+use crate::base::Rect;
+
+/// More lines than this in one box are a picture or noise, and would take long to read.
+const MOST_LINES: usize = 60;
+
+pub struct Field {
+    /// In reading order. None if the field is empty.
+    pub lines: Vec<Strip>,
+    /// Why no reading of this picture can be trusted.
+    pub flaw: Option<String>,
+}
+
+impl Field {
+    /// `may_have_caret` is false where the text itself may hold a bar.
+    pub fn of(picture: &Picture, area: Rect, may_have_caret: bool) -> Field {
+        if area.is_empty() || !picture.area.grown(2.0).contains(area) {
+            return Field { lines: Vec::new(), flaw: Some("clipped: the box is not all in the picture".into()) };
+        }
+        let layout = Layout::of_field(picture, area);
+        let inside = layout.to_pixels(area).shared(layout.grey.bounds());
+        let own = |row: &Row| {
+            row.pieces
+                .iter()
+                .copied()
+                .filter(|piece| piece.grown(-2, -2).union(centre(*piece)).meets(inside))
+                .reduce(Bounds::union)
+        };
+        let boxes: Vec<Bounds> = layout.rows.iter().filter_map(own).collect();
+        if boxes.len() > MOST_LINES {
+            let flaw = format!("the box holds more than {MOST_LINES} lines or marks; draw it around one text");
+            return Field { lines: Vec::new(), flaw: Some(flaw) };
+        }
+        let mut lines: Vec<Strip> = boxes.into_iter().filter_map(|edges| Strip::lift(&layout, edges, edges)).collect();
+        let strongest = lines.iter().fold(0.0_f32, |most, line| most.max(line.contrast));
+        // A faint speck far from the text is dust or noise; faint words are words.
+        lines.retain(|line| line.contrast > 0.3 * strongest || line.text.height() >= 8 && line.text.width() >= 8);
+        if may_have_caret {
+            lines = lines.into_iter().filter_map(|line| remove_caret(line, inside.height())).collect();
+        }
+        let flaw = if lines.is_empty() {
+            hidden(&layout, inside)
+        } else {
+            lines.iter().find_map(|line| cut(&layout, line, inside))
+        };
+        Field { lines, flaw }
+    }
+}
+
+fn centre(bounds: Bounds) -> Bounds {
+    let (x, y) = ((bounds.left + bounds.right) / 2, (bounds.top + bounds.bottom) / 2);
+    Bounds::new(x..x + 1, y..y + 1)
+}
+
+/// Ink that runs across the box's edge may go on with more of the text.
+fn cut(layout: &Layout, line: &Strip, inside: Bounds) -> Option<String> {
+    let (text, picture) = (line.place(), layout.grey.bounds());
+    // Calibration is true to a pixel or two, and ink that lies so little outside has been read with the rest.
+    let allowed = inside.grown(2.max(text.height() / 8), 2.max(text.height() / 5));
+    let sides = [
+        ("left", text.left < allowed.left || text.left <= picture.left),
+        ("right", text.right > allowed.right || text.right >= picture.right),
+        ("top", text.top < allowed.top || text.top <= picture.top),
+        ("bottom", text.bottom > allowed.bottom || text.bottom >= picture.bottom),
+    ];
+    sides.iter().find(|side| side.1).map(|(side, _)| format!("clipped: ink runs across the {side} edge of the box"))
+}
+
+/// A field with no ink is empty only if its ground could have shown some.
+fn hidden(layout: &Layout, inside: Bounds) -> Option<String> {
+    let middle = layout.grey.crop(inside.grown(-(inside.height() / 3).min(inside.width() / 4), -inside.height() / 3));
+    let middle = middle.blurred(2.0);
+    let [dark, usual, light] = [0.1, 0.5, 0.9].map(|share| quantile(middle.values.iter().copied(), share));
+    let steps = middle.bounds().points().map(|(x, y)| (middle.at(x + 3, y + 3) - middle.at(x, y)).abs());
+    if light - dark > 50.0 && quantile(steps, 1.0) > 22.0 {
+        return Some("covered: something lies across the box".into());
+    }
+    let burnt = mean(middle.values.iter().map(|&grey| f32::from(grey > 254.0)));
+    if burnt > 0.3 && usual - quantile(middle.values.iter().copied(), 0.02) > 60.0 {
+        return Some("glare: part of the box is burnt out".into());
+    }
+    (layout.noise > 9.0).then(|| "noise: the picture is too grainy to show faint text".into())
+}
+
+/// What most likely keeps a line from being read, if its picture is poor.
+pub fn weakness(line: &Strip) -> Option<String> {
+    let height = line.line.len();
+    // A sharp stroke rises to its full ink within a pixel or so.
+    let rises = line.text.points().map(|(x, y)| (line.smooth.at(x + 1, y) - line.smooth.at(x, y)).abs());
+    let blur = 0.4 / quantile(rises, 0.98).max(0.01);
+    if line.ground > 250.0 && line.contrast < 90.0 && line.noise > 0.0 {
+        Some("glare: the text is washed out".into())
+    } else if height < 11 && line.text.width() > 2 * height as i32 {
+        Some(format!("too small: the text is {height} pixels high"))
+    } else if line.noise > 0.06 || line.contrast < 35.0 {
+        Some("glare or dim text: the ink hardly stands out from its ground".into())
+    } else {
+        (blur > 0.085 * height as f32).then(|| "blur: the strokes run into each other".into())
+    }
+}

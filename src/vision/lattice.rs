@@ -1,0 +1,168 @@
+//! What an engine saw at each step along a line, and how likely that makes any text (CTC).
+
+use std::collections::BTreeMap;
+
+use crate::base::glyphs;
+
+/// The chances of what stands at one place. Blanks count as nothing, as they do in a verdict.
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    pub glyphs: Vec<(char, f32)>,
+    /// That no new glyph begins here.
+    pub nothing: f32,
+    /// The part of `nothing` that is a blank.
+    pub blank: f32,
+}
+
+impl Step {
+    /// Adds the chance of one of an engine's labels.
+    pub fn add(&mut self, label: &str, chance: f32) {
+        let folded = glyphs(label);
+        let mut chars = folded.chars();
+        let glyph = match (chars.next(), chars.next()) {
+            (None, _) => {
+                self.nothing += chance;
+                self.blank += if label.is_empty() { 0.0 } else { chance };
+                return;
+            }
+            (Some(glyph), None) => drawn_as(glyph),
+            // `…` and `℃` stay one step wide, and are spelt out when the text is whole.
+            (Some(first), Some(_)) => label.chars().next().unwrap_or(first),
+        };
+        match self.glyphs.iter_mut().find(|(known, _)| *known == glyph) {
+            Some((_, sum)) => *sum += chance,
+            None => self.glyphs.push((glyph, chance)),
+        }
+    }
+}
+
+/// The usual spelling of a glyph that engines have several labels for.
+pub fn drawn_as(glyph: char) -> char {
+    match glyph {
+        '—' => '-',
+        'º' | '˚' => '°',
+        '“' | '”' => '"',
+        '‚' => ',',
+        '⁄' => '/',
+        _ => glyph,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Lattice {
+    pub steps: Vec<Step>,
+    /// The chance of whatever a step does not list.
+    pub floor: f32,
+}
+
+impl Lattice {
+    fn chance(&self, step: &Step, glyph: char) -> f64 {
+        step.glyphs.iter().find(|(known, _)| *known == glyph).map_or(0.0, |found| found.1).max(self.floor).into()
+    }
+
+    /// The likeliest few texts, likeliest first.
+    pub fn likeliest(&self, count: usize) -> Vec<Vec<char>> {
+        // The chances that a text has been spelt, with nothing after it, and with its last glyph still going on.
+        let mut beam: Vec<(Vec<char>, [f64; 2])> = vec![(Vec::new(), [1.0, 0.0])];
+        for step in &self.steps {
+            let mut next: BTreeMap<Vec<char>, [f64; 2]> = BTreeMap::new();
+            for (text, [ended, going]) in beam {
+                let same = next.entry(text.clone()).or_default();
+                same[0] += (ended + going) * f64::from(step.nothing.max(self.floor));
+                same[1] += text.last().map_or(0.0, |&last| going * self.chance(step, last));
+                for &(glyph, chance) in step.glyphs.iter().filter(|(_, chance)| *chance >= 0.002) {
+                    let before = if text.last() == Some(&glyph) { ended } else { ended + going };
+                    next.entry([&text[..], &[glyph]].concat()).or_default()[1] += before * f64::from(chance);
+                }
+            }
+            beam = next.into_iter().collect();
+            beam.sort_by(|(_, a), (_, b)| (b[0] + b[1]).total_cmp(&(a[0] + a[1])));
+            beam.truncate(count);
+            let best = beam.first().map_or(1.0, |(_, chances)| chances[0] + chances[1]);
+            beam.iter_mut().for_each(|(_, chances)| *chances = chances.map(|chance| chance / best));
+        }
+        beam.into_iter().map(|(text, _)| text).collect()
+    }
+
+    /// For each step, the logarithm of the chance of each state of a text: before its first glyph, in it, after it,
+    /// and so on. `join` says whether the ways to a state add up, or only the best counts.
+    fn trellis(&self, text: &[char], join: impl Fn(f64, f64) -> f64) -> (Vec<Vec<f64>>, f64) {
+        let mut rows = vec![vec![0.0; 2 * text.len() + 1]];
+        rows[0][0] = 1.0;
+        let mut scale = 0.0;
+        for step in &self.steps {
+            let before = &rows[rows.len() - 1];
+            let reach = |state: usize| {
+                let ways = comes_from(text, state).map(|from| before[from]).fold(0.0, &join);
+                let nothing = f64::from(step.nothing.max(self.floor));
+                if ways == 0.0 {
+                    0.0
+                } else {
+                    ways * if state % 2 == 1 { self.chance(step, text[state / 2]) } else { nothing }
+                }
+            };
+            let row: Vec<f64> = (0..before.len()).map(reach).collect();
+            let most = row.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+            scale += most.ln();
+            rows.push(row.into_iter().map(|chance| chance / most).collect());
+        }
+        (rows, scale)
+    }
+
+    /// The natural logarithm of a text's chance.
+    pub fn score(&self, text: &[char]) -> f32 {
+        let (rows, scale) = self.trellis(text, |a, b| a + b);
+        let ended: f64 = rows[rows.len() - 1].iter().rev().take(2).sum();
+        (scale + ended.max(f64::MIN_POSITIVE).ln()) as f32
+    }
+
+    /// The steps that each glyph of a text most likely takes up.
+    pub fn align(&self, text: &[char]) -> Vec<std::ops::Range<usize>> {
+        let (rows, _) = self.trellis(text, f64::max);
+        let best =
+            |row: &[f64], states: std::ops::RangeInclusive<usize>| states.max_by(|&a, &b| row[a].total_cmp(&row[b]));
+        let mut spans = vec![0..0; text.len()];
+        let mut states = (2 * text.len()).saturating_sub(1)..=2 * text.len();
+        for (step, row) in rows[1..].iter().enumerate().rev() {
+            let state = best(row, states).unwrap_or(0);
+            if state % 2 == 1 {
+                let span = &mut spans[state / 2];
+                *span = step..span.end.max(step + 1);
+            }
+            states = comes_from(text, state);
+        }
+        spans
+    }
+}
+
+/// A glyph may follow the one before it at once, unless the two are the same.
+fn comes_from(text: &[char], state: usize) -> std::ops::RangeInclusive<usize> {
+    let skips = state % 2 == 1 && state >= 3 && text[state / 2] != text[state / 2 - 1];
+    state.saturating_sub(if skips { 2 } else { 1 })..=state
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_chances_of_all_texts_add_up_to_one_and_the_beam_puts_them_in_order() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..50 {
+            let mut step = || {
+                let chances = [(); 3].map(|()| 0.05 + rng.f32());
+                let mut step = Step::default();
+                for (label, chance) in ["", "a", "b"].into_iter().zip(chances) {
+                    step.add(label, chance / chances.iter().sum::<f32>());
+                }
+                step
+            };
+            let lattice = Lattice { steps: (0..4).map(|_| step()).collect(), floor: 1e-9 };
+            let texts = lattice.likeliest(100);
+            let scores: Vec<f32> = texts.iter().map(|text| lattice.score(text)).collect();
+            assert!((scores.iter().map(|score| score.exp()).sum::<f32>() - 1.0).abs() < 1e-4);
+            assert!(scores.is_sorted_by(|a, b| a + 1e-4 >= *b), "{scores:?}");
+            assert!(lattice.align(&texts[0]).is_sorted_by(|a, b| a.end <= b.start));
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Where text stands in a picture, with no OCR: edges are grouped into words, and words into rows.
+
+mod edges;
+
+use self::edges::Edges;
+use super::Picture;
+use super::moire::without_moire;
+use super::plane::{Blob, Bounds, Plane, mean, quantile};
+use crate::base::Rect;
+
+/// Texts side by side, with no border between them.
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub bounds: Bounds,
+    /// From left to right, more than a blank apart.
+    pub pieces: Vec<Bounds>,
+    /// The steepest slope of its edges.
+    pub strength: f32,
+}
+
+pub struct Layout {
+    /// The part of the picture that was searched. Every box counts in its pixels.
+    pub picture: Picture,
+    pub grey: Plane,
+    /// In reading order.
+    pub rows: Vec<Row>,
+    /// The spread of the slope of brightness where nothing is drawn.
+    pub noise: f32,
+    walls: Plane,
+}
+
+impl Layout {
+    /// Of a part of the screen, or all of it, where glyphs are smaller than borders.
+    pub fn of_screen(picture: &Picture, within: Rect) -> Layout {
+        Layout::of_part(picture, within, within.height.min(96.0))
+    }
+
+    /// Of the surroundings of a text that takes up half their height.
+    pub fn around_text(picture: &Picture, within: Rect) -> Layout {
+        Layout::of_part(picture, within, 0.8 * within.height)
+    }
+
+    fn of_part(picture: &Picture, within: Rect, tallest: f32) -> Layout {
+        let picture = picture.crop(within.grown(12.0));
+        let tallest = picture.to_pixels(Rect::new(0.0, 0.0, 1.0, tallest)).height;
+        let mut layout = Layout::new(Plane::brightness(&picture.image), picture, tallest as i32);
+        let within = layout.picture.to_pixels(within);
+        for row in &mut layout.rows {
+            row.pieces.retain(|piece| within.holds(piece.rect().centre()));
+        }
+        layout.rows.retain(|row| !row.pieces.is_empty());
+        layout
+    }
+
+    /// Of one object's box and its surroundings.
+    pub fn of_field(picture: &Picture, area: Rect) -> Layout {
+        let picture = picture.crop(area.grown(super::margin(area)));
+        let tallest = picture.to_pixels(area).height as i32 + 4;
+        let layout = Layout::new(without_moire(Plane::brightness(&picture.image)), picture, tallest);
+        let inside = Bounds::nearest(layout.picture.to_pixels(area));
+        if layout.rows.iter().any(|row| row.bounds.meets(inside)) {
+            return layout;
+        }
+        // Red on green may be equally bright, and must not pass for an empty field.
+        let hues = [[0.5, -0.5, 0.0], [-0.25, -0.25, 0.5]].map(|weights| Plane::mixed(&layout.picture.image, weights));
+        let coloured = hues.into_iter().map(|hue| Layout::new(hue.map(|v| v + 128.0), layout.picture.clone(), tallest));
+        let shows_text = |hue: &Layout| hue.rows.iter().any(|row| row.bounds.meets(inside) && row.strength > 25.0);
+        coloured.into_iter().find(shows_text).unwrap_or(layout)
+    }
+
+    fn new(grey: Plane, picture: Picture, tallest: i32) -> Layout {
+        let Edges { marks, walls, noise } = Edges::of(&grey, tallest);
+        let mut layout = Layout { picture, grey, rows: Vec::new(), noise, walls };
+        let glyphs = without_litter(&marks, tallest);
+        let mut rows: Vec<Row> = Vec::new();
+        // The tallest first, so that dots and accents find their row waiting.
+        for (bounds, strength) in glyphs {
+            let mut joined = Row { bounds, pieces: vec![bounds], strength };
+            while let Some(index) = layout.row_for(&joined, &rows) {
+                let row = rows.swap_remove(index);
+                joined.pieces.extend(row.pieces);
+                (joined.bounds, joined.strength) = (joined.bounds.union(row.bounds), joined.strength.max(row.strength));
+            }
+            rows.push(joined);
+        }
+        rows.iter_mut().for_each(join_pieces);
+        layout.rows = in_reading_order(rows);
+        layout
+    }
+
+    /// The nearest of the rows that continue this one.
+    fn row_for(&self, new: &Row, rows: &[Row]) -> Option<usize> {
+        let continues = |row: &Row| {
+            let shared = row.bounds.shared(new.bounds);
+            let (small, large) = if new.bounds.height() < row.bounds.height() { (new, row) } else { (row, new) };
+            let (low, high) = (small.bounds.height(), large.bounds.height());
+            let beside = 10 * shared.height() >= 5 * low && -shared.width() <= high * 5 / 4;
+            // Small print next to large digits is a text of its own, and there may be several lines of it.
+            let small_print = 5 * low < 2 * high && low >= 12 && small.bounds.width() > 2 * low && shared.width() < -3;
+            let dot = 10 * low <= 6 * high + 10 && small.bounds.width() <= high + 2;
+            let accent = dot && shared.width() > -3 && -shared.height() <= high / 4;
+            (beside && !small_print || accent) && !self.is_walled(shared)
+        };
+        let near = |row: &Row| row.bounds.shared(new.bounds).height() > -32;
+        let candidates = rows.iter().enumerate().filter(|(_, row)| near(row) && continues(row));
+        candidates.max_by_key(|(_, row)| row.bounds.shared(new.bounds).height()).map(|(index, _)| index)
+    }
+
+    /// Whether a border runs through the gap between two boxes, given as their shared part.
+    fn is_walled(&self, shared: Bounds) -> bool {
+        (shared.right..shared.left).any(|x| self.is_wall(Bounds::new(x..x + 1, shared.rows())))
+    }
+
+    fn is_wall(&self, line: Bounds) -> bool {
+        mean(self.walls.within(line)) > 0.5
+    }
+
+    /// The room around a text in which its faint parts may lie: up to borders and other texts.
+    pub fn room(&self, text: Bounds) -> Bounds {
+        let (across, down) = (text.height().max(12), text.height().max(12) * 2 / 5);
+        let mut room = text.grown(across, down).shared(self.grey.bounds());
+        let others = self.rows.iter().flat_map(|row| &row.pieces).filter(|piece| !piece.meets(text));
+        for other in others.filter(|other| other.meets(room)).collect::<Vec<_>>() {
+            match other.shared(text).height() > 0 {
+                true if other.left < text.left => room.left = room.left.max(other.right),
+                true => room.right = room.right.min(other.left),
+                false if other.top < text.top => room.top = room.top.max(other.bottom),
+                false => room.bottom = room.bottom.min(other.top),
+            }
+        }
+        let upright = |x: &i32| self.is_wall(Bounds::new(*x..x + 1, text.rows()));
+        let level = |y: &i32| mean(self.walls.within(Bounds::new(room.columns(), *y..y + 1))) > 0.3;
+        // A border's skirt reaches a pixel further than the border.
+        let before = |wall: Option<i32>, text: i32, or: i32| wall.map_or(or, |wall| (wall + 2).min(text));
+        let after = |wall: Option<i32>, text: i32, or: i32| wall.map_or(or, |wall| (wall - 1).max(text));
+        Bounds {
+            left: before((room.left..text.left).rfind(upright), text.left, room.left),
+            top: before((room.top..text.top).rfind(level), text.top, room.top),
+            right: after((text.right..room.right).find(upright), text.right, room.right),
+            bottom: after((text.bottom..room.bottom).find(level), text.bottom, room.bottom),
+        }
+    }
+
+    pub fn to_screen(&self, bounds: Bounds) -> Rect {
+        self.picture.to_screen(bounds.rect())
+    }
+
+    pub fn to_pixels(&self, area: Rect) -> Bounds {
+        Bounds::nearest(self.picture.to_pixels(area))
+    }
+}
+
+/// The boxes and strengths of the marks, tallest first, without specks and scraps of faint borders.
+fn without_litter(marks: &[Blob], tallest: i32) -> Vec<(Bounds, f32)> {
+    let usual = quantile(marks.iter().map(|mark| mark.peak), 0.9);
+    let is_litter = |mark: &Blob| {
+        let (width, height) = (mark.bounds.width(), mark.bounds.height());
+        let slight = width.min(height) <= 8 || 4 * mark.points.len() < (width * height) as usize;
+        let outshines = |other: &Blob| {
+            let reach = 2 * other.bounds.height().min(40);
+            other.peak > (if slight { 3.0 } else { 6.0 }) * mark.peak
+                && other.bounds.grown(reach, reach).meets(mark.bounds)
+        };
+        // A scrap of a faint border is flatter than any dash, and far weaker than the screen's text.
+        let line = height <= 8 && (width > 32.max(8 * height) || width > height && mark.peak < 0.3 * usual);
+        line || height > tallest + tallest / 2 || marks.iter().any(outshines)
+    };
+    let mut kept: Vec<_> = marks.iter().filter(|mark| !is_litter(mark)).map(|mark| (mark.bounds, mark.peak)).collect();
+    kept.sort_by_key(|(bounds, _)| -bounds.height());
+    kept
+}
+
+/// Joins the marks of a row that no more than a blank parts.
+fn join_pieces(row: &mut Row) {
+    row.pieces.sort_by_key(|piece| piece.left);
+    // A mark's box reaches a pixel or two beyond its ink, which narrows a gap and heightens a row.
+    let baseline = quantile(row.pieces.iter().map(|piece| piece.bottom as f32), 0.5);
+    let capital = (baseline - row.bounds.top as f32).max(0.7 * row.bounds.height() as f32) - 3.0;
+    let blank = (0.68 * capital - 2.5).max(4.0) as i32;
+    row.pieces.dedup_by(|next, piece| {
+        let near = next.left - piece.right <= blank;
+        if near {
+            *piece = piece.union(*next);
+        }
+        near
+    });
+}
+
+fn in_reading_order(mut rows: Vec<Row>) -> Vec<Row> {
+    rows.sort_by_key(|row| row.bounds.top + row.bounds.bottom);
+    let level = |a: &Row, b: &Row| 2 * a.bounds.shared(b.bounds).height() > a.bounds.height().min(b.bounds.height());
+    rows.chunk_by_mut(level).for_each(|line| line.sort_by_key(|row| row.bounds.left));
+    rows
+}

@@ -1,0 +1,292 @@
+//! A grid of grey values, boxes of whole pixels in it, and the blobs of a mask.
+
+use std::ops::Range;
+
+use image::RgbImage;
+
+use crate::base::Rect;
+
+/// A box of whole pixels; `right` and `bottom` lie just outside it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bounds {
+    pub left: i32,
+    pub top: i32,
+    pub right: i32,
+    pub bottom: i32,
+}
+
+impl Bounds {
+    pub fn new(columns: Range<i32>, rows: Range<i32>) -> Bounds {
+        Bounds { left: columns.start, top: rows.start, right: columns.end, bottom: rows.end }
+    }
+
+    pub fn nearest(rect: Rect) -> Bounds {
+        let whole = |edge: f32| edge.clamp(-1e6, 1e6).round() as i32;
+        Bounds::new(whole(rect.x)..whole(rect.right()), whole(rect.y)..whole(rect.bottom()))
+    }
+
+    /// Nothing if there are no points.
+    pub fn around(points: impl IntoIterator<Item = (i32, i32)>) -> Option<Bounds> {
+        points.into_iter().map(|(x, y)| Bounds::new(x..x + 1, y..y + 1)).reduce(Bounds::union)
+    }
+
+    pub fn rect(self) -> Rect {
+        Rect::from_edges(self.left as f32, self.top as f32, self.right as f32, self.bottom as f32)
+    }
+
+    pub fn width(self) -> i32 {
+        self.right - self.left
+    }
+
+    pub fn height(self) -> i32 {
+        self.bottom - self.top
+    }
+
+    pub fn columns(self) -> Range<i32> {
+        self.left..self.right
+    }
+
+    pub fn rows(self) -> Range<i32> {
+        self.top..self.bottom
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.width() <= 0 || self.height() <= 0
+    }
+
+    pub fn points(self) -> impl Iterator<Item = (i32, i32)> + Clone {
+        self.rows().flat_map(move |y| self.columns().map(move |x| (x, y)))
+    }
+
+    pub fn grown(self, across: i32, down: i32) -> Bounds {
+        Bounds::new(self.left - across..self.right + across, self.top - down..self.bottom + down)
+    }
+
+    pub fn moved(self, across: i32, down: i32) -> Bounds {
+        Bounds::new(self.left + across..self.right + across, self.top + down..self.bottom + down)
+    }
+
+    pub fn transposed(self) -> Bounds {
+        Bounds::new(self.rows(), self.columns())
+    }
+
+    /// The shared part. Between boxes that do not meet, its width or height is the gap, negated.
+    pub fn shared(self, other: Bounds) -> Bounds {
+        let columns = self.left.max(other.left)..self.right.min(other.right);
+        Bounds::new(columns, self.top.max(other.top)..self.bottom.min(other.bottom))
+    }
+
+    pub fn meets(self, other: Bounds) -> bool {
+        !self.shared(other).is_empty()
+    }
+
+    pub fn union(self, other: Bounds) -> Bounds {
+        let columns = self.left.min(other.left)..self.right.max(other.right);
+        Bounds::new(columns, self.top.min(other.top)..self.bottom.max(other.bottom))
+    }
+}
+
+/// Never empty.
+#[derive(Clone, Debug)]
+pub struct Plane {
+    pub width: i32,
+    pub height: i32,
+    pub values: Vec<f32>,
+}
+
+impl Plane {
+    pub fn from_fn(width: i32, height: i32, mut value: impl FnMut(i32, i32) -> f32) -> Plane {
+        let (width, height) = (width.max(1), height.max(1));
+        let mut values = Vec::with_capacity(width as usize * height as usize);
+        for y in 0..height {
+            values.extend((0..width).map(|x| value(x, y)));
+        }
+        Plane { width, height, values }
+    }
+
+    /// A weighted sum of red, green and blue.
+    pub fn mixed(image: &RgbImage, weights: [f32; 3]) -> Plane {
+        if image.is_empty() {
+            return Plane::from_fn(1, 1, |_, _| 0.0);
+        }
+        let mix =
+            |[r, g, b]: [u8; 3]| weights[0] * f32::from(r) + weights[1] * f32::from(g) + weights[2] * f32::from(b);
+        let values = image.pixels().map(|pixel| mix(pixel.0)).collect();
+        Plane { width: image.width() as i32, height: image.height() as i32, values }
+    }
+
+    /// Brightness, which a camera's JPEG keeps at twice the resolution of colour.
+    pub fn brightness(image: &RgbImage) -> Plane {
+        Plane::mixed(image, [0.299, 0.587, 0.114])
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::new(0..self.width, 0..self.height)
+    }
+
+    /// Beyond the plane, the nearest value in it.
+    pub fn at(&self, x: i32, y: i32) -> f32 {
+        self.values[self.index(x, y)]
+    }
+
+    pub fn at_mut(&mut self, x: i32, y: i32) -> &mut f32 {
+        let index = self.index(x, y);
+        &mut self.values[index]
+    }
+
+    fn index(&self, x: i32, y: i32) -> usize {
+        (y.min(self.height - 1).max(0) * self.width + x.min(self.width - 1).max(0)) as usize
+    }
+
+    pub fn within(&self, bounds: Bounds) -> impl Iterator<Item = f32> + Clone {
+        bounds.points().map(|(x, y)| self.at(x, y))
+    }
+
+    pub fn peak(&self, bounds: Bounds) -> f32 {
+        self.within(bounds).fold(f32::MIN, f32::max)
+    }
+
+    pub fn crop(&self, to: Bounds) -> Plane {
+        Plane::from_fn(to.width(), to.height(), |x, y| self.at(to.left + x, to.top + y))
+    }
+
+    pub fn map(&self, change: impl Fn(f32) -> f32) -> Plane {
+        Plane { values: self.values.iter().map(|&value| change(value)).collect(), ..*self }
+    }
+
+    pub fn zip(&self, other: &Plane, join: impl Fn(f32, f32) -> f32) -> Plane {
+        Plane { values: self.values.iter().zip(&other.values).map(|(&a, &b)| join(a, b)).collect(), ..*self }
+    }
+
+    pub fn transposed(&self) -> Plane {
+        let stride = self.width as usize;
+        let mut values = Vec::with_capacity(self.values.len());
+        for x in 0..stride {
+            values.extend(self.values[x..].iter().step_by(stride));
+        }
+        Plane { width: self.height, height: self.width, values }
+    }
+
+    /// Folds each value's neighbours, `reach` to either side, into it: first along its row, then along its column.
+    /// The step gets the result so far, a neighbour, and that neighbour's place in the window.
+    fn swept(&self, reach: usize, start: f32, step: impl Fn(f32, f32, usize) -> f32) -> Plane {
+        let (width, last) = (self.width as usize, self.height as usize - 1);
+        let fold = |into: &mut [f32], from: &[f32], place: usize| {
+            into.iter_mut().zip(from).for_each(|(sum, &value)| *sum = step(*sum, value, place));
+        };
+        let (mut across, mut values) = (vec![start; self.values.len()], vec![start; self.values.len()]);
+        let mut padded = vec![0.0; width + 2 * reach];
+        for (into, row) in across.chunks_mut(width).zip(self.values.chunks(width)) {
+            padded[..reach].fill(row[0]);
+            padded[reach..][..width].copy_from_slice(row);
+            padded[reach + width..].fill(row[width - 1]);
+            (0..=2 * reach).for_each(|place| fold(into, &padded[place..], place));
+        }
+        for (y, into) in values.chunks_mut(width).enumerate() {
+            for place in 0..=2 * reach {
+                fold(into, &across[(y + place).saturating_sub(reach).min(last) * width..], place);
+            }
+        }
+        Plane { values, ..*self }
+    }
+
+    pub fn blurred(&self, sigma: f32) -> Plane {
+        let reach = (2.5 * sigma).ceil() as usize;
+        let bell = |place: usize| (-0.5 * ((place as f32 - reach as f32) / sigma.max(0.01)).powi(2)).exp();
+        let total: f32 = (0..=2 * reach).map(bell).sum();
+        let weights: Vec<f32> = (0..=2 * reach).map(|place| bell(place) / total).collect();
+        self.swept(reach, 0.0, |sum, value, place| sum + weights[place] * value)
+    }
+
+    /// The greatest value within reach of each pixel.
+    pub fn spread(&self, reach: usize) -> Plane {
+        self.swept(reach, f32::MIN, |most, value, _| if value > most { value } else { most })
+    }
+
+    pub fn resized(&self, width: i32, height: i32) -> Plane {
+        self.resampled(self.bounds().rect(), width, height)
+    }
+
+    /// A part of the plane, which must lie inside it, at another size.
+    pub fn resampled(&self, part: Rect, width: i32, height: i32) -> Plane {
+        use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer, images, pixels::F32};
+        let (width, height) = (width.max(1), height.max(1));
+        let pixels: Vec<F32> = self.values.iter().map(|&value| F32::new(value)).collect();
+        let part = part.clipped(self.bounds().rect());
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
+        let (x, y) = (f64::from(part.x), f64::from(part.y));
+        let (across, down) = (f64::from(self.width) - x, f64::from(self.height) - y);
+        let options = options.crop(x, y, across.min(part.width.into()), down.min(part.height.into()));
+        let mut resized = images::TypedImage::<F32>::new(width as u32, height as u32);
+        if let Ok(source) = images::TypedImageRef::new(self.width as u32, self.height as u32, &pixels) {
+            // A part with no size is all that can be refused, and it shows nothing.
+            Resizer::new().resize_typed(&source, &mut resized, &options).ok();
+        }
+        Plane { width, height, values: resized.pixels().iter().map(|pixel| pixel.0).collect() }
+    }
+
+    /// The connected regions of values from `least` up.
+    pub fn blobs(&self, least: f32) -> Vec<Blob> {
+        let mut open: Vec<bool> = self.values.iter().map(|&value| value >= least).collect();
+        let mut blobs = Vec::new();
+        for start in 0..open.len() {
+            if !std::mem::take(&mut open[start]) {
+                continue;
+            }
+            let (x, y) = (start as i32 % self.width, start as i32 / self.width);
+            let mut blob = Blob { bounds: Bounds::new(x..x + 1, y..y + 1), peak: least, points: vec![(x, y)] };
+            let mut done = 0;
+            while let Some(&(x, y)) = blob.points.get(done) {
+                let here = Bounds::new(x..x + 1, y..y + 1);
+                (blob.bounds, blob.peak, done) = (blob.bounds.union(here), blob.peak.max(self.at(x, y)), done + 1);
+                for y in y - 1..=y + 1 {
+                    for x in x - 1..=x + 1 {
+                        let index = self.index(x, y);
+                        if std::mem::take(&mut open[index]) {
+                            blob.points.push((index as i32 % self.width, index as i32 / self.width));
+                        }
+                    }
+                }
+            }
+            blobs.push(blob);
+        }
+        blobs
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Blob {
+    pub bounds: Bounds,
+    pub peak: f32,
+    pub points: Vec<(i32, i32)>,
+}
+
+/// The value that this share of the values lies below; 0 if there are none.
+pub fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> f32 {
+    let mut values: Vec<f32> = values.into_iter().collect();
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    *values.select_nth_unstable_by((last as f32 * share).round() as usize, f32::total_cmp).1
+}
+
+/// 0 if there are no values.
+pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0_f32), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count.max(1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pixel_of_a_mask_is_in_exactly_one_blob() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let plane = Plane::from_fn(rng.i32(1..20), rng.i32(1..20), |_, _| rng.f32());
+            let mut found: Vec<_> = plane.blobs(0.7).into_iter().flat_map(|blob| blob.points).collect();
+            found.sort_by_key(|&(x, y)| (y, x));
+            let set: Vec<_> = plane.bounds().points().filter(|&(x, y)| plane.at(x, y) >= 0.7).collect();
+            assert_eq!(found, set);
+        }
+    }
+}

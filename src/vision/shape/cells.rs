@@ -1,0 +1,166 @@
+//! The outline of a line of ink, and its division among the glyphs of a reading.
+
+use std::ops::Range;
+
+use super::letters::{Kind, kind_of, width_of};
+use crate::vision::plane::{Bounds, Plane};
+use crate::vision::strip::Strip;
+
+/// Every line is measured at this height, so that small text is measured in fractions of its pixels.
+const HEIGHT: f32 = 24.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    pub peak: f32,
+    /// The upper and lower end of its ink.
+    pub reach: Option<(f32, f32)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Silhouette {
+    pub ink: Plane,
+    pub columns: Vec<Column>,
+    pub noise: f32,
+    /// Its pixels for each of the strip's.
+    pub scale: f32,
+    /// The strip's column at which it begins.
+    left: f32,
+}
+
+/// The ink of one glyph. It is empty if the reading has a glyph where there is no ink.
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub columns: Range<usize>,
+    pub top: f32,
+    pub bottom: f32,
+}
+
+impl Cell {
+    pub fn middle(&self) -> f32 {
+        (self.columns.start + self.columns.end) as f32 / 2.0
+    }
+
+    pub fn height(&self) -> f32 {
+        (self.bottom - self.top).max(0.0)
+    }
+
+    fn empty(at: usize) -> Cell {
+        Cell { columns: at..at, top: f32::MAX, bottom: f32::MIN }
+    }
+
+    fn take(&mut self, x: usize, column: Column) {
+        if let Some((top, bottom)) = column.reach {
+            self.columns = if self.columns.is_empty() { x } else { self.columns.start }..x + 1;
+            (self.top, self.bottom) = (self.top.min(top), self.bottom.max(bottom));
+        }
+    }
+}
+
+impl Silhouette {
+    pub fn of(strip: &Strip) -> Silhouette {
+        let part = strip.text.grown(2, 2);
+        let scale = HEIGHT / strip.text.height().max(6) as f32;
+        let size = |pixels: i32| (pixels as f32 * scale).round() as i32;
+        let ink = strip.smooth.crop(part).resized(size(part.width()), size(part.height()));
+        let peaks: Vec<f32> = (0..ink.width).map(|x| ink.peak(Bounds::new(x..x + 1, 0..ink.height))).collect();
+        let column = |x: i32| {
+            // Blur thins fine strokes and small marks, so each is cut at a share of the ink near it.
+            let near = peaks.iter().skip((x - 2).max(0) as usize).take(5).fold(0.0_f32, |a, &b| a.max(b));
+            let least = (0.42 * near.min(1.0)).max(strip.faintest());
+            let end = |y: i32, outward: i32| {
+                let (inside, outside) = (ink.at(x, y), ink.at(x, y + outward));
+                y as f32 + 0.5 + outward as f32 * ((inside - least) / (inside - outside).max(0.01)).min(1.0)
+            };
+            let mut inked = (0..ink.height).filter(|&y| ink.at(x, y) >= least);
+            let reach = inked.next().map(|top| (end(top, -1), end(inked.next_back().unwrap_or(top), 1)));
+            Column { peak: peaks[x as usize], reach }
+        };
+        let columns = (0..ink.width).map(column).collect();
+        Silhouette {
+            columns,
+            noise: strip.noise,
+            scale: ink.width as f32 / part.width() as f32,
+            left: part.left as f32,
+            ink,
+        }
+    }
+
+    /// The strip's column for one of these.
+    pub fn in_strip(&self, column: usize) -> f32 {
+        self.left + column as f32 / self.scale
+    }
+
+    pub fn cell(&self, columns: Range<usize>) -> Cell {
+        let mut cell = Cell::empty(columns.start);
+        columns.for_each(|x| cell.take(x, self.columns[x]));
+        cell
+    }
+
+    /// Divides all the ink among the glyphs, which an engine saw near these columns of the strip. The best division
+    /// cuts where there is least ink, and gives each glyph a likely width and height.
+    pub fn divide(&self, text: &[char], seen_at: &[f32]) -> Vec<Cell> {
+        let count = self.columns.len();
+        let inked = self.columns.iter().filter(|column| column.reach.is_some()).count() as f32;
+        let unit = inked / text.iter().map(|&glyph| width_of(glyph)).sum::<f32>();
+        let mass: Vec<f32> = (0..self.ink.width)
+            .map(|x| self.ink.within(Bounds::new(x..x + 1, 0..self.ink.height)).map(|ink| ink.max(0.0)).sum())
+            .collect();
+        let cutting = |x: usize| match self.columns.get(x) {
+            Some(column) => 1.5 * column.peak.min(self.columns[x - 1].peak).max(0.0) + 0.2 * mass[x].min(mass[x - 1]),
+            None => 0.0,
+        };
+        // For each glyph and each column at which it could end: the least cost so far, and where the glyph began.
+        let mut best = vec![vec![(f32::INFINITY, 0); count + 1]; text.len() + 1];
+        best[0][0].0 = 0.0;
+        for (index, (&glyph, seen_at)) in text.iter().zip(seen_at).enumerate() {
+            let (kind, usual, seen_at) = (kind_of(glyph), unit * width_of(glyph), (seen_at - self.left) * self.scale);
+            let width_misfit: Vec<f32> =
+                (0..=count.min(160)).map(|width| 3.0 * ((width as f32 + 3.0) / (usual + 3.0)).ln().powi(2)).collect();
+            let last = index + 1 == text.len();
+            let least = best[index].iter().fold(f32::INFINITY, |least, cost| least.min(cost.0));
+            let latest = if last { count } else { count.min((seen_at + 2.5 * HEIGHT).max(0.0) as usize) };
+            for start in 0..count {
+                let before = best[index][start].0;
+                // One cut in a gap is as good as another.
+                let in_gap =
+                    start > 0 && self.columns[start].reach.is_none() && self.columns[start - 1].reach.is_none();
+                if before.is_infinite() || before > least + 25.0 || in_gap && best[index][start - 1].0 <= before {
+                    continue;
+                }
+                let mut cell = Cell::empty(start);
+                for (end, ending) in
+                    best[index + 1].iter_mut().enumerate().take(latest.max(start + 1) + 1).skip(start + 1)
+                {
+                    cell.take(end - 1, self.columns[end - 1]);
+                    let off = ((cell.middle() - seen_at).abs() / HEIGHT - 0.2).max(0.0);
+                    let misfit =
+                        width_misfit[cell.columns.len().min(width_misfit.len() - 1)] + height_misfit(kind, &cell);
+                    let cost = before + cutting(end) + misfit + 4.0 * off * off;
+                    if cost < ending.0 {
+                        *ending = (cost, start);
+                    }
+                }
+            }
+        }
+        let mut end = count;
+        let mut cells: Vec<Cell> = (best[1..].iter().rev())
+            .map(|ends| {
+                let columns = ends[end].1..end;
+                end = columns.start;
+                self.cell(columns)
+            })
+            .collect();
+        cells.reverse();
+        cells
+    }
+}
+
+fn height_misfit(kind: Kind, cell: &Cell) -> f32 {
+    let height = cell.height() / HEIGHT;
+    match kind {
+        _ if cell.columns.is_empty() => 4.0,
+        Kind::Point | Kind::Dash => 8.0 * (height - 0.35).max(0.0),
+        Kind::Other => 0.0,
+        _ => 12.0 * (0.45 - height).max(0.0),
+    }
+}

@@ -1,0 +1,12 @@
+//! Holds a reading against the ink. Engines drop small marks, guess case and accents from the language, and take
+//! look-alikes for each other; the outline of the ink knows no language.
+
+mod caret;
+mod cells;
+mod guards;
+mod letters;
+
+pub use caret::remove_caret;
+pub use cells::{Cell, Silhouette};
+pub use guards::{Objection, objection};
+pub use letters::{differs_only_in_size, width_of};
