@@ -2,4 +2,5 @@
 //! They are one program, so that they are linked once.
 
 mod language;
+mod running;
 mod support;
