@@ -79,9 +79,12 @@ fn carry_out(args: &Args, request: Request) -> Ending {
     let reader = Reader::new(&settings)?;
 
     let folder = match &args.out {
-        Some(out) => RunFolder::at(out, &[writeback::LIST])?,
+        Some(out) => RunFolder::at(out, writeback::is_left_in_folder)?,
         None => RunFolder::fresh(&project.reports())?,
     };
+    if let Some(earlier) = &folder.earlier {
+        _ = writeln!(anstream::stdout(), "The folder's earlier run is now in {}", shown_path(earlier));
+    }
     let mut journal = Journal::create(&folder.path)?;
     let mut listener = |event: Event| {
         progress.show(&event);

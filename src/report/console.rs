@@ -131,13 +131,8 @@ pub fn summary(run: &Run) -> String {
     if let Some(reason) = run.cut_short() {
         text += &format!("Cut short: {}\n", plain(reason));
     }
-    let style = style(
-        [Failed]
-            .into_iter()
-            .find(|&status| run.count(status) > 0)
-            .or(run.tests.iter().map(|test| test.status).max())
-            .unwrap_or(Passed),
-    );
+    let worst = run.tests.iter().map(|test| test.status).max_by_key(|&status| (status == Failed, status));
+    let style = style(worst.unwrap_or(Passed));
     let (rig, engine) = (&run.info.rig, &run.info.engine);
     format!("{text}{style}{}{style:#} in {} on the rig {rig}, read by {engine}", run.totals(), duration(run.seconds))
 }

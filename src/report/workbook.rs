@@ -115,6 +115,17 @@ fn write(sheet: &mut Worksheet, row: u32, column: u16, text: &str, format: &Form
     sheet.write_string_with_format(row, column, cut(text, 32_767), format).map(drop)
 }
 
+/// How many lines a text takes in a column of this width.
+fn lines(text: &str, width: usize) -> usize {
+    text.lines().map(|line| line.chars().count().div_ceil(width.saturating_sub(2).max(1)).max(1)).sum()
+}
+
+/// LibreOffice does not fit rows to their texts by itself.
+fn fit_row(sheet: &mut Worksheet, row: u32, lines: usize) -> Result<(), XlsxError> {
+    const MOST: usize = 27;
+    if lines > 1 { sheet.set_row_height(row, 15.0 * lines.min(MOST) as f64).map(drop) } else { Ok(()) }
+}
+
 fn write_summary(sheet: &mut Worksheet, run: &Run, names: &HashMap<&SheetRef, String>) -> Result<(), XlsxError> {
     const COLUMNS: [(&str, u8); 9] = [
         ("Result", 16),
@@ -152,6 +163,9 @@ fn write_summary(sheet: &mut Worksheet, run: &Run, names: &HashMap<&SheetRef, St
         let texts =
             [&full_name(test.info), &table, &test.info.description, &cell.to_string(), expected, seen, &why.join("\n")];
         (1..).zip(texts).try_for_each(|(column, text)| write(sheet, row, column, text, &plain))?;
+        let heights =
+            [test.verdict()].into_iter().chain(texts).zip(COLUMNS).map(|(text, (_, width))| lines(text, width.into()));
+        fit_row(sheet, row, heights.max().unwrap_or(1))?;
         if let Some(tab) = names.get(&*cell.sheet).filter(|_| index < MOST_LINKS) {
             let url = format!("internal:{}!{}", quote_sheet_name(tab), row_col_to_cell(cell.row, cell.column));
             sheet.write_url_with_format(row, 4, Url::new(url).set_text(cell.to_string()), &link)?;
@@ -197,7 +211,8 @@ fn remark(step: &Step) -> Option<String> {
 }
 
 fn write_table(sheet: &mut Worksheet, table: &Table, mut marks: BTreeMap<(u32, u16), Mark>) -> Result<(), XlsxError> {
-    let mut formats = BTreeMap::new();
+    const WIDEST: usize = 34;
+    let (mut formats, mut heights) = (BTreeMap::new(), BTreeMap::new());
     let mut widths: BTreeMap<u16, usize> = BTreeMap::new();
     let turned =
         |(row, column): (u32, u16)| if table.sideways { (column.into(), row) } else { (row, u32::from(column)) };
@@ -216,6 +231,8 @@ fn write_table(sheet: &mut Worksheet, table: &Table, mut marks: BTreeMap<(u32, u
         };
         let width = widths.entry(at.1).or_default();
         *width = text.lines().map(|line| line.chars().count()).fold(*width, usize::max);
+        let height = heights.entry(at.0).or_default();
+        *height = lines(&text, WIDEST).max(*height);
         write(sheet, at.0, at.1, &text, formats.entry((fill, bold)).or_insert_with(|| fill.format(bold)))
     };
     for (row, column, text) in &table.cells {
@@ -223,13 +240,21 @@ fn write_table(sheet: &mut Worksheet, table: &Table, mut marks: BTreeMap<(u32, u
     }
     // Cells that were empty, such as those that GEN fills.
     marks.into_iter().try_for_each(|(at, mark)| put(at, "", Some(mark)))?;
-    for (column, width) in widths {
-        sheet.set_column_width(column, width.clamp(3, 32) as f64 + 2.0)?;
+    heights.into_iter().try_for_each(|(row, lines)| fit_row(sheet, row, lines))?;
+    for (&column, width) in &widths {
+        sheet.set_column_width(column, (width + 2).clamp(5, WIDEST) as f64)?;
+    }
+    // The band of a block's header runs through the cells that are empty, too.
+    for &marked in &table.marked {
+        match table.sideways {
+            true => sheet.set_column_format(marked as u16, &Fill::Heading.format(false))?,
+            false => sheet.set_row_format(marked, &Fill::Heading.format(false))?,
+        };
     }
     // Far from the top left, frozen panes would fill the window.
     if table.corner.0 < 10 && table.corner.1 < 5 {
         sheet.set_freeze_panes(table.corner.0 + 1, table.corner.1 + 1)?;
     }
-    sheet.set_landscape();
+    sheet.set_landscape().set_print_fit_to_pages(widths.len().div_ceil(10) as u16, 0);
     Ok(())
 }

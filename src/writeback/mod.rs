@@ -23,6 +23,11 @@ use crate::sheet::{Locale, Workbook};
 /// The list's name in a run's folder.
 pub const LIST: &str = "changes.xlsx";
 
+/// Whether a name in a run's folder is that of the list, or of a folder of old workbooks.
+pub fn is_left_in_folder(name: &str) -> bool {
+    name == LIST || name == "old" || name.strip_prefix("old-").is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
 /// What became of the captures. All three are empty if there were none.
 #[derive(Debug, Default)]
 pub struct Written {
