@@ -4,3 +4,4 @@
 mod language;
 mod running;
 mod support;
+mod writeback;
