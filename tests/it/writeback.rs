@@ -14,7 +14,10 @@ use crate::support::{Project, json_lines};
 fn thermostat() -> Project {
     let project = Project::new("rig = \"rig.toml\"");
     project.write("rig.toml", "[device.A]\nmap = \"panel\"\nconnect = \"screen.png\"\n");
-    project.write("gui-maps/other.toml", "size = [480, 800]\n[screen.Clock.objects]\nTime = { type = \"label\", box = [0, 0, 90, 40] }");
+    project.write(
+        "gui-maps/other.toml",
+        "size = [480, 800]\n[screen.Clock.objects]\nTime = { type = \"label\", box = [0, 0, 90, 40] }",
+    );
     project.write(
         "gui-maps/panel.toml",
         r#"size = [480, 800]
@@ -37,7 +40,8 @@ fn a_new_table_is_sound_as_it_is_and_runs_what_is_typed_into_it() {
     assert!(project.cell(path, "Tests!C7").starts_with("button: "));
 
     let book = Workbook::open(&project.path(path), &Locale::named("en-US").unwrap()).unwrap();
-    let typed = [(5, "7"), (8, "21")].map(|(row, text)| tapsheet::sheet::Edit { cell: book.sheets()[0].place(row, 3), text: text.into() });
+    let typed = [(5, "7"), (8, "21")]
+        .map(|(row, text)| tapsheet::sheet::Edit { cell: book.sheets()[0].place(row, 3), text: text.into() });
     project.write(path, book.patched(&typed).unwrap());
     let steps = json_lines(&project.tapsheet("steps workbooks/night.xlsx --json").exits(0).stdout);
     let steps: Vec<_> = steps.iter().map(|step| json!([step["mode"], step["object"], step["value"]])).collect();
@@ -52,7 +56,11 @@ fn new_replaces_no_file_and_names_what_it_does_not_know() {
     project.write("mine.xlsx", "precious");
     project.tapsheet("new mine.xlsx").exits(2).says("exists already");
     assert_eq!(project.read("mine.xlsx"), "precious");
-    project.tapsheet("new a.xlsx --screens Statsu,Setup,setup").exits(2).says("did you mean \"Status\"").says("two blocks");
+    project
+        .tapsheet("new a.xlsx --screens Statsu,Setup,setup")
+        .exits(2)
+        .says("did you mean \"Status\"")
+        .says("two blocks");
     project.tapsheet("new a.ods").exits(2).says("must end in .xlsx");
     assert!(!project.path("a.xlsx").exists());
     project.tapsheet("new a.xlsx --map other").exits(0);
@@ -68,7 +76,8 @@ fn reviewed() -> Project {
     let sheet = Arc::new(SheetRef { book: root.join("book.xlsx"), name: "S".into() });
     let fingerprint = Workbook::open(&sheet.book, &Locale::named("en-US").unwrap()).unwrap().fingerprint().to_string();
     let cell = |row| CellRef { sheet: sheet.clone(), row, column: 2 };
-    let cells = vec![Capture { cell: cell(2), object: "Sum".into(), old: "41".into(), new: "42".into(), picture: None }];
+    let cells =
+        vec![Capture { cell: cell(2), object: "Sum".into(), old: "41".into(), new: "42".into(), picture: None }];
     let started = json!({
         "event": "run-started", "format": 1, "version": "", "started": "2026-01-01T00:00:00Z", "project": root,
         "target": "", "regenerate": true, "rig": "", "engine": "", "locale": "en-US", "variables": {},
@@ -89,7 +98,9 @@ fn reviewed() -> Project {
 fn accept_says_what_it_wrote_and_what_keeps_it_from_writing() {
     let project = reviewed();
     project.tapsheet("accept nowhere").exits(2).says("name the folder of a run");
-    for (lock, cause) in [("run/~$changes.xlsx", "may not have saved your answers"), ("~$book.xlsx", "is open in Excel")] {
+    for (lock, cause) in
+        [("run/~$changes.xlsx", "may not have saved your answers"), ("~$book.xlsx", "is open in Excel")]
+    {
         project.write(lock, "");
         project.tapsheet("accept run").exits(2).says(cause);
         std::fs::remove_file(project.path(lock)).unwrap();

@@ -105,22 +105,29 @@ impl Locale {
     /// The code of a format that a file names only by its number. Excel does not show all of them as they are specified.
     pub(super) fn built_in(self, number: u32) -> Option<String> {
         let hour = if self.is_american() { "h" } else { "hh" };
-        let amount = |cents: bool, currency: bool| {
-            let digits = if cents { "#,##0.00" } else { "#,##0" };
+        let digits = |cents| if cents { "#,##0.00" } else { "#,##0" };
+        let priced = |digits: &str, currency: bool| {
             let symbol = locale_match!(self.id => LC_MONETARY::CURRENCY_SYMBOL);
             let gap = if locale_match!(self.id => LC_MONETARY::P_SEP_BY_SPACE) == 1 { " " } else { "" };
-            let plain = match locale_match!(self.id => LC_MONETARY::P_CS_PRECEDES) {
+            match locale_match!(self.id => LC_MONETARY::P_CS_PRECEDES) {
                 _ if !currency => digits.to_string(),
                 1 => format!("\"{symbol}{gap}\"{digits}"),
                 _ => format!("{digits}\"{gap}{symbol}\""),
-            };
-            if self.is_american() { format!("{plain};({plain})") } else { plain }
+            }
+        };
+        let amount = |cents, currency| match priced(digits(cents), currency) {
+            plain if self.is_american() => format!("{plain};({plain})"),
+            plain => plain,
+        };
+        let accounting = |cents, currency| {
+            let [plain, owed, nil] =
+                [digits(cents), &format!("({})", digits(cents)), "-"].map(|it| priced(it, currency));
+            if self.is_american() { format!("{plain};{owed};{nil}") } else { format!("{plain};-{plain};{nil}") }
         };
         Some(match number {
             5..=8 => amount(number >= 7, true),
             37..=40 => amount(number >= 39, false),
-            41 | 43 => amount(number == 43, false),
-            42 | 44 => amount(number == 44, true),
+            41..=44 => accounting(number >= 43, number.is_multiple_of(2)),
             14 => self.short_date(),
             15..=17 if self.is_german() => ["dd. mmm yy", "dd. mmm", "mmm yy"][number as usize - 15].into(),
             20 => format!("{hour}:mm"),

@@ -92,10 +92,11 @@ impl Format {
             },
             Content::Number(value) => {
                 let (text, stored, flaw) = match self.number(value, viewer) {
-                    Ok((text, _)) if text.is_empty() => (value.to_string(), Stored::Number, Some(Flaw::Hidden)),
+                    Ok((text, _)) if text.trim().is_empty() => (value.to_string(), Stored::Number, Some(Flaw::Hidden)),
                     Ok((text, stored)) => {
                         let flaw = is_mangled(value, &text, self.is_general()).then_some(Flaw::Scientific);
-                        (text, stored, flaw)
+                        let is_padded = text.starts_with(' ') || text.ends_with(' ');
+                        (if is_padded { text.trim_matches(' ').into() } else { text }, stored, flaw)
                     }
                     Err(Flaw::Format) => (self.code.clone(), Stored::Number, Some(Flaw::Format)),
                     Err(flaw) => (value.to_string(), Stored::Date, Some(flaw)),
@@ -132,13 +133,13 @@ impl Format {
             (signed(around(tokens, ""), minus && sections.len() == 1 && !tokens.is_empty()), Stored::Number)
         } else if section.has(|token| *token == Token::Slash) {
             let text = number::fraction(value, tokens).ok_or(Flaw::Format)?;
-            let minus = minus && text != "0";
+            let minus = minus && text != "0" && !text.starts_with("0/");
             (signed(text, minus), Stored::Fraction)
         } else {
             let (text, is_not_zero) = number::digits(value, tokens, locale);
             (signed(text, minus && is_not_zero), Stored::Number)
         };
-        Ok((text.trim_matches(' ').into(), stored))
+        Ok((text, stored))
     }
 }
 

@@ -81,10 +81,10 @@ pub fn digits(value: f64, tokens: &[Token], locale: Locale) -> (String, bool) {
     let mut shown = place_whole(&whole, before, grouped.then(|| locale.grouping()));
     let needed = fraction.trim_end_matches('0');
     let mut decimals = needed.chars();
-    for token in after {
+    for (at, token) in after.iter().enumerate() {
         match token {
             Token::Digit(place) => shown.extend(decimals.next().or(padding(*place))),
-            Token::Point => shown.push_str(locale.point()),
+            Token::Point => shown.push_str(if at == 0 { locale.point() } else { "." }),
             other => shown.extend(literal(other)),
         }
     }

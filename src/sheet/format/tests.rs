@@ -69,7 +69,7 @@ fn the_locale_chooses_separators_names_and_built_in_formats() {
     all_show("de", &[(0.25, "General", "0,25"), (45_000.0, "d.m.yy, mmmm", "15.3.23, März")]);
     all_show("en_GB", &[(45_000.0, "no. 14", "15/03/2023")]);
     all_show("sv-SE", &[(45_000.0, "no. 14", "2023-03-15")]);
-    all_show("hi-IN", &[(0.5, "0.0", "0.5")]);
+    all_show("en-US", &[(-3.0, "no. 44", "$(3.00)"), (0.0, "no. 42", "$-"), (-3.0, "no. 5", "($3)")]);
     all_show("en-IN", &[(12_345_678.0, "#,##0", "1,23,45,678")]);
     assert_eq!(shown("de-AT", "General", Content::Truth(true)).unwrap(), "WAHR");
     assert!(Locale::named("klingon").unwrap_err().message.contains("no locale"));

@@ -123,20 +123,34 @@ impl Folder<'_> {
             Value::Number(number) => Ok(number),
             Value::Empty => Ok(0.0),
             Value::Boolean(truth) => Ok(truth.into()),
-            other => {
-                let text = self.text_of(other)?;
-                let (point, group) = (self.viewer.locale.point(), self.viewer.locale.grouping().0);
-                let plain = text.trim().replace(point, ".").parse().ok();
-                match plain.filter(|number: &f64| number.is_finite() && (group != "." || !text.contains('.'))) {
-                    Some(number) => Ok(number),
-                    // Excel may read a date or an amount in it.
-                    None if text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic) => {
-                        Err(Halt::Refused(format!("it takes the text \"{text}\" for a number")))
-                    }
-                    None => Err(bad_value()),
-                }
-            }
+            other => self.number_in(&self.text_of(other)?),
         }
+    }
+
+    fn number_in(&self, text: &str) -> Result<f64, Halt> {
+        let (point, group) = (self.viewer.locale.point(), self.viewer.locale.grouping().0);
+        let plain = text.trim().replace(point, ".").parse().ok();
+        match plain.filter(|number: &f64| number.is_finite() && (group != "." || !text.contains('.'))) {
+            Some(number) => Ok(number),
+            // Excel may read a date or an amount in it.
+            None if text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic) => {
+                Err(Halt::Refused(format!("it takes the text \"{text}\" for a number")))
+            }
+            None => Err(bad_value()),
+        }
+    }
+
+    /// Respells the number in a criterion such as `">1,5"`.
+    fn criterion(&self, node: &mut ASTNode) -> Result<(), Halt> {
+        let Value::Text(text) = self.value(node) else { return Ok(()) };
+        let limit = text.trim_start_matches(['<', '>', '=']);
+        let sign = &text[..text.len() - limit.len()];
+        match self.number_in(limit) {
+            Ok(limit) => node.node_type = Node::Literal(Value::Text(format!("{sign}{limit}"))),
+            Err(refusal @ Halt::Refused(_)) if !["", "=", "<>"].contains(&sign) => return Err(refusal),
+            Err(_) => {}
+        }
+        Ok(())
     }
 
     fn operate(&self, operator: &Operator, left: &mut ASTNode, right: &mut ASTNode) -> Result<Option<Value>, Halt> {
@@ -152,14 +166,7 @@ impl Folder<'_> {
             Operator::Greater => &[Greater],
             Operator::GreaterEqual => &[Greater, Equal],
             Operator::Range | Operator::Union | Operator::Intersection => return Ok(None),
-            _ => {
-                for side in [left, right] {
-                    if matches!(self.value(side), Value::Text(_)) {
-                        side.node_type = Node::Literal(Value::Number(self.number(Some(side))?));
-                    }
-                }
-                return Ok(None);
-            }
+            _ => return self.calculate(operator, [left, right]),
         };
         let order = match (self.value(left), self.value(right)) {
             (Value::Number(a), Value::Number(b)) => fifteen_digits(a).partial_cmp(&fifteen_digits(b)),
@@ -169,6 +176,23 @@ impl Folder<'_> {
             _ => None,
         };
         Ok(order.map(|order| Value::Boolean(holds_for.contains(&order))))
+    }
+
+    fn calculate(&self, operator: &Operator, sides: [&mut ASTNode; 2]) -> Result<Option<Value>, Halt> {
+        let mut numbers = Vec::new();
+        for side in sides {
+            let number = match self.value(side) {
+                Value::Number(number) => number,
+                Value::Text(text) => self.number_in(&text)?,
+                _ => continue,
+            };
+            side.node_type = Node::Literal(Value::Number(number));
+            numbers.push(fifteen_digits(number));
+        }
+        // Excel makes 0.3 - 0.1 - 0.2 exactly 0.
+        let cancel = matches!((operator, &numbers[..]), (Operator::Subtract, [a, b]) if a == b)
+            || matches!((operator, &numbers[..]), (Operator::Add, [a, b]) if *a == -b);
+        Ok(cancel.then_some(Value::Number(0.0)))
     }
 
     /// Nothing for a function that is left to formualizer.
@@ -182,8 +206,15 @@ impl Folder<'_> {
         };
         for &at in texts_at {
             let text = self.text(arguments.get(at))?;
-            arguments[at].node_type = Node::Literal(Value::Text(text));
+            arguments[at].node_type =
+                Node::Literal(Value::Text(if function == "SEARCH" { text.to_lowercase() } else { text }));
         }
+        let first_criterion = match function {
+            "COUNTIF" | "SUMIF" | "COUNTIFS" => 1,
+            "SUMIFS" => 2,
+            _ => arguments.len(),
+        };
+        arguments.iter_mut().skip(first_criterion).step_by(2).try_for_each(|criterion| self.criterion(criterion))?;
         let (text, number) = (|at| self.text(arguments.get(at)), |at| self.number(arguments.get(at)));
         Ok(Some(match function {
             "TODAY" => Value::Number(self.viewer.serial(*NOW).floor()),
@@ -200,6 +231,11 @@ impl Folder<'_> {
                 let whole: f64 =
                     format!("0{}e{}", rounded(value, places, 0).0, -places).parse().map_err(|_| bad_value())?;
                 Value::Number(whole.copysign(value))
+            }
+            // Other signs have rules of their own, which formualizer knows.
+            "FLOOR" | "CEILING" if number(0)? >= 0.0 && number(1)? > 0.0 => {
+                let steps = fifteen_digits(number(0)? / number(1)?);
+                Value::Number(number(1)? * if function == "FLOOR" { steps.floor() } else { steps.ceil() })
             }
             "UPPER" => Value::Text(text(0)?.chars().map(upper).collect()),
             "LOWER" => Value::Text(text(0)?.to_lowercase()),

@@ -72,7 +72,10 @@ impl Formulas {
                 if *names_used > 0 && text.len() == whole.len() && !word.starts_with('$') {
                     return unknown(true);
                 }
-                reads.areas.push((sheet, area));
+                // ROW(A1) asks for a place, which may well be the formula's own.
+                let before = &text[..found.get(0).map_or(0, |all| all.start())];
+                let is_place = area.size() == 1 && (before.ends_with("ROW(") || before.ends_with("COLUMN("));
+                reads.areas.extend((!is_place).then_some((sheet, area)));
                 return whole;
             }
             if word.starts_with(|c: char| c.is_ascii_digit() || c == '.') || upper == "TRUE" || upper == "FALSE" {

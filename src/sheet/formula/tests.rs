@@ -59,6 +59,8 @@ const CASES: &[(&str, &str)] = &[
     ("_xlfn.DAYS(Two!C2,Two!C1)&\" \"&WORKDAY(Two!C1,3)&\" \"&HOUR(0.76)&MINUTE(0.76)&SECOND(0.76)", "31 45005 181424"),
     ("AND(INT(NOW())=TODAY(),TODAY()>45000,RAND()<1,RANDBETWEEN(3,3)=3)", "TRUE"),
     ("Z9", "0"),
+    ("0.3-0.1-0.2", "0"),
+    ("CHAR(228)&CHAR(128)", "ä€"),
     ("-2^2&\" \"&50%&\" \"&1E+21&\" \"&1/3", "4 0.5 1E+21 0.333333333333333"),
     ("1/0", "the cell shows the error #DIV/0!"),
 ];
@@ -80,7 +82,8 @@ fn texts_within_a_formula_follow_the_locale() {
         "de-DE",
         &[
             ("Two!B2&\" €\"", "1,5 €"),
-            ("TEXT(Two!C1,\"TT.MM.JJJJ\")&TEXT(1234.5,\" #.##0,00\")", "15.03.20231.234,50"),
+            ("TEXT(Two!C1,\"TT.MM.JJJJ\")&TEXT(1234.5,\" #.##0,00\")", "15.03.2023 1.234,50"),
+            ("COUNTIF(Two!B:B,\">\"&0.3)&SUMIFS(Two!B:B,Two!B:B,\"1,5\")", "21,5"),
             ("\"1,5\"*2+VALUE(\"0,25\")", "3,25"),
         ],
     );
