@@ -34,7 +34,8 @@ impl Example {
                     continue;
                 };
                 let (screen, mode) = head.split_once(' ').unwrap_or((head, "SET"));
-                let (screen, manner) = screen.split_once('~').map_or((screen, String::new()), |(a, b)| (a, format!("~{b}")));
+                let (screen, manner) =
+                    screen.split_once('~').map_or((screen, String::new()), |(a, b)| (a, format!("~{b}")));
                 sequence.push(format!("{screen}:{index}{manner}"));
                 rows += format!("x|{screen}:{index}|{mode}\n").as_str();
                 rows.extend(cells.split('|').map(|cell| format!("|{}\n", cell.replacen('=', "|", 1))));
@@ -42,7 +43,8 @@ impl Example {
             format!("IDX|Name|{name}\nx|Testsequence|{}\n{rows}", sequence.join("⏎"))
         };
         let grids: Vec<String> = tests.iter().map(sheet).collect();
-        let sheets: Vec<(&str, &str)> = tests.iter().zip(&grids).map(|((name, _), grid)| (*name, grid.as_str())).collect();
+        let sheets: Vec<(&str, &str)> =
+            tests.iter().zip(&grids).map(|((name, _), grid)| (*name, grid.as_str())).collect();
         self.0.book("t.xlsx", &sheets);
         &self.0
     }
@@ -58,10 +60,11 @@ impl Example {
     pub fn findings(&self) -> Vec<String> {
         let steps = self.0.events("out", "step").into_iter().filter(|step| step["outcome"] != "passed");
         let text = |first: &Value, second: &Value| first.as_str().or(second.as_str()).unwrap_or_default().to_string();
-        steps.map(|step| format!("{}: {}", text(&step["object"], &step["value"]), text(&step["seen"], &step["why"]))).collect()
+        steps
+            .map(|step| format!("{}: {}", text(&step["object"], &step["value"]), text(&step["seen"], &step["why"])))
+            .collect()
     }
 }
-
 
 #[test]
 fn the_example_suite_passes_and_nothing_is_tried_twice() {

@@ -31,11 +31,26 @@ fn gen_captures_every_input_and_the_next_run_passes() {
             "Anybody GEN: Search= | Contacts=",
         ],
     )]);
-    let map = project.read("gui-maps/phone.toml").replace("[screen.People]\nshows = \"${People}\"", "[screen.Anybody]\nshows = \"People\"");
+    let map = project
+        .read("gui-maps/phone.toml")
+        .replace("[screen.People]\nshows = \"${People}\"", "[screen.Anybody]\nshows = \"People\"");
     project.write("gui-maps/phone.toml", map.replace("screen.People.", "screen.Anybody."));
     project.tapsheet("run t.xlsx --out gen").exits(0);
     let steps = project.events("gen", "step");
-    let objects = ["Flight mode", "Wi-Fi", "Volume", "Ringtone", "Brightness", "Language", "Theme", "Knob", "Plane", "Unread", "Search", "Contacts"];
+    let objects = [
+        "Flight mode",
+        "Wi-Fi",
+        "Volume",
+        "Ringtone",
+        "Brightness",
+        "Language",
+        "Theme",
+        "Knob",
+        "Plane",
+        "Unread",
+        "Search",
+        "Contacts",
+    ];
     let expected = ["N", "Y", "5", "Chime", "50", "English", "Dark", "20", "N", "off", "on", "Henry Jones\nRosa Stone"];
     assert_eq!(objects.map(|object| seen(&steps, object)), expected);
     project.tapsheet("run t.xlsx --frozen --out out").exits(0);
@@ -45,9 +60,19 @@ fn gen_captures_every_input_and_the_next_run_passes() {
 fn a_wrong_state_fails_with_what_was_seen() {
     let example = Example::new("");
     example.0.write("tapsheet.toml", "rig = 'sim'\ntimeout_s = 0.5\non_fail = 'continue'");
-    let wrong = "Settings CHK: Flight mode=Y | Tab=Sound | Volume=6 | Ringtone=Drum | Tab=Display | Brightness=51 | Theme=Dark";
+    let wrong =
+        "Settings CHK: Flight mode=Y | Tab=Sound | Volume=6 | Ringtone=Drum | Tab=Display | Brightness=51 | Theme=Dark";
     example.run(&[SETTINGS, wrong, "Any CHK: Plane=Y | Unread=green", "Any ATR: Title=visible:0"], 1);
-    let findings = ["Flight mode: N", "Volume: 5", "Ringtone: Chime", "Brightness: 50", "Theme: Light", "Plane: N", "Unread: off", "Title: visible:1"];
+    let findings = [
+        "Flight mode: N",
+        "Volume: 5",
+        "Ringtone: Chime",
+        "Brightness: 50",
+        "Theme: Light",
+        "Plane: N",
+        "Unread: off",
+        "Title: visible:1",
+    ];
     assert_eq!(example.findings(), findings);
 }
 
@@ -70,8 +95,11 @@ fn a_list_proves_absence_only_of_what_is_nowhere_in_it() {
 fn dropped_touches_make_no_list_seem_to_end() {
     for seed in 1..=3 {
         let example = Example::new(&format!("seed = {seed}\nfaults = ['drop-tap:0.3']"));
-        let open = ["Home: All apps=Y", "Lobby~IF: All apps=Y", "Lobby~IF: All apps=Y", "Apps CHK: App=<<not Weather>>"];
-        let example = example.mapping("[screen.Lobby]\nshows = 'Home'\nobjects = { 'All apps' = { type = 'button', text = 'All apps' } }");
+        let open =
+            ["Home: All apps=Y", "Lobby~IF: All apps=Y", "Lobby~IF: All apps=Y", "Apps CHK: App=<<not Weather>>"];
+        let example = example.mapping(
+            "[screen.Lobby]\nshows = 'Home'\nobjects = { 'All apps' = { type = 'button', text = 'All apps' } }",
+        );
         example.run(&open, 1);
         assert_eq!(example.findings(), ["App: Weather"], "seed {seed}");
     }
@@ -98,7 +126,8 @@ fn a_secret_leaves_no_trace() {
 fn measures_hold_the_planted_figures_and_a_limit_too_close_decides_nothing() {
     let example = Example::new("");
     let launch = "Apps: Gallery icon=Y | Gallery starts=<<max 1.25>>";
-    let steps = example.run(&[APPS, "Apps: App=Library", "Library: Fling=Y | Frame rate=<<min 1>>", "Any: Home=Y", APPS, launch], 3);
+    let steps = example
+        .run(&[APPS, "Apps: App=Library", "Library: Fling=Y | Frame rate=<<min 1>>", "Any: Home=Y", APPS, launch], 3);
     // The phone reacts after 0.05 s and takes 1.2 s to open the gallery; it scrolls at 10 frames a second.
     for (object, truth) in [("Gallery starts", 1.25), ("Frame rate", 10.0)] {
         let figures: Vec<f64> = seen(&steps, object).split(' ').filter_map(|word| word.parse().ok()).collect();

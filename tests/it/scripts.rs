@@ -20,7 +20,10 @@ fn with_counter(script: &str) -> Example {
 fn the_manual_s_type_sets_captures_and_fails_like_a_built_in_one() {
     let example = with_counter(from_the_manual("rhai"));
     let eval = "EVAL~press_times(\"+\", parse_int(${level}))";
-    example.run(&[SOUND[0], SOUND[1], "Own: Level=2", "Own CHK: Level=<<store level>>", eval, "Own CHK: Level=4 | Level=5"], 1);
+    example.run(
+        &[SOUND[0], SOUND[1], "Own: Level=2", "Own CHK: Level=<<store level>>", eval, "Own CHK: Level=4 | Level=5"],
+        1,
+    );
     assert_eq!(example.findings(), ["Level: 4"]);
 }
 
@@ -36,7 +39,12 @@ fn check_names_a_script_s_mistakes_by_line() {
     ];
     for (line, message) in mistakes {
         let example = with_counter(&format!("fn shown(object) {{\n{line} }}"));
-        example.tests(&[("t", &["Own CHK: Level=1"])]).tapsheet("check t.xlsx").exits(2).says(message).says("counter.rhai, line 2");
+        example
+            .tests(&[("t", &["Own CHK: Level=1"])])
+            .tapsheet("check t.xlsx")
+            .exits(2)
+            .says(message)
+            .says("counter.rhai, line 2");
     }
 }
 
@@ -44,7 +52,12 @@ fn check_names_a_script_s_mistakes_by_line() {
 fn a_script_vets_its_cells_before_anything_moves() {
     let example = Example::new("");
     let project = example.tests(&[("t", &["Calendar: Date=tomorrow", "EVAL~press_time(1)"])]);
-    project.tapsheet("check t.xlsx").exits(2).says("\"tomorrow\" is no date").says("cell C4").says("did you mean \"press_times\"?");
+    project
+        .tapsheet("check t.xlsx")
+        .exits(2)
+        .says("\"tomorrow\" is no date")
+        .says("cell C4")
+        .says("did you mean \"press_times\"?");
 }
 
 #[test]
