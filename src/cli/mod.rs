@@ -1,7 +1,9 @@
 //! The command line: each command joins the other modules for one job, in a file of its own.
 
 mod accept;
+mod calibrate;
 mod check;
+mod doctor;
 mod init;
 mod new;
 mod ocr_model;
@@ -67,6 +69,10 @@ enum Command {
     /// Manage the model of the ppocr engine
     #[command(subcommand)]
     OcrModel(ocr_model::Action),
+    /// Find each screen in its camera's picture, and note that in the rig file
+    Calibrate(calibrate::Args),
+    /// Try the rig without touching the glass, and say what is wrong
+    Doctor(calibrate::Args),
     /// Print a script that completes tapsheet's commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -88,6 +94,8 @@ pub fn main() -> ExitCode {
         Command::New(args) => new::run(args),
         Command::Read(args) => read::run(args),
         Command::OcrModel(action) => ocr_model::run(action),
+        Command::Calibrate(args) => calibrate::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "tapsheet", &mut std::io::stdout());
             Ok(Exit::Passed)

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Lift;
 use super::gate::{Gate, Step};
-use super::robot::{Pace, Robot, Traits};
+use super::robot::{Robot, Traits};
 use super::space::{BedMm, Tip};
 use super::strokes::{Press, route};
 use crate::base::{Clock, Interrupt, Problem, Stop, Time};
@@ -16,7 +16,7 @@ const POSITION_SLACK_MM: f64 = 0.15;
 
 /// A touch whose end has not been awaited yet.
 struct Rising {
-    /// The height from which the finger rises, and how far below the surface that is.
+    /// From where the finger rises, and how far below the surface that is.
     bottom: Tip,
     press_mm: f64,
 }
@@ -24,7 +24,7 @@ struct Rising {
 pub struct Arm {
     robot: Box<dyn Robot>,
     pub gate: Gate,
-    pub pace: Pace,
+    pub traits: Traits,
     clock: Clock,
     interrupt: Interrupt,
     /// Where the queued strokes end. None until homed, and after a fault.
@@ -41,12 +41,12 @@ pub struct Arm {
 
 impl Arm {
     pub fn new(robot: Box<dyn Robot>, gate: Gate, clock: Clock, interrupt: Interrupt) -> Arm {
-        let (pace, start) = (Pace::default(), Time::default());
+        let (traits, start) = (Traits::default(), Time::default());
         let (at, due, rising, lift) = (None, None, None, None);
         Arm {
             robot,
             gate,
-            pace,
+            traits,
             clock,
             interrupt,
             at,
@@ -59,12 +59,11 @@ impl Arm {
     }
 
     /// Nothing moves, but for a finger that has to be lifted first.
-    pub fn connect(&mut self) -> Result<Traits, Stop> {
+    pub fn connect(&mut self) -> Result<(), Stop> {
         self.stop();
         self.at = None;
-        let traits = self.robot.connect()?;
-        self.pace = traits.pace;
-        Ok(traits)
+        self.traits = self.robot.connect()?;
+        Ok(())
     }
 
     pub fn home(&mut self) -> Result<(), Stop> {
@@ -102,7 +101,7 @@ impl Arm {
 
     fn perform(&mut self, steps: Vec<Step>) -> Result<(), Stop> {
         let stroke = self.gate.admit(self.at()?, steps).map_err(Stop::Test)?;
-        let takes = stroke.steps().map(|(from, step)| self.pace.time(from, step)).sum();
+        let takes = stroke.steps().map(|(from, step)| self.traits.pace.time(from, step)).sum();
         self.due = Some(self.clock.now().max(self.due.unwrap_or_default()) + takes);
         self.guarded(|robot| robot.perform(&stroke))?;
         self.at = Some(stroke.end());
@@ -153,7 +152,7 @@ impl Arm {
     /// How long the way to a place takes.
     pub fn time_to(&self, from: Tip, to: Tip) -> Duration {
         let way = route(&self.gate, from, to);
-        [from].iter().chain(&way).zip(&way).map(|(&from, &to)| self.pace.time(from, Step::Rapid(to))).sum()
+        [from].iter().chain(&way).zip(&way).map(|(&from, &to)| self.traits.pace.time(from, Step::Rapid(to))).sum()
     }
 
     /// Waits until all that is queued has been done.
@@ -164,8 +163,7 @@ impl Arm {
         let now = self.clock.now();
         (self.due, self.in_place_since) = (None, now);
         let Some(Rising { bottom, press_mm }) = self.rising.take() else { return Ok(()) };
-        let whole = self.pace.time(bottom, Step::Rapid(bottom.at.at_height(top.z)));
-        let in_air = whole.saturating_sub(self.pace.rising(press_mm));
+        let in_air = self.traits.pace.time_in_air(bottom, press_mm, top);
         self.untouched_since = now - in_air;
         // Asked too late, a robot only says that it has finished, not when.
         let late = now - asked < WIRE_DELAY && due < now;
@@ -201,7 +199,7 @@ impl Arm {
         }
         // A controller that has lost its position may have stopped on the glass, and only homing lifts it.
         if self.park().is_err() {
-            self.connect().and_then(|_| self.home()).ok();
+            self.connect().and_then(|()| self.home()).ok();
         }
     }
 }

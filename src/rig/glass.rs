@@ -81,7 +81,14 @@ impl Glass {
     }
 
     pub fn holds(&self, point: BedMm) -> bool {
-        self.shares(point).iter().all(|share| (0.0..=1.0).contains(share))
+        self.is_within(point, 0.0)
+    }
+
+    /// Whether a point is no further than this outside the edge; with a negative number, at least so far inside.
+    pub fn is_within(&self, point: BedMm, mm: f64) -> bool {
+        let near = |share: f64, edge: BedMm| (share - 0.5).abs() <= 0.5 + mm / edge.length();
+        let [across, down] = self.shares(point);
+        near(across, self.across) && near(down, self.down)
     }
 
     /// The furthest that any corner lies from the other's.

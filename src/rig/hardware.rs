@@ -39,8 +39,17 @@ impl Hardware {
         Hardware { file: file.clone(), clock, interrupt, bench, arm: None, cameras: HashMap::new(), lock: None }
     }
 
-    /// None for a device that needs no robot. The robot is not connected yet.
-    pub fn post(&mut self, device: &DeviceEntry, size: Size) -> Result<Option<Post>, Problem> {
+    /// For those of the named devices that are under the robot, which is not connected yet.
+    pub fn posts(&mut self, devices: &[(&str, Size)]) -> Result<Vec<Post>, Problem> {
+        let file = self.file.clone();
+        devices.iter().filter_map(|&(name, size)| self.post(file.device(name)?, size).transpose()).collect()
+    }
+
+    pub fn finish(&self) {
+        self.arm.iter().for_each(|arm| arm.borrow_mut().finish());
+    }
+
+    fn post(&mut self, device: &DeviceEntry, size: Size) -> Result<Option<Post>, Problem> {
         let (Some(taught), Some(robot), Some(gate)) = (device.taught(), self.file.robot.clone(), self.file.gate())
         else {
             return Ok(None);

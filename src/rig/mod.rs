@@ -3,8 +3,11 @@
 //! A touch goes `station` → `strokes` → `arm` → `gate` → `robot`; a look comes `camera` → `station` → `rectify`.
 
 mod arm;
+mod calibrate;
 mod camera;
+mod doctor;
 mod file;
+mod findings;
 mod gate;
 mod glass;
 mod grbl;
@@ -15,6 +18,7 @@ mod lock;
 mod mjpeg;
 mod open;
 mod portrait;
+mod quality;
 mod rectify;
 mod robot;
 mod screen;
@@ -28,6 +32,9 @@ mod strokes;
 mod tests;
 mod wire;
 
+pub use calibrate::calibrate;
+pub use doctor::doctor;
 pub use file::{Command, DeviceEntry, RigFile};
+pub use findings::Finding;
 pub use open::{OpenError, Rig};
 pub use screen::{Feed, Fresh, Gesture, Lift, Screen};

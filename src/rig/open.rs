@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::calibrate::learn;
 use super::file::Link;
 use super::hardware::Hardware;
 use super::station::{Post, Station};
 use super::still::Still;
 use super::{RigFile, Screen};
 use crate::base::{Clock, Interrupt, Problem, Problems, Size, Stop, name_key};
+use crate::sim::Options;
 
 /// How long a recovery waits for a cable or a camera to come back.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -34,9 +36,9 @@ impl From<Stop> for OpenError {
 }
 
 pub struct Rig {
-    stills: Vec<(String, Still)>,
-    stations: Vec<Rc<RefCell<Station>>>,
-    hardware: Hardware,
+    pub(super) stills: Vec<(String, Still)>,
+    pub(super) stations: Vec<Rc<RefCell<Station>>>,
+    pub(super) hardware: Hardware,
 }
 
 /// Makes sure of the cameras and the robot, and only if they and all else are sound lets the robot home.
@@ -49,7 +51,7 @@ pub(super) fn start(hardware: &Hardware, posts: &[Post], mut problems: Problems)
         }
         other => other,
     };
-    hardware.arm.iter().try_for_each(|arm| note(arm.borrow_mut().connect().map(drop)))?;
+    hardware.arm.iter().try_for_each(|arm| note(arm.borrow_mut().connect()))?;
     // Simulated cameras cannot be missing, and the first frame of each costs as much as a short test.
     posts.iter().filter(|_| hardware.bench.is_none()).try_for_each(|post| note(post.eye.fresh().map(drop)))?;
     problems.or(()).map_err(OpenError::BadInput)?;
@@ -63,18 +65,21 @@ impl Rig {
     }
 
     pub(super) fn on(hardware: Hardware, devices: &[(&str, Size)]) -> Result<Rig, OpenError> {
-        let (file, mut problems, mut posts) = (hardware.file.clone(), Problems::default(), Vec::new());
+        let (file, mut problems) = (hardware.file.clone(), Problems::default());
         let mut rig = Rig { stills: Vec::new(), stations: Vec::new(), hardware };
         for (device, size) in devices.iter().filter_map(|&(name, size)| Some((file.device(name)?, size))) {
             if let Link::Still(path) = &device.link {
                 let still = Still::open(path, size, rig.clock()).map_err(|problem| problem.at(device.place.clone()));
-                rig.stills.extend(problems.note(still).map(|still| (name_key(&device.name), still)));
+                rig.stills.extend(problems.note(still).map(|still| (device.name.clone(), still)));
             }
-            posts.extend(rig.hardware.post(device, size)?);
         }
+        let posts = rig.hardware.posts(devices)?;
         problems.0.extend(posts.iter().filter_map(|post| post.calibration().err()));
         start(&rig.hardware, &posts, problems)?;
-        for post in posts {
+        for mut post in posts {
+            if file.sim.as_ref().is_some_and(Options::moves_cameras) {
+                post.taught.calibration = Some(learn(&post)?.0);
+            }
             rig.stations.push(Rc::new(Station::new(post)?.into()));
         }
         Ok(rig)
@@ -87,7 +92,7 @@ impl Rig {
     /// The screen of a device that was opened. It stays valid across [`Rig::recover`].
     pub fn screen(&self, device: &str) -> Option<Box<dyn Screen>> {
         let key = name_key(device);
-        if let Some((_, still)) = self.stills.iter().find(|(name, _)| *name == key) {
+        if let Some((_, still)) = self.stills.iter().find(|(name, _)| name_key(name) == key) {
             return Some(Box::new(still.clone()));
         }
         Some(Box::new(self.stations.iter().find(|station| name_key(&station.borrow().post.name) == key)?.clone()))
@@ -102,7 +107,7 @@ impl Rig {
     /// Reconnects, homes and finds the screens again. Says what it did.
     pub fn recover(&mut self) -> Result<String, Stop> {
         let Some(arm) = &self.hardware.arm else { return Ok("the rig has nothing to reconnect".into()) };
-        self.persist(|| arm.borrow_mut().connect().map(drop))?;
+        self.persist(|| arm.borrow_mut().connect())?;
         arm.borrow_mut().home()?;
         let mut done = vec!["reconnected and homed the robot".to_owned()];
         for station in self.stations.iter().filter(|station| station.borrow().is_in_use()) {
@@ -128,6 +133,6 @@ impl Rig {
 
     /// Lifts the finger and parks it, also after an interrupt.
     pub fn finish(&mut self) {
-        self.hardware.arm.iter().for_each(|arm| arm.borrow_mut().finish());
+        self.hardware.finish();
     }
 }

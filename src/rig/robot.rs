@@ -28,7 +28,7 @@ pub trait Robot {
 }
 
 /// What a robot says of itself.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Traits {
     pub name: String,
     pub pace: Pace,
@@ -65,6 +65,16 @@ impl Pace {
         let acceleration = along(self.acceleration);
         let peak = wanted.min(along(self.speed)).min((length * acceleration).sqrt());
         Duration::try_from_secs_f64(length / peak + peak / acceleration).unwrap_or_default()
+    }
+
+    /// From leaving a surface, which is this far above the bottom of a stroke, to standing at its top.
+    pub fn time_in_air(&self, bottom: Tip, press_mm: f64, top: Tip) -> Duration {
+        if bottom.at == top.at {
+            return self.time(bottom, Step::Rapid(top)).saturating_sub(self.rising(press_mm));
+        }
+        // A swipe leaves at speed, so all that remains is braking: half of a move twice as long.
+        let twice = 2.0 * (1.0 - press_mm / (top.z - bottom.z));
+        self.time(bottom, Step::Rapid((bottom.at + (top.at - bottom.at) * twice).at_height(top.z))) / 2
     }
 
     /// How long the finger takes to rise this far from rest, with more of its way still to go.

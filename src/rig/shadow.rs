@@ -27,6 +27,10 @@ impl Shadow {
         directions.map(move |out| (out, reach(area, out) + MARGIN_MM + reach(&self.0, out * -1.0) - tip.dot(out)))
     }
 
+    pub fn width(&self, direction: BedMm) -> f64 {
+        reach(&self.0, direction) + reach(&self.0, direction * -1.0)
+    }
+
     pub fn covers(&self, tip: BedMm, area: &[BedMm]) -> bool {
         self.escapes(tip, area).all(|(_, mm)| mm > 0.0)
     }

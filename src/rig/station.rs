@@ -61,7 +61,7 @@ impl Post {
 
 pub struct Station {
     pub post: Post,
-    calibration: Calibration,
+    pub calibration: Calibration,
     calibrated_lens: Lens,
     view: View,
     used: bool,
@@ -119,7 +119,7 @@ impl Station {
     /// Steps aside by the quickest way that uncovers an area, and waits for the arm to stand.
     fn uncover(&self, area: &[BedMm]) -> Result<(), Stop> {
         let (arm, shadow) = (&mut *self.post.arm.borrow_mut(), &self.calibration.shadow);
-        let near = |at: BedMm| (self.view.glass.inset(at, 0.0) - at).length() < NEAR_MM;
+        let near = |at: BedMm| self.view.glass.is_within(at, NEAR_MM);
         let from = arm.at()?;
         if from == arm.gate.park || near(from.at) && !shadow.covers(from.at, area) {
             return arm.rest();
@@ -273,7 +273,7 @@ impl Screen for Rc<RefCell<Station>> {
         self.borrow_mut().make_ready()?;
         let post = &self.borrow().post;
         let arm = &mut *post.arm.borrow_mut();
-        let press = strokes::press(gesture, &arm.gate.berths[post.berth], post.size, &arm.pace);
+        let press = strokes::press(gesture, &arm.gate.berths[post.berth], post.size, &arm.traits.pace);
         arm.press(press.map_err(Stop::Test)?, post.taught.press_mm)
     }
 

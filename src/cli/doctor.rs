@@ -1,0 +1,20 @@
+//! `doctor`: tries the text reader and every part of the rig, and says what is wrong and how to mend it.
+
+use std::path::Path;
+
+use super::calibrate::{Args, print_finding};
+use super::{Ending, Exit};
+use crate::base::Project;
+use crate::rig::{self, Finding};
+use crate::vision::Reader;
+
+pub fn run(args: Args) -> Ending {
+    let project = Project::around(Path::new("."))?;
+    let reader = Reader::new(&project.settings);
+    print_finding(&match &reader {
+        Ok(reader) => Finding::Fine(format!("text is read by {}", reader.name())),
+        Err(problem) => Finding::Fault(problem.clone()),
+    });
+    let exit = args.examine(&project, rig::doctor)?;
+    Ok(if exit == Exit::Passed && reader.is_err() { Exit::BadInput } else { exit })
+}

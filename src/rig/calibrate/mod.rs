@@ -1,0 +1,177 @@
+//! Finds a screen in its camera's picture, unattended and without touching the glass.
+//!
+//! The arm, seen at known places, gives the perspective and the lens's distortion whatever the screen shows. With the
+//! taught corners that places the screen to some tenths of a millimetre; its edges, where they show, then place it exactly.
+
+mod edges;
+mod fit;
+mod latency;
+mod poses;
+mod silhouette;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use edges::Scene;
+use fit::Fit;
+use image::RgbImage;
+pub use poses::steady;
+
+use super::file::Calibration;
+use super::findings::Finding;
+use super::glass::Glass;
+use super::hardware::Hardware;
+use super::lens::Lens;
+use super::open::start;
+use super::portrait::Portrait;
+use super::quality::{self, Stream};
+use super::rectify::View;
+use super::station::Post;
+use super::{OpenError, RigFile};
+use crate::base::{Interrupt, Problems, Size, Stop, shown_path};
+
+/// Calibrates the devices that are named, each with the size of its GUI map, and writes into the rig file.
+/// A device with a fault among its findings keeps what it had.
+pub fn calibrate(
+    file: &RigFile,
+    devices: &[(&str, Size)],
+    interrupt: Interrupt,
+    tell: &mut dyn FnMut(Finding),
+) -> Result<(), OpenError> {
+    let mut hardware = Hardware::new(file, interrupt)?;
+    let posts = hardware.posts(devices)?;
+    if posts.is_empty() {
+        tell(Finding::Fine("no device here is under a camera, so there is nothing to calibrate".into()));
+    }
+    start(&hardware, &posts, Problems::default())?;
+    let each = |post: &Post| {
+        let (calibration, findings) = learn(post)?;
+        let sound = !findings.iter().any(Finding::is_fault);
+        findings.into_iter().for_each(&mut *tell);
+        if let Some(path) = file.path.as_ref().filter(|_| sound && file.sim.is_none()) {
+            calibration.write(path, &post.name).map_err(Stop::Rig)?;
+            tell(Finding::Fine(format!("device {}: written into {}", post.name, shown_path(path))));
+        }
+        Ok(())
+    };
+    let result: Result<(), Stop> = posts.iter().try_for_each(each);
+    hardware.finish();
+    Ok(result?)
+}
+
+/// The robot has homed.
+pub fn learn(post: &Post) -> Result<(Calibration, Vec<Finding>), Stop> {
+    let glass = Glass::new(&post.taught);
+    let stream = Stream::measure(&post.eye)?;
+    let latency = latency::measure(post, stream.period)?;
+    let mut post = post.clone();
+    // A margin, for frames that are late now and then.
+    post.eye.latency = latency + Duration::from_millis(50);
+    post.arm.borrow_mut().park()?;
+    let background = steady(&post.eye, 8)?;
+    let (poses, parked) = poses::photograph(&post, &background)?;
+
+    let unfound = || {
+        let help = "the camera must see the whole screen and the arm above it; light the bench, show a still, \
+                    light picture on the device, and check robot_corners";
+        Stop::Rig(post.problem("the screen was not found in the camera's picture", help))
+    };
+    let frame = Size::new(background.width(), background.height());
+    let silhouettes = silhouette::study(&poses, &glass).ok_or_else(unfound)?;
+    let mut fit = Fit::new(glass, frame, &silhouettes);
+    let lens = locate(&mut fit, &background, &glass).ok_or_else(unfound)?;
+    let (backwards, safe_z) = (fit.forwards(&lens) * -1.0, post.arm.borrow().gate.safe_z);
+    let shadow = silhouette::shadow(&poses, &lens, &glass, safe_z, backwards);
+    let landmarks = Scene { picture: &background, lens, glass: &glass }.landmarks();
+
+    // The portrait is taken where the most of the finger shows.
+    let clear = silhouettes
+        .parts
+        .iter()
+        .map(|part| part.sightings.iter().filter(|(tip, _)| glass.is_within(tip.at, -8.0) && tip.z < safe_z));
+    let central =
+        clear.filter_map(|sightings| sightings.min_by_key(|(tip, _)| (tip.at - glass.centre).length() as u32)).next();
+    let finger = central.map(|&(pose, seen)| {
+        post.arm.borrow_mut().park()?;
+        let without = steady(&post.eye, 3)?;
+        post.arm.borrow_mut().go(pose)?;
+        Ok(Portrait::take(&lens, pose, lens.to_bed(seen) + backwards * 6.0, &without, &steady(&post.eye, 3)?))
+    });
+    let finger = finger.transpose()?;
+    post.arm.borrow_mut().park()?;
+
+    let calibration = Calibration {
+        robot_corners: post.taught.corners,
+        frame,
+        camera_corners: fit.corners(),
+        distortion: fit.distortion(),
+        latency_ms: latency.as_millis().try_into().unwrap_or(u16::MAX),
+        shadow,
+        landmarks,
+        finger,
+    };
+    let mut findings = accuracy(&post, &fit, &calibration);
+    let mut screen = (0..400).map(|n| glass.at(f64::from(n % 20) / 19.0, f64::from(n / 20) / 19.0));
+    let park = post.arm.borrow().gate.park.at;
+    if screen.any(|at| poses::is_set(&parked, lens.to_camera(at)) && calibration.shadow.covers(park, &[at])) {
+        findings
+            .push(Finding::Fault(post.problem("the parked arm hides a part of the screen", "move `park` further off")));
+    }
+    findings.extend(quality::judge(
+        &post,
+        &View { lens, glass, size: post.size },
+        &stream,
+        &background,
+        &calibration.landmarks,
+    ));
+    Ok((calibration, findings))
+}
+
+/// From the arm alone, then with the screen's edges, then with the body's.
+fn locate(fit: &mut Fit, picture: &RgbImage, glass: &Glass) -> Option<Lens> {
+    let mut lens = fit.solve()?;
+    // The second search has a truer lens to start from, and the same wide reach.
+    for _ in 0..2 {
+        fit.screen = Scene { picture, lens, glass }.screen_edges(fit.sees_tip());
+        lens = fit.solve()?;
+    }
+    fit.body = Scene { picture, lens, glass }.body_edges();
+    fit.solve()?;
+    fit.centre_in_body();
+    fit.solve()
+}
+
+fn accuracy(post: &Post, fit: &Fit, calibration: &Calibration) -> Vec<Finding> {
+    let fine = |what: String| Finding::Fine(format!("device {}: {what}", post.name));
+    let (error, edges) = (fit.error_mm().unwrap_or(f64::INFINITY), fit.screen.len());
+    let placed = format!("the screen is placed to within {error:.2} mm, with {edges} of its 4 edges in sight");
+    let lighter = "show a picture that is light right up to the screen's edges, and calibrate again";
+    let mut findings = vec![match error {
+        ..0.4 => fine(placed),
+        0.4..2.0 => Finding::Warning(post.problem(placed, lighter)),
+        _ => Finding::Fault(post.problem(placed, lighter)),
+    }];
+    findings.extend(fit.aim_mm().map(|mm| {
+        let aim = format!("the finger's tip is seen {mm:.1} mm from where the taught corners put it");
+        if mm < 1.5 {
+            fine(aim)
+        } else {
+            Finding::Warning(post.problem(aim, "if taps miss, teach robot_corners again"))
+        }
+    }));
+    findings
+        .push(fine(format!("the lens distorts by {:.1} % at the picture's corners", calibration.distortion * 100.0)));
+    findings.push(fine(format!("frames arrive {} ms after their exposure", calibration.latency_ms)));
+    let sideways = fit.lens().map(|lens| calibration.shadow.width(fit.forwards(&lens).across()));
+    findings.extend(sideways.map(|mm| fine(format!("the arm hides a strip {mm:.0} mm wide"))));
+    if calibration.finger.is_none() {
+        let help = "light the bench, and hang the camera so that it sees the finger above the screen";
+        findings.push(Finding::Warning(post.problem("a drift of the robot cannot be seen", help)));
+    }
+    if calibration.landmarks.iter().filter(|mark| !mark.is_screen_edge()).count() < 8 {
+        let help = "lay it on a mat of another shade, and let the camera see a centimetre around it";
+        findings.push(Finding::Warning(post.problem("its outline hardly shows, so a nudge may go unseen", help)));
+    }
+    findings
+}

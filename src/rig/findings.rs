@@ -1,0 +1,17 @@
+//! What `calibrate` and `doctor` have to say.
+
+use crate::base::Problem;
+
+#[derive(Clone, Debug)]
+pub enum Finding {
+    Fine(String),
+    /// Tests can run, but some may be unreadable or slow.
+    Warning(Problem),
+    Fault(Problem),
+}
+
+impl Finding {
+    pub fn is_fault(&self) -> bool {
+        matches!(self, Finding::Fault(_))
+    }
+}
