@@ -13,6 +13,9 @@ use crate::vision::{self, Picture};
 /// How long something must be amiss before a pop-up is suspected. Looking for one moves the arm.
 const SUSPICION: Duration = Duration::from_millis(600);
 
+/// How often a picture that has been judged is looked at again. A fast camera gives more frames than that needs.
+const WATCHFUL: Duration = Duration::from_millis(65);
+
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Check,
@@ -102,6 +105,9 @@ impl Device {
         let mut objection: Option<Verdict> = None;
         let mut suspected = false;
         loop {
+            if standing.is_some() && look.purpose != Purpose::Transient {
+                self.clock.sleep(WATCHFUL);
+            }
             let frame = self.frame(look)?;
             let still = restless.is_still(&previous, &frame);
             standing = standing.filter(|known| !restless.differs(&known.frame, &frame.picture, known.focus));

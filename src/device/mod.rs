@@ -20,9 +20,10 @@ pub use timing::{Span, Stutter};
 
 use self::evidence::Witness;
 use self::memory::Memory;
+use self::popups::Lookout;
 use self::sight::Eyes;
-use crate::base::{Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Variables, Verdict};
-use crate::gui_map::{GuiMap, Locator, Object, Popup, ScreenMap};
+use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Variables, Verdict};
+use crate::gui_map::{GuiMap, Locator, Object, ScreenMap};
 use crate::rig::{Gesture, Screen};
 use crate::vision::{Picture, Reader};
 
@@ -92,10 +93,11 @@ pub struct Device {
     screen: Box<dyn Screen>,
     whole_screen: Rect,
     /// None while one is being dismissed.
-    popups: Option<Vec<Arc<Popup>>>,
+    popups: Option<Vec<Lookout>>,
     /// How many this step has dismissed.
     dismissals: usize,
     eyes: Eyes,
+    clock: Clock,
     interrupt: Interrupt,
     usual: Patience,
     /// For the step at hand.
@@ -108,6 +110,8 @@ pub struct Device {
     way_is_clear: bool,
     /// Whether the rig has been seen in its place since the last touch.
     vouched: bool,
+    /// The motion since the last touch, and where it was. It can be filmed only once, but gives two figures.
+    filmed: Option<(Rect, Stutter)>,
 }
 
 impl Device {
@@ -116,6 +120,7 @@ impl Device {
         map: Arc<GuiMap>,
         reader: Rc<RefCell<Reader>>,
         settings: &Settings,
+        clock: Clock,
         interrupt: Interrupt,
     ) -> Device {
         let usual = Patience {
@@ -127,9 +132,10 @@ impl Device {
             variables: Variables::default(),
             screen,
             whole_screen: map.size.rect(),
-            popups: Some(map.popups.clone()),
+            popups: Some(map.popups.iter().map(Lookout::new).collect()),
             dismissals: 0,
             eyes: Eyes::new(reader),
+            clock,
             interrupt,
             usual,
             patience: usual,
@@ -138,6 +144,7 @@ impl Device {
             current: None,
             way_is_clear: false,
             vouched: false,
+            filmed: None,
         }
     }
 
@@ -212,7 +219,7 @@ impl Device {
         self.interrupt.check()?;
         self.witness.touched(&gesture);
         self.memory.touched();
-        self.vouched = false;
+        (self.vouched, self.filmed) = (false, None);
         Ok(self.screen.touch(&gesture)?)
     }
 

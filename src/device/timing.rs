@@ -150,13 +150,18 @@ impl Device {
 
     /// How often an area was redrawn while it moved.
     pub fn stutter(&mut self, area: Rect) -> Attempt<Stutter> {
+        if let Some((_, stutter)) = self.filmed.filter(|(filmed, _)| *filmed == area) {
+            return Ok(stutter);
+        }
         let stutter = self.motion(area, |film| {
             let spans: Vec<(Time, Time)> =
                 film.changes.iter().filter_map(|change| Some((change.after?, change.by))).collect();
             let camera_rate = (film.frames - 1) as f64 / (film.now - film.changes[0].by).as_secs_f64();
             stutter(&spans, camera_rate)
         })?;
-        Ok(stutter.ok_or(Verdict::unreadable("too little moved after the arm had cleared the view"))?)
+        let stutter = stutter.ok_or(Verdict::unreadable("too little moved after the arm had cleared the view"))?;
+        self.filmed = Some((area, stutter));
+        Ok(stutter)
     }
 }
 

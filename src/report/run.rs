@@ -178,7 +178,8 @@ impl<'a> TestResult<'a> {
 
 /// Only a test's own checks count: those of a setup that every test shares say nothing about this one.
 pub(super) fn is_a_check(step: &Step) -> bool {
-    step.phase == Phase::Test && matches!(step.kind, StepKind::Check | StepKind::Eval | StepKind::Row)
+    let read_back = step.kind == StepKind::Act && step.seen.is_some();
+    step.phase == Phase::Test && (read_back || matches!(step.kind, StepKind::Check | StepKind::Eval | StepKind::Row))
 }
 
 pub(super) fn verdict(status: Status, checked: bool) -> &'static str {

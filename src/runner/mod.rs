@@ -98,7 +98,7 @@ pub fn run<'a>(
     let (reader, clock) = (Rc::new(RefCell::new(reader)), rig.clock());
     let devices = plan.devices.iter().map(|device| {
         let (map, screen) = (device.map.clone()?, rig.screen(&device.name)?);
-        Some(Device::new(screen, map, reader.clone(), conditions.settings, conditions.interrupt.clone()))
+        Some(Device::new(screen, map, reader.clone(), conditions.settings, clock.clone(), conditions.interrupt.clone()))
     });
     let mut runner = Runner {
         plan,

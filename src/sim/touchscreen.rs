@@ -10,6 +10,9 @@ use crate::base::{Point, Size, Time};
 pub trait Touchscreen: Send {
     fn size(&self) -> Size;
 
+    /// Lets it do what is due though nobody looks at it, such as ringing another device.
+    fn advance(&mut self, _now: Time) {}
+
     /// The finger is on the glass at this pixel (again and again while it moves), or has left it.
     fn finger(&mut self, at: Option<Point>, now: Time);
 

@@ -174,6 +174,7 @@ impl World {
 
     /// What the camera above a phone sees now.
     pub fn expose(&mut self, index: usize) -> Arc<RgbImage> {
+        self.phones.iter_mut().for_each(|phone| phone.screen.advance(self.now));
         let (Some(phone), frozen) = (self.phones.get_mut(index), self.now < self.frozen_until) else {
             return Arc::default();
         };

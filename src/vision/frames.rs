@@ -86,6 +86,7 @@ pub fn average(pictures: &[Picture]) -> Picture {
     for picture in &alike {
         sums.iter_mut().zip(picture.image.as_raw()).for_each(|(sum, &value)| *sum += u32::from(value));
     }
-    mean.image.iter_mut().zip(sums).for_each(|(value, sum)| *value = (sum / alike.len().max(1) as u32) as u8);
+    let share = (1u32 << 16).div_ceil(alike.len().max(1) as u32);
+    mean.image.iter_mut().zip(sums).for_each(|(value, sum)| *value = ((sum * share) >> 16) as u8);
     mean
 }

@@ -56,10 +56,13 @@ impl Picture {
         };
         let (x, width) = span(pixels.x, pixels.right(), self.image.width());
         let (y, height) = span(pixels.y, pixels.bottom(), self.image.height());
-        Picture {
-            image: image::imageops::crop_imm(&self.image, x, y, width, height).to_image(),
-            area: self.to_screen(Rect::from([x, y, width, height].map(|n| n as f32))),
+        // Row by row: the library's crop goes pixel by pixel, and every look crops.
+        let mut image = RgbImage::new(width, height);
+        let rows = self.image.chunks_exact((self.image.width() as usize * 3).max(1)).skip(y as usize);
+        for (to, from) in image.chunks_exact_mut(width as usize * 3).zip(rows) {
+            to.copy_from_slice(&from[x as usize * 3..][..to.len()]);
         }
+        Picture { image, area: self.to_screen(Rect::from([x, y, width, height].map(|n| n as f32))) }
     }
 }
 

@@ -69,17 +69,15 @@ struct Phone {
     drawn: Option<((u64, Motion), Arc<RgbImage>)>,
 }
 
-impl Phone {
-    /// Lets time pass. A list that has left the screen comes back at its top.
+impl Touchscreen for Phone {
+    /// A list that has left the screen comes back at its top.
     fn advance(&mut self, now: Time) {
         self.logic.advance(now);
         let shown = self.logic.shown();
         self.scrolled.retain(|list, _| shown.iter().any(|widget| widget.id == *list));
         self.glide(now);
     }
-}
 
-impl Touchscreen for Phone {
     fn size(&self) -> Size {
         self.size
     }
