@@ -35,6 +35,10 @@ struct Block {
 }
 
 const HINTS: u16 = 2;
+/// In characters.
+const HINT_WIDTH: usize = 60;
+/// In points. Not every program fits a row to its text.
+const LINE: u32 = 15;
 const FIRST_TEST: u16 = 3;
 /// So many columns are made ready for tests.
 const LAST_TEST: u16 = FIRST_TEST + 99;
@@ -126,7 +130,7 @@ fn table(blocks: &[Block]) -> Result<Vec<u8>, XlsxError> {
     sheet.set_column_range_format(0, LAST_TEST, &text)?.set_column_range_width(FIRST_TEST, LAST_TEST, 24)?;
     let longest = blocks.iter().flat_map(|block| block.rows.iter().map(|(name, _)| name).chain([&block.name]));
     let longest = longest.map(|name| name.chars().count()).max().unwrap_or(0).clamp(14, 40) as u32;
-    sheet.set_column_width(0, 5)?.set_column_width(1, longest + 3)?.set_column_width(HINTS, 52)?;
+    sheet.set_column_width(0, 5)?.set_column_width(1, longest + 3)?.set_column_width(HINTS, HINT_WIDTH as u32)?;
     sheet.set_freeze_panes(1, HINTS)?.set_landscape().set_print_fit_to_pages(1, 0);
 
     let sequence = blocks.iter().map(|block| block.name.as_str()).collect::<Vec<_>>().join("\n");
@@ -138,6 +142,7 @@ fn table(blocks: &[Block]) -> Result<Vec<u8>, XlsxError> {
     let help =
         DataValidation::new().set_input_message("The blocks to run, one a line: Alt+Enter begins a new line.")?;
     sheet.add_data_validation(3, FIRST_TEST, 3, LAST_TEST, &help)?;
+    sheet.set_row_height(3, LINE * (blocks.len() as u32 + 2).min(25))?;
     let mut row = 4;
     for block in blocks {
         write_row(
@@ -150,6 +155,9 @@ fn table(blocks: &[Block]) -> Result<Vec<u8>, XlsxError> {
         for (name, hint) in &block.rows {
             row += 1;
             sheet.write_string(row, 1, name)?;
+            if hint.len() > HINT_WIDTH {
+                sheet.set_row_height(row, LINE * hint.len().div_ceil(HINT_WIDTH).min(25) as u32)?;
+            }
             sheet.write_string_with_format(row, HINTS, hint, &text.clone().set_italic().set_font_color(0x595959))?;
         }
         row += 1;

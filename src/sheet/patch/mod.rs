@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::package::Package;
 use super::read::xlsx::{Layout, PATCHED};
 use super::xml::Element;
-use super::{Damage, Sheet, Workbook};
+use super::{Area, Damage, Sheet, Workbook};
 use crate::base::{CellRef, Problem, Problems};
 
 /// A cell, which need not exist yet, and the text that it is to show. The empty text empties it.
@@ -63,16 +63,16 @@ impl Workbook {
         let number = self.sheets.iter().position(|sheet| sheet.name() == edit.cell.sheet.name);
         let number = number.ok_or_else(|| Problem::new("the workbook has no such sheet of cells"))?;
         let sheet = &self.sheets[number];
-        let is_covered = |merge: &super::Area| merge.contains(row, column) && (merge.top, merge.left) != (row, column);
-        let (message, help) = if row >= super::Area::ROWS || column >= super::Area::COLUMNS {
+        let (message, help) = if row >= Area::ROWS || column >= Area::COLUMNS {
             ("the cell lies outside the sheet", "go on in another sheet")
         } else if sheet.cell(row, column).is_some_and(|cell| cell.is_formula()) {
             (
                 "the cell holds a formula, which is never overwritten",
                 "type its result in its place, or mend the formula",
             )
-        } else if sheet.grid.merges.iter().any(is_covered) {
-            ("the cell is covered by a merged cell", "unmerge them")
+        } else if sheet.grid.merges.iter().any(|merge| merge.contains(row, column)) {
+            // Even its first cell: the value would change for every test that it spans.
+            ("the cell is merged with others", "unmerge them")
         } else if layout.sheets[number].1.iter().any(|header| header.contains(row, column)) {
             ("the cell is a header of an Excel table", "convert the table to a range")
         } else if edit.text.encode_utf16().count() > 32_767 {

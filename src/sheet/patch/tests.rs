@@ -1,5 +1,4 @@
 use super::*;
-use crate::sheet::Area;
 use crate::sheet::samples::{MAIN, open, shown, xlsx};
 
 fn patched(book: &Workbook, edits: &[(&str, &str)]) -> Result<Workbook, Problems> {
@@ -99,11 +98,12 @@ fn cells_that_are_not_the_patchers_to_change_are_refused_by_name() {
         ("One!B3", "a", "a formula fills"),
         ("One!C1", "a", "holds a picture"),
         ("One!D1", "a", "would not show"),
+        ("One!E1", "a", "merged"),
         ("One!F1", "a", "merged"),
         ("Two!G1", "a", "header of an Excel table"),
         ("Two!A1", &long, "longer than"),
     ] {
-        let problems = patched(&book, &[("One!E1", "fine"), (cell, text)]).err().unwrap().0;
+        let problems = patched(&book, &[("One!G1", "fine"), (cell, text)]).err().unwrap().0;
         assert!(matches!(&problems[..], [one] if one.message.contains(cause)), "{cell}: {problems:?}");
         assert!(matches!(&problems[0].place, Some(crate::base::Place::Cell(place)) if place.to_string() == cell));
     }

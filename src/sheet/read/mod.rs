@@ -78,8 +78,13 @@ fn encrypted() -> Damage {
 impl Draft {
     /// Counts cells before they are stored.
     fn reserve(&mut self, cells: u64) -> Result<(), Damage> {
-        self.cells = self.cells.saturating_add(cells);
-        if self.cells > MOST_CELLS {
+        self.has_room_for(cells)?;
+        self.cells += cells;
+        Ok(())
+    }
+
+    fn has_room_for(&self, cells: u64) -> Result<(), Damage> {
+        if cells > MOST_CELLS - self.cells {
             let problem = Problem::new(format!("the workbook has more than {MOST_CELLS} filled cells"));
             return Err(problem.help("move the tests to a workbook of their own").into());
         }

@@ -65,7 +65,7 @@ pub fn read(bytes: &[u8], package: &mut Package, draft: &mut Draft) -> Result<()
         if !parts.insert(part) {
             return Err("two sheets share one part".into());
         }
-        let (has_formulas, has_merges) = survey(package.reader(part)?)?;
+        let (has_formulas, has_merges) = survey(package.reader(part)?, draft)?;
         read_cells(&mut book, &name, has_formulas, &layout, draft)?;
         if has_merges {
             draft.put_merges(&book.merge_cells_by_sheet_name(&name)?)?;
@@ -113,16 +113,19 @@ fn read_cells(
 }
 
 /// Whether a sheet may have formulas, and merged cells: a search is much cheaper than a pass that finds none.
-/// Reading to the end also tests the part's checksum.
-fn survey(mut part: impl Read) -> Result<(bool, bool), Damage> {
+/// It also refuses a flood of cells before the first is parsed, and tests the part's checksum.
+fn survey(mut part: impl Read, draft: &Draft) -> Result<(bool, bool), Damage> {
     const OVERLAP: usize = 16;
     let (mut formulas, mut merges) = (false, false);
-    let mut window = Vec::new();
+    let (mut window, mut values, mut counted) = (Vec::new(), 0, 0);
     while part.by_ref().take(1 << 16).read_to_end(&mut window)? > 0 {
         let holds = |word: &str| memmem::find(&window, word.as_bytes()).is_some();
         formulas = formulas || holds("</f>") || holds(":f>");
         merges = merges || holds("mergeCell");
+        values += memmem::find_iter(&window[counted..], b"</v>").count() as u64;
+        draft.has_room_for(values)?;
         window.drain(..window.len().saturating_sub(OVERLAP));
+        counted = window.len();
     }
     Ok((formulas, merges))
 }
