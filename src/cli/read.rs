@@ -9,7 +9,7 @@ use super::{Ending, Exit};
 use crate::base::{
     EngineChoice, Outcome, Place, Problem, Project, Rect, Settings, Value, Verdict, shown_path, write_atomically,
 };
-use crate::vision::{Explanation, Picture, Reader};
+use crate::vision::{Explanation, Found, Glyphs, Picture, Reader};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,14 +19,23 @@ pub struct Args {
     /// The text that it should show; without this, it is read as GEN would read it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     expect: Option<String>,
+    /// Say where this text stands in a picture of a whole screen
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["expect", "prepared", "glyphs"])]
+    find: Option<String>,
     /// Read only this part of the picture
     #[arg(long = "box", value_name = "X,Y,WIDTH,HEIGHT", value_parser = parse_box)]
     area: Option<Rect>,
     /// Save the text as the engine saw it in this PNG file
     #[arg(long, value_name = "FILE.png")]
     prepared: Option<PathBuf>,
+    /// Read with the taught glyphs in this folder, and not with OCR
+    #[arg(long, value_name = "FOLDER", conflicts_with = "prepared")]
+    glyphs: Option<PathBuf>,
+    /// Teach the glyphs of the picture, which shows the expected text, and keep them in this folder
+    #[arg(long, value_name = "FOLDER", requires = "expect", conflicts_with_all = ["glyphs", "prepared"])]
+    teach: Option<PathBuf>,
     /// Judge each row of a CSV file with the columns image and expect, and print a line of JSON for it
-    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["image", "expect", "area", "prepared"])]
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["image", "expect", "find", "area", "prepared", "glyphs", "teach"])]
     cases: Option<PathBuf>,
     /// The OCR engine [default: the project's, else auto]
     #[arg(long, value_enum)]
@@ -67,13 +76,29 @@ fn explain(args: &Args, settings: &Settings) -> Ending {
         return Err(Problem::new(format!("the box {area} reaches outside the picture")).help(size).into());
     }
     let value = args.expect.clone().map_or(Value::Capture, Value::Literal);
-    let mut reader = Reader::new(settings)?;
-    let Explanation { verdict, prepared, rivals } = reader.explain(&picture, area, &value);
+    if let Some(text) = &args.find {
+        return Ok(report_places(Reader::new(settings)?.find(&picture, area, text, None)));
+    }
+    if let (Some(folder), Some(text)) = (&args.teach, &args.expect) {
+        let alphabet = Glyphs::teach(folder, &picture, area, text)?.alphabet();
+        writeln!(std::io::stdout(), "{} now holds the glyphs {alphabet}", shown_path(folder)).ok();
+        return Ok(Exit::Passed);
+    }
+    let (engine, Explanation { verdict, prepared, rivals }) = match &args.glyphs {
+        Some(folder) => {
+            let verdict = Glyphs::load(folder)?.judge(&picture, area, &value);
+            ("taught glyphs", Explanation { verdict, prepared: Vec::new(), rivals: Vec::new() })
+        }
+        None => {
+            let mut reader = Reader::new(settings)?;
+            (reader.name(), reader.explain(&picture, area, &value))
+        }
+    };
     let outcome = format!("{:?}", verdict.outcome).to_lowercase();
     let mut lines =
         vec![format!("verdict:  {outcome}"), format!("reading:  {:?}", verdict.seen.as_deref().unwrap_or_default())];
     lines.extend(verdict.why.iter().map(|why| format!("cause:    {why}")));
-    lines.push(format!("engine:   {}", reader.name()));
+    lines.push(format!("engine:   {engine}"));
     for (index, rival) in rivals.iter().enumerate() {
         let objection = rival.objection.as_ref().map(|why| format!("  ruled out: {why}")).unwrap_or_default();
         let title = if index == 0 { "rivals:" } else { "" };
@@ -85,6 +110,20 @@ fn explain(args: &Args, settings: &Settings) -> Ending {
     }
     writeln!(std::io::stdout(), "{}", lines.join("\n")).ok();
     Ok(exit(&[verdict.outcome]))
+}
+
+fn report_places(found: Found) -> Exit {
+    let (report, exit) = match found {
+        Found::One(place) => (format!("found at {place}"), Exit::Passed),
+        Found::Several(places) => (
+            format!("found more than once: {}", places.iter().map(Rect::to_string).collect::<Vec<_>>().join(", ")),
+            Exit::Failed,
+        ),
+        Found::Absent => ("absent".into(), Exit::Failed),
+        Found::Unsure(why) => (format!("unsure: {why}"), Exit::Trouble),
+    };
+    writeln!(std::io::stdout(), "{report}").ok();
+    exit
 }
 
 /// The lines one above the other, as a PNG file.
@@ -134,7 +173,7 @@ fn exit(outcomes: &[Outcome]) -> Exit {
     }
 }
 
-pub(super) fn parse_box(text: &str) -> Result<Rect, &'static str> {
+fn parse_box(text: &str) -> Result<Rect, &'static str> {
     let numbers: Option<Vec<f32>> =
         text.trim_matches(['[', ']']).split(',').map(|number| number.trim().parse().ok()).collect();
     let area = numbers.and_then(|numbers| <[f32; 4]>::try_from(numbers).ok()).map(Rect::from);

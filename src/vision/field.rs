@@ -47,7 +47,7 @@ impl Field {
         let flaw = if lines.is_empty() {
             hidden(&layout, inside)
         } else {
-            lines.iter().find_map(|line| cut(&layout, line, inside))
+            lines.iter().find_map(|line| cut(&layout, line, inside)).or_else(|| drowned(&layout))
         };
         Field { lines, flaw }
     }
@@ -72,6 +72,12 @@ fn cut(layout: &Layout, line: &Strip, inside: Bounds) -> Option<String> {
     sides.iter().find(|side| side.1).map(|(side, _)| format!("clipped: ink runs across the {side} edge of the box"))
 }
 
+/// Where the strongest edges barely clear the noise, weaker glyphs may have been missed altogether.
+fn drowned(layout: &Layout) -> Option<String> {
+    let clear = layout.rows.iter().any(|row| row.strength >= 7.5 * layout.noise);
+    (!clear).then(|| "glare or dim text: the ink hardly stands out from the noise".into())
+}
+
 /// A field with no ink is empty only if its ground could have shown some.
 fn hidden(layout: &Layout, inside: Bounds) -> Option<String> {
     let middle = layout.grey.crop(inside.grown(-(inside.height() / 3).min(inside.width() / 4), -inside.height() / 3));
@@ -85,7 +91,7 @@ fn hidden(layout: &Layout, inside: Bounds) -> Option<String> {
     if burnt > 0.3 && usual - quantile(middle.values.iter().copied(), 0.02) > 60.0 {
         return Some("glare: part of the box is burnt out".into());
     }
-    (layout.noise > 9.0).then(|| "noise: the picture is too grainy to show faint text".into())
+    (layout.noise > 5.5).then(|| "noise: the picture is too grainy to show faint text".into())
 }
 
 /// What most likely keeps a line from being read, if its picture is poor.

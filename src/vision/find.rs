@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use super::field::weakness;
 use super::judge::spelling;
 use super::layout::Layout;
 use super::plane::Bounds;
 use super::reading::{Candidate, Reading, drawn_alike};
-use super::shape::{differs_only_in_size, remove_caret, width_of};
+use super::shape::{differs_only_in_size, remove_caret, remove_tick_box, width_of};
 use super::strip::Strip;
-use super::{Picture, Reader};
+use super::{Picture, Reader, Rival};
 use crate::base::{Outcome, Rect, Value};
 
 /// A text that stands by itself on the screen: a list row, a menu title, a table cell, a key.
@@ -70,22 +71,38 @@ impl Reader {
         let layout = Layout::of_screen(picture, within);
         let mut lines: Vec<(Line, usize)> = Vec::new();
         for Piece { strip, row, .. } in pieces(&layout) {
-            let mut line = Line { area: layout.to_screen(strip.place()), text: String::new(), sure: false };
-            if let Ok((verdict, _)) = self.read(strip).and_then(|reading| self.weigh(&mut [reading], &Value::Capture)) {
-                (line.sure, line.text) = (verdict.is_pass(), verdict.seen.unwrap_or_default());
-            }
-            match lines.last_mut() {
-                Some((last, last_row)) if *last_row == row && is_fixed_width_blank(last, &line) => {
-                    *last = Line {
-                        area: last.area.union(line.area),
-                        text: format!("{} {}", last.text, line.text),
-                        sure: last.sure && line.sure,
-                    };
+            let unread = Line { area: layout.to_screen(strip.place()), text: String::new(), sure: false };
+            for line in self.lines_of(&layout, strip).unwrap_or(vec![unread]) {
+                match lines.last_mut() {
+                    Some((last, last_row)) if *last_row == row && is_fixed_width_blank(last, &line) => {
+                        last.area = last.area.union(line.area);
+                        last.text = format!("{} {}", last.text, line.text);
+                        last.sure &= line.sure;
+                    }
+                    _ => lines.push((line, row)),
                 }
-                _ => lines.push((line, row)),
             }
         }
         lines.into_iter().map(|(line, _)| line).collect()
+    }
+
+    /// A piece is one text, unless it is a row of keys that stand close together.
+    fn lines_of(&mut self, layout: &Layout, strip: Strip) -> Result<Vec<Line>, String> {
+        let mut readings = [self.read(strip)?];
+        let (verdict, _) = self.weigh(&mut readings, &Value::Capture)?;
+        let [reading] = readings;
+        let whole = reading.strip.place();
+        let line = |place: Bounds, text: String| Line { area: layout.to_screen(place), text, sure: verdict.is_pass() };
+        let text = verdict.seen.clone().unwrap_or_default();
+        if text.contains(' ') && text.split(' ').all(|word| word.chars().count() == 1) {
+            let best = reading.candidates(&[]).swap_remove(0);
+            let keys: Vec<_> =
+                best.words().into_iter().map(|key| (reading.place(&best, key.clone()), best.spell(key))).collect();
+            if keys.windows(2).all(|pair| 2 * (pair[1].0.left - pair[0].0.right) >= whole.height()) {
+                return Ok(keys.into_iter().map(|(place, text)| line(place, text)).collect());
+            }
+        }
+        Ok(vec![line(whole, text)])
     }
 
     /// Finds a text as whole words. One that stands alone beats the same words in a longer phrase.
@@ -155,11 +172,12 @@ impl Reader {
         }
         // A text of about the right length that the engine cannot make out at all may be the one.
         let illegible = |(reading, best): &&(Reading, Candidate)| {
-            let poor = super::field::weakness(&reading.strip).is_some() && best.score < -0.6 * best.glyphs.len() as f32;
-            poor && best.glyphs.len() >= 3 && (2 * wanted.len() / 3..=3 * wanted.len() / 2).contains(&best.glyphs.len())
+            let poor = weakness(&reading.strip).is_some() && best.score < -0.6 * best.glyphs.len() as f32;
+            poor && best.glyphs.iter().filter(|glyph| glyph.is_alphanumeric()).count() >= 4
+                && (2 * wanted.len() / 3..=3 * wanted.len() / 2).contains(&best.glyphs.len())
         };
         let illegible = pieces.iter().flat_map(|piece| &piece.read).find(illegible);
-        matches.doubt = matches.doubt.or(illegible.and_then(|(reading, _)| super::field::weakness(&reading.strip)));
+        matches.doubt = matches.doubt.or(illegible.and_then(|(reading, _)| weakness(&reading.strip)));
         Ok(matches)
     }
 
@@ -177,39 +195,52 @@ impl Reader {
             involved.iter().filter_map(|&index| pieces[index].read.take()).unzip();
         let (before, after) = (&read[0].glyphs[..first.span.start], &read[read.len() - 1].glyphs[last.span.end..]);
         let whole: String = [before, wanted, after].concat().into_iter().collect();
+        let poor = readings.iter().find_map(|reading| weakness(&reading.strip));
+        let small = readings[0].strip.text.height() < 16 && readings[0].strip.noise > 0.0;
         let weighed = self.weigh(&mut readings, &Value::Literal(whole));
         for ((index, reading), best) in involved.into_iter().zip(readings).zip(read) {
             pieces[index].read = Some((reading, best));
         }
         let (verdict, rivals) = weighed?;
-        // Doubt about the rest of a phrase, or about the case of a letter on a key, is no doubt about the place.
-        let shows_it = |text: &str| {
-            let glyphs = spelling(text);
-            match (wanted, &glyphs[..]) {
-                ([wanted], [seen]) if differs_only_in_size(*wanted) => wanted.eq_ignore_ascii_case(seen),
-                _ if first.starts_piece && last.ends_piece => drawn_alike(&glyphs, wanted),
-                _ => glyphs.windows(wanted.len()).any(|part| drawn_alike(part, wanted)),
-            }
+        let favourite = rivals.iter().max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or(&rivals[0]);
+        let seen: Vec<char> = run.iter().flat_map(|word| word.glyphs.clone()).collect();
+        let alone = first.starts_piece && last.ends_piece;
+        let shows_it = |rival: &Rival| match spelling(&rival.text) {
+            glyphs if alone => names_the_same(&glyphs, wanted),
+            glyphs => names_the_same(&seen, wanted) && glyphs.windows(seen.len()).any(|part| part == seen),
         };
-        let leader = &rivals[0];
-        let close = |rival: &&super::Rival| {
-            rival.objection.is_some() == leader.objection.is_some() && rival.score > leader.score - 0.7
-        };
-        let has_digits = wanted.len() > 1 && wanted.iter().any(char::is_ascii_digit);
-        let likely = rivals.iter().filter(close).all(|rival| shows_it(&rival.text))
-            && leader.score > -1.0 - 0.4 * leader.text.len() as f32;
+        // A place needs less proof than a value: doubt about the rest of a phrase, or about the height of a letter
+        // in a word, is no doubt about where the word is.
+        let is_number = wanted.iter().any(char::is_ascii_digit);
+        let leader = if rivals[0].objection.is_none() || is_number { &rivals[0] } else { favourite };
+        let likely = |rival: &Rival| shows_it(rival) && rival.score > -2.5 - 0.4 * rival.text.len() as f32;
+        let contested =
+            || rivals.iter().any(|it| it.objection.is_none() && it.score > leader.score - 0.7 && !shows_it(it));
+        let letters = |glyphs: &[char]| glyphs.iter().filter(|glyph| glyph.is_alphanumeric()).collect::<String>();
+        let could_be_it = rivals.iter().any(|rival| rival.score > favourite.score - 2.0 && shows_it(rival));
         Ok(match verdict.outcome {
             Outcome::Passed => Ok(true),
-            _ if likely && (leader.objection.is_none() || !has_digits) => Ok(true),
-            Outcome::Failed => Ok(false),
+            _ if is_number && likely(leader) && leader.objection.is_none() && !contested() => Ok(true),
+            _ if !is_number && (likely(leader) || wanted.len() > 3 && likely(favourite)) => Ok(true),
             // A mark that is unlike every glyph is an icon.
-            _ if wanted.len() <= 2
-                && !rivals.iter().any(|rival| rival.score > leader.score - 2.0 && shows_it(&rival.text)) =>
-            {
-                Ok(false)
-            }
+            _ if wanted.len() <= 2 && !could_be_it => Ok(false),
             Outcome::Unreadable => Err(verdict.why.unwrap_or_default()),
+            Outcome::Failed if small && seen.len() < wanted.len() && letters(&seen) == letters(wanted) => {
+                Err(format!("too small: \"{}\" may have lost a mark", leader.text))
+            }
+            Outcome::Failed => poor.filter(|_| !is_number).map_or(Ok(false), Err),
         })
+    }
+}
+
+/// Whether a reading names the same thing as a text. A key's lone letter has no case, and thin strokes do not make
+/// another word.
+fn names_the_same(seen: &[char], wanted: &[char]) -> bool {
+    let thin = |glyph: &char| "iIl|".contains(*glyph);
+    match (seen, wanted) {
+        ([seen], [wanted]) if differs_only_in_size(*wanted) => wanted.eq_ignore_ascii_case(seen),
+        _ if wanted.len() < 5 || wanted.iter().any(char::is_ascii_digit) => drawn_alike(seen, wanted),
+        _ => seen.len() == wanted.len() && seen.iter().zip(wanted).all(|(a, b)| a == b || thin(a) && thin(b)),
     }
 }
 
@@ -217,7 +248,8 @@ fn pieces(layout: &Layout) -> Vec<Piece> {
     let rows = layout.rows.iter().enumerate();
     let boxes = rows.flat_map(|(index, row)| row.pieces.iter().map(move |&piece| (index, piece, row.bounds)));
     let piece = |(row, edges, line): (usize, Bounds, Bounds)| {
-        Some(Piece { strip: remove_caret(Strip::lift(layout, edges, line)?, 2 * edges.height())?, row, read: None })
+        let strip = remove_tick_box(Strip::lift(layout, edges, line)?, layout);
+        Some(Piece { strip: remove_caret(strip, 2 * edges.height())?, row, read: None })
     };
     boxes.filter_map(piece).collect()
 }
@@ -228,7 +260,10 @@ fn is_fixed_width_blank(before: &Line, after: &Line) -> bool {
     let pitches = [before.area.width / counts[0], after.area.width / counts[1]];
     let pitch = (before.area.width + after.area.width) / (counts[0] + counts[1]);
     let even = counts[0].min(counts[1]) < 3.0 || (pitches[0] / pitches[1] - 1.0).abs() < 0.12;
-    counts[0].max(counts[1]) >= 3.0 && even && after.area.x - before.area.right() < 1.45 * pitch
+    counts[0].max(counts[1]) >= 3.0
+        && even
+        && pitch >= 0.74 * before.area.height.min(after.area.height)
+        && after.area.x - before.area.right() < 1.45 * pitch
 }
 
 fn words_of(pieces: &[Piece]) -> Vec<Word> {

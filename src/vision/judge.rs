@@ -16,6 +16,9 @@ const TO_SKIP_VIEWS: f32 = 3.0;
 /// How far the ink may overrule the engine.
 const MOST_OVERRULED: f32 = 3.0;
 
+/// How much less likely a poor picture is to show a rare glyph that the expected text lacks.
+const FOREIGN: f32 = 2.0;
+
 /// A verdict with its evidence.
 pub struct Explanation {
     pub verdict: Verdict,
@@ -109,7 +112,18 @@ fn rivals(lines: &[Reading], value: &Value) -> Vec<Rival> {
             text += &candidate.text();
         }
         let objection = choice.iter().find_map(|candidate| Some(candidate.objection.as_ref()?.why.clone()));
-        Rival { text, score: choice.iter().map(|candidate| candidate.score).sum(), objection }
+        // Blur makes `ā` and `ă` of `ä`. A device is far likelier to show the letter that its tester expects.
+        let is_foreign = |glyph: char| {
+            matches!(glyph, 'Ā'..='ɏ' | '{' | '}') && named_text(value).is_some_and(|named| !named.contains(glyph))
+        };
+        let odd = if text.chars().any(is_foreign)
+            && lines.iter().any(|line| line.strip.noise > 0.02 || weakness(&line.strip).is_some())
+        {
+            FOREIGN
+        } else {
+            0.0
+        };
+        Rival { text, score: choice.iter().map(|candidate| candidate.score).sum::<f32>() - odd, objection }
     };
     let mut rivals: Vec<Rival> = choices.into_iter().map(rival).collect();
     rivals.sort_by(|a, b| a.objection.is_some().cmp(&b.objection.is_some()).then(b.score.total_cmp(&a.score)));
@@ -119,7 +133,7 @@ fn rivals(lines: &[Reading], value: &Value) -> Vec<Rival> {
 
 /// Each line's part of a text; nothing if the lines have too few steps to spell it.
 fn share_out(lines: &[Reading], text: Vec<char>) -> Option<Vec<Vec<char>>> {
-    let mut whole = Lattice { steps: Vec::new(), floor: lines.first()?.views[0].1.floor };
+    let mut whole = Lattice { steps: Vec::new(), ..lines.first()?.views[0].1 };
     let mut ends = Vec::new();
     for line in lines {
         whole.steps.extend(line.views[0].1.steps.iter().cloned().chain([Step { nothing: 1.0, ..Step::default() }]));
@@ -158,7 +172,11 @@ fn decide(lines: &[Reading], rivals: &[Rival], value: &Value) -> (Verdict, f32) 
     // A text that is plainly not the expected one fails, even if it is not clear what it is.
     let plainly_other = value.text().is_some()
         && rivals.iter().filter(|rival| is_named(rival)).all(|it| it.score < favourite.score - 4.0 * TO_FAIL);
-    if let Some(why) = favourite.objection.as_ref().filter(|_| unexplained && !plainly_other) {
+    if let Some(why) = favourite
+        .objection
+        .as_ref()
+        .filter(|_| unexplained && (!plainly_other || poor().is_some() || favourite.text.is_empty()))
+    {
         return doubt(format!("it reads \"{}\", but {why}", favourite.text));
     }
     let opponent = rivals.iter().find(|rival| accepts(rival) != holds && rival.objection.is_none());
@@ -173,7 +191,9 @@ fn decide(lines: &[Reading], rivals: &[Rival], value: &Value) -> (Verdict, f32) 
     }
     let spelt = spelling(&leader.text);
     let confidence = leader.score / (spelt.len() as f32 + 2.0).sqrt();
-    if confidence < if holds { -1.5 } else { -0.7 } && (holds || !plainly_other || poor().is_some()) {
+    if confidence < if holds { -1.5 } else { -0.7 }
+        && (holds || !plainly_other || poor().is_some() || confidence < -2.5)
+    {
         return doubt("the engine cannot make out the text".into());
     }
     if let [letter] = spelt[..] {

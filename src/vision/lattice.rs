@@ -26,7 +26,9 @@ impl Step {
                 return;
             }
             (Some(glyph), None) => drawn_as(glyph),
-            // `…` and `℃` stay one step wide, and are spelt out when the text is whole.
+            // How many points there are is for the ink to say.
+            (Some('.'), Some(_)) => '.',
+            // A ligature stays one step wide, and is spelt out when the text is whole.
             (Some(first), Some(_)) => label.chars().next().unwrap_or(first),
         };
         match self.glyphs.iter_mut().find(|(known, _)| *known == glyph) {
@@ -53,6 +55,8 @@ pub struct Lattice {
     pub steps: Vec<Step>,
     /// The chance of whatever a step does not list.
     pub floor: f32,
+    /// What is left of a text's chance when a glyph follows another with no step between them.
+    pub abrupt: f32,
 }
 
 impl Lattice {
@@ -71,7 +75,8 @@ impl Lattice {
                 same[0] += (ended + going) * f64::from(step.nothing.max(self.floor));
                 same[1] += text.last().map_or(0.0, |&last| going * self.chance(step, last));
                 for &(glyph, chance) in step.glyphs.iter().filter(|(_, chance)| *chance >= 0.002) {
-                    let before = if text.last() == Some(&glyph) { ended } else { ended + going };
+                    let before =
+                        if text.last() == Some(&glyph) { ended } else { ended + going * f64::from(self.abrupt) };
                     next.entry([&text[..], &[glyph]].concat()).or_default()[1] += before * f64::from(chance);
                 }
             }
@@ -93,7 +98,9 @@ impl Lattice {
         for step in &self.steps {
             let before = &rows[rows.len() - 1];
             let reach = |state: usize| {
-                let ways = comes_from(text, state).map(|from| before[from]).fold(0.0, &join);
+                let ways = comes_from(text, state)
+                    .map(|from| before[from] * if from + 2 == state { self.abrupt.into() } else { 1.0 })
+                    .fold(0.0, &join);
                 let nothing = f64::from(step.nothing.max(self.floor));
                 if ways == 0.0 {
                     0.0
@@ -157,7 +164,7 @@ mod tests {
                 }
                 step
             };
-            let lattice = Lattice { steps: (0..4).map(|_| step()).collect(), floor: 1e-9 };
+            let lattice = Lattice { steps: (0..4).map(|_| step()).collect(), floor: 1e-9, abrupt: 1.0 };
             let texts = lattice.likeliest(100);
             let scores: Vec<f32> = texts.iter().map(|text| lattice.score(text)).collect();
             assert!((scores.iter().map(|score| score.exp()).sum::<f32>() - 1.0).abs() < 1e-4);

@@ -10,17 +10,18 @@ pub fn without_moire(grey: Plane) -> Plane {
     if grey.width.min(grey.height) < 16 || grey.values.len() > 100_000 {
         return grey;
     }
-    let ripple = grey.zip(&grey.blurred(3.0), |here, around| here - around);
     // Text and borders repeat too, so they are masked: they are far stronger than the ripple of the ground.
-    let typical = quantile(ripple.values.iter().step_by(3).map(|value| value.abs()), 0.4);
-    if typical < 0.8 {
+    let strength = grey.blurred(0.7).zip(&grey.blurred(1.3), |fine, coarse| (fine - coarse).abs()).spread(2);
+    let typical = quantile(strength.values.iter().step_by(3).copied(), 0.2);
+    if typical < 0.6 {
         return grey;
     }
-    let strength = ripple.blurred(0.7).map(f32::abs).spread(2);
-    let ground = strength.map(|near| f32::from(near < 3.5 * typical));
-    let ripple = ripple.zip(&ground, |value, ground| value * ground);
+    let ground = strength.map(|near| f32::from(near < 1.8 * typical));
+    let around = grey.zip(&ground, |grey, ground| grey * ground).blurred(3.0);
+    let around = around.zip(&ground.blurred(3.0), |sum, weight| sum / weight.max(1e-3));
+    let ripple = grey.zip(&around, |here, around| here - around).zip(&ground, |value, ground| value * ground);
     let count: f32 = ground.values.iter().sum();
-    let Some((mut across, mut down)) = strongest_wave(&ripple).filter(|_| count > 200.0) else { return grey };
+    let Some((mut across, mut down)) = strongest_wave(&ripple).filter(|_| count > 120.0) else { return grey };
 
     // The peak is known to the nearest step of the transform; its phase must hold across the whole picture.
     let (mut step_across, mut step_down) = (1.0 / grey.width as f32, 1.0 / grey.height as f32);
@@ -40,7 +41,7 @@ pub fn without_moire(grey: Plane) -> Plane {
         return grey;
     }
     let (columns, rows) = (phases(across, grey.width), phases(down, grey.height));
-    let level = quantile(grey.values.iter().step_by(3).copied(), 0.5).max(1.0);
+    let level = (grey.zip(&ground, |grey, ground| grey * ground).values.iter().sum::<f32>() / count).max(1.0);
     Plane::from_fn(grey.width, grey.height, |x, y| {
         let stripe = (wave / kept_by_ripple * (columns[x as usize] * rows[y as usize]).conj()).re;
         // The stripes dim what is lit, so dark ink has less of them.

@@ -10,7 +10,7 @@ use super::strip::{Strip, View};
 /// A mended reading is this much less likely, as a logarithm, than the one that it was mended from.
 const MENDING: f32 = 0.7;
 /// Readings this far behind the leader, as a logarithm, cannot matter.
-const HOPELESS: f32 = 7.0;
+const HOPELESS: f32 = 3.6;
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -61,7 +61,10 @@ impl Reading {
         texts.extend_from_slice(proposed);
         texts.sort();
         texts.dedup();
-        let mut waiting: Vec<(f32, Vec<char>)> = texts.into_iter().map(|text| (self.score(&text), text)).collect();
+        let mut waiting: Vec<(f32, Vec<char>)> = texts
+            .into_iter()
+            .map(|text| (self.score(&text), if proposed.contains(&text) { text } else { spelt_out(&text) }))
+            .collect();
         let mut candidates: Vec<Candidate> = Vec::new();
         loop {
             waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -115,6 +118,11 @@ impl Reading {
             None => whole,
         }
     }
+}
+
+/// With `℃` and ligatures as separate glyphs. An engine may see the ring of `℃` a second time as `°`.
+fn spelt_out(text: &[char]) -> Vec<char> {
+    crate::base::glyphs(&text.iter().collect::<String>().replace("°℃", "℃").replace("°℉", "℉")).chars().collect()
 }
 
 /// Whether two texts are the same but for glyphs that many fonts draw alike: `l`, `I` and `|`.

@@ -46,8 +46,7 @@ impl Strip {
         let grey = layout.grey.crop(room);
         let core = edges.moved(-room.left, -room.top);
         let smoothing = if layout.noise > 1.5 { 0.6 } else { 0.4 };
-        let (sign, ground) = ground(&grey.blurred(smoothing), core);
-        let lifted = Plane::from_fn(grey.width, grey.height, |x, y| sign * (grey.at(x, y) - ground.at(x, 0)));
+        let (lifted, ground) = lifted(&grey, &grey.blurred(smoothing), core);
         let smooth = lifted.blurred(smoothing);
         let peak = smooth.peak(core);
         let contrast = quantile(smooth.within(core).filter(|&ink| ink > 0.4 * peak), 0.9);
@@ -62,7 +61,7 @@ impl Strip {
             room,
             contrast,
             noise: layout.noise * 1.25 / contrast,
-            ground: mean(ground.values),
+            ground,
         };
         strip.keep_only_text(core)?;
         let rows = line.moved(0, -room.top).grown(0, -1);
@@ -144,30 +143,38 @@ impl Strip {
     }
 }
 
-/// Whether the ink is lighter (1) or darker (-1) than its ground, and the ground's level in each column.
-fn ground(grey: &Plane, core: Bounds) -> (f32, Plane) {
-    let Bounds { left, top, right, bottom } = core.grown(1, 1).shared(grey.bounds());
-    let rim = core.columns().flat_map(|x| [grey.at(x, top), grey.at(x, bottom - 1)]);
-    let rim = quantile(rim.chain(core.rows().flat_map(|y| [grey.at(left, y), grey.at(right - 1, y)])), 0.5);
-    let inner = core.grown(-1, -1);
-    let (dark, light) = (quantile(grey.within(inner), 0.04), quantile(grey.within(inner), 0.96));
-    let sign = if light - rim > rim - dark { 1.0 } else { -1.0 };
+/// How far each pixel stands out from the ground of the text in `core`, toward its ink, and that ground's mean level.
+/// The ground is measured on `grey`, which is `raw` with less noise.
+pub fn lifted(raw: &Plane, grey: &Plane, core: Bounds) -> (Plane, f32) {
     // Glare changes along a line, so the ground is followed in steps about as wide as the text is high.
     let step = core.height().max(8);
-    let band = core.grown(step / 2, 2).shared(grey.bounds());
-    let level = |x: i32| {
-        let x = x.clamp(left, right);
-        let near = Bounds::new(x - step..x + step, band.rows()).shared(band);
-        let values: Vec<f32> = grey.within(near).map(|value| sign * value).collect();
-        let (low, high) = (quantile(values.iter().copied(), 0.2), quantile(values.iter().copied(), 0.98));
+    let follow = |level: &dyn Fn(std::ops::Range<i32>) -> f32| {
+        let near =
+            |x: i32| (x - step).max(core.left - step / 2).max(0)..(x + step).min(core.right + step / 2).min(grey.width);
+        let levels: Vec<f32> = (0..=grey.width / step + 1)
+            .map(|index| {
+                level(near((index * step).clamp(core.left - step / 4, core.right + step / 4).clamp(0, grey.width)))
+            })
+            .collect();
+        Plane::from_fn(grey.width, 1, |x, _| {
+            let (index, share) = ((x / step) as usize, (x % step) as f32 / step as f32);
+            levels[index] * (1.0 - share) + levels[index + 1] * share
+        })
+    };
+    // First roughly, from the rows just above and below the text; then closely, from the gaps in it.
+    let rim =
+        follow(&|columns| quantile(columns.flat_map(|x| [grey.at(x, core.top - 1), grey.at(x, core.bottom)]), 0.5));
+    let flat = Plane::from_fn(grey.width, grey.height, |x, y| grey.at(x, y) - rim.at(x, 0));
+    let [dark, light] = [0.04, 0.96].map(|share| quantile(flat.within(core.grown(-1, -1)), share));
+    let sign = if light > -dark { 1.0 } else { -1.0 };
+    let gaps = follow(&|columns| {
+        let values: Vec<f32> =
+            flat.within(Bounds::new(columns, core.grown(0, 2).rows())).map(|value| sign * value).collect();
+        let [low, high] = [0.2, 0.98].map(|share| quantile(values.iter().copied(), share));
         sign * quantile(values.into_iter().filter(|&value| value <= low + 0.25 * (high - low)), 0.45)
-    };
-    let levels: Vec<f32> = (0..=grey.width / step + 1).map(|index| level(index * step)).collect();
-    let between = |x: i32, _| {
-        let (index, share) = ((x / step) as usize, (x % step) as f32 / step as f32);
-        levels[index] * (1.0 - share) + levels[index + 1] * share
-    };
-    (sign, Plane::from_fn(grey.width, 1, between))
+    });
+    let ground = rim.zip(&gaps, |rim, gaps| rim + gaps);
+    (Plane::from_fn(raw.width, raw.height, |x, y| sign * (raw.at(x, y) - ground.at(x, 0))), mean(ground.values))
 }
 
 impl View {

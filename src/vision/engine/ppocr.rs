@@ -121,6 +121,6 @@ impl Engine for Ppocr {
             .chunks(features.size(1))
             .map(|features| self.step(features))
             .collect();
-        Ok(Lattice { steps, floor: FLOOR })
+        Ok(Lattice { steps, floor: FLOOR, abrupt: 1.0 })
     }
 }

@@ -25,6 +25,9 @@ const OPTIONS: [(&CStr, &CStr); 6] = [
     (c"debug_file", if cfg!(windows) { c"nul" } else { c"/dev/null" }),
 ];
 
+/// A glyph takes several steps. Two labels in a row are more often one glyph that the network wavers over.
+const ABRUPT: f32 = 0.2;
+
 pub struct Tesseract {
     api: TessApi,
 }
@@ -59,17 +62,22 @@ impl Engine for Tesseract {
 
     fn framings(&self) -> &[Framing] {
         &[
-            Framing { above: 0.25, beside: 0.3, stretch: 1.0, sharpen: 0.7 },
-            Framing { above: 0.4, beside: 0.4, stretch: 1.25, sharpen: 1.5 },
+            Framing { above: 0.35, beside: 0.3, stretch: 1.0, sharpen: 0.3 },
+            Framing { above: 0.2, beside: 0.4, stretch: 1.1, sharpen: 1.5 },
         ]
     }
 
     fn read(&mut self, line: &Plane) -> Result<Lattice, String> {
-        let pixels: Vec<u8> = line.values.iter().map(|ink| (255.0 * (1.0 - ink)) as u8).collect();
+        // Tesseract takes its black from the dips along the middle row, so no noise must be left there.
+        let grey = |(x, y): (i32, i32)| match line.at(x, y) {
+            ink if ink < 0.4 && y == line.height / 2 => 255,
+            ink => (255.0 * (1.0 - ink) / 0.9) as u8,
+        };
+        let pixels: Vec<u8> = line.bounds().points().map(grey).collect();
         self.api.raw.set_image(&pixels, line.width, line.height, 1, line.width).map_err(|error| error.to_string())?;
         let page = self.api.raw.get_hocr_text(0).map_err(|error| error.to_string())?;
         // Chances come in whole per cent, and those below one are left out.
-        Ok(Lattice { steps: steps(&page.as_ref().to_string_lossy()), floor: 0.001 })
+        Ok(Lattice { steps: steps(&page.as_ref().to_string_lossy()), floor: 0.001, abrupt: ABRUPT })
     }
 }
 

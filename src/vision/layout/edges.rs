@@ -80,18 +80,27 @@ impl Slopes {
         let across = Plane::from_fn(grey.width, grey.height, |x, y| smooth.at(x + 1, y) - smooth.at(x - 1, y));
         let down = Plane::from_fn(grey.width, grey.height, |x, y| smooth.at(x, y + 1) - smooth.at(x, y - 1));
         let steepness = across.zip(&down, |x, y| (x * x + y * y).sqrt());
-        // Pure white and black hide the noise; a picture that is mostly such is a screenshot, or as good as one.
-        let samples = steepness.values.iter().zip(&smooth.values).step_by(1 + grey.values.len() / 8192 * 2);
-        let open: Vec<f32> = samples.clone().filter(|(_, grey)| (2.0..253.0).contains(*grey)).map(|s| *s.0).collect();
-        let noise = if 2 * open.len() > samples.count() {
-            // The steepness of pure noise has Rayleigh's distribution; the second estimate leaves the edges out.
-            let rough = quantile(open.iter().copied(), 0.25) / 0.76;
-            quantile(open.into_iter().filter(|&slope| slope <= 3.0 * rough), 0.5) / 1.17
-        } else {
-            quantile(open, 0.05).min(2.5)
-        };
+        let noise = noise(&steepness, &smooth);
         Slopes { across, down, steepness, noise }
     }
+}
+
+/// The spread of the slope in the calmest blocks of a picture, which are those where nothing is drawn.
+fn noise(steepness: &Plane, grey: &Plane) -> f32 {
+    const SIDE: i32 = 5;
+    let blocks = Bounds::new(0..grey.width / SIDE, 0..grey.height / SIDE).points();
+    let blocks = blocks
+        .step_by(1 + grey.values.len() / 40_000 * 2)
+        .map(|(x, y)| Bounds::new(0..SIDE, 0..SIDE).moved(x * SIDE, y * SIDE));
+    // Pure white and black hide the noise; a picture that is mostly such is a screenshot, or as good as one.
+    let is_open = |block: &Bounds| (2.0..253.0).contains(&grey.at(block.left + 2, block.top + 2));
+    let open: Vec<f32> = blocks.clone().filter(is_open).map(|block| mean(steepness.within(block))).collect();
+    if 2 * open.len() <= blocks.count() {
+        return quantile(open, 0.05).min(2.5);
+    }
+    // The mean steepness of pure noise is 1.25 times the spread of one slope.
+    let calm = quantile(open.iter().copied(), 0.1);
+    quantile(open.into_iter().filter(|&block| block <= 2.2 * calm), 0.5) / 1.2
 }
 
 impl Run {
@@ -110,6 +119,7 @@ fn runs(through: &Plane, along: &Plane, noise: f32) -> Vec<Run> {
     let least = (1.5 * noise).max(0.4 * FAINTEST);
     let width = through.width as usize;
     let mut runs = Vec::new();
+    let all_along = along;
     for (y, (through, along)) in (0..).zip(through.values.chunks(width).zip(along.values.chunks(width))) {
         let side = |x: usize| {
             let straight = through[x].abs() >= least && along[x].abs() < 0.45 * through[x].abs() + 2.0 * noise;
@@ -125,8 +135,11 @@ fn runs(through: &Plane, along: &Plane, noise: f32) -> Vec<Run> {
             if x - start >= 10 {
                 let slope = mean(through[start..x].iter().copied());
                 // The foot of blurred text is a long edge too, but it ripples.
-                let ripple = mean(along[start..x].iter().map(|slope| slope.abs()));
-                if ripple < 0.1 * slope.abs() + 1.1 * noise {
+                let ripple =
+                    |y: i32| mean(all_along.within(Bounds::new(start as i32..x as i32, y..y + 1)).map(f32::abs));
+                if ripple(y) < 0.1 * slope.abs() + 1.1 * noise
+                    && ripple(y - 2).max(ripple(y + 2)) < 0.17 * slope.abs() + 1.15 * noise
+                {
                     runs.push(Run { bounds: Bounds::new(start as i32..x as i32, y..y + 1), slope });
                 }
             }

@@ -83,6 +83,13 @@ impl Layout {
             }
             rows.push(joined);
         }
+        // A speck by itself is noise unless it is strong, and a sliver at the rim is what lies beyond the picture.
+        let inner = layout.grey.bounds().grown(-3, -3);
+        rows.retain(|row| {
+            let (width, height) = (row.bounds.width(), row.bounds.height());
+            let sliver = width.min(height) <= 7 && row.bounds.union(inner) != inner;
+            !sliver && (width.max(height) >= 14 && width.min(height) >= 8 || row.strength >= (8.0 * noise).max(12.0))
+        });
         rows.iter_mut().for_each(join_pieces);
         layout.rows = in_reading_order(rows);
         layout

@@ -20,8 +20,16 @@ pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Obje
         return Some(Objection { why: format!("there is no ink for \"{}\"", text[index]), mended: None });
     }
     let line = Line::new(ink, text, cells);
-    let guards =
-        [Line::stray_mark, Line::misplaced_mark, Line::two_in_one, Line::sliver, Line::wrong_height, Line::look_alike];
+    let guards = [
+        Line::stray_mark,
+        Line::misplaced_mark,
+        Line::two_in_one,
+        Line::sliver,
+        Line::wide_digit,
+        Line::dot,
+        Line::wrong_height,
+        Line::look_alike,
+    ];
     guards.into_iter().find_map(|guard| (0..text.len()).find_map(|index| guard(&line, index)))
 }
 
@@ -94,10 +102,16 @@ impl<'a> Line<'a> {
                 .flat_end(&inward, (0.12, if self.kinds[index] == Kind::Short { 0.6 } else { 0.72 }))
                 .filter(|_| !"+=<>~*({})[]#÷$".contains(glyph));
             let point = self.flat_end(&inward, (-0.4, 0.36));
+            let ring = self
+                .flat_end(&inward, (0.4, 1.4))
+                .filter(|_| !"°%\"'*^?ijfrPTFYVW7".contains(glyph) && plain(glyph) == glyph);
+            if ring.is_some_and(|(width, depth)| width >= 0.2 && depth >= 0.35) {
+                return self.object(format!("there is a raised mark {side} \"{glyph}\""), None);
+            }
             // A stroke of the glyph itself, like the bar of a 4 or the foot of an L, has no dip before the rest.
             // Some glyphs end in a knob on a hairline.
             let knob = if place == index { "JjAay/4vw" } else { "LrRatlvwy" }.contains(plain(glyph));
-            let dip = (2.5 * self.ink.noise).max(if knob { 0.3 } else { 0.1 });
+            let dip = (2.5 * self.ink.noise).max(if knob { 0.4 } else { 0.1 });
             let long = if place == 0 && glyph.is_ascii_digit() && glyph != '4' { 0.22 } else { 0.42 };
             if let Some((width, depth)) =
                 dash.filter(|&(width, depth)| width >= long && glyph != 'r' || depth >= dip && width >= 0.2)
@@ -106,8 +120,12 @@ impl<'a> Line<'a> {
                 return self
                     .object(format!("there is a dash {side} \"{glyph}\""), clear.then_some((place..place, '-')));
             }
-            point.filter(|&(width, depth)| depth >= dip && width >= if depth >= 0.35 { 0.09 } else { 0.15 })?;
-            self.object(format!("there is a point or comma {side} \"{glyph}\""), None)
+            let (width, depth) =
+                point.filter(|&(width, depth)| depth >= dip && width >= if depth >= 0.35 { 0.09 } else { 0.15 })?;
+            // A point beside a point is a point; any other could as well be a comma.
+            let beside = if place == index { index.checked_sub(1) } else { Some(index + 1) };
+            let clear = depth >= 0.25 && width >= 0.12 && beside.and_then(|other| self.text.get(other)) == Some(&'.');
+            self.object(format!("there is a point or comma {side} \"{glyph}\""), clear.then_some((place..place, '.')))
         })
     }
 
@@ -115,13 +133,14 @@ impl<'a> Line<'a> {
     fn second_mark(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
         let peaks: Vec<f32> = self.ink.columns[cell.columns.clone()].iter().map(|column| column.peak).collect();
-        let most = |peaks: &[f32]| peaks.iter().copied().fold(0.0, f32::max);
-        let dip = (2.5 * self.ink.noise).max(0.12);
-        let parts = |x: &usize| most(&peaks[..*x]).min(most(&peaks[*x..])) - peaks[*x] >= dip;
-        (3..peaks.len().saturating_sub(3))
-            .find(parts)
-            .filter(|_| cell.columns.len() as f32 > 0.4 * self.size && glyph != '_')?;
-        self.object(format!("there is another mark beside \"{glyph}\""), None)
+        if deepest_dip(&peaks) < (2.5 * self.ink.noise).max(0.12)
+            || cell.columns.len() as f32 <= 0.4 * self.size
+            || glyph == '_'
+        {
+            return None;
+        }
+        let points = glyph == '.' && self.reach(cell).1 < 0.4 && self.reach(cell).0 > -0.12;
+        self.object(format!("there is another mark beside \"{glyph}\""), points.then_some((index..index, '.')))
     }
 
     /// If the ink at one end of a cell keeps within a band above the baseline: how wide that part is, in capitals,
@@ -130,7 +149,7 @@ impl<'a> Line<'a> {
         let in_band = |x: &&usize| {
             let column = self.ink.cell(**x..**x + 1);
             let (bottom, top) = self.reach(&column);
-            column.columns.is_empty() || bottom >= low && top <= high && top - bottom < 0.5
+            column.columns.is_empty() || bottom >= low && top <= high && top - bottom < 0.6
         };
         let length = inward.iter().take_while(in_band).count();
         let end = self.ink.cell(*inward[..length].iter().min()?..inward[..length].iter().max()? + 1);
@@ -166,7 +185,11 @@ impl<'a> Line<'a> {
         let fits = match self.kinds[index] {
             Kind::Dash if self.text.len() == 1 => flat > 1.25,
             Kind::Point if self.text.len() == 1 => glyph != '.' || (0.7..1.3).contains(&flat),
+            Kind::Tall if self.text.len() == 1 && flat > 1.7 => {
+                return self.object(format!("the ink for \"{glyph}\" is flat"), Some((0..1, '-')));
+            }
             _ if self.baseline.is_none() || centre.columns.is_empty() => true,
+            Kind::Point | Kind::Dash if self.is_scrap(index) => false,
             Kind::Dash => bottom > 0.05 && top < 0.8,
             Kind::Point if glyph == '.' => top < 0.45 && bottom > -0.14,
             Kind::Point if glyph == ',' => top < 0.45 && self.reach(cell).0 < -0.03,
@@ -176,9 +199,73 @@ impl<'a> Line<'a> {
         if fits { None } else { self.object(format!("the ink for \"{glyph}\" has another shape"), None) }
     }
 
+    /// Whether a mark's ink is only the tip of its neighbour. Before a text it is taken for a mark all the same:
+    /// a minus is the last thing to explain away.
+    fn is_scrap(&self, index: usize) -> bool {
+        let cell = &self.cells[index];
+        let width = cell.columns.len() as f32 / self.size;
+        let last = index + 1 == self.text.len();
+        index > 0 && (width < 0.1 || width < 0.25 && last && self.ink.noise < 0.06) && self.dip_around(cell) == 0.0
+    }
+
+    /// Digits are about equally wide, so a wider one has run into a mark.
+    fn wide_digit(&self, index: usize) -> Option<Objection> {
+        let (glyph, cell) = (self.text[index], &self.cells[index]);
+        let digit = self.digit_width(index);
+        let most = if glyph == '4' { 1.55 } else { 1.42 } * digit + 1.0;
+        if !(glyph.is_ascii_digit() && digit > 0.0 && cell.columns.len() as f32 > most) {
+            return None;
+        }
+        self.object(format!("there is more ink than \"{glyph}\" needs"), None)
+    }
+
+    /// Of the digits of ordinary width, but for one; 0 if there are none.
+    fn digit_width(&self, except: usize) -> f32 {
+        self.usual_width("02356789", except)
+    }
+
+    fn usual_width(&self, glyphs: &str, except: usize) -> f32 {
+        let others = (0..self.text.len()).filter(|&other| other != except && glyphs.contains(self.text[other]));
+        quantile(others.map(|other| self.cells[other].columns.len() as f32), 0.5)
+    }
+
+    /// The gap under its dot tells `i` from `I` and `l`. After `f` the dot may be part of a ligature.
+    fn dot(&self, index: usize) -> Option<Objection> {
+        let (glyph, cell) = (self.text[index], &self.cells[index]);
+        if !"iIl".contains(glyph) || index > 0 && "fFT".contains(self.text[index - 1]) {
+            return None;
+        }
+        let base = self.base(cell);
+        let stem = |x: &i32| {
+            (100.0
+                * self
+                    .ink
+                    .ink
+                    .within(Bounds::new(*x..x + 1, (base - 0.6 * self.size) as i32..base as i32))
+                    .sum::<f32>()) as i32
+        };
+        let x = (cell.columns.start as i32..cell.columns.end as i32).max_by_key(stem)?;
+        let rows = (base - 1.25 * self.size) as i32..(base - 0.35 * self.size) as i32;
+        let dip =
+            deepest_dip(&rows.map(|y| self.ink.ink.peak(Bounds::new(x - 1..x + 2, y..y + 1))).collect::<Vec<_>>());
+        match glyph {
+            'i' if dip < 0.02 && self.ink.scale < 1.9 && self.ink.noise < 0.024 => {
+                self.object("\"i\" lacks its dot".into(), None)
+            }
+            'I' | 'l' if dip > 0.2 + 2.0 * self.ink.noise => self.object(format!("\"{glyph}\" has a dot"), None),
+            _ => None,
+        }
+    }
+
     /// Of two like glyphs in a row, engines may see one.
     fn two_in_one(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
+        if glyph == '/' {
+            let row = (cell.top + 0.5 * cell.height()) as i32;
+            let across: Vec<f32> = cell.columns.clone().map(|x| self.ink.ink.at(x as i32, row)).collect();
+            let double = deepest_dip(&across) > 0.35 && cell.columns.len() as f32 > 0.6 * self.size;
+            return self.object("there is a stroke beside \"/\"".into(), None).filter(|_| double);
+        }
         let gap = cell.columns.clone().find(|&x| self.ink.columns[x].peak < 0.12)?;
         let parts = [cell.columns.start..gap, gap..cell.columns.end].map(|columns| self.ink.cell(columns));
         let whole_glyphs = parts.iter().all(|part| part.height() > 0.6 * self.size);
@@ -223,12 +310,13 @@ impl<'a> Line<'a> {
             (clear && self.is_sharp() && differs_only_in_size(glyph)).then_some((index..index + 1, other_case))
         };
         match self.kinds[index] {
-            Kind::Short if rise > 0.6 => {
-                let is_capital = rise > 0.8 && !self.has_accent(cell, low);
+            Kind::Short if rise > if self.is_sharp() { 0.6 } else { 0.7 } && !"gmpqr".contains(glyph) => {
+                let is_capital = rise > 0.65 && !self.has_accent(cell, low);
                 self.object(format!("\"{glyph}\" is too high: it has an accent, or is a capital"), recased(is_capital))
             }
-            Kind::Tall if rise < 0.35 && glyph.is_ascii_uppercase() => {
-                self.object(format!("\"{glyph}\" is too low for a capital"), recased(rise < 0.2))
+            Kind::Tall if rise < 0.35 && glyph.is_ascii_uppercase() && (self.is_sharp() || !"JL".contains(glyph)) => {
+                let small = (rise < 0.2 && glyph == 'M').then_some((index..index + 1, 'm'));
+                self.object(format!("\"{glyph}\" is too low for a capital"), recased(rise < 0.2).or(small))
             }
             Kind::Tall if rise < 0.2 && glyph == '0' && short.is_some() => {
                 self.object("\"0\" is as low as an \"o\"".into(), None)
@@ -255,8 +343,13 @@ impl<'a> Line<'a> {
     /// `0` is narrow and `O` is round, unless all glyphs are equally wide.
     fn look_alike(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
-        let others = (0..self.text.len()).filter(|&other| other != index && "235689".contains(self.text[other]));
-        let digit = quantile(others.map(|other| self.cells[other].columns.len() as f32), 0.5);
+        if self.text.len() == 1 && "oO".contains(glyph) && (cell.columns.len() as f32) < 0.76 * cell.height() {
+            return self.object(format!("\"{glyph}\" is as narrow as a zero"), Some((0..1, '0')));
+        }
+        if !"0O".contains(glyph) {
+            return None;
+        }
+        let digit = self.usual_width("235689", index);
         let width = cell.columns.len() as f32;
         let round = width / cell.height();
         let is_wide = |(glyph, cell): (&char, &Cell)| {
@@ -270,7 +363,11 @@ impl<'a> Line<'a> {
             '0' if round > 0.88 && (digit == 0.0 || width > 1.28 * digit) && self.stands_free(cell) => {
                 self.object("\"0\" is as round as an \"O\"".into(), None)
             }
-            'O' if self.is_sharp() && (has_dot || proportional && width < 1.08 * digit) => {
+            'O' if self.is_sharp()
+                && (has_dot
+                    || proportional && width < 1.08 * digit
+                    || digit > 0.0 && width < 0.9 * self.usual_width("CDGHNQU", index)) =>
+            {
                 self.object("\"O\" has the shape of a zero".into(), Some((index..index + 1, '0')))
             }
             _ => None,
@@ -286,4 +383,10 @@ impl<'a> Line<'a> {
         let is_clear = |x: usize| self.ink.columns.get(x).is_none_or(|column| column.reach.is_none());
         is_clear(cell.columns.start.wrapping_sub(1)) && is_clear(cell.columns.end)
     }
+}
+
+/// How far a row of values falls between two higher ones.
+fn deepest_dip(values: &[f32]) -> f32 {
+    let most = |values: &[f32]| values.iter().copied().fold(0.0, f32::max);
+    (0..values.len()).map(|at| most(&values[..at]).min(most(&values[at..])) - values[at]).fold(0.0, f32::max)
 }

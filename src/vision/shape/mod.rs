@@ -5,8 +5,10 @@ mod caret;
 mod cells;
 mod guards;
 mod letters;
+mod tick_box;
 
 pub use caret::remove_caret;
 pub use cells::{Cell, Silhouette};
 pub use guards::{Objection, objection};
 pub use letters::{differs_only_in_size, width_of};
+pub use tick_box::remove_tick_box;
