@@ -6,7 +6,7 @@ use std::io::Write;
 use anstyle::{AnsiColor, Style};
 use comfy_table::presets::UTF8_FULL_CONDENSED;
 use comfy_table::{CellAlignment, ContentArrangement, Table};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Run;
 use super::run::{duration, full_name, is_a_check, recovery, verdict};
@@ -47,7 +47,7 @@ struct Followed {
 impl Default for Progress {
     fn default() -> Progress {
         let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {wide_msg}").expect("a valid template");
-        Progress { bar: ProgressBar::new(0).with_style(style), tests: HashMap::new() }
+        Progress { bar: ProgressBar::hidden().with_style(style), tests: HashMap::new() }
     }
 }
 
@@ -65,7 +65,11 @@ impl Progress {
                 self.tests.insert(info.test, Followed { title, started: 0.0, checked: false });
             }
             Event::TestStarted { test, at } => {
-                self.bar.set_length(self.tests.len() as u64);
+                // Until now the terminal was needed for questions and warnings.
+                if self.bar.length().is_none() {
+                    self.bar.set_length(self.tests.len() as u64);
+                    self.bar.set_draw_target(ProgressDrawTarget::stderr());
+                }
                 if let Some(test) = self.tests.get_mut(test) {
                     test.started = *at;
                     self.bar.set_message(test.title.clone());

@@ -130,7 +130,7 @@ fn write_summary(sheet: &mut Worksheet, run: &Run, names: &HashMap<&SheetRef, St
     const COLUMNS: [(&str, u8); 9] = [
         ("Result", 16),
         ("Test", 16),
-        ("Table", 26),
+        ("Table", 40),
         ("Description", 34),
         ("Cell", 16),
         ("Expected", 18),

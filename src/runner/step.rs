@@ -165,7 +165,7 @@ impl Runner<'_> {
             (Task::Wait(span), _) => self.clock.wait(*span, &interrupt)?,
             (Task::Pause, None) => notes.push("there is no operator, so the test went on".into()),
             (Task::Pause, Some(ask)) => {
-                ask(&format!("Test {} pauses at {}. Press Enter to go on.", run.name, sequence.cell()), "");
+                ask(&format!("Test {} pauses at {}. Press Enter to go on:", run.name, sequence.cell()), "");
                 self.forget();
                 interrupt.check()?;
             }
