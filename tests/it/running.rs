@@ -190,6 +190,14 @@ fn a_rig_fault_costs_the_test_that_it_struck_and_no_more() {
 }
 
 #[test]
+fn a_run_whose_rig_cannot_recover_ends_with_the_rest_not_run() {
+    let waits = ["struck", "WAIT~60⏎Calc:enter⏎Calc:result", "7*6=", "CHK", "42", "", ""];
+    let project = project(&[("T", &table(&[waits, RIGHT]))]);
+    project.write("rig.toml", "[sim]\nfaults = [\"nudge:50@50\"]");
+    project.tapsheet("run a.xlsx --out out").exits(3).says("the rig could not recover").says("1 error, 1 not run");
+}
+
+#[test]
 fn gen_in_a_header_fills_the_block_once_and_frozen_refuses_it() {
     let project = project(&[("T", &table(&[["1", BOTH, "7*6=", "GEN", "", "<<min 40>>", ""]]))]);
     project.tapsheet("run a.xlsx --frozen").exits(2).says("cell E9");
