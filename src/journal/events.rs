@@ -173,8 +173,23 @@ pub struct Step {
     /// A picture of the whole screen, for a step that did not pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
+    /// An animated GIF of the last seconds, for the first step of a test that did not pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clip: Option<String>,
+    /// Where the step begins in its device's video, if the run was recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub video: Option<Moment>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+}
+
+/// A place in a video.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    /// An MP4 file within the run's folder.
+    pub file: String,
+    /// From its start.
+    pub seconds: f64,
 }
 
 impl Step {

@@ -11,7 +11,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub use captures::{Capture, CapturedBlock, captured_blocks};
-pub use events::{Ending, Event, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, Workbook};
+pub use events::{Ending, Event, Moment, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, Workbook};
 
 use crate::base::{Place, Problem};
 
@@ -20,6 +20,9 @@ pub const FILE: &str = "journal.jsonl";
 
 /// The folder of its pictures, beside it.
 pub const PICTURES: &str = "pictures";
+
+/// The folder of the videos of a run that was recorded.
+pub const VIDEO: &str = "video";
 
 /// Raised only for a change that older releases would misread. New events and new fields need none: readers skip them.
 pub const FORMAT: u32 = 1;

@@ -211,6 +211,8 @@ impl Runner<'_> {
             touches: Vec::new(),
             crop: None,
             screen: None,
+            clip: None,
+            video: None,
             notes: Vec::new(),
         }
     }
