@@ -60,3 +60,19 @@ pub fn write_atomically_if(
     };
     write().map_err(|error| Problem::io("write", path, error))
 }
+
+/// Whole or not at all, and never over another file.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
+    let create = || -> std::io::Result<()> {
+        let path = std::path::absolute(path)?;
+        let folder = path.parent().unwrap_or(&path);
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |new| std::fs::File::create_new(new))?;
+        file.write_all(bytes)?;
+        Ok(file.persist_noclobber(&path).map(drop)?)
+    };
+    create().map_err(|error| match path.exists() {
+        true => Problem::new("this file exists already, and is left as it is").at(path).help("choose another name"),
+        false => Problem::io("write", path, error),
+    })
+}

@@ -11,7 +11,7 @@ mod variables;
 mod verdict;
 
 pub use clock::{Clock, Interrupt, Time};
-pub use files::{read_toml, shown_path, toml_problem, write_atomically, write_atomically_if};
+pub use files::{read_toml, shown_path, toml_problem, write_atomically, write_atomically_if, write_new};
 pub use geometry::{Point, Rect, Size};
 pub use names::{did_you_mean, name_key, yes_or_no};
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef};

@@ -1,13 +1,13 @@
 //! `tapsheet new`: screens of a GUI map in, an empty data table out.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError};
 
 use super::{Ending, Exit};
-use crate::base::{Problem, Problems, Project, name_key, shown_path};
+use crate::base::{Problem, Problems, Project, name_key, shown_path, write_new};
 use crate::gui_map::{GuiMap, Object, ScreenMap};
 use crate::rig::RigFile;
 use crate::wrappers::{Kind, Wrappers};
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Ending {
         args.screens
     };
     let blocks = blocks(&names, &map, &Wrappers::load(&project)?)?;
-    create(&path, &table(&blocks).map_err(|error| Problem::io("write", &path, error))?)?;
+    write_new(&path, &table(&blocks).map_err(|error| Problem::io("write", &path, error))?)?;
     let path = shown_path(&path);
     _ = writeln!(
         anstream::stdout(),
@@ -167,20 +167,4 @@ fn table(blocks: &[Block]) -> Result<Vec<u8>, XlsxError> {
 
 fn write_row(sheet: &mut Worksheet, row: u32, texts: [&str; 4], format: &Format) -> Result<(), XlsxError> {
     sheet.set_row_format(row, format)?.write_row_with_format(row, 0, texts, format).map(drop)
-}
-
-/// Whole or not at all, and never over another file.
-fn create(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
-    let create = || -> std::io::Result<()> {
-        let path = std::path::absolute(path)?;
-        let folder = path.parent().unwrap_or(&path);
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |new| std::fs::File::create_new(new))?;
-        file.write_all(bytes)?;
-        Ok(file.persist_noclobber(&path).map(drop)?)
-    };
-    create().map_err(|error| match path.exists() {
-        true => Problem::new("this file exists already, and is left as it is").at(path).help("choose another name"),
-        false => Problem::io("write", path, error),
-    })
 }

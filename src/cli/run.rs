@@ -4,14 +4,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::operator::Operator;
-use super::target::{Planned, Selection};
+use super::target::{Planned, Selection, Setting};
 use super::{Ending, Exit, catch_signals, print_error, print_warning};
-use crate::base::{EngineChoice, OnFail, Problem, Problems, Size, Stop, shown_path};
+use crate::base::{EngineChoice, Interrupt, OnFail, Problem, Problems, Settings, Size, Stop, shown_path};
 use crate::journal::{self, Event, Journal, RunInfo, Status};
 use crate::plan::{Ask, Request};
 use crate::report::{self, Progress, Run, RunFolder};
 use crate::rig::{OpenError, Rig};
-use crate::runner::{self, Conditions};
+use crate::runner::{self, Conditions, Listener};
 use crate::vision::Reader;
 use crate::writeback;
 
@@ -56,7 +56,7 @@ pub fn generate(args: Args) -> Ending {
 }
 
 fn carry_out(args: &Args, request: Request) -> Ending {
-    let (interrupt, mut progress) = (catch_signals()?, Progress::default());
+    let (interrupt, progress) = (catch_signals()?, Progress::default());
     let operator = Operator::find(progress.bar(), interrupt.clone()).filter(|_| !args.batch);
     let ask = operator.map(|operator| move |question: &str, proposed: &str| operator.ask(question, proposed));
     let (ask, regenerate) = (ask.as_ref().map(|ask| ask as Ask), request.regenerate);
@@ -76,9 +76,34 @@ fn carry_out(args: &Args, request: Request) -> Ending {
     let mut settings = project.settings.clone();
     settings.on_fail = args.on_fail.unwrap_or(settings.on_fail);
     settings.engine = args.engine.unwrap_or(settings.engine);
-    let reader = Reader::new(&settings)?;
+    let (target, setting, out, review) = (&args.target, &args.selection.setting, args.out.as_deref(), args.review);
+    let outing = Outing { target, setting, out, settings, review, regenerate, interrupt, progress, ask };
+    record(outing, &planned, |rig, reader, conditions, listener| runner::run(plan, rig, reader, conditions, listener))
+}
 
-    let folder = match &args.out {
+/// What a command that uses the rig has settled before it does.
+pub(super) struct Outing<'a> {
+    pub target: &'a str,
+    pub setting: &'a Setting,
+    pub out: Option<&'a Path>,
+    pub settings: Settings,
+    pub review: bool,
+    pub regenerate: bool,
+    pub interrupt: Interrupt,
+    pub progress: Progress,
+    pub ask: Option<Ask<'a>>,
+}
+
+/// Opens the rig, lets `work` use it, keeps the journal and writes the reports.
+pub(super) fn record(
+    mut args: Outing,
+    planned: &Planned,
+    work: impl FnOnce(&mut Rig, Reader, Conditions, Listener) -> journal::Ending,
+) -> Ending {
+    let Planned { project, plan, .. } = planned;
+    let reader = Reader::new(&args.settings)?;
+    let started = Event::RunStarted(run_info(&args, planned, reader.name())?);
+    let folder = match args.out {
         Some(out) => RunFolder::at(out, writeback::is_left_in_folder)?,
         None => RunFolder::fresh(&project.reports())?,
     };
@@ -87,19 +112,20 @@ fn carry_out(args: &Args, request: Request) -> Ending {
     }
     let mut journal = Journal::create(&folder.path)?;
     let mut listener = |event: Event| {
-        progress.show(&event);
+        args.progress.show(&event);
         journal.write(&event)
     };
-    listener(Event::RunStarted(run_info(args, &planned, reader.name(), regenerate)?))?;
+    listener(started)?;
     runner::announce(plan, &mut listener)?;
 
     let sizes: Vec<(&str, Size)> =
         plan.devices.iter().filter_map(|device| Some((device.name.as_str(), device.map.as_ref()?.size))).collect();
     let mut refused = Problems::default();
-    let (ending, at) = match Rig::open(&planned.rig, &sizes, interrupt.clone()) {
+    let (ending, at) = match Rig::open(&planned.rig, &sizes, args.interrupt.clone()) {
         Ok(mut rig) => {
-            let conditions = Conditions { settings: &settings, folder: &folder.path, interrupt, ask };
-            (runner::run(plan, &mut rig, reader, conditions, &mut listener), rig.clock().now().seconds())
+            let conditions =
+                Conditions { settings: &args.settings, folder: &folder.path, interrupt: args.interrupt, ask: args.ask };
+            (work(&mut rig, reader, conditions, &mut listener), rig.clock().now().seconds())
         }
         Err(OpenError::Stop(Stop::Interrupted)) => (journal::Ending::Interrupted, 0.0),
         Err(OpenError::Stop(Stop::Rig(problem) | Stop::Test(problem))) => {
@@ -126,24 +152,19 @@ fn unopened(problems: &[Problem]) -> journal::Ending {
     journal::Ending::Aborted(format!("the rig could not be opened: {}", causes.join("; ")))
 }
 
-fn run_info(
-    args: &Args,
-    Planned { project, rig, plan }: &Planned,
-    engine: &str,
-    regenerate: bool,
-) -> Result<RunInfo, Problem> {
-    let variables = args.selection.variables()?.into_iter();
+fn run_info(args: &Outing, Planned { project, rig, plan }: &Planned, engine: &str) -> Result<RunInfo, Problem> {
+    let variables = args.setting.variables()?.into_iter();
     Ok(RunInfo {
         format: journal::FORMAT,
         version: env!("CARGO_PKG_VERSION").into(),
         started: chrono::Local::now().fixed_offset(),
         project: project.root.clone(),
-        target: args.target.clone(),
-        regenerate,
+        target: args.target.into(),
+        regenerate: args.regenerate,
         rig: rig.name(),
         engine: engine.into(),
         locale: project.settings.locale.clone(),
-        language: args.selection.language.clone(),
+        language: args.setting.language.clone(),
         variables: variables.map(|(name, value)| (name.into(), plan.secrets.shown(name, value).into())).collect(),
     })
 }

@@ -18,6 +18,13 @@ pub struct Selection {
     /// No test with one of these tags
     #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
     skip_tags: Vec<String>,
+    #[command(flatten)]
+    pub setting: Setting,
+}
+
+/// The options that say where and with what values sequences run.
+#[derive(clap::Args)]
+pub struct Setting {
     /// The value of ${NAME}
     #[arg(long = "var", value_name = "NAME=VALUE")]
     variables: Vec<String>,
@@ -35,7 +42,7 @@ pub struct Planned {
     pub plan: Plan,
 }
 
-impl Selection {
+impl Setting {
     pub fn variables(&self) -> Result<Vec<(&str, &str)>, Problem> {
         // The text is not quoted, since it may be a secret.
         let misshapen = || Problem::new("a --var has no name").help("write --var NAME=VALUE");
@@ -43,14 +50,22 @@ impl Selection {
         pairs.map(|pair| pair.ok_or_else(misshapen)).collect()
     }
 
-    /// `rest` holds what only some commands ask for.
-    pub fn plan(&self, target: &str, rest: Request) -> Result<Planned, Problems> {
-        let (workbook, sheet) = split_target(target);
-        let project = Project::around(Path::new(workbook))?;
+    /// The project around a workbook, the rig, and a request with the variables and the language.
+    pub fn around(&self, workbook: &Path) -> Result<(Project, RigFile, Request<'_>), Problems> {
+        let project = Project::around(workbook)?;
         let rig = RigFile::choose(&project, self.rig.as_deref())?;
         let mut variables = Variables::default();
         self.variables()?.into_iter().for_each(|(name, value)| variables.set(name, value));
-        let (tests, language) = (self.tests.as_deref(), self.language.as_deref());
+        Ok((project, rig, Request { variables, language: self.language.as_deref(), ..Request::default() }))
+    }
+}
+
+impl Selection {
+    /// `rest` holds what only some commands ask for.
+    pub fn plan(&self, target: &str, rest: Request) -> Result<Planned, Problems> {
+        let (workbook, sheet) = split_target(target);
+        let (project, rig, Request { variables, language, .. }) = self.setting.around(Path::new(workbook))?;
+        let tests = self.tests.as_deref();
         let request =
             Request { sheet, tests, tags: &self.tags, skip_tags: &self.skip_tags, variables, language, ..rest };
         let plan = Plan::new(&project, &rig, Path::new(workbook), &request)?;

@@ -49,6 +49,8 @@ pub enum Event {
         at: f64,
         text: String,
     },
+    /// What the walks of a state model have covered. A later one replaces it.
+    Coverage(Coverage),
     /// Missing if the program was killed.
     RunEnded {
         at: f64,
@@ -83,6 +85,14 @@ pub struct Workbook {
     pub path: PathBuf,
     /// Of the bytes that the plan was made from.
     pub fingerprint: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// As in `9 of 12 transitions, 5 of 5 states`.
+    pub summary: String,
+    /// The model as an SVG picture, coloured by coverage.
+    pub diagram: String,
 }
 
 /// One of the tester's tables, as it was read.
@@ -136,6 +146,8 @@ pub enum StepKind {
     Device,
     /// One row that `LINX` ran. Its own steps belong to its own test.
     Row,
+    /// One move of a walk through a state model. It follows the steps that it was made of.
+    Transition,
     #[serde(other)]
     Unknown,
 }

@@ -11,7 +11,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub use captures::{Capture, CapturedBlock, captured_blocks};
-pub use events::{Ending, Event, Moment, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, Workbook};
+pub use events::{
+    Coverage, Ending, Event, Moment, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, Workbook,
+};
 
 use crate::base::{Place, Problem};
 
@@ -23,6 +25,9 @@ pub const PICTURES: &str = "pictures";
 
 /// The folder of the videos of a run that was recorded.
 pub const VIDEO: &str = "video";
+
+/// The folder of what walks through a state model leave, beside it.
+pub const WALKS: &str = "walks";
 
 /// Raised only for a change that older releases would misread. New events and new fields need none: readers skip them.
 pub const FORMAT: u32 = 1;

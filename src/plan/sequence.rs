@@ -87,7 +87,7 @@ impl Planner<'_> {
         Some(Test { set: *set, setup, body, teardown, conditions: conditions.clone() })
     }
 
-    fn sequence(&mut self, source: &Source, outer: &Context) -> Option<Arc<Sequence>> {
+    pub fn sequence(&mut self, source: &Source, outer: &Context) -> Option<Arc<Sequence>> {
         let context = Context { device: outer.device, scope: outer.scope.within(source.book.texts.as_ref()) };
         let key = (source.id(), context);
         let known = self.sequences.get(&key).cloned();
@@ -132,7 +132,7 @@ impl Planner<'_> {
 
     fn read_lines(&mut self, draft: &mut Draft) {
         let Source { table, column, .. } = draft.source;
-        let text = table.text_in(table.sequence, *column);
+        let text = table.part.as_deref().map_or_else(|| table.text_in(table.sequence, *column), Ok);
         let Some(text) = self.problems.note(text).filter(|_| table.sequence.is_some()) else { return };
         if is_blank(text) {
             let problem =
@@ -221,7 +221,7 @@ impl Planner<'_> {
         let book = self.library.named_by(&draft.source.book, path);
         let book = self.note(book, &draft.cell)?;
         let tables = match target {
-            "" => Ok(vec![draft.source.table.clone()]),
+            "" if draft.source.table.part.is_none() => Ok(vec![draft.source.table.clone()]),
             _ => self.tables(&book, sheet, sideways),
         };
         let tables = self.note(tables, &draft.cell)?;

@@ -24,6 +24,8 @@ pub struct Table {
     pub(super) tags: Option<u32>,
     /// What is wrong with the layout. It counts only if the table is used.
     pub(super) problems: Vec<Problem>,
+    /// Only for a part: its sequence, in place of what its cell says.
+    pub(super) part: Option<String>,
     blocks_by_key: HashMap<String, usize>,
     columns_by_key: HashMap<String, usize>,
 }
@@ -109,24 +111,37 @@ impl Table {
         let mut problems = Vec::new();
         let body =
             sheet.with_merges_spread(name.row() + 1, name.column() + 1).map_err(|problem| problems.push(problem));
-        let mut table = Table {
-            sheet: body.unwrap_or_else(|()| sheet.clone()),
+        let body = body.unwrap_or_else(|()| sheet.clone());
+        let mut table = Table { problems, ..Table::empty(body, sideways, turned(&name, sideways)) };
+        let idx = turned(&idx, sideways).1;
+        table.read_rows(idx);
+        table.read_columns(idx);
+        Some(table)
+    }
+
+    /// A table of one column, which has nothing but the sequence in this cell.
+    pub(super) fn of_part(sheet: &Sheet, cell: &CellRef, text: &str) -> Table {
+        let columns = vec![Column { at: cell.column.into(), name: cell.to_string(), filled: Vec::new() }];
+        let empty = Table::empty(sheet.clone(), false, (cell.row, 0));
+        Table { columns, sequence: Some(cell.row), part: Some(text.into()), ..empty }
+    }
+
+    fn empty(sheet: Sheet, sideways: bool, corner: (u32, u32)) -> Table {
+        Table {
+            sheet,
             sideways,
-            corner: turned(&name, sideways),
+            corner,
             rows: Vec::new(),
             blocks: Vec::new(),
             columns: Vec::new(),
             sequence: None,
             description: None,
             tags: None,
-            problems,
+            problems: Vec::new(),
+            part: None,
             blocks_by_key: HashMap::new(),
             columns_by_key: HashMap::new(),
-        };
-        let idx = turned(&idx, sideways).1;
-        table.read_rows(idx);
-        table.read_columns(idx);
-        Some(table)
+        }
     }
 
     fn read_rows(&mut self, idx: u32) {

@@ -147,9 +147,7 @@ impl Test {
 
     /// The rows that it runs itself, in order.
     pub fn rows(&self) -> Vec<&Test> {
-        let mut rows = Vec::new();
-        self.phases().for_each(|(_, sequence)| sequence.gather_rows(&mut rows));
-        rows
+        self.phases().flat_map(|(_, sequence)| sequence.rows()).collect()
     }
 }
 
@@ -185,6 +183,13 @@ impl Sequence {
     /// How many verdicts its rows give.
     pub fn verdicts(&self) -> u64 {
         self.outline.rows
+    }
+
+    /// The rows that it runs, in order.
+    pub fn rows(&self) -> Vec<&Test> {
+        let mut rows = Vec::new();
+        self.gather_rows(&mut rows);
+        rows
     }
 
     fn gather_rows<'a>(&'a self, rows: &mut Vec<&'a Test>) {

@@ -41,7 +41,8 @@ impl RunFolder {
             .flatten()
             .filter_map(|entry| entry.file_name().into_string().ok());
         let is_ours = |name: &String| {
-            [WORKBOOK, JUNIT, PAGE, STYLE, journal::PICTURES, journal::VIDEO, journal::FILE].contains(&name.as_str())
+            [WORKBOOK, JUNIT, PAGE, STYLE, journal::PICTURES, journal::WALKS, journal::VIDEO, journal::FILE]
+                .contains(&name.as_str())
                 || is_gens(name)
         };
         let mut found: Vec<String> = names.filter(is_ours).collect();

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::base::CellRef;
-use crate::journal::{Ending, Event, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, captured_blocks};
+use crate::journal::{
+    Coverage, Ending, Event, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, captured_blocks,
+};
 
 pub struct Run<'a> {
     pub info: &'a RunInfo,
@@ -15,6 +17,8 @@ pub struct Run<'a> {
     /// Missing if the program was killed.
     pub ending: Option<&'a Ending>,
     pub seconds: f64,
+    /// Only for the walks of a state model.
+    pub coverage: Option<&'a Coverage>,
     /// Whether a block was withheld from GEN, so that a `generated` test may have changed nothing.
     pub withheld: bool,
 }
@@ -40,6 +44,7 @@ impl<'a> Run<'a> {
             notes: Vec::new(),
             ending: None,
             seconds: 0.0,
+            coverage: None,
             withheld: false,
         };
         let mut index: HashMap<TestId, usize> = HashMap::new();
@@ -58,6 +63,7 @@ impl<'a> Run<'a> {
                     index.insert(info.test, run.tests.len());
                     run.tests.push(TestResult::new(info));
                 }
+                (Event::Coverage(coverage), _) => run.coverage = Some(coverage),
                 (Event::Table(table), _) => run.tables.push(table),
                 (Event::Note { text, .. }, _) => run.notes.push(text.clone()),
                 (Event::Recovered { fault, action, .. }, _) => run.notes.push(recovery(&fault.message, action)),
@@ -114,6 +120,7 @@ impl<'a> Run<'a> {
         let facts = [
             ("Result", Some(self.totals())),
             ("Cut short", self.cut_short().map(String::from)),
+            ("Covered", self.coverage.map(|coverage| coverage.summary.clone())),
             ("Target", Some(info.target.clone())),
             ("Started", Some(info.started.format("%Y-%m-%d %H:%M:%S %:z").to_string())),
             ("Time on the rig", Some(duration(self.seconds))),

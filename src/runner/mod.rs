@@ -6,6 +6,7 @@
 mod call;
 mod capture;
 mod pictures;
+mod pilot;
 mod step;
 mod test;
 
@@ -14,6 +15,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use pictures::Pictures;
+pub use pilot::{Flight, Pilot};
 
 use crate::base::{Clock, Interrupt, Problem, Settings, Stop, Variables};
 use crate::device::Device;
@@ -95,43 +97,64 @@ pub fn run<'a>(
     conditions: Conditions<'a>,
     listener: Listener<'a>,
 ) -> Ending {
-    let (reader, clock) = (Rc::new(RefCell::new(reader)), rig.clock());
-    let devices = plan.devices.iter().map(|device| {
-        let (map, screen) = (device.map.clone()?, rig.screen(&device.name)?);
-        Some(Device::new(screen, map, reader.clone(), conditions.settings, clock.clone(), conditions.interrupt.clone()))
-    });
-    let mut runner = Runner {
-        plan,
-        devices: devices.collect(),
-        rig,
-        pictures: Pictures::new(conditions.folder),
-        conditions,
-        clock,
-        listener,
-        variables: Default::default(),
-        fault: None,
-        halt: None,
-        failed_setups: 0,
-        last_device: 0,
-    };
+    let mut runner = Runner::new(plan, rig, reader, conditions, listener);
     runner.run_all();
-    // Ctrl-C also reaches a camera's helper program, whose end may have been seen first, as a rig fault.
-    if runner.conditions.interrupt.check().is_err() {
-        runner.end(Ending::Interrupted);
-    }
-    runner.rig.finish();
-    let at = runner.now();
-    for text in runner.pictures.finish() {
-        // The run's last event meets the same trouble, and tells of it.
-        _ = (runner.listener)(Event::Note { test: None, at, text });
-    }
-    match runner.halt {
-        Some(Halt::Run(ending)) => ending,
-        _ => Ending::Completed,
-    }
+    runner.finish()
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    fn new(
+        plan: &'a Plan,
+        rig: &'a mut Rig,
+        reader: Reader,
+        conditions: Conditions<'a>,
+        listener: Listener<'a>,
+    ) -> Runner<'a> {
+        let (reader, clock) = (Rc::new(RefCell::new(reader)), rig.clock());
+        let devices = plan.devices.iter().map(|device| {
+            let (map, screen) = (device.map.clone()?, rig.screen(&device.name)?);
+            Some(Device::new(
+                screen,
+                map,
+                reader.clone(),
+                conditions.settings,
+                clock.clone(),
+                conditions.interrupt.clone(),
+            ))
+        });
+        Runner {
+            plan,
+            devices: devices.collect(),
+            rig,
+            pictures: Pictures::new(conditions.folder),
+            conditions,
+            clock,
+            listener,
+            variables: Default::default(),
+            fault: None,
+            halt: None,
+            failed_setups: 0,
+            last_device: 0,
+        }
+    }
+
+    fn finish(mut self) -> Ending {
+        // Ctrl-C also reaches a camera's helper program, whose end may have been seen first, as a rig fault.
+        if self.conditions.interrupt.check().is_err() {
+            self.end(Ending::Interrupted);
+        }
+        self.rig.finish();
+        let at = self.now();
+        for text in self.pictures.finish() {
+            // The run's last event meets the same trouble, and tells of it.
+            _ = (self.listener)(Event::Note { test: None, at, text });
+        }
+        match self.halt {
+            Some(Halt::Run(ending)) => ending,
+            _ => Ending::Completed,
+        }
+    }
+
     fn run_all(&mut self) {
         let (mut id, mut set) = (0, 0);
         for test in &self.plan.tests {

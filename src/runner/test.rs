@@ -30,7 +30,7 @@ pub(super) struct TestRun<'a> {
     pub owed: Duration,
     /// The device and screen that the test has last come to.
     pub screen: Option<(usize, &'a Arc<ScreenMap>)>,
-    next_row: TestId,
+    pub next_row: TestId,
 }
 
 impl TestRun<'_> {
@@ -54,22 +54,7 @@ impl<'a> Runner<'a> {
         id: TestId,
         stored: &Variables,
     ) -> Option<(Status, Option<String>)> {
-        if !self.get_ready() {
-            return None;
-        }
-        self.emit(Event::TestStarted { test: id, at: self.now() });
-        let mut run = TestRun {
-            id,
-            name: test.name(),
-            phase: Phase::Setup,
-            stored: stored.clone(),
-            captures: Captures::default(),
-            finding: None,
-            hands_off: false,
-            owed: Duration::ZERO,
-            screen: None,
-            next_row: 0,
-        };
+        let mut run = self.start_test(id, test.name(), stored)?;
         let mut first_row = id + 1;
         for (phase, sequence) in test.phases() {
             (run.phase, run.hands_off, run.owed, run.screen, run.next_row) =
@@ -82,6 +67,29 @@ impl<'a> Runner<'a> {
                 self.count_setup(&run);
             }
         }
+        Some(self.end_test(run))
+    }
+
+    pub(super) fn start_test(&mut self, id: TestId, name: &'a str, stored: &Variables) -> Option<TestRun<'a>> {
+        if !self.get_ready() {
+            return None;
+        }
+        self.emit(Event::TestStarted { test: id, at: self.now() });
+        Some(TestRun {
+            id,
+            name,
+            phase: Phase::Setup,
+            stored: stored.clone(),
+            captures: Captures::default(),
+            finding: None,
+            hands_off: false,
+            owed: Duration::ZERO,
+            screen: None,
+            next_row: 0,
+        })
+    }
+
+    pub(super) fn end_test(&mut self, mut run: TestRun) -> (Status, Option<String>) {
         if self.may_touch()
             && let Err(stop) = self.finish_touches()
         {
@@ -94,11 +102,11 @@ impl<'a> Runner<'a> {
             None => (Status::Passed, None),
         };
         run.captures.into_blocks().for_each(|block| self.emit(Event::Captured(block)));
-        self.emit(Event::TestEnded { test: id, at: self.now(), status, reason: reason.clone() });
-        Some((status, reason))
+        self.emit(Event::TestEnded { test: run.id, at: self.now(), status, reason: reason.clone() });
+        (status, reason)
     }
 
-    fn may_touch(&self) -> bool {
+    pub(super) fn may_touch(&self) -> bool {
         self.fault.is_none() && !matches!(self.halt, Some(Halt::Run(Ending::Interrupted)))
     }
 
@@ -109,7 +117,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn run_sequence(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence) -> Result<(), Cut> {
+    pub(super) fn run_sequence(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence) -> Result<(), Cut> {
         sequence.entries.iter().try_for_each(|entry| match entry {
             Entry::Block(block) => self.run_block(run, sequence, block),
             Entry::Link(linked) => self.run_sequence(run, linked),

@@ -1,0 +1,118 @@
+//! Runs tests that no plan lists: whoever holds the pilot makes each one up as it goes, sequence by sequence.
+
+use std::time::Duration;
+
+use super::test::TestRun;
+use super::{Conditions, Listener, Runner, announce_test};
+use crate::base::{CellRef, Outcome, Variables};
+use crate::journal::{Ending, Event, Phase, Status, StepKind, TestId, TestInfo};
+use crate::plan::{Plan, Sequence};
+use crate::rig::Rig;
+use crate::vision::Reader;
+
+pub struct Pilot<'a> {
+    runner: Runner<'a>,
+    next: TestId,
+}
+
+/// A test that has begun.
+pub struct Flight<'p, 'a> {
+    pilot: &'p mut Pilot<'a>,
+    run: TestRun<'a>,
+}
+
+impl<'a> Pilot<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        rig: &'a mut Rig,
+        reader: Reader,
+        conditions: Conditions<'a>,
+        listener: Listener<'a>,
+    ) -> Pilot<'a> {
+        Pilot { runner: Runner::new(plan, rig, reader, conditions, listener), next: 0 }
+    }
+
+    /// Nothing if the run has ended. `cell` stands for the test in reports.
+    pub fn begin(&mut self, name: &'a str, variant: String, cell: CellRef) -> Option<Flight<'_, 'a>> {
+        if self.has_ended() {
+            return None;
+        }
+        let (test, variant, description, tags) = (self.next, Some(variant), String::new(), Vec::new());
+        self.next += 1;
+        self.tell(Event::TestSelected(TestInfo { test, name: name.into(), variant, description, tags, cell }));
+        let run = self.runner.start_test(test, name, &Variables::default())?;
+        Some(Flight { pilot: self, run })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.runner.halt.is_some()
+    }
+
+    /// Ends the run, unless it has ended.
+    pub fn end(&mut self, ending: Ending) {
+        self.runner.end(ending);
+    }
+
+    /// Seconds on the rig's clock.
+    pub fn now(&self) -> f64 {
+        self.runner.now()
+    }
+
+    pub fn tell(&mut self, event: Event) {
+        self.runner.emit(event);
+    }
+
+    pub fn note(&mut self, text: String) {
+        self.runner.note(None, text);
+    }
+
+    /// Leaves the finger up and parked, and every picture written.
+    pub fn finish(self) -> Ending {
+        self.runner.finish()
+    }
+}
+
+impl<'a> Flight<'_, 'a> {
+    pub fn pilot(&mut self) -> &mut Pilot<'a> {
+        self.pilot
+    }
+
+    /// Whether all has passed so far, and the run goes on.
+    pub fn is_sound(&self) -> bool {
+        self.run.finding.is_none() && !self.pilot.has_ended()
+    }
+
+    /// After a step that did not pass, only a teardown still runs.
+    pub fn play(&mut self, phase: Phase, sequence: &'a Sequence) {
+        if !self.pilot.runner.may_touch() || !(phase == Phase::Teardown || self.is_sound()) {
+            return;
+        }
+        let (Pilot { runner, next }, run) = (&mut *self.pilot, &mut self.run);
+        (run.phase, run.hands_off, run.owed, run.screen, run.next_row) = (phase, false, Duration::ZERO, None, *next);
+        for row in sequence.rows() {
+            if let Err(problem) = announce_test(row, Some(format!("in {}", run.name)), next, runner.listener) {
+                runner.end(Ending::Aborted(problem.message));
+            }
+        }
+        _ = runner.run_sequence(run, sequence);
+    }
+
+    /// Plays sequences as one transition of a model, and records how that went.
+    pub fn transition(&mut self, title: String, cell: CellRef, sequences: &[&'a Sequence]) {
+        self.run.phase = Phase::Test;
+        let device = sequences.first().map_or(0, |sequence| sequence.device);
+        let mut step = self.pilot.runner.begin(&self.run, StepKind::Transition, device, cell, title);
+        sequences.iter().for_each(|sequence| self.play(Phase::Test, sequence));
+        step.outcome = match self.run.finding {
+            None if self.is_sound() => Some(Outcome::Passed),
+            Some((Status::Failed, _)) => Some(Outcome::Failed),
+            Some((Status::Unreadable, _)) => Some(Outcome::Unreadable),
+            _ => None,
+        };
+        self.pilot.runner.record(step);
+    }
+
+    pub fn end(self) -> Status {
+        self.pilot.runner.end_test(self.run).0
+    }
+}
