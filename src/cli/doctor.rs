@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::calibrate::{Args, print_finding};
 use super::{Ending, Exit};
-use crate::base::Project;
+use crate::base::{Problem, Project};
 use crate::rig::{self, Finding};
-use crate::vision::Reader;
+use crate::vision::{self, Reader};
 
 pub fn run(args: Args) -> Ending {
     let project = Project::around(Path::new("."))?;
@@ -15,6 +15,10 @@ pub fn run(args: Args) -> Ending {
         Ok(reader) => Finding::Fine(format!("text is read by {}", reader.name())),
         Err(problem) => Finding::Fault(problem.clone()),
     });
+    if vision::model_is_recommended(&project.settings) {
+        let lacking = Problem::new("the OCR model is not installed; with it, fewer checks end as unreadable");
+        print_finding(&Finding::Warning(lacking.help("run `tapsheet ocr-model install`")));
+    }
     let exit = args.examine(&project, rig::doctor)?;
     Ok(if exit == Exit::Passed && reader.is_err() { Exit::BadInput } else { exit })
 }

@@ -47,12 +47,13 @@ pub fn measure(post: &Post, period: Duration) -> Result<Duration, Stop> {
             let help = "point the camera at the device, light the bench, and show a still picture on the screen";
             return Err(Stop::Rig(post.problem("the camera does not see the arm move", help)));
         }
-        let there = counts.iter().position(|&count| count <= restless + moved / 30).unwrap_or_default();
+        let there = counts.iter().position(|&count| count <= restless + moved / 100).unwrap_or_default();
         delays.push(frames[there].0 - stopped);
         window = delays[0] + period + STANDING;
         before.clone_from(end);
     }
     // The first move was a long one from the park position, and only found the range.
     delays[1..].sort();
-    Ok(((delays[3] + delays[4]) / 2).saturating_sub(period / 2))
+    // The arm seems to stand a moment before it does, as the last of its braking is too small to see.
+    Ok(((delays[3] + delays[4]) / 2 + arm.traits.pace.rising(0.1)).saturating_sub(period / 2))
 }
