@@ -50,3 +50,20 @@ fn sign(note: &Path) -> std::io::Result<()> {
     std::fs::remove_file(note).ok();
     write!(File::create_new(note)?, "{user} (`tapsheet {}`, process {process}, since {since})", command.display())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rig::RigFile;
+
+    #[test]
+    fn a_second_user_of_a_port_is_told_who_has_it_until_that_lets_go() {
+        let port = format!("test port {}", std::process::id());
+        let robot = RobotEntry { port, ..RigFile::built_in().unwrap().robot.unwrap() };
+        let first = Lock::take(&robot).unwrap();
+        let refusal = Lock::take(&robot).err().unwrap();
+        assert!(refusal.message.contains(&format!("process {}", std::process::id())), "{refusal}");
+        drop(first);
+        assert!(Lock::take(&robot).is_ok());
+    }
+}

@@ -4,6 +4,7 @@
 mod example;
 mod language;
 mod objects;
+mod rig;
 mod running;
 mod scripts;
 mod support;
