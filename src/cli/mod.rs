@@ -118,12 +118,14 @@ fn print_warning(problem: &Problem) {
     eprintln!("{yellow}warning{yellow:#}: {problem}\n");
 }
 
-/// The first Ctrl-C or SIGTERM asks for an orderly stop; the second ends the program at once.
+/// The first Ctrl-C or SIGTERM asks for an orderly stop; the second ends the program within a second.
 fn catch_signals() -> Result<Interrupt, Problem> {
     let interrupt = Interrupt::default();
     let shared = interrupt.clone();
     let on_signal = move || {
         if shared.raise() {
+            // The robot may just be braking with its finger down, and only this program can lift it.
+            std::thread::sleep(std::time::Duration::from_secs(1));
             std::process::exit(Exit::Interrupted as i32);
         }
     };

@@ -169,7 +169,10 @@ pub fn whereabouts(marks: &[Landmark], lens: &Lens, glass: &Glass, frame: &RgbIm
         if bear_out(&sight(on_screen, 0.7), &Vector3::zeros(), slack_mm) {
             return Whereabouts::InPlace;
         }
-        verdict = Whereabouts::Lost;
+        // A screen's edge may vanish with what it shows.
+        if !on_screen {
+            verdict = Whereabouts::Lost;
+        }
         if let Some(motion) = search(&sight(on_screen, SEARCH_MM + 1.0)) {
             let moved = Displacement { about: glass.centre, shift: BedMm::new(motion.x, motion.y), radians: motion.z };
             let far = glass.displaced(&moved).distance(glass) > slack_mm;

@@ -33,6 +33,25 @@ struct Received {
     frames: VecDeque<(Time, Arc<[u8]>)>,
     /// Why the last attempt brought nothing new.
     trouble: Option<Missing>,
+    rhythm: Rhythm,
+}
+
+/// After a stall in the network, old frames come in a rush. Their arrival says nothing of their age.
+#[derive(Default)]
+struct Rhythm {
+    last: Option<Time>,
+    period: Duration,
+    catching_up: bool,
+}
+
+impl Rhythm {
+    fn is_on_time(&mut self, arrived: Time) -> bool {
+        let spacing = self.last.replace(arrived).map_or(Duration::ZERO, |last| arrived - last);
+        let stalled = spacing > (self.period * 3).max(Duration::from_millis(300));
+        self.catching_up = stalled || self.catching_up && spacing < (self.period / 2).max(Duration::from_millis(4));
+        self.period = (self.period * 7 + spacing.min(Duration::from_secs(1))) / 8;
+        !self.catching_up
+    }
 }
 
 #[derive(Default)]
@@ -47,9 +66,9 @@ impl Inbox {
     }
 
     fn deliver(&self, arrived: Time, jpeg: Vec<u8>) {
-        let Received { frames, trouble } = &mut *self.lock();
+        let Received { frames, trouble, rhythm } = &mut *self.lock();
         *trouble = frames.back().is_some_and(|(_, last)| **last == jpeg).then_some(Missing::Frozen);
-        if trouble.is_none() {
+        if rhythm.is_on_time(arrived) && trouble.is_none() {
             let room = (KEPT_BYTES / jpeg.len()).max(1);
             while frames.len() >= room || frames.front().is_some_and(|&(at, _)| at + KEPT < arrived) {
                 frames.pop_front();
@@ -153,7 +172,8 @@ impl Camera for Mjpeg {
     fn reconnect(&mut self) {
         // The last frame goes along, or a frozen camera's next would pass for new.
         let frames = self.inbox.lock().frames.pop_back().into_iter().collect();
-        self.inbox = Arc::new(Inbox { received: Received { frames, trouble: None }.into(), arrival: Condvar::new() });
+        self.inbox =
+            Arc::new(Inbox { received: Received { frames, ..Received::default() }.into(), arrival: Condvar::new() });
         let (source, inbox, clock) = (self.source.clone(), Arc::downgrade(&self.inbox), self.clock.clone());
         std::thread::spawn(move || receive(&source, &inbox, &clock));
     }
@@ -181,6 +201,21 @@ mod tests {
             let pictures = std::iter::from_fn(|| next_jpeg(&mut stream, &Clock::simulated()).ok());
             assert_eq!(pictures.map(|(_, jpeg)| jpeg).collect::<Vec<_>>(), [&with_thumbnail[..], &plain]);
         }
+    }
+
+    #[test]
+    fn frames_that_rush_in_after_a_stall_are_dropped() {
+        let (mut rhythm, mut now) = (Rhythm::default(), Time::default());
+        let mut kept = |count: usize, apart_ms: u64| {
+            (0..count)
+                .filter(|_| {
+                    now = now + Duration::from_millis(apart_ms);
+                    rhythm.is_on_time(now)
+                })
+                .count()
+        };
+        assert_eq!([kept(30, 66), kept(1, 2000), kept(30, 1), kept(30, 66)], [30, 0, 0, 30]);
+        assert!(kept(30, 700) > 25, "a slow camera is no stalled one");
     }
 
     #[test]

@@ -44,17 +44,24 @@ impl View {
             (span(area.x, area.right(), self.size.width), span(area.y, area.bottom(), self.size.height));
         let inner = self.size.rect().grown(-FRINGE_PX / resolution);
         let (first, last) = ((inner.x * scale) as u32, ((inner.right() * scale) as u32).saturating_sub(1));
+        let inside = |x: u32| x.min(last).max(first);
+        let stretches = inside(columns.start) / STRIDE..inside(columns.end - 1) / STRIDE + 1;
+        let mut line = vec![[[0; 3]; STRIDE as usize]; stretches.len()];
         let mut image = RgbImage::new(columns.len() as u32, rows.len() as u32);
         for (y, row) in rows.clone().zip(image.as_chunks_mut::<3>().0.chunks_exact_mut(columns.len())) {
             let y = ((y as f32 + 0.5) / scale).min(inner.bottom()).max(inner.y);
             let knot = |index: u32| self.fixed(Point::new(((index * STRIDE) as f32 + 0.5) / scale, y));
-            let (mut stretch, mut ends) = (None, [[0; 2]; 2]);
-            for (x, pixel) in columns.clone().map(|x| x.min(last).max(first)).zip(row) {
-                if stretch.replace(x / STRIDE) != Some(x / STRIDE) {
-                    ends = [knot(x / STRIDE), knot(x / STRIDE + 1)];
+            let mut from = knot(stretches.start);
+            for (index, pixels) in stretches.clone().zip(&mut line) {
+                let to = knot(index + 1);
+                for (step, pixel) in (0..).zip(pixels) {
+                    let between = |i: usize| from[i] + (((to[i] - from[i]) * step) >> STRIDE.ilog2());
+                    *pixel = sample(frame, between(0), between(1));
                 }
-                let between = |i: usize| ends[0][i] + (ends[1][i] - ends[0][i]) * (x % STRIDE) as i32 / STRIDE as i32;
-                *pixel = sample(frame, between(0), between(1));
+                from = to;
+            }
+            for (x, pixel) in columns.clone().zip(row) {
+                *pixel = line.as_flattened()[(inside(x) - stretches.start * STRIDE) as usize];
             }
         }
         let [left, top, right, bottom] = [columns.start, rows.start, columns.end, rows.end].map(|n| n as f32 / scale);
@@ -71,16 +78,14 @@ impl View {
 /// Black outside the frame.
 #[inline]
 fn sample(frame: &RgbImage, x: i32, y: i32) -> [u8; 3] {
+    const ALTERNATE: u64 = 0x00ff_00ff_00ff;
     let (width, column, row) = (frame.width() as usize, (x >> 8) as u32 as usize, (y >> 8) as u32 as usize);
-    if column + 1 >= width || row + 1 >= frame.height() as usize {
-        return [0; 3];
-    }
-    let (start, bytes) = ((row * width + column) * 3, frame.as_raw());
-    let (upper, lower) = (&bytes[start..start + 6], &bytes[start + width * 3..start + width * 3 + 6]);
-    // The three colours ride side by side in one number, so that one multiplication weighs them all.
-    let packed = |rgb: &[u8]| u64::from(rgb[0]) | u64::from(rgb[1]) << 21 | u64::from(rgb[2]) << 42;
-    let (right, down) = ((x as u64 & 255) >> 2, (y as u64 & 255) >> 2);
-    let across = |pair: &[u8]| packed(pair) * (64 - right) + packed(&pair[3..]) * right;
-    let sum = across(upper) * (64 - down) + across(lower) * down + packed(&[128; 3]) * 16;
-    [12, 33, 54].map(|shift| (sum >> shift) as u8)
+    let pair = |row: usize| Some(u64::from_le_bytes(*frame.as_raw().get((row * width + column) * 3..)?.first_chunk()?));
+    let (Some(upper), Some(lower), true) = (pair(row), pair(row + 1), column + 1 < width) else { return [0; 3] };
+    // Two neighbours' bytes ride in one number, every other one at a time, so that a multiplication weighs three.
+    let (right, down) = (x as u64 & 255, y as u64 & 255);
+    let blend = |shift: u32| (upper >> shift & ALTERNATE) * (256 - down) + (lower >> shift & ALTERNATE) * down;
+    let lanes = [blend(0), blend(8)];
+    let byte = |index: usize| lanes[index % 2] >> (index / 2 * 16) & 0xffff;
+    [0, 1, 2].map(|colour| ((byte(colour) * (256 - right) + byte(colour + 3) * right + 0x8000) >> 16) as u8)
 }

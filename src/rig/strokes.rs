@@ -77,7 +77,14 @@ pub fn press(gesture: &Gesture, berth: &Berth, size: Size, pace: &Pace) -> Resul
 /// The way through the air: straight where that is safe, else by way of the travel height.
 pub fn route(gate: &Gate, from: Tip, to: Tip) -> Vec<Tip> {
     let aloft = |tip: Tip| tip.at.at_height(tip.z.max(gate.safe_z));
-    let mut way = if gate.is_airborne(from, to) { vec![from, to] } else { vec![from, aloft(from), aloft(to), to] };
+    // Coming in over a screen's edge, the finger sinks on its way, if the slope is gentle enough not to slow it.
+    let approach = || {
+        let on_the_way =
+            (1..20).map(|step| (from.at + (to.at - from.at) * (f64::from(step) / 20.0)).at_height(gate.safe_z));
+        let mut gentle = on_the_way.filter(|top| to.z < top.z && (to.at - top.at).length() > 8.0 * (top.z - to.z));
+        gentle.find(|&top| from.z <= gate.safe_z && gate.is_airborne(top, to)).unwrap_or(aloft(to))
+    };
+    let mut way = if gate.is_airborne(from, to) { vec![from, to] } else { vec![from, aloft(from), approach(), to] };
     way.dedup();
     way.split_off(1)
 }
