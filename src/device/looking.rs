@@ -36,12 +36,14 @@ pub struct Look {
     purpose: Purpose,
     /// The area holds more than the object, so something else in it may never stand still.
     wide: bool,
+    /// The area is a field that can be typed into.
+    caret: bool,
 }
 
 impl Look {
     /// At a box that the object fills.
     pub fn at(area: Rect) -> Look {
-        Look { area, purpose: Purpose::Check, wide: false }
+        Look { area, purpose: Purpose::Check, wide: false, caret: false }
     }
 
     /// Over an area that holds the object somewhere.
@@ -79,6 +81,7 @@ impl Device {
 
     pub fn look_at(&self, object: &Object) -> Look {
         let look = self.look_for(&object.locator);
+        let look = Look { caret: !look.wide && ["edit", "stepper"].contains(&object.kind.as_str()), ..look };
         if object.transient { Look { purpose: Purpose::Transient, ..look } } else { look }
     }
 
@@ -170,10 +173,14 @@ impl Device {
     fn frame(&mut self, look: Look) -> Attempt<Fresh> {
         self.interrupt.check()?;
         let area = self.with_margin(look.area);
-        Ok(match look.purpose {
+        let mut frame = match look.purpose {
             Purpose::Transient => self.screen.watch(area)?,
             _ => self.screen.look(area, self.patience.settle)?,
-        })
+        };
+        if look.caret {
+            vision::without_tall_caret(&mut frame.picture, look.area);
+        }
+        Ok(frame)
     }
 
     /// Ink that runs out of a box can only be seen beyond it.

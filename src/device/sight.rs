@@ -84,6 +84,21 @@ impl<'a> Sight<'a> {
         self.eyes.reader.borrow_mut().judge(self.picture, area, value)
     }
 
+    /// The verdict on the text in a box, where something that is no part of it stands close by.
+    pub fn judge_apart(&mut self, area: Rect, neighbour: Rect, value: &Value) -> Verdict {
+        self.wary |= value.is_met_by_silence();
+        let all = self.picture.area;
+        let (middle, keep) =
+            (area.centre(), |left, top, right, bottom| Rect::from_edges(left, top, right, bottom).union(area));
+        let own = match (middle.x < neighbour.x, middle.x > neighbour.right(), middle.y < neighbour.centre().y) {
+            (true, ..) => keep(all.x, all.y, neighbour.x, all.bottom()),
+            (_, true, _) => keep(neighbour.right(), all.y, all.right(), all.bottom()),
+            (.., true) => keep(all.x, all.y, all.right(), neighbour.y),
+            _ => keep(all.x, neighbour.bottom(), all.right(), all.bottom()),
+        };
+        self.eyes.reader.borrow_mut().judge(&self.picture.crop(own), area, value)
+    }
+
     /// The verdict on the text that an object shows.
     pub fn read(&mut self, object: &Object, value: &Value) -> Attempt<Verdict> {
         if let Some(text) = &object.locator.text {

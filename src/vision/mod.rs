@@ -25,7 +25,9 @@ mod strip;
 
 pub use boxes::{Side, beside, text_boxes};
 pub use colour::{Colour, colour};
-pub use controls::{changed_tiles, contrast, dots, extent, highlighted, knob, switched_on, ticked};
+pub use controls::{
+    changed_tiles, contrast, dots, extent, field_frame, highlighted, knob, switched_on, ticked, without_tall_caret,
+};
 pub use engine::{model, model_is_recommended};
 pub use find::{Found, Line};
 pub use frames::{average, differs};

@@ -1,11 +1,13 @@
 //! `edit`: clears a field, types on the screen's keyboard, and reads the text back.
 
+use std::borrow::Cow;
+
 use super::built_in::{Cell, Compiled};
 use super::keys_by_sight::SightedKeyboard;
 use super::press::LONG_PRESS;
 use crate::base::{Point, Problem, Rect, Value, Verdict};
 use crate::device::{Attempt, Device, Look, Sight, caught, passing};
-use crate::gui_map::{Keyboard, Keystroke, Object};
+use crate::gui_map::{Keyboard, Keystroke, Locator, Object};
 use crate::rig::Gesture;
 use crate::vision;
 
@@ -25,7 +27,7 @@ pub fn edit(cell: Cell) -> Compiled {
     }
     let value = cell.value.clone();
     if !cell.enters() {
-        return cell.check(move |sight, object| read(sight, object, &value));
+        return cell.act(false, move |device, object| check(device, object, &value));
     }
     let text = cell.text()?.to_string();
     if let Some(keyboard) = &object.keyboard {
@@ -38,7 +40,7 @@ pub fn enter_text(device: &mut Device, field: &Object, text: &str) -> Attempt<Ve
     let value = Value::Literal(text.into());
     let confirm = |device: &mut Device| match field.secret {
         true => Ok(Verdict::passed()),
-        false => device.observe(device.look_at(field), |sight| read(sight, field, &value)),
+        false => check(device, field, &value),
     };
     let verdict = device.enter(|device| fill(device, field, text), confirm)?;
     field.done.map_or(Ok(()), |done| device.tap(done))?;
@@ -51,6 +53,48 @@ fn without_secret(problem: Problem, object: &Object) -> Problem {
     } else {
         problem
     }
+}
+
+fn check(device: &mut Device, object: &Object, value: &Value) -> Attempt<Verdict> {
+    let field = framed(device, object)?;
+    device.observe(device.look_at(&field), |sight| read(sight, &field, value))
+}
+
+/// A field that is found by its label, with the box of its frame if it has one. Its text would mark only a part of it.
+fn framed<'a>(device: &mut Device, object: &'a Object) -> Attempt<Cow<'a, Object>> {
+    let locator = &object.locator;
+    let Some(label) = locator.right_of.as_ref().or(locator.below.as_ref()).filter(|_| locator.text.is_none()) else {
+        return Ok(Cow::Borrowed(object));
+    };
+    let frame = device.observe(device.look_for(locator).to_aim_at_once(), |sight| {
+        let (label, area) = (sight.locate_text(&sight.expand(label)?, sight.area)?, sight.area);
+        let height = label.height.min(24.0);
+        Ok(if locator.right_of.is_some() {
+            let beside = Rect::from_edges(label.right(), area.y, area.right(), area.bottom());
+            let inside = |step: f32| Point::new(label.right() + step * height, label.centre().y);
+            [2.0, 5.0, 9.0]
+                .into_iter()
+                .find_map(|step| vision::field_frame(sight.picture, inside(step), height, beside))
+        } else {
+            let below = Rect::from_edges(area.x, label.bottom(), area.right(), area.bottom());
+            let inside = |step: f32| Point::new(label.x + height, label.bottom() + step * height);
+            [1.2, 1.7, 2.2].into_iter().find_map(|step| vision::field_frame(sight.picture, inside(step), height, below))
+        })
+    })?;
+    let mut field = Cow::Borrowed(object);
+    if let Some(frame) = frame {
+        field.to_mut().locator = Locator::by_box(frame);
+    }
+    Ok(field)
+}
+
+/// Taps at the field's far end, so that the caret stands behind its text.
+fn focus(device: &mut Device, field: &Object) -> Attempt<()> {
+    let area = device.find(&field.locator)?;
+    let reach = area.height.min(area.width);
+    // With no box, what was found is the text itself.
+    let x = area.right() + if field.locator.fixed().is_some() { -0.3 * reach } else { 0.5 * reach };
+    device.tap(Point::new(x.min(field.locator.bounds(device.whole_screen()).right() - 0.3 * reach), area.centre().y))
 }
 
 /// A masked field shows only how long its text is.
@@ -66,10 +110,7 @@ fn read(sight: &mut Sight, object: &Object, value: &Value) -> Attempt<Verdict> {
 }
 
 fn fill(device: &mut Device, object: &Object, text: &str) -> Attempt<()> {
-    // At its far end, so that the caret stands behind the text.
-    let far_end = |field: Rect| Point::new(field.right() - field.height.min(field.width) * 0.3, field.centre().y);
-    let field = device.find(&object.locator)?;
-    device.tap(far_end(field))?;
+    framed(device, object).and_then(|field| focus(device, &field))?;
     let (backspace, strokes) = match &object.keyboard {
         Some(keyboard) => (Some(await_keyboard(device, keyboard)?), keyboard.keystrokes(text)),
         None => {
@@ -79,6 +120,8 @@ fn fill(device: &mut Device, object: &Object, text: &str) -> Attempt<()> {
         }
     };
     let strokes = strokes.map_err(|problem| without_secret(problem, object))?;
+    // The keyboard may have pushed it up.
+    let object = &*framed(device, object)?;
     let mut rounds = 0..CLEARING_ROUNDS;
     while let Some(length) =
         device.observe(device.look_at(object).to_aim_at_once(), |sight| length_shown(sight, object))?
@@ -88,7 +131,7 @@ fn fill(device: &mut Device, object: &Object, text: &str) -> Attempt<()> {
         match rounds.next() {
             None => return Err(Verdict::failed("the field cannot be cleared").into()),
             Some(0) => {}
-            Some(_) => device.find(&object.locator).and_then(|field| device.tap(far_end(field)))?,
+            Some(_) => focus(device, object)?,
         }
         // One more, for a blank at the end.
         (0..=length).try_for_each(|_| device.tap(backspace))?;

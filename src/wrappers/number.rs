@@ -101,7 +101,7 @@ impl Slider<'_> {
 
     fn read(&self, sight: &mut Sight, value: &Value) -> Attempt<Verdict> {
         if let Some(number) = self.object.value {
-            return passing(sight.judge(number, value));
+            return passing(sight.judge_apart(number, self.track, value));
         }
         let share = self.knob(sight).ok_or(Verdict::unreadable("its knob cannot be made out"))?;
         let step = self.object.step.unwrap_or(1.0);

@@ -100,7 +100,7 @@ pub fn register(engine: &mut Engine, hand: &Hand) {
         let (area, text) = (rect(&place)?, text.to_string());
         typing.ask(Effect::Touches, move |device, object| {
             let mut field = Object::clone(object);
-            field.locator = Locator::by_box(on_screen(device, area)?);
+            (field.kind, field.locator) = ("edit".into(), Locator::by_box(on_screen(device, area)?));
             enter_text(device, &field, &text).map(drop)
         })
     });
