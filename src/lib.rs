@@ -28,4 +28,6 @@ pub mod report;
 
 pub mod writeback;
 
+pub mod teach;
+
 pub mod cli;

@@ -12,6 +12,7 @@ mod read;
 mod run;
 mod steps;
 mod target;
+mod teach;
 
 use std::process::ExitCode;
 
@@ -69,6 +70,8 @@ enum Command {
     /// Manage the model of the ppocr engine
     #[command(subcommand)]
     OcrModel(ocr_model::Action),
+    /// Open a page on which you set up a rig, map screens and record tests by pointing and clicking
+    Teach(teach::Args),
     /// Find each screen in its camera's picture, and note that in the rig file
     Calibrate(calibrate::Args),
     /// Try the rig without touching the glass, and say what is wrong
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
         Command::New(args) => new::run(args),
         Command::Read(args) => read::run(args),
         Command::OcrModel(action) => ocr_model::run(action),
+        Command::Teach(args) => teach::run(args),
         Command::Calibrate(args) => calibrate::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Completions { shell } => {

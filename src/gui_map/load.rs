@@ -192,7 +192,16 @@ impl GuiMap {
 
     /// Loads `gui-maps/NAME.toml`.
     pub fn load(project: &Project, name: &str) -> Result<GuiMap, Problems> {
-        let mut chain = vec![read(project, name)?];
+        GuiMap::with_parents(project, read(project, name)?)
+    }
+
+    /// The map that a file would be if it held this text.
+    pub fn draft(project: &Project, path: PathBuf, text: String) -> Result<GuiMap, Problems> {
+        GuiMap::with_parents(project, parse(path, text)?)
+    }
+
+    fn with_parents(project: &Project, file: MapFile) -> Result<GuiMap, Problems> {
+        let mut chain = vec![file];
         while let Some((parent, child)) = chain.last().and_then(|file| Some((file.extend.as_ref()?, &file.source))) {
             let place = child.place(parent.span());
             let file = read(project, parent.get_ref()).map_err(|problem| problem.at(place.clone()))?;
@@ -231,6 +240,10 @@ fn read(project: &Project, name: &str) -> Result<MapFile, Problem> {
     }
     let path = path.canonicalize().map_err(|error| Problem::io("find", &path, error))?;
     let text = std::fs::read_to_string(&path).map_err(|error| Problem::io("read", &path, error))?;
+    parse(path, text)
+}
+
+fn parse(path: PathBuf, text: String) -> Result<MapFile, Problem> {
     let file: MapFile =
         toml::from_str(&text).map_err(|error| toml_problem(&path, &text, error.message(), error.span()))?;
     Ok(MapFile { source: Source { path, text }, ..file })

@@ -84,7 +84,7 @@ impl<'a> Form<'a> {
     }
 
     /// `point` is the locale's decimal separator.
-    pub(super) fn value(self, variables: &Variables, point: &str) -> Result<Value, Problem> {
+    pub fn value(self, variables: &Variables, point: &str) -> Result<Value, Problem> {
         let expand = |text| variables.expand(text).map(|text| text.into_owned());
         Ok(match self {
             Form::Plain(text) if text.contains("${") => Value::Literal(expand(text)?),

@@ -39,6 +39,11 @@ impl Texts {
     }
 }
 
+/// What a sheet `Texts` holds in its first language.
+pub fn texts_of(sheet: &Sheet) -> Result<Variables, Problems> {
+    Ok(Language::read(sheet, None)?.values)
+}
+
 impl Language {
     /// Names stand in the first column. With no language given, the one next to them is taken.
     fn read(sheet: &Sheet, language: Option<&str>) -> Result<Language, Problems> {

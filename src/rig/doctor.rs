@@ -34,7 +34,7 @@ fn examine(rig: &Rig, tell: &mut dyn FnMut(Finding)) -> Result<(), Stop> {
         tell(Finding::Fine(format!("device {name}: its picture opens")));
     }
     let Some(arm) = &rig.hardware.arm else { return Ok(()) };
-    let Traits { name, pace, warnings } = arm.borrow().traits.clone();
+    let Traits { name, pace, warnings, .. } = arm.borrow().traits.clone();
     let (speed, acceleration) = (pace.speed[0].min(pace.speed[1]), pace.acceleration[0].min(pace.acceleration[1]));
     tell(Finding::Fine(format!(
         "the robot runs {name}, homes, and moves at {speed:.0} mm/s and {acceleration:.0} mm/s²"

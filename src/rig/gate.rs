@@ -1,7 +1,11 @@
 //! The gate that every move passes: steps in, a [`SafeStroke`] or a refusal out. Robots take nothing else.
 
+mod by_hand;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
+
+pub use by_hand::{Axis, HandGate};
 
 use super::file::{RobotEntry, Taught};
 use super::glass::{Displacement, Glass};

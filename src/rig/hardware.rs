@@ -26,6 +26,7 @@ pub struct Hardware {
     pub arm: Option<Rc<RefCell<Arm>>>,
     cameras: HashMap<String, Rc<RefCell<dyn Camera>>>,
     lock: Option<Lock>,
+    pub viewfinder: Option<super::Viewfinder>,
 }
 
 impl Hardware {
@@ -36,7 +37,16 @@ impl Hardware {
 
     pub fn on(file: &RigFile, bench: Option<Bench>, interrupt: Interrupt) -> Hardware {
         let clock = bench.as_ref().map_or_else(Clock::real, Bench::clock);
-        Hardware { file: file.clone(), clock, interrupt, bench, arm: None, cameras: HashMap::new(), lock: None }
+        Hardware {
+            file: file.clone(),
+            clock,
+            interrupt,
+            bench,
+            arm: None,
+            cameras: HashMap::new(),
+            lock: None,
+            viewfinder: None,
+        }
     }
 
     /// For those of the named devices that are under the robot, which is not connected yet.
@@ -73,18 +83,21 @@ impl Hardware {
         }))
     }
 
-    fn robot(&mut self, entry: &RobotEntry) -> Result<Box<dyn Robot>, Problem> {
+    pub fn robot(&mut self, entry: &RobotEntry) -> Result<Box<dyn Robot>, Problem> {
         let opener = match &self.bench {
             Some(bench) => simulated::port(bench),
             None => {
+                self.lock = None;
                 self.lock = Some(Lock::take(entry)?);
                 wire::serial(entry)
             }
         };
-        Ok(Box::new(Grbl::new(Wire::new(entry, opener, self.clock.clone()), self.interrupt.clone())))
+        let opener = self.viewfinder.iter().fold(opener, |opener, viewfinder| viewfinder.beside(opener));
+        let robot = Box::new(Grbl::new(Wire::new(entry, opener, self.clock.clone()), self.interrupt.clone()));
+        Ok(super::unhomed::counting_from_mark(entry, robot))
     }
 
-    fn camera(&mut self, entry: &CameraEntry) -> Result<Rc<RefCell<dyn Camera>>, Problem> {
+    pub fn camera(&mut self, entry: &CameraEntry) -> Result<Rc<RefCell<dyn Camera>>, Problem> {
         let interrupt = self.interrupt.clone();
         let camera: Rc<RefCell<dyn Camera>> = match (self.cameras.get(&entry.source), &self.bench) {
             (Some(shared), _) => shared.clone(),
@@ -98,6 +111,7 @@ impl Hardware {
                     .help("give the http:// address of an MJPEG stream"));
             }
         };
+        let camera = self.viewfinder.iter().fold(camera, |camera, viewfinder| viewfinder.follow(camera, &self.clock));
         self.cameras.insert(entry.source.clone(), camera.clone());
         Ok(camera)
     }

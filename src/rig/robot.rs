@@ -32,6 +32,8 @@ pub trait Robot {
 pub struct Traits {
     pub name: String,
     pub pace: Pace,
+    /// The length of each axis, in millimetres.
+    pub travel: Option<[f64; 3]>,
     /// Settings that will cause trouble, for `doctor`.
     pub warnings: Vec<Problem>,
 }

@@ -15,6 +15,10 @@ pub struct Still {
 }
 
 impl Still {
+    pub fn of(picture: Picture, name: String, clock: Clock) -> Still {
+        Still { picture, name, clock }
+    }
+
     pub fn open(path: &Path, size: Size, clock: Clock) -> Result<Still, Problem> {
         let name = shown_path(path);
         let decode = || image::ImageReader::open(path)?.with_guessed_format()?.decode();

@@ -29,11 +29,21 @@ pub struct Wire {
     name: String,
     place: Place,
     pub clock: Clock,
+    /// Whether the robot has switches to find its zero by.
+    pub homing: bool,
 }
 
 impl Wire {
     pub fn new(robot: &RobotEntry, opener: Opener, clock: Clock) -> Wire {
-        Wire { opener, port: None, received: Vec::new(), name: robot.port.clone(), place: robot.place.clone(), clock }
+        Wire {
+            opener,
+            port: None,
+            received: Vec::new(),
+            name: robot.port.clone(),
+            place: robot.place.clone(),
+            clock,
+            homing: robot.homing,
+        }
     }
 
     /// A fault of this robot; `what` goes on from "the robot".
@@ -93,9 +103,7 @@ impl Wire {
 }
 
 fn known_ports() -> String {
-    let ports = serialport::available_ports().unwrap_or_default().into_iter().map(|port| port.port_name);
-    // Linux lists its built-in ttyS ports whether or not they exist.
-    let names: Vec<String> = ports.filter(|name| !name.contains("ttyS")).collect();
+    let names: Vec<String> = super::ports().into_iter().map(|port| port.name).collect();
     if names.is_empty() {
         "this computer has no USB serial port now".into()
     } else {

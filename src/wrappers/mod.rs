@@ -79,6 +79,11 @@ impl Wrappers {
         problems.or(Wrappers { types, scripts })
     }
 
+    /// Every type, by its name.
+    pub fn types(&self) -> impl Iterator<Item = (&str, &dyn Wrapper)> {
+        self.types.iter().map(|(name, wrapper)| (name.as_str(), wrapper.as_ref()))
+    }
+
     pub fn of(&self, object: &Object) -> Result<&dyn Wrapper, Problem> {
         let found = self.types.iter().find(|(name, _)| *name == object.kind);
         found.map(|(_, wrapper)| wrapper.as_ref()).ok_or_else(|| {

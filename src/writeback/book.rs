@@ -34,7 +34,7 @@ pub(super) fn other_kind(book: &Path) -> Problem {
 }
 
 /// The program whose lock file lies beside a workbook, and what to do. Such a file can outlive a crash.
-pub(super) fn open_in(book: &Path) -> Option<(&'static str, String)> {
+pub fn open_in(book: &Path) -> Option<(&'static str, String)> {
     let names = [Some(book.to_path_buf()), book.canonicalize().ok()].into_iter().flatten();
     let mut locks = names.flat_map(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -53,7 +53,7 @@ pub(super) fn write(run: &Run, book: &Workbook, mut blocks: Vec<CapturedBlock>, 
             .collect();
         let problems = match book.patched(&edits) {
             Ok(bytes) => {
-                return match replace(run, book, &bytes) {
+                return match replace(run.folder, book, &bytes) {
                     Ok(old) => {
                         let (cells, path) = (counted(edits.len() as u64, "cell"), shown_path(book.path()));
                         written.lines.push(format!("Wrote {cells} to {path}; the old file is {}", shown_path(&old)));
@@ -76,9 +76,9 @@ pub(super) fn write(run: &Run, book: &Workbook, mut blocks: Vec<CapturedBlock>, 
     }
 }
 
-/// Gives the place of the old file.
-fn replace(run: &Run, book: &Workbook, bytes: &[u8]) -> Result<PathBuf, Problem> {
-    let old = keep_old(run, book)?;
+/// Keeps the old file in a folder, and gives its place.
+pub fn replace(keep_in: &Path, book: &Workbook, bytes: &[u8]) -> Result<PathBuf, Problem> {
+    let old = keep_old(keep_in, book)?;
     // Patching takes a moment, in which the tester may have opened or saved the workbook.
     let is_undisturbed = || match open_in(book.path()).is_none() && std::fs::read(book.path())? == book.bytes() {
         true => Ok(()),
@@ -89,8 +89,8 @@ fn replace(run: &Run, book: &Workbook, bytes: &[u8]) -> Result<PathBuf, Problem>
 }
 
 /// In `old/`, under its own name; where that is taken by another file, in `old-2/`, and so on.
-fn keep_old(run: &Run, book: &Workbook) -> Result<PathBuf, Problem> {
-    let mut folder = run.folder.join("old");
+fn keep_old(keep_in: &Path, book: &Workbook) -> Result<PathBuf, Problem> {
+    let mut folder = keep_in.join("old");
     for number in 2.. {
         let path = folder.join(book.path().file_name().unwrap_or_default());
         match std::fs::read(&path) {

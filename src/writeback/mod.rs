@@ -7,13 +7,14 @@ mod answers;
 mod book;
 mod list;
 mod relocate;
+pub mod template;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use book::obstacle;
+pub use book::{obstacle, open_in, replace};
 
 use crate::base::{Problem, Problems, Project, shown_path};
 use crate::journal::{self, CapturedBlock, Event, RunInfo, captured_blocks};

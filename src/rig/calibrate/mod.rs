@@ -39,7 +39,15 @@ pub fn calibrate(
     interrupt: Interrupt,
     tell: &mut dyn FnMut(Finding),
 ) -> Result<(), OpenError> {
-    let mut hardware = Hardware::new(file, interrupt)?;
+    calibrate_on(Hardware::new(file, interrupt)?, devices, tell)
+}
+
+pub fn calibrate_on(
+    mut hardware: Hardware,
+    devices: &[(&str, Size)],
+    tell: &mut dyn FnMut(Finding),
+) -> Result<(), OpenError> {
+    let file = hardware.file.clone();
     let posts = hardware.posts(devices)?;
     if posts.is_empty() {
         tell(Finding::Fine("no device here is under a camera, so there is nothing to calibrate".into()));

@@ -44,6 +44,7 @@ struct RobotTable {
     kind: RobotKind,
     port: Spanned<String>,
     baud: Option<Spanned<u32>>,
+    homing: Option<bool>,
     safe_z: Spanned<f64>,
     park: Spanned<Tip>,
 }
@@ -149,11 +150,17 @@ impl Reader<'_> {
         }
     }
 
-    fn robot(&mut self, RobotTable { kind: RobotKind::Grbl, port, baud, safe_z, park }: RobotTable) -> RobotEntry {
+    fn robot(
+        &mut self,
+        RobotTable { kind: RobotKind::Grbl, port, baud, homing, safe_z, park }: RobotTable,
+    ) -> RobotEntry {
         self.vet_millimetres(&safe_z, &[*safe_z.get_ref()]);
         self.vet_millimetres(&park, &park.get_ref().axes());
         if park.get_ref().z < *safe_z.get_ref() {
             self.refuse(&park, "the park position is below safe_z", "raise its third number; z grows upwards");
+        }
+        if homing == Some(false) && *park.get_ref() != Tip::default() {
+            self.refuse(&park, "a robot with no homing switches must park on its mark", "write park = [0, 0, 0]");
         }
         if let Some(baud) = baud.as_ref().filter(|baud| *baud.get_ref() == 0) {
             self.refuse(baud, "baud is 0", "most controllers use 115200");
@@ -164,6 +171,7 @@ impl Reader<'_> {
             place: self.place(&port),
             port: beside.unwrap_or(port.into_inner()),
             baud: baud.map_or(115_200, Spanned::into_inner),
+            homing: homing.unwrap_or(true),
             safe_z: safe_z.into_inner(),
             park: park.into_inner(),
         }

@@ -57,6 +57,8 @@ pub struct Taught {
 pub struct RobotEntry {
     pub port: String,
     pub baud: u32,
+    /// Without homing switches, places count from a mark on which the arm starts and parks.
+    pub homing: bool,
     pub safe_z: f64,
     pub park: Tip,
     pub place: Place,
@@ -117,7 +119,7 @@ impl RigFile {
         Ok(RigFile { path: None, ..RigFile::parse(Path::new(RigFile::BUILT_IN), "[sim]")? })
     }
 
-    pub(super) fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
+    pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
         load::parse(path, text)
     }
 
@@ -133,6 +135,15 @@ impl RigFile {
             Some(path) if self.sim.is_some() => format!("{} (simulated)", shown_path(path)),
             Some(path) => shown_path(path),
         }
+    }
+
+    /// None for the built-in rig.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.sim.is_some()
     }
 
     pub(super) fn place(&self) -> Place {
@@ -166,6 +177,21 @@ impl RigFile {
 impl DeviceEntry {
     pub fn is_still(&self) -> bool {
         matches!(self.link, Link::Still(_))
+    }
+
+    pub fn is_under_robot(&self) -> bool {
+        self.taught().is_some()
+    }
+
+    /// Whether it is under the robot, and was not calibrated with the corners that it has now.
+    pub fn needs_calibration(&self) -> bool {
+        self.taught()
+            .is_some_and(|taught| taught.calibration.as_ref().is_none_or(|known| known.robot_corners != taught.corners))
+    }
+
+    /// The screen's width and height in millimetres.
+    pub fn glass_mm(&self) -> Option<[f64; 2]> {
+        self.taught().map(super::glass::Glass::new).map(|glass| [glass.across.length(), glass.down.length()])
     }
 
     /// The names of the keys beside its screen.

@@ -171,7 +171,7 @@ impl Grbl {
             warnings.push(Problem::new(unlimited).help("set $130 to $132, then send $20=1"));
         }
         let name = ["FluidNC", "grblHAL"].into_iter().find(|name| identity.contains(name)).unwrap_or("Grbl");
-        Traits { name: name.into(), pace, warnings }
+        Traits { name: name.into(), pace, travel: per_axis(130, 1.0), warnings }
     }
 }
 
@@ -203,8 +203,8 @@ impl Robot for Grbl {
         // A greeting can be changed, so it is this answer that tells whether anyone is there.
         let identity = self.ask("$I\n")?.ok_or_else(|| self.mute())?;
         self.ask("$$\n")?.ok_or_else(|| self.mute())?;
-        if self.settings.get(&22) == Some(&0.0) {
-            let help = "taught places mean nothing without it: fit limit switches and send $22=1";
+        if self.wire.homing && self.settings.get(&22) == Some(&0.0) {
+            let help = "fit limit switches and send $22=1, or teach it with `tapsheet teach` as a robot with none";
             return Err(self.wire.fault("has homing switched off", help));
         }
         let traits = self.traits(&identity);
@@ -214,7 +214,8 @@ impl Robot for Grbl {
     }
 
     fn home(&mut self) -> Result<Tip, Stop> {
-        self.wire.send(b"$H\n")?;
+        // With no switches, it is only unlocked where it stands.
+        self.wire.send(if self.wire.homing { b"$H\n" } else { b"$X\n" })?;
         let by = self.wire.after(HOMING);
         loop {
             match self.reply(by)? {

@@ -1,0 +1,105 @@
+//! A robot and a camera in a person's hands, to find the places that a rig file needs.
+
+use std::path::Path;
+
+use super::camera::Eye;
+use super::gate::{Axis, HandGate, SafeStroke};
+use super::hardware::Hardware;
+use super::robot::Robot;
+use super::space::Tip;
+use super::{OpenError, RigFile, Viewfinder};
+use crate::base::{Interrupt, Problem, Problems, Stop};
+
+/// Stands in for the device that is not taught yet, so that the rig file's own reader vets the rest. No move uses it.
+const UNTAUGHT: &str = "device.A = { map = '', glass_z = -9, robot_corners = [[0, 0], [9, 0], [9, -9], [0, -9]] }\n";
+
+pub struct Jog {
+    /// None until it has homed, and after a fault.
+    homed: Option<Homed>,
+    hardware: Hardware,
+}
+
+struct Homed {
+    robot: Box<dyn Robot>,
+    gate: HandGate,
+    home: Tip,
+    at: Tip,
+}
+
+impl RigFile {
+    /// A rig of which only the keys of `[robot]` that reach it, and `[camera]`, are known.
+    pub fn untaught(path: &Path, mut robot: toml::Table, camera: toml::Table) -> Result<RigFile, Problems> {
+        robot.extend([("safe_z".into(), 0.into()), ("park".into(), vec![0; 3].into())]);
+        let tables = toml::Table::from_iter([("robot".into(), robot.into()), ("camera".into(), camera.into())]);
+        RigFile::parse(path, &format!("{UNTAUGHT}{tables}"))
+    }
+}
+
+impl Jog {
+    /// Opens the camera of a device. The robot is left alone.
+    pub fn new(file: &RigFile, device: &str, viewfinder: &Viewfinder, interrupt: Interrupt) -> Result<Jog, OpenError> {
+        let mut hardware = viewfinder.hardware(file, interrupt)?;
+        let taught = file.device(device).or(file.devices().first()).and_then(|device| device.taught());
+        let entry = taught.ok_or_else(|| Problem::new("this device is not under a robot"))?.camera.clone();
+        Eye { camera: hardware.camera(&entry)?, latency: entry.latency, entry, clock: hardware.clock.clone() }
+            .fresh()?;
+        Ok(Jog { homed: None, hardware })
+    }
+
+    /// A robot with no homing switches takes the person's word that the arm stands on its mark.
+    pub fn home(&mut self) -> Result<(), OpenError> {
+        let entry = self.hardware.file.robot.clone().ok_or_else(|| Problem::new("the rig has no robot"))?;
+        let mut robot = match self.homed.take() {
+            Some(homed) => homed.robot,
+            None => self.hardware.robot(&entry)?,
+        };
+        super::unhomed::vouch_for(&entry)?;
+        let traits = robot.connect()?;
+        let home = robot.home().inspect_err(|_| _ = robot.halt())?;
+        self.homed = Some(Homed { robot, gate: HandGate::new(home, traits.travel), home, at: home });
+        Ok(())
+    }
+
+    /// Where the finger is, in machine millimetres.
+    pub fn at(&self) -> Option<[f64; 3]> {
+        self.homed.as_ref().map(|homed| homed.at.axes())
+    }
+
+    pub fn nudge(&mut self, axis: Axis, mm: f64) -> Result<(), Stop> {
+        self.make(|homed| homed.gate.nudge(homed.at, axis, mm))
+    }
+
+    /// The finger touches something here. It is lifted off, and will never go much deeper.
+    pub fn touch_off(&mut self) -> Result<(), Stop> {
+        self.make(|homed| Ok(homed.gate.touch_off(homed.at)))
+    }
+
+    fn make(&mut self, stroke: impl FnOnce(&mut Homed) -> Result<SafeStroke, Problem>) -> Result<(), Stop> {
+        let homed = self.homed.as_mut().ok_or_else(|| Stop::Test(Problem::new("home the robot first")))?;
+        let (stroke, robot) = (stroke(homed).map_err(Stop::Test)?, &mut homed.robot);
+        // Some controllers shorten a move without a word, so the place is asked for.
+        let arrived = robot.perform(&stroke).and_then(|()| robot.finish()).and_then(|()| robot.position());
+        match arrived {
+            Ok(at) => homed.at = at,
+            Err(_) => self.halt(),
+        }
+        arrived.map(drop)
+    }
+
+    /// Brakes, and lifts the finger a little.
+    fn halt(&mut self) {
+        let Some(Homed { mut robot, mut gate, .. }) = self.homed.take() else { return };
+        if let Some(lift) = robot.halt().and_then(|at| gate.nudge(at, Axis::Z, 2.0).ok()) {
+            robot.perform(&lift).and_then(|()| robot.finish()).ok();
+        }
+    }
+}
+
+impl Drop for Jog {
+    fn drop(&mut self) {
+        match self.hardware.interrupt.check() {
+            Ok(()) => _ = self.make(|homed| Ok(homed.gate.back_to(homed.at, homed.home))),
+            Err(_) => self.halt(),
+        }
+    }
+}

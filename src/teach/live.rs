@@ -1,0 +1,54 @@
+//! The newest frame, on its way from the rig's thread to the page.
+
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use image::codecs::jpeg::JpegEncoder;
+
+use crate::rig::Shot;
+
+/// How long a request waits for a frame, and how long after that frames are still fetched.
+const PATIENCE: Duration = Duration::from_secs(2);
+const QUALITY: u8 = 82;
+
+#[derive(Default)]
+pub struct Live {
+    newest: Mutex<Newest>,
+    arrival: Condvar,
+}
+
+#[derive(Default)]
+struct Newest {
+    number: u64,
+    shot: Option<Shot>,
+    asked: Option<Instant>,
+}
+
+impl Live {
+    fn lock(&self) -> MutexGuard<'_, Newest> {
+        self.newest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn show(&self, shot: Option<Shot>) {
+        let mut newest = self.lock();
+        (newest.number, newest.shot) = (newest.number + 1, shot);
+        self.arrival.notify_all();
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.lock().asked.is_some_and(|asked| asked.elapsed() < 2 * PATIENCE)
+    }
+
+    /// Waits for a frame after the one of this number. Gives it as the camera sees it, or else straightened.
+    pub fn jpeg(&self, raw: bool, after: u64) -> Option<(u64, Vec<u8>)> {
+        let mut newest = self.lock();
+        newest.asked = Some(Instant::now());
+        let is_old = |newest: &mut Newest| newest.number == after || newest.shot.is_none();
+        let (newest, waited) = self.arrival.wait_timeout_while(newest, PATIENCE, is_old).ok()?;
+        let (number, shot) = (newest.number, newest.shot.clone().filter(|_| !waited.timed_out())?);
+        drop(newest);
+        let (image, mut jpeg) = (if raw { shot.raw() } else { shot.screen() }, Vec::new());
+        JpegEncoder::new_with_quality(&mut jpeg, QUALITY).encode_image(&*image).ok()?;
+        Some((number, jpeg))
+    }
+}

@@ -1,0 +1,231 @@
+//! Changes a TOML file as a JSON merge patch says, and keeps its comments, its order and every other line.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value as Json};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
+
+use crate::base::{Problem, toml_problem, write_atomically};
+
+/// Values replace values, objects are merged, and null removes.
+pub type Patch = Map<String, Json>;
+
+pub struct TomlFile {
+    pub path: PathBuf,
+    document: DocumentMut,
+    /// Whether its lines end as Windows ends them.
+    crlf: bool,
+}
+
+impl TomlFile {
+    /// Empty if it does not exist yet.
+    pub fn open(path: &Path) -> Result<TomlFile, Problem> {
+        let text = if path.exists() { std::fs::read_to_string(path) } else { Ok(String::new()) };
+        TomlFile::parse(path, &text.map_err(|error| Problem::io("read", path, error))?)
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<TomlFile, Problem> {
+        let document = text.parse::<DocumentMut>();
+        let document = document.map_err(|error| toml_problem(path, text, error.message(), error.span()))?;
+        Ok(TomlFile { path: path.into(), document, crlf: text.contains("\r\n") })
+    }
+
+    pub fn text(&self) -> String {
+        let text = self.document.to_string();
+        if self.crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
+    }
+
+    /// Its content, with each table as a list of pairs, since JavaScript would put keys that are numbers first.
+    pub fn pairs(&self) -> Json {
+        table_pairs(self.document.as_table())
+    }
+
+    pub fn merge(&mut self, patch: &Patch) -> Result<(), Problem> {
+        merge(self.document.as_table_mut(), patch, &mut Vec::new(), true).ok_or_else(|| {
+            Problem::new("a list holds something that is neither a number, a text nor a table").at(self.path.as_path())
+        })
+    }
+
+    /// Gives the last key of a path another name, where it stands.
+    pub fn rename(&mut self, path: &[String], to: &str) -> Result<(), Problem> {
+        let Some((from, parents)) = path.split_last() else { return Ok(()) };
+        let root: &mut dyn TableLike = self.document.as_table_mut();
+        let Some(table) = parents.iter().try_fold(root, |table, key| table.get_mut(key)?.as_table_like_mut()) else {
+            return Ok(());
+        };
+        if from != to && table.contains_key(to) {
+            return Err(Problem::new(format!("the name \"{to}\" is taken")).help("choose another"));
+        }
+        let keys: Vec<Key> = table.iter().filter_map(|(name, _)| table.key(name).cloned()).collect();
+        for key in keys {
+            let item = table.remove(key.get()).unwrap_or_default();
+            let key = if key.get() == from { Key::new(to).with_leaf_decor(key.leaf_decor().clone()) } else { key };
+            table.entry_format(&key).or_insert(item);
+        }
+        Ok(())
+    }
+
+    pub fn save(&self) -> Result<(), Problem> {
+        let folder = self.path.parent().unwrap_or(&self.path);
+        std::fs::create_dir_all(folder).map_err(|error| Problem::io("make", folder, error))?;
+        write_atomically(&self.path, self.text().as_bytes())
+    }
+}
+
+/// Whether a new table gets a `[header]`, as the manual writes it. The others stand in one line.
+fn has_header(path: &[String]) -> bool {
+    match path {
+        [_] | [_, _] => true,
+        [_, _, third] => third == "objects" || third == "layer",
+        [_, _, third, _] => third == "layer",
+        _ => false,
+    }
+}
+
+fn merge(table: &mut dyn TableLike, patch: &Patch, path: &mut Vec<String>, may_have_headers: bool) -> Option<()> {
+    for (key, change) in ordered(patch) {
+        path.push(key.clone());
+        match change {
+            Json::Null => drop(table.remove(key)),
+            Json::Object(inner) => {
+                if !table.get(key).is_some_and(Item::is_table_like) {
+                    let mut headed = Table::new();
+                    headed.set_implicit(!inner.is_empty());
+                    let has_header = may_have_headers && has_header(path);
+                    table.insert(key, if has_header { headed.into() } else { InlineTable::new().into() });
+                }
+                let item = table.get_mut(key)?;
+                let is_headed = item.is_table();
+                merge(item.as_table_like_mut()?, inner, path, is_headed)?;
+                // The blank before its closing brace belongs to what was its last value.
+                item.as_inline_table_mut()
+                    .filter(|table| !table.to_string().trim().contains('\n'))
+                    .map(InlineTable::fmt);
+            }
+            other => {
+                let mut new = value(other)?;
+                match table.get_mut(key).and_then(Item::as_value_mut) {
+                    Some(old) => {
+                        *new.decor_mut() = old.decor().clone();
+                        *old = new;
+                    }
+                    None => drop(table.insert(key, new.into())),
+                }
+            }
+        }
+        path.pop();
+    }
+    Some(())
+}
+
+/// What an entry is comes before where it is, and that before the rest.
+fn ordered(patch: &Patch) -> Vec<(&String, &Json)> {
+    const FIRST: [&str; 13] =
+        ["type", "kind", "robot", "camera", "port", "map", "shows", "text", "icon", "box", "keys", "from", "min"];
+    let mut entries: Vec<_> = patch.iter().collect();
+    entries.sort_by_key(|(key, _)| FIRST.iter().position(|first| first == key).unwrap_or(FIRST.len()));
+    entries
+}
+
+fn value(json: &Json) -> Option<Value> {
+    Some(match json {
+        Json::Null => return None,
+        Json::Bool(flag) => (*flag).into(),
+        Json::Number(number) => number.as_i64().map(Value::from).or(number.as_f64().map(Value::from))?,
+        Json::String(text) => text.into(),
+        Json::Array(items) => {
+            let mut array = items.iter().map(value).collect::<Option<Array>>()?;
+            if items.len() > 1 && items.iter().all(Json::is_object) {
+                array.iter_mut().for_each(|item| item.decor_mut().set_prefix("\n  "));
+                array.set_trailing_comma(true);
+                array.set_trailing("\n");
+            }
+            array.into()
+        }
+        Json::Object(entries) => {
+            let entries = ordered(entries).into_iter().map(|(key, entry)| Some((key, value(entry)?)));
+            entries.collect::<Option<InlineTable>>()?.into()
+        }
+    })
+}
+
+fn table_pairs(table: &dyn TableLike) -> Json {
+    let item = |item: &Item| match item {
+        Item::Value(value) => value_json(value),
+        Item::Table(table) => table_pairs(table),
+        Item::ArrayOfTables(tables) => tables.iter().map(|table| table_pairs(table)).collect(),
+        Item::None => Json::Null,
+    };
+    serde_json::json!({ "pairs": table.iter().map(|(key, entry)| (key, item(entry))).collect::<Vec<_>>() })
+}
+
+fn value_json(value: &Value) -> Json {
+    match value {
+        Value::String(text) => text.value().as_str().into(),
+        Value::Integer(number) => (*number.value()).into(),
+        Value::Float(number) => (*number.value()).into(),
+        Value::Boolean(flag) => (*flag.value()).into(),
+        Value::Datetime(moment) => moment.value().to_string().into(),
+        Value::Array(items) => items.iter().map(value_json).collect(),
+        Value::InlineTable(table) => table_pairs(table),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const MAP: &str = r#"# Ours.
+size = [480, 800]   # pixels
+
+[screen.Home.objects]
+# The big one.
+Go    = { type = "button", box = [1, 2, 3, 4] }   # green
+Title = { type = "label", box = [5, 6, 7, 8] }
+
+[screen.Last]
+shows = "Bye"
+"#;
+
+    fn merged(text: &str, patch: &Json) -> TomlFile {
+        let mut file = TomlFile::parse(Path::new("map.toml"), text).unwrap();
+        file.merge(patch.as_object().unwrap()).unwrap();
+        file
+    }
+
+    #[test]
+    fn a_change_keeps_comments_order_and_line_ends() {
+        let objects =
+            json!({ "Go": { "box": [9, 9, 9, 9], "secret": true }, "New \"1\"": { "text": "a", "type": "button" } });
+        let expected = MAP.replace("[1, 2, 3, 4] }", "[9, 9, 9, 9], secret = true }");
+        let expected = expected.replace("8] }\n", "8] }\n'New \"1\"' = { type = \"button\", text = \"a\" }\n");
+        let patch = json!({ "screen": { "Home": { "objects": objects } } });
+        assert_eq!(merged(MAP, &patch).text(), expected);
+        assert_eq!(merged(&MAP.replace('\n', "\r\n"), &patch).text(), expected.replace('\n', "\r\n"));
+    }
+
+    #[test]
+    fn a_renamed_entry_keeps_its_place_and_never_replaces_another() {
+        let (mut file, path) = (merged(MAP, &json!({})), ["screen", "Home", "objects", "Go"].map(String::from));
+        assert!(file.rename(&path, "Title").is_err());
+        file.rename(&path, "Start").unwrap();
+        file.rename(&path[..2], "First").unwrap();
+        assert_eq!(file.text(), MAP.replace("Go  ", "Start  ").replace("Home", "First"));
+    }
+
+    #[test]
+    fn any_text_comes_back_as_it_was_given() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let mut text = || -> String {
+                (0..rng.usize(..6)).map(|_| ['"', '\'', '\\', '\n', '.', '#', 'é', ']', '\0'][rng.usize(..9)]).collect()
+            };
+            let (screen, name, shown) = (text(), text(), text());
+            let patch = json!({ "screen": { &screen: { "objects": { &name: { "text": shown } } } } });
+            let read: toml::Table = merged(MAP, &patch).text().parse().unwrap();
+            assert_eq!(read["screen"][&screen]["objects"][&name]["text"].as_str(), Some(shown.as_str()));
+        }
+    }
+}
