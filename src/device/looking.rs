@@ -106,14 +106,22 @@ impl Device {
         let mut restless = Restless::new(look.area, look.wide);
         let mut standing: Option<Judgement<T>> = None;
         let mut objection: Option<Verdict> = None;
-        let mut suspected = false;
+        let (mut suspected, mut flickered) = (false, false);
         loop {
-            if standing.is_some() && look.purpose != Purpose::Transient {
+            if standing.is_some() && !flickered && look.purpose != Purpose::Transient {
                 self.clock.sleep(WATCHFUL);
             }
             let frame = self.frame(look)?;
             let still = restless.is_still(&previous, &frame);
-            standing = standing.filter(|known| !restless.differs(&known.frame, &frame.picture, known.focus));
+            // One frame that differs may be a burst of noise, which must neither end the quiet nor earn a new reading.
+            let differs =
+                standing.as_ref().is_some_and(|known| restless.differs(&known.frame, &frame.picture, known.focus));
+            flickered = differs && !flickered && frame.exposed < deadline + quiet * 2;
+            if flickered {
+                previous = frame;
+                continue;
+            }
+            standing = standing.filter(|_| !differs);
             if standing.is_none() && still {
                 let judgement = self.judge_once(look, &previous, &frame, judge)?;
                 if let Err(verdict) = &judgement.result {

@@ -2,7 +2,7 @@
 
 use super::built_in::{Cell, Compiled, compare_state, needs, placed};
 use crate::base::{Problem, Rect, Value, Verdict, did_you_mean, name_key};
-use crate::device::{Attempt, Device, Look, Sight};
+use crate::device::{Attempt, Device, Look, Sight, passing};
 use crate::gui_map::Object;
 use crate::vision::{self, Icon};
 
@@ -135,21 +135,40 @@ pub fn radio(cell: Cell) -> Compiled {
 /// The verdict on the name of the option that is on.
 fn chosen(sight: &mut Sight, group: &Object, value: &Value) -> Attempt<Verdict> {
     let within = sight.rests_on(sight.area);
-    let mut options: Vec<(String, bool, Rect)> =
-        group.options.iter().map(|(name, mark)| (name.clone(), true, mark.grown(4.0))).collect();
-    if options.is_empty() {
-        // A round mark is easily read as a letter, but no label is so short and so square.
-        let labels = sight.words(within).into_iter().filter(|line| line.area.width > line.area.height * 1.3);
-        options.extend(labels.map(|line| (line.text, line.sure, mark_of(line.area, group, within))));
-    }
     let mut on = Vec::new();
-    for (name, sure, mark) in options {
-        if marked(sight, group, mark)?.0 {
-            on.push(if sure {
-                Ok(name)
-            } else {
-                Err(Verdict::unreadable("the chosen option cannot be read for certain").seeing(name))
-            }?);
+    for (name, mark) in &group.options {
+        on.extend(marked(sight, group, mark.grown(4.0))?.0.then(|| name.clone()));
+    }
+    if group.options.is_empty() {
+        // No label is as square as a mark.
+        let mut labels = vision::text_boxes(sight.picture, within);
+        labels.retain(|label| label.width > label.height * 1.3);
+        for &label in &labels {
+            let before = labels
+                .iter()
+                .filter(|other| other.right() < label.x && other.y < label.bottom() && label.y < other.bottom());
+            let free = Rect::from_edges(
+                before.map(|other| other.right()).fold(within.x, f32::max),
+                within.y,
+                f32::MAX,
+                f32::MAX,
+            );
+            // A mark that stands close is taken for the label's first letter.
+            let start = Rect::new(label.x, label.y, label.height * 1.2, label.height).grown(3.0);
+            let (is_on, mark) = marked(sight, group, mark_of(label, group, within).clipped(free))
+                .or_else(|_| marked(sight, group, start))?;
+            if is_on {
+                let text = Rect::from_edges(
+                    (label.x - 4.0).max(mark.right()),
+                    label.y - 4.0,
+                    label.right() + 4.0,
+                    label.bottom() + 4.0,
+                );
+                on.extend(passing(sight.judge_apart(text, mark, &Value::Capture))?.seen);
+            }
+        }
+        if labels.is_empty() {
+            return Err(Verdict::failed("there are no options on the screen").into());
         }
     }
     sight.compare(value, &on.join(", "))

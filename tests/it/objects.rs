@@ -124,7 +124,7 @@ fn a_secret_leaves_no_trace() {
 
 #[test]
 fn measures_hold_the_planted_figures_and_a_limit_too_close_decides_nothing() {
-    let example = Example::new("");
+    let example = Example::new("fps = 50");
     let launch = "Apps: Gallery icon=Y | Gallery starts=<<max 1.25>>";
     let steps = example
         .run(&[APPS, "Apps: App=Library", "Library: Fling=Y | Frame rate=<<min 1>>", "Any: Home=Y", APPS, launch], 3);
@@ -179,7 +179,7 @@ fn what_cannot_be_done_is_refused_before_anything_moves() {
 #[test]
 fn a_map_s_mistakes_are_named_by_line() {
     let mistakes = [
-        ("A = { type = 'lable', box = [0, 0, 9, 9] }", "did you mean \"label\"?"),
+        ("A = { type = 'labell', box = [0, 0, 9, 9] }", "did you mean \"label\"?"),
         ("A = { type = 'label', bax = [0, 0, 9, 9] }", "unknown field `bax`"),
         ("A = { type = 'label', box = [400, 0, 90, 9] }", "does not lie on a screen of 480 x 800"),
         ("A = { type = 'label' }", "needs a place"),

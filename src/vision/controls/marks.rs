@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use super::ink::{Ink, apart, channels, chroma, ground, tones};
+use super::ink::{Ink, Tone, apart, channels, chroma, ground, tones};
 use crate::base::{Point, Rect};
 use crate::vision::Picture;
 use crate::vision::plane::{Bounds, Plane, mean, quantile};
@@ -108,26 +108,23 @@ pub fn switched_on(picture: &Picture, area: Rect) -> Option<(bool, Rect)> {
 
 /// The middle of a slider's knob: a disc or a square, or else where the control is thickest.
 pub fn knob(picture: &Picture, area: Rect) -> Option<Point> {
-    let along = |at: Point, step: f32| match area.width >= area.height {
-        true => ground(picture, Rect::around(Point::new(at.x + step, at.y), 4.0, 3.0)),
-        false => ground(picture, Rect::around(Point::new(at.x, at.y + step), 3.0, 4.0)),
+    let knob =
+        mark_in(picture, area, (0.27 * area.width.min(area.height)) as i32).or_else(|| thickest(picture, area))?;
+    // Blur and noise can make an outline within the filled part of a track, but a track changes only at its knob.
+    let level = area.width >= area.height;
+    let samples = (2..=38u8)
+        .map(|step| f32::from(step) / 40.0)
+        .map(|share| if level { area.at(share, 0.5) } else { area.at(0.5, share) });
+    let track: Vec<Option<Tone>> =
+        samples.map(|at| (!knob.grown(4.0).holds(at)).then(|| ground(picture, Rect::around(at, 3.0, 3.0)))).collect();
+    let is_even = |side: &[Option<Tone>]| {
+        let chromas = || side.iter().flatten().map(|tone| chroma(*tone));
+        side.is_empty() || quantile(chromas(), 0.9) - quantile(chromas(), 0.1) < 24.0
     };
-    // Blur and noise can make an outline within the filled part of a track, but a knob is where the filling ends.
-    let is_amid_filling = |mark: &Rect| {
-        let [before, after] = [-1.0, 1.0].map(|way| along(mark.centre(), way * (mark.width / 2.0 + 6.0)));
-        let length = area.width.max(area.height);
-        let track = (-8..=8).map(|step| along(area.centre(), length * step as f32 / 20.0));
-        apart(before, after) < 25.0 && quantile(track.map(|tone| apart(tone, before)), 0.85) > 40.0
-    };
-    let mark =
-        mark_in(picture, area, (0.27 * area.width.min(area.height)) as i32).map(|mark| (mark, is_amid_filling(&mark)));
-    match mark {
-        Some((mark, amid_filling)) => (!amid_filling).then(|| mark.centre()),
-        None => thickest(picture, area),
-    }
+    track.split(Option::is_none).all(is_even).then(|| knob.centre())
 }
 
-fn thickest(picture: &Picture, area: Rect) -> Option<Point> {
+fn thickest(picture: &Picture, area: Rect) -> Option<Rect> {
     let upright = area.height > area.width;
     let turned = |rect: Rect| if upright { Rect::new(rect.y, rect.x, rect.height, rect.width) } else { rect };
     let mut crop = picture.crop(area);
@@ -149,5 +146,5 @@ fn thickest(picture: &Picture, area: Rect) -> Option<Point> {
     let thick =
         Bounds::around(raw.bounds().points().filter(|(x, _)| thicknesses.at(*x, 0) >= 0.4 * track + 0.6 * thickest))?;
     let knob = crop.to_screen(Bounds::new(thick.columns(), 0..strength.height).rect());
-    (thickest >= track * 1.3 + 1.0 && thick.width() as f32 <= 2.0 * thickest).then(|| turned(knob).centre())
+    (thickest >= track * 1.3 + 1.0 && thick.width() as f32 <= 2.0 * thickest).then(|| turned(knob))
 }
