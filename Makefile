@@ -2,7 +2,7 @@
 # Everything is built in release mode, once: reading pictures is too slow without it.
 
 PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
-TEST_PACKAGES :=
+TEST_PACKAGES := ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base
 
 .PHONY: build demo test lint
 

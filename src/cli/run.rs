@@ -10,7 +10,7 @@ use crate::base::{EngineChoice, Interrupt, OnFail, Problem, Problems, Settings, 
 use crate::journal::{self, Event, Journal, RunInfo, Status};
 use crate::plan::{Ask, Request};
 use crate::report::{self, Progress, Run, RunFolder};
-use crate::rig::{OpenError, Rig};
+use crate::rig::{self, OpenError, Rig};
 use crate::runner::{self, Conditions, Listener};
 use crate::vision::Reader;
 use crate::writeback;
@@ -33,6 +33,9 @@ pub struct Args {
     /// Only list what GEN captures, for `tapsheet accept`
     #[arg(long)]
     review: bool,
+    /// Record the run, and link each step to its moment (needs ffmpeg)
+    #[arg(long)]
+    video: bool,
     /// Never ask the operator
     #[arg(long)]
     batch: bool,
@@ -77,7 +80,8 @@ fn carry_out(args: &Args, request: Request) -> Ending {
     settings.on_fail = args.on_fail.unwrap_or(settings.on_fail);
     settings.engine = args.engine.unwrap_or(settings.engine);
     let (target, setting, out, review) = (&args.target, &args.selection.setting, args.out.as_deref(), args.review);
-    let outing = Outing { target, setting, out, settings, review, regenerate, interrupt, progress, ask };
+    let outing =
+        Outing { target, setting, out, settings, review, video: args.video, regenerate, interrupt, progress, ask };
     record(outing, &planned, |rig, reader, conditions, listener| runner::run(plan, rig, reader, conditions, listener))
 }
 
@@ -88,6 +92,7 @@ pub(super) struct Outing<'a> {
     pub out: Option<&'a Path>,
     pub settings: Settings,
     pub review: bool,
+    pub video: bool,
     pub regenerate: bool,
     pub interrupt: Interrupt,
     pub progress: Progress,
@@ -101,6 +106,13 @@ pub(super) fn record(
     work: impl FnOnce(&mut Rig, Reader, Conditions, Listener) -> journal::Ending,
 ) -> Ending {
     let Planned { project, plan, .. } = planned;
+    let operator = args.ask.and(Operator::find(args.progress.bar(), args.interrupt.clone()));
+    if operator.is_none() && planned.rig.needs_operator() {
+        return Err(rig::no_operator().into());
+    }
+    if args.video {
+        rig::require_ffmpeg("--video")?;
+    }
     let reader = Reader::new(&args.settings)?;
     let started = Event::RunStarted(run_info(&args, planned, reader.name())?);
     let folder = match args.out {
@@ -123,8 +135,16 @@ pub(super) fn record(
     let mut refused = Problems::default();
     let (ending, at) = match Rig::open(&planned.rig, &sizes, args.interrupt.clone()) {
         Ok(mut rig) => {
-            let conditions =
-                Conditions { settings: &args.settings, folder: &folder.path, interrupt: args.interrupt, ask: args.ask };
+            if let Some(operator) = operator {
+                rig.attend(move |instruction| drop(operator.ask(instruction, "")));
+            }
+            let conditions = Conditions {
+                settings: &args.settings,
+                folder: &folder.path,
+                video: args.video,
+                interrupt: args.interrupt,
+                ask: args.ask,
+            };
             (work(&mut rig, reader, conditions, &mut listener), rig.clock().now().seconds())
         }
         Err(OpenError::Stop(Stop::Interrupted)) => (journal::Ending::Interrupted, 0.0),

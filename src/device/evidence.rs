@@ -1,8 +1,5 @@
 //! What a step saw and did, for the reports. Nothing of a secret gets into it.
 
-use image::Rgb;
-use imageproc::drawing::draw_filled_rect_mut;
-
 use crate::base::{Point, Rect};
 use crate::gui_map::{Object, ScreenMap};
 use crate::rig::Gesture;
@@ -57,13 +54,9 @@ impl Witness {
 
     /// Where the finger went would spell a secret out.
     pub fn touched(&mut self, gesture: &Gesture) {
-        let points = match *gesture {
-            _ if self.step_is_secret => vec![],
-            Gesture::Tap(at) | Gesture::DoubleTap(at) | Gesture::LongPress(at, _) => vec![at],
-            Gesture::Drag(from, to) | Gesture::Swipe(from, to) => vec![from, to],
-            Gesture::HardKey(_) => vec![],
-        };
-        self.evidence.touches.extend(points);
+        if !self.step_is_secret {
+            self.evidence.touches.extend(gesture.points());
+        }
     }
 
     pub fn note(&mut self, note: String) {
@@ -75,18 +68,7 @@ impl Witness {
     }
 
     pub fn blanked(&self, mut picture: Picture) -> Picture {
-        for (_, area) in &self.secrets {
-            let covered = area.clipped(picture.area);
-            if !covered.is_empty() {
-                let pixels = picture.to_pixels(covered).grown(2.0);
-                let patch = imageproc::rect::Rect::at(pixels.x as i32, pixels.y as i32);
-                draw_filled_rect_mut(
-                    &mut picture.image,
-                    patch.of_size(pixels.width as u32, pixels.height as u32),
-                    Rgb([60; 3]),
-                );
-            }
-        }
+        self.secrets.iter().for_each(|(_, area)| picture.blank(*area));
         picture
     }
 }

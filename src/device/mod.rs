@@ -161,6 +161,7 @@ impl Device {
         let timeout = object.timeout_s.map_or(self.usual.timeout, Duration::from_secs_f64);
         (self.patience, self.way_is_clear, self.dismissals) = (Patience { timeout, ..self.usual }, false, 0);
         self.witness.begin(object);
+        self.screen.introduce(object);
         let verdict = caught(step(self))?.unwrap_or_else(|verdict| verdict);
         if !verdict.is_pass() {
             self.screen.vouch()?;

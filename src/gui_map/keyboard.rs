@@ -91,6 +91,20 @@ impl Keyboard {
         self.layers[&self.start].keys.values().copied()
     }
 
+    /// What the key at a place is called on each layer, for a person.
+    pub fn labels_at(&self, at: Point) -> Vec<String> {
+        let mut labels = Vec::from_iter((at == self.backspace).then(|| "backspace".to_owned()));
+        for layer in self.layers.values() {
+            let characters =
+                layer.keys.iter().filter(|(_, key)| **key == at).map(|(character, _)| format!("\"{character}\""));
+            let switches = layer.to.iter().filter(|(_, key)| **key == at).map(|(name, _)| format!("for {name}"));
+            labels.extend(characters.chain(switches));
+        }
+        labels.sort();
+        labels.dedup();
+        labels
+    }
+
     /// Adds the fewest taps that bring up a wanted layer, and names that layer.
     fn switch<'a>(
         &'a self,

@@ -159,11 +159,11 @@ impl Planner<'_> {
         };
         let object = self.note(object, &name)?;
         let device = &self.rig.devices()[draft.context.device];
-        // A still picture stands in for any device, so that workbooks can be checked with no rig at hand.
-        let is_missing =
-            |key: &&str| !device.is_still() && !device.hard_keys().iter().any(|known| name_key(known) == name_key(key));
+        let is_missing = |key: &&str| {
+            !device.has_any_key() && !device.hard_keys().iter().any(|known| name_key(known) == name_key(key))
+        };
         if let Some(key) = object.hard_key().filter(is_missing) {
-            let help = did_you_mean(key, device.hard_keys()).unwrap_or("teach it in the rig file".into());
+            let help = did_you_mean(key, device.hard_keys()).unwrap_or(device.help_on_keys());
             let problem = Problem::new(format!("the rig's device {} has no key \"{key}\"", device.name));
             self.problems.0.push(problem.at(name).help(help));
         }

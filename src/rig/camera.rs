@@ -8,6 +8,7 @@ use std::time::Duration;
 use image::RgbImage;
 
 use super::file::CameraEntry;
+use super::footage::Raw;
 use crate::base::{Clock, Problem, Stop, Time};
 
 /// A camera that gives no new frame for this long has failed.
@@ -24,6 +25,9 @@ pub trait Camera {
     /// A frame that arrived after one moment, with its arrival; or, when the other moment comes first, why there is none.
     /// A frame identical to the one before is no frame: a living sensor always has noise.
     fn frame_after(&mut self, after: Time, pick: Pick, by: Time) -> Result<(Time, Arc<RgbImage>), Missing>;
+
+    /// The frames that have arrived since a moment and are at hand. With `all`, also those that nobody has asked for.
+    fn kept(&mut self, after: Time, all: bool) -> Vec<(Time, Raw)>;
 
     /// Drops the connection and makes a new one.
     fn reconnect(&mut self);

@@ -33,6 +33,7 @@ fn examine(rig: &Rig, tell: &mut dyn FnMut(Finding)) -> Result<(), Stop> {
     for (name, _) in &rig.stills {
         tell(Finding::Fine(format!("device {name}: its picture opens")));
     }
+    rig.remotes.iter().flat_map(|remote| remote.borrow_mut().examine()).for_each(&mut *tell);
     let Some(arm) = &rig.hardware.arm else { return Ok(()) };
     let Traits { name, pace, warnings, .. } = arm.borrow().traits.clone();
     let (speed, acceleration) = (pace.speed[0].min(pace.speed[1]), pace.acceleration[0].min(pace.acceleration[1]));

@@ -40,6 +40,12 @@ impl Glass {
         }
     }
 
+    /// A screen that lies under no robot, as large as a phone's with so many pixels.
+    pub fn flat(size: Size) -> Glass {
+        let (across, down) = (BedMm::new(size.width.into(), 0.0) * 0.125, BedMm::new(0.0, size.height.into()) * 0.125);
+        Glass { centre: BedMm::default(), across, down, heights: [0.0; 3] }
+    }
+
     pub fn displaced(&self, by: &Displacement) -> Glass {
         let (across, down) = (self.across.turned(by.radians), self.down.turned(by.radians));
         Glass { centre: by.of(self.centre), across, down, heights: self.heights }

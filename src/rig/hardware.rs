@@ -6,10 +6,14 @@ use std::rc::Rc;
 
 use super::arm::Arm;
 use super::camera::{Camera, Eye};
-use super::file::{CameraEntry, DeviceEntry, RigFile, RobotEntry};
+use super::ffmpeg::Ffmpeg;
+use super::file::{CameraEntry, DeviceEntry, Driver, RigFile, RobotEntry};
 use super::grbl::Grbl;
 use super::lock::Lock;
+use super::marlin::Marlin;
 use super::mjpeg::{self, Mjpeg};
+use super::program::Program;
+use super::remote::manual::Attendant;
 use super::robot::Robot;
 use super::simulated::{self, SimCamera};
 use super::station::Post;
@@ -24,6 +28,7 @@ pub struct Hardware {
     pub interrupt: Interrupt,
     pub bench: Option<Bench>,
     pub arm: Option<Rc<RefCell<Arm>>>,
+    pub attendant: Attendant,
     cameras: HashMap<String, Rc<RefCell<dyn Camera>>>,
     lock: Option<Lock>,
     pub viewfinder: Option<super::Viewfinder>,
@@ -43,6 +48,7 @@ impl Hardware {
             interrupt,
             bench,
             arm: None,
+            attendant: Rc::default(),
             cameras: HashMap::new(),
             lock: None,
             viewfinder: None,
@@ -70,8 +76,7 @@ impl Hardware {
         };
         self.arm = Some(arm.clone());
         let before = self.file.devices().iter().take_while(|other| other.name != device.name);
-        let (berth, entry) = (before.filter_map(DeviceEntry::taught).count(), taught.camera.clone());
-        let eye = Eye { camera: self.camera(&entry)?, latency: entry.latency, entry, clock: self.clock.clone() };
+        let (berth, eye) = (before.filter_map(DeviceEntry::taught).count(), self.eye(&taught.camera)?);
         Ok(Some(Post {
             name: device.name.clone(),
             place: device.place.clone(),
@@ -84,32 +89,40 @@ impl Hardware {
     }
 
     pub fn robot(&mut self, entry: &RobotEntry) -> Result<Box<dyn Robot>, Problem> {
-        let opener = match &self.bench {
-            Some(bench) => simulated::port(bench),
-            None => {
-                self.lock = None;
-                self.lock = Some(Lock::take(entry)?);
-                wire::serial(entry)
-            }
+        self.lock = None;
+        if self.bench.is_none() {
+            let address = match &entry.driver {
+                Driver::Program(command) => format!("{:?}", (&command.program, &command.args)),
+                Driver::Grbl | Driver::Marlin => entry.port.clone(),
+            };
+            self.lock = Some(Lock::take(&format!("the robot on {}", entry.port), &address, &entry.place)?);
+        }
+        let wire = || {
+            let opener = self.bench.as_ref().map_or_else(|| wire::serial(entry), simulated::port);
+            let opener = self.viewfinder.iter().fold(opener, |opener, viewfinder| viewfinder.beside(opener));
+            Wire::new(entry, opener, self.clock.clone())
         };
-        let opener = self.viewfinder.iter().fold(opener, |opener, viewfinder| viewfinder.beside(opener));
-        let robot = Box::new(Grbl::new(Wire::new(entry, opener, self.clock.clone()), self.interrupt.clone()));
+        let robot: Box<dyn Robot> = match &entry.driver {
+            Driver::Grbl => Box::new(Grbl::new(wire(), self.interrupt.clone())),
+            Driver::Marlin => Box::new(Marlin::new(wire(), entry.safe_z, self.interrupt.clone())),
+            Driver::Program(command) => Box::new(Program::new(entry, command, self.interrupt.clone())),
+        };
         Ok(super::unhomed::counting_from_mark(entry, robot))
     }
 
-    pub fn camera(&mut self, entry: &CameraEntry) -> Result<Rc<RefCell<dyn Camera>>, Problem> {
+    pub fn eye(&mut self, entry: &CameraEntry) -> Result<Eye, Problem> {
+        Ok(Eye { camera: self.camera(entry)?, latency: entry.latency, entry: entry.clone(), clock: self.clock.clone() })
+    }
+
+    fn camera(&mut self, entry: &CameraEntry) -> Result<Rc<RefCell<dyn Camera>>, Problem> {
         let interrupt = self.interrupt.clone();
         let camera: Rc<RefCell<dyn Camera>> = match (self.cameras.get(&entry.source), &self.bench) {
             (Some(shared), _) => shared.clone(),
             (None, Some(bench)) => Rc::new(RefCell::new(SimCamera::new(bench, &entry.source, interrupt))),
-            (None, None) if entry.source.starts_with("http://") => {
+            (None, None) if entry.is_http() => {
                 Rc::new(RefCell::new(Mjpeg::start(mjpeg::http(&entry.source), self.clock.clone(), interrupt)))
             }
-            (None, None) => {
-                return Err(Problem::new(format!("cannot open the camera \"{}\"", entry.shown_source()))
-                    .at(entry.place.clone())
-                    .help("give the http:// address of an MJPEG stream"));
-            }
+            (None, None) => Rc::new(RefCell::new(Ffmpeg::start(entry, self.clock.clone(), interrupt)?)),
         };
         let camera = self.viewfinder.iter().fold(camera, |camera, viewfinder| viewfinder.follow(camera, &self.clock));
         self.cameras.insert(entry.source.clone(), camera.clone());

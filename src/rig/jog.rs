@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::camera::Eye;
 use super::gate::{Axis, HandGate, SafeStroke};
 use super::hardware::Hardware;
 use super::robot::Robot;
@@ -41,8 +40,7 @@ impl Jog {
         let mut hardware = viewfinder.hardware(file, interrupt)?;
         let taught = file.device(device).or(file.devices().first()).and_then(|device| device.taught());
         let entry = taught.ok_or_else(|| Problem::new("this device is not under a robot"))?.camera.clone();
-        Eye { camera: hardware.camera(&entry)?, latency: entry.latency, entry, clock: hardware.clock.clone() }
-            .fresh()?;
+        hardware.eye(&entry)?.fresh()?;
         Ok(Jog { homed: None, hardware })
     }
 

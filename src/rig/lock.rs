@@ -6,17 +6,16 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use super::file::RobotEntry;
-use crate::base::Problem;
+use crate::base::{Place, Problem};
 
 pub struct Lock {
     _file: File,
 }
 
 impl Lock {
-    /// Rig files that name the same port share a lock.
-    pub fn take(robot: &RobotEntry) -> Result<Lock, Problem> {
-        let key: String = Sha256::digest(&robot.port).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    /// Rig files that name the same address share a lock. `what` is the robot or the device that is there.
+    pub fn take(what: &str, address: &str, place: &Place) -> Result<Lock, Problem> {
+        let key: String = Sha256::digest(address).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
         let path = std::env::temp_dir().join(format!("tapsheet-rig-{key}.lock"));
         // Another user's file can be read but not written, which is enough to lock it.
         let file = File::create_new(&path)
@@ -33,8 +32,8 @@ impl Lock {
             Err(TryLockError::Error(error)) => Err(Problem::io("lock", &path, error)),
             Err(TryLockError::WouldBlock) => {
                 let holder = std::fs::read_to_string(note).unwrap_or("another run".into());
-                Err(Problem::new(format!("the robot on {} is in use by {holder}", robot.port))
-                    .at(robot.place.clone())
+                Err(Problem::new(format!("{what} is in use by {holder}"))
+                    .at(place.clone())
                     .help("wait for that to end, or stop it"))
             }
         }
@@ -54,16 +53,15 @@ fn sign(note: &Path) -> std::io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rig::RigFile;
 
     #[test]
     fn a_second_user_of_a_port_is_told_who_has_it_until_that_lets_go() {
         let port = format!("test port {}", std::process::id());
-        let robot = RobotEntry { port, ..RigFile::built_in().unwrap().robot.unwrap() };
-        let first = Lock::take(&robot).unwrap();
-        let refusal = Lock::take(&robot).err().unwrap();
+        let take = || Lock::take("the robot", &port, &Path::new("rig.toml").into());
+        let first = take().unwrap();
+        let refusal = take().err().unwrap();
         assert!(refusal.message.contains(&format!("process {}", std::process::id())), "{refusal}");
         drop(first);
-        assert!(Lock::take(&robot).is_ok());
+        assert!(take().is_ok());
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use image::{ImageFormat, RgbImage};
 
 use super::camera::{Camera, Missing, Pick};
+use super::footage::Raw;
 use crate::base::{Clock, Interrupt, Time};
 
 const KEPT: Duration = Duration::from_secs(10);
@@ -167,6 +168,11 @@ impl Camera for Mjpeg {
                 return Err(damage.unwrap_or(Missing::Silent("no frame comes".into())));
             }
         }
+    }
+
+    fn kept(&mut self, after: Time, _: bool) -> Vec<(Time, Raw)> {
+        let frames = &self.inbox.lock().frames;
+        frames.iter().filter(|(arrived, _)| *arrived > after).map(|(at, jpeg)| (*at, Raw::Jpeg(jpeg.clone()))).collect()
     }
 
     fn reconnect(&mut self) {

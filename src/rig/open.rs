@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::calibrate::learn;
 use super::file::Link;
 use super::hardware::Hardware;
+use super::remote::Remote;
 use super::station::{Post, Station};
 use super::still::Still;
 use super::{RigFile, Screen};
@@ -37,6 +38,7 @@ impl From<Stop> for OpenError {
 
 pub struct Rig {
     pub(super) stills: Vec<(String, Still)>,
+    pub(super) remotes: Vec<Rc<RefCell<Remote>>>,
     pub(super) stations: Vec<Rc<RefCell<Station>>>,
     pub(super) hardware: Hardware,
 }
@@ -66,11 +68,20 @@ impl Rig {
 
     pub(super) fn on(hardware: Hardware, devices: &[(&str, Size)]) -> Result<Rig, OpenError> {
         let (file, mut problems) = (hardware.file.clone(), Problems::default());
-        let mut rig = Rig { stills: Vec::new(), stations: Vec::new(), hardware };
+        let mut rig = Rig { stills: Vec::new(), remotes: Vec::new(), stations: Vec::new(), hardware };
         for (device, size) in devices.iter().filter_map(|&(name, size)| Some((file.device(name)?, size))) {
             if let Link::Still(path) = &device.link {
                 let still = Still::open(path, size, rig.clock()).map_err(|problem| problem.at(device.place.clone()));
                 rig.stills.extend(problems.note(still).map(|still| (device.name.clone(), still)));
+            }
+            if let Link::Remote(address) = &device.link
+                && let Some(mut remote) = problems.note(Remote::new(device, address, size, &mut rig.hardware))
+            {
+                match remote.connect() {
+                    Ok(()) => rig.remotes.push(Rc::new(remote.into())),
+                    Err(Stop::Rig(problem) | Stop::Test(problem)) => problems.0.push(problem),
+                    Err(Stop::Interrupted) => return Err(Stop::Interrupted.into()),
+                }
             }
         }
         let posts = rig.hardware.posts(devices)?;
@@ -85,6 +96,11 @@ impl Rig {
         Ok(rig)
     }
 
+    /// Where a person presses: `ask` shows an instruction, and returns when it has been followed.
+    pub fn attend(&self, ask: impl Fn(&str) + 'static) {
+        self.hardware.attendant.get_or_init(|| Box::new(ask));
+    }
+
     pub fn clock(&self) -> Clock {
         self.hardware.clock.clone()
     }
@@ -95,21 +111,32 @@ impl Rig {
         if let Some((_, still)) = self.stills.iter().find(|(name, _)| name_key(name) == key) {
             return Some(Box::new(still.clone()));
         }
+        if let Some(remote) = self.remotes.iter().find(|remote| name_key(&remote.borrow().name) == key) {
+            return Some(Box::new(remote.clone()));
+        }
         Some(Box::new(self.stations.iter().find(|station| name_key(&station.borrow().post.name) == key)?.clone()))
     }
 
     /// Between tests: a fault if the rig needs to recover.
     pub fn check(&mut self) -> Result<(), Stop> {
+        self.remotes.iter().try_for_each(|remote| remote.borrow_mut().check())?;
         self.hardware.arm.iter().try_for_each(|arm| arm.borrow_mut().check())?;
         self.stations.iter().try_for_each(|station| station.borrow_mut().inspect_if_due())
     }
 
     /// Reconnects, homes and finds the screens again. Says what it did.
     pub fn recover(&mut self) -> Result<String, Stop> {
-        let Some(arm) = &self.hardware.arm else { return Ok("the rig has nothing to reconnect".into()) };
+        let mut done = Vec::new();
+        for remote in &self.remotes {
+            self.persist(|| remote.borrow_mut().connect())?;
+            done.push(format!("reconnected device {}", remote.borrow().name));
+        }
+        let Some(arm) = &self.hardware.arm else {
+            return Ok(if done.is_empty() { "the rig has nothing to reconnect".into() } else { done.join("; ") });
+        };
         self.persist(|| arm.borrow_mut().connect())?;
         arm.borrow_mut().home()?;
-        let mut done = vec!["reconnected and homed the robot".to_owned()];
+        done.push("reconnected and homed the robot".into());
         for station in self.stations.iter().filter(|station| station.borrow().is_in_use()) {
             let eye = station.borrow().post.eye.clone();
             self.persist(|| eye.fresh().inspect_err(|_| eye.camera.borrow_mut().reconnect()))?;

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use super::Take;
 use crate::base::{Point, Rect, Stop, Time};
+use crate::gui_map::Object;
 use crate::vision::Picture;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +18,17 @@ pub enum Gesture {
     Swipe(Point, Point),
     /// A key beside the screen, by the name that the rig file gives it.
     HardKey(String),
+}
+
+impl Gesture {
+    /// Where it starts and ends on the screen.
+    pub fn points(&self) -> Vec<Point> {
+        match *self {
+            Gesture::Tap(at) | Gesture::DoubleTap(at) | Gesture::LongPress(at, _) => vec![at],
+            Gesture::Drag(from, to) | Gesture::Swipe(from, to) => vec![from, to],
+            Gesture::HardKey(_) => vec![],
+        }
+    }
 }
 
 /// Where a screen's pictures come from.
@@ -47,6 +60,9 @@ pub struct Lift {
 pub trait Screen {
     fn feed(&self) -> Feed;
 
+    /// What the next gestures are for, where a person has to be told.
+    fn introduce(&mut self, _object: &Object) {}
+
     /// Makes the gesture exactly once. It may return while the finger is still on its way, so that taps flow.
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop>;
 
@@ -64,6 +80,11 @@ pub trait Screen {
 
     /// The whole screen in the frame that was given last, arm and all. For reports, never for verdicts.
     fn snapshot(&mut self) -> Option<Picture>;
+
+    /// The frames since a moment that are at hand, for clips. With `all`, for a video, it goes to some trouble for more.
+    fn footage(&mut self, _after: Time, _all: bool) -> Vec<Take> {
+        Vec::new()
+    }
 
     /// Called before the device is blamed: a rig fault if the device or the robot is not where it was taught to be.
     fn vouch(&mut self) -> Result<(), Stop>;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use image::RgbImage;
 
 use super::camera::{Camera, Missing, Pick};
+use super::footage::Raw;
 use super::wire::Opener;
 use crate::base::{Interrupt, Problem, Time};
 use crate::sim::{self, Bench};
@@ -25,13 +26,14 @@ pub struct SimCamera {
     bench: Bench,
     phone: usize,
     last: Arc<RgbImage>,
+    arrived: Time,
     interrupt: Interrupt,
 }
 
 impl SimCamera {
     pub fn new(bench: &Bench, source: &str, interrupt: Interrupt) -> SimCamera {
         let phone = PHONES.iter().position(|(name, _)| *name == source).unwrap_or_default();
-        SimCamera { bench: bench.clone(), phone, last: Arc::default(), interrupt }
+        SimCamera { bench: bench.clone(), phone, last: Arc::default(), arrived: Time::default(), interrupt }
     }
 }
 
@@ -44,11 +46,19 @@ impl Camera for SimCamera {
                 Pick::Next => self.bench.frame_after(self.phone, after),
             };
             if image != std::mem::replace(&mut self.last, image.clone()) {
+                self.arrived = arrived;
                 return Ok((arrived, image));
             }
             after = arrived;
         }
         Err(Missing::Frozen)
+    }
+
+    fn kept(&mut self, after: Time, all: bool) -> Vec<(Time, Raw)> {
+        let mut frames = if all { self.bench.film(self.phone) } else { Vec::new() };
+        frames.push((self.arrived, self.last.clone()));
+        frames.sort_by_key(|(arrived, _)| *arrived);
+        frames.into_iter().filter(|(arrived, _)| *arrived > after).map(|(at, image)| (at, Raw::Pixels(image))).collect()
     }
 
     fn reconnect(&mut self) {}

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::arm::Arm;
 use super::camera::{Eye, Frame, Pick};
 use super::file::{Calibration, Taught};
+use super::footage::{Framing, Take};
 use super::gate::Berth;
 use super::glass::Glass;
 use super::landmarks::{self, SEARCH_MM, STILL_MM, Whereabouts};
@@ -301,6 +302,13 @@ impl Screen for Rc<RefCell<Station>> {
     fn snapshot(&mut self) -> Option<Picture> {
         let station = self.borrow();
         station.last.as_ref().map(|frame| station.view.picture(&frame.image, station.post.size.rect()))
+    }
+
+    fn footage(&mut self, after: Time, all: bool) -> Vec<Take> {
+        let Station { post: Post { eye, .. }, view, .. } = &*self.borrow();
+        let (frames, framing) =
+            (eye.camera.borrow_mut().kept(after + eye.latency, all), Framing::Camera((*view).into()));
+        frames.into_iter().map(|(at, raw)| Take { exposed: at - eye.latency, raw, framing: framing.clone() }).collect()
     }
 
     fn vouch(&mut self) -> Result<(), Stop> {

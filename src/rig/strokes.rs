@@ -27,13 +27,18 @@ pub struct Press {
     pub strokes: Vec<Vec<Step>>,
 }
 
+pub fn vet(point: Point, size: Size) -> Result<(), Problem> {
+    if size.rect().holds(point) {
+        return Ok(());
+    }
+    Err(Problem::new(format!("the point [{:.0}, {:.0}] is not on the screen", point.x, point.y))
+        .help(format!("the GUI map's size is {} by {}", size.width, size.height)))
+}
+
 pub fn press(gesture: &Gesture, berth: &Berth, size: Size, pace: &Pace) -> Result<Press, Problem> {
     let surface = |at: BedMm| at.at_height(berth.glass.height(at));
-    let on_glass = |point: Point| match size.rect().holds(point) {
-        true => Ok(surface(berth.glass.inset(berth.glass.to_bed(point, size), EDGE_MM))),
-        false => Err(Problem::new(format!("the point [{:.0}, {:.0}] is not on the screen", point.x, point.y))
-            .help(format!("the GUI map's size is {} by {}", size.width, size.height))),
-    };
+    let on_glass =
+        |point| vet(point, size).map(|()| surface(berth.glass.inset(berth.glass.to_bed(point, size), EDGE_MM)));
     let hover = |touch: Tip| touch.at.at_height(touch.z + berth.hover_mm);
     let deep = |touch: Tip| touch.at.at_height(touch.z - berth.press_mm);
     let held = |touch: Tip, span: Duration| {

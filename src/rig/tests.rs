@@ -14,7 +14,7 @@ use crate::vision::Picture;
 
 pub const SIZES: [(&str, Size); 2] = [("A", Size::new(480, 800)), ("B", Size::new(600, 1000))];
 /// Squares of ink, by their middles.
-const SPOTS: [Point; 5] = [
+pub const SPOTS: [Point; 5] = [
     Point::new(40.0, 60.0),
     Point::new(440.0, 60.0),
     Point::new(240.0, 400.0),
@@ -85,15 +85,15 @@ pub fn worst_miss(screen: &mut dyn Screen) -> f32 {
     SPOTS.map(|spot| miss(&screen.look(around(spot), Duration::ZERO).unwrap().picture)).into_iter().fold(0.0, f32::max)
 }
 
-struct Trial {
-    rig: Rig,
-    bench: Bench,
+pub struct Trial {
+    pub rig: Rig,
+    pub bench: Bench,
     interrupt: Interrupt,
-    screen: Box<dyn Screen>,
+    pub screen: Box<dyn Screen>,
 }
 
 impl Trial {
-    fn new(options: &str) -> Trial {
+    pub fn new(options: &str) -> Trial {
         let hardware = hardware(options, |_| 250);
         let (bench, interrupt) = (hardware.bench.clone().unwrap(), hardware.interrupt.clone());
         let rig = Rig::on(hardware, &SIZES).unwrap();
@@ -101,12 +101,12 @@ impl Trial {
     }
 
     /// Taps a spot and looks at it: gives whether the card is light.
-    fn tap_and_look(&mut self, spot: Point) -> Result<bool, Stop> {
+    pub fn tap_and_look(&mut self, spot: Point) -> Result<bool, Stop> {
         self.screen.touch(&Gesture::Tap(spot))?;
         Ok(self.screen.look(around(spot), Duration::from_millis(150))?.picture.image[(0, 0)][1] > 127)
     }
 
-    fn assert_true_aim(&mut self) {
+    pub fn assert_true_aim(&mut self) {
         for spot in SPOTS {
             self.tap_and_look(spot).unwrap();
             let landed = self.bench.record().touches.last().unwrap().from;
@@ -116,12 +116,12 @@ impl Trial {
         self.screen.vouch().unwrap();
     }
 
-    fn strike(&self, fault: &str, in_seconds: f64) {
+    pub fn strike(&self, fault: &str, in_seconds: f64) {
         self.bench
             .plant(Fault::try_from(format!("{fault}@{}", self.rig.clock().now().seconds() + in_seconds)).unwrap());
     }
 
-    fn finish(mut self) {
+    pub fn finish(mut self) {
         self.rig.finish();
         let record = self.bench.record();
         assert!(!record.finger_down && record.unsafe_moves.is_empty(), "{record:?}");
@@ -130,7 +130,7 @@ impl Trial {
 
 #[test]
 fn taps_land_and_looks_are_true_on_each_firmware() {
-    for firmware in ["grbl", "grblhal", "fluidnc"] {
+    for firmware in ["grbl", "grblhal", "fluidnc", "marlin", "marlin-printer"] {
         let mut trial = Trial::new(&format!("firmware = '{firmware}'"));
         trial.assert_true_aim();
         trial.finish();
@@ -248,7 +248,9 @@ fn a_phone_pushed_far_away_is_neither_read_nor_followed() {
 
 #[test]
 fn whenever_it_is_stopped_the_finger_ends_up_and_no_queued_tap_is_made() {
-    for (index, firmware) in ["grbl", "grblhal", "fluidnc"].repeat(8).into_iter().enumerate() {
+    for (index, firmware) in
+        ["grbl", "grblhal", "fluidnc", "marlin", "marlin-printer"].repeat(8).into_iter().enumerate()
+    {
         let mut trial = Trial::new(&format!("firmware = '{firmware}'"));
         trial.screen.touch(&Gesture::LongPress(SPOTS[2], Duration::from_millis(100))).unwrap();
         SPOTS[..4].iter().for_each(|&spot| trial.screen.touch(&Gesture::Tap(spot)).unwrap());

@@ -9,6 +9,7 @@ use std::time::Duration;
 use image::RgbImage;
 
 use super::camera::{Camera, Missing, Pick};
+use super::footage::Raw;
 use super::hardware::Hardware;
 use super::rectify::View;
 use super::still::Still;
@@ -138,6 +139,10 @@ impl Camera for Followed {
         let (arrived, frame) = self.camera.borrow_mut().frame_after(after, pick, by)?;
         self.viewfinder.show(arrived, frame.clone());
         Ok((arrived, frame))
+    }
+
+    fn kept(&mut self, after: Time, all: bool) -> Vec<(Time, Raw)> {
+        self.camera.borrow_mut().kept(after, all)
     }
 
     fn reconnect(&mut self) {

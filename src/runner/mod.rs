@@ -9,6 +9,7 @@ mod pictures;
 mod pilot;
 mod step;
 mod test;
+mod video;
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -16,6 +17,7 @@ use std::rc::Rc;
 
 use pictures::Pictures;
 pub use pilot::{Flight, Pilot};
+use video::Recorder;
 
 use crate::base::{Clock, Interrupt, Problem, Settings, Stop, Variables};
 use crate::device::Device;
@@ -31,6 +33,8 @@ pub struct Conditions<'a> {
     pub settings: &'a Settings,
     /// The run's folder, for pictures.
     pub folder: &'a Path,
+    /// Whether to record the run.
+    pub video: bool,
     pub interrupt: Interrupt,
     /// The operator, if there is one.
     pub ask: Option<Ask<'a>>,
@@ -51,6 +55,7 @@ struct Runner<'a> {
     clock: Clock,
     listener: Listener<'a>,
     pictures: Pictures,
+    recorder: Recorder,
     /// The scope that was last in use, spelt out.
     variables: (Scope, Variables),
     /// The rig must recover from this before the next test.
@@ -111,8 +116,9 @@ impl<'a> Runner<'a> {
         listener: Listener<'a>,
     ) -> Runner<'a> {
         let (reader, clock) = (Rc::new(RefCell::new(reader)), rig.clock());
-        let devices = plan.devices.iter().map(|device| {
-            let (map, screen) = (device.map.clone()?, rig.screen(&device.name)?);
+        let recorder = Recorder::new(plan, rig, conditions.folder, conditions.video);
+        let devices = plan.devices.iter().enumerate().map(|(index, device)| {
+            let (map, screen) = (device.map.clone()?, recorder.filming(index, rig.screen(&device.name)?));
             Some(Device::new(
                 screen,
                 map,
@@ -127,6 +133,7 @@ impl<'a> Runner<'a> {
             devices: devices.collect(),
             rig,
             pictures: Pictures::new(conditions.folder),
+            recorder,
             conditions,
             clock,
             listener,
@@ -145,7 +152,7 @@ impl<'a> Runner<'a> {
         }
         self.rig.finish();
         let at = self.now();
-        for text in self.pictures.finish() {
+        for text in self.pictures.finish().into_iter().chain(self.recorder.finish()) {
             // The run's last event meets the same trouble, and tells of it.
             _ = (self.listener)(Event::Note { test: None, at, text });
         }

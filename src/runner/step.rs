@@ -28,7 +28,7 @@ impl Runner<'_> {
         device: usize,
         work: impl FnOnce(&mut Device) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
-        self.clock.wait(std::mem::take(&mut run.owed), &self.conditions.interrupt)?;
+        self.recorder.wait(std::mem::take(&mut run.owed), &self.conditions.interrupt)?;
         self.conditions.interrupt.check()?;
         // What was pressed on one device, such as a call, may take its time to show on another.
         if std::mem::replace(&mut self.last_device, device) != device {
@@ -52,7 +52,13 @@ impl Runner<'_> {
         let shows = block.screen.shows.iter().flat_map(|shows| shows.texts()).collect::<Vec<_>>().join(" ");
         let mut record = self.begin(run, StepKind::Screen, block.device, sequence.header(block).0, shows);
         record.block = Some(sequence.block_name(block).into());
-        let mut showing = true;
+        let (mut showing, secret) = (true, self.plan.secrets.taint(&record.value));
+        self.recorder.veil(block.device, |veils, now| {
+            veils.come_to(&block.screen);
+            if secret {
+                veils.begin_secret(None, false, now);
+            }
+        });
         let verdict = self.on_device(run, sequence, block.device, |device| match block.manner {
             Manner::IfShowing => {
                 showing = device.is_showing(&block.screen)?;
@@ -67,8 +73,10 @@ impl Runner<'_> {
         if block.screen.shows.is_none() && verdict.is_ok() {
             return Ok(true);
         }
-        let secret = self.plan.secrets.taint(&record.value);
         let record = self.conclude(run, record, block.device, verdict, secret)?;
+        if showing && record.passed() {
+            self.recorder.veil(block.device, |veils, now| veils.reach(now));
+        }
         // On another screen, the block's objects are not there to be read or pressed.
         if !record.passed() && run.hands_off {
             return Err(Cut);
@@ -96,6 +104,10 @@ impl Runner<'_> {
         let mut record = self.begin(run, kind, block.device, cell, text.into());
         (record.mode, record.block) = (Some(block.mode), Some(sequence.block_name(block).into()));
         record.object = Some(step.object.name.clone());
+        if secret {
+            let presses = self.presses(run, sequence, step);
+            self.recorder.veil(block.device, |veils, now| veils.begin_secret(Some(&step.object), presses, now));
+        }
         let mut still_holds = false;
         let verdict = self.on_device(run, sequence, block.device, |device| {
             if !matches!(form, Ok(Form::Text(_))) {
@@ -141,11 +153,15 @@ impl Runner<'_> {
             Task::Pause => StepKind::Pause,
         };
         let mut record = self.begin(run, kind, action.device, sequence.cell(), action.line.clone());
+        let secret = self.plan.secrets.taint(&action.line);
+        if secret && kind == StepKind::Eval {
+            self.recorder.veil(action.device, |veils, now| veils.begin_secret(None, true, now));
+        }
         let verdict = self.perform(run, sequence, action, &mut record.notes);
         if !matches!(action.task, Task::Wait(_)) {
             run.screen = None;
         }
-        self.conclude(run, record, action.device, verdict, self.plan.secrets.taint(&action.line)).map(drop)
+        self.conclude(run, record, action.device, verdict, secret).map(drop)
     }
 
     fn perform(
@@ -162,7 +178,7 @@ impl Runner<'_> {
         match (&action.task, self.conditions.ask) {
             (Task::Eval(eval), _) => return self.on_device(run, sequence, action.device, |device| eval.run(device)),
             (Task::Device, _) => {}
-            (Task::Wait(span), _) => self.clock.wait(*span, &interrupt)?,
+            (Task::Wait(span), _) => self.recorder.wait(*span, &interrupt)?,
             (Task::Pause, None) => notes.push("there is no operator, so the test went on".into()),
             (Task::Pause, Some(ask)) => {
                 ask(&format!("Test {} pauses at {}. Press Enter to go on:", run.name, sequence.cell()), "");
@@ -212,7 +228,7 @@ impl Runner<'_> {
             crop: None,
             screen: None,
             clip: None,
-            video: None,
+            video: self.recorder.moment(device),
             notes: Vec::new(),
         }
     }
@@ -237,6 +253,10 @@ impl Runner<'_> {
             Err(stop) => step.why = Some(reason_of(stop)),
         }
         self.add_evidence(&mut step, device, secret, verdict != Err(Stop::Interrupted));
+        self.recorder.veil(device, |veils, _| veils.end_step());
+        if !step.passed() && run.finding.is_none() && verdict != Err(Stop::Interrupted) {
+            step.clip = self.recorder.clip(device);
+        }
         if secret {
             step.seen = step.seen.map(|_| SECRET.into());
             step.notes.clear();

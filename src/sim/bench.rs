@@ -65,6 +65,11 @@ impl Bench {
         self.frame_after(phone, after.max(self.clock.now() - period))
     }
 
+    /// The frames of a phone's camera while the arm moved, since the last call. The first call starts the filming.
+    pub fn film(&self, phone: usize) -> Vec<(Time, Arc<RgbImage>)> {
+        self.world.borrow_mut().take_film(phone).map(|(exposed, image)| (exposed + CAMERA_LATENCY, image)).collect()
+    }
+
     pub fn plant(&self, fault: Fault) {
         self.present().plant(fault);
     }
@@ -89,13 +94,13 @@ impl Port {
 impl Read for Port {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let deadline = self.bench.clock.now() + READ_TIMEOUT;
-        while self.plugged()?.firmware.output.is_empty() {
+        while self.plugged()?.firmware.output().is_empty() {
             if self.bench.clock.now() >= deadline {
                 return Err(ErrorKind::TimedOut.into());
             }
             self.bench.clock.sleep(STEP);
         }
-        self.plugged()?.firmware.output.read(buffer)
+        self.plugged()?.firmware.output().read(buffer)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Flavour;
+use super::controller::Controller;
 use super::motion::{ACCELERATION, Mm, Motors, TOP_SPEED};
 
 const TRAVEL_MM: [f64; 3] = [300.0, 200.0, 50.0];
@@ -27,11 +28,11 @@ enum Busy {
 
 pub struct Firmware {
     flavour: Flavour,
-    pub motors: Motors,
+    motors: Motors,
     /// Where the controller's zero really is. Homing makes it zero.
-    pub zero: Mm,
-    pub output: VecDeque<u8>,
-    pub overflowed: bool,
+    zero: Mm,
+    output: VecDeque<u8>,
+    overflowed: bool,
     input: VecDeque<u8>,
     busy: Busy,
     locked: bool,
@@ -57,69 +58,12 @@ impl Firmware {
         }
     }
 
-    pub fn tip(&self) -> Mm {
-        self.zero + self.motors.position
-    }
-
-    /// As after a power cut: the motors stop dead and the position is forgotten.
-    pub fn restart(&mut self) {
-        *self = Firmware { busy: Busy::Booting(0.8), ..Firmware::new(self.flavour, self.tip()) };
-    }
-
-    /// Opening the port restarts an Arduino, but not a board with USB of its own.
-    pub fn port_opened(&mut self) {
-        self.output.clear();
-        if self.flavour != Flavour::GrblHal {
-            self.restart();
-        }
-    }
-
-    /// Whether time changes anything.
-    pub fn is_active(&self) -> bool {
-        !self.is_held() && (self.motors.queued() > 0 || !matches!(self.busy, Busy::No | Busy::AwaitingReset))
-    }
-
     fn is_held(&self) -> bool {
         self.holding && self.motors.speed == 0.0
     }
 
     fn say(&mut self, line: &str) {
         self.output.extend(line.bytes().chain(*b"\r\n"));
-    }
-
-    pub fn receive(&mut self, byte: u8) {
-        match byte {
-            _ if matches!(self.busy, Busy::Booting(_)) => {}
-            0x18 => self.reset(),
-            b'?' => self.report(),
-            b'!' => self.holding |= !self.locked,
-            b'~' => self.holding &= !self.is_held(),
-            0x80.. => {}
-            _ if self.input.len() >= INPUT_BYTES => self.overflowed = true,
-            _ => self.input.push_back(byte),
-        }
-        self.read_lines();
-    }
-
-    pub fn step(&mut self, seconds: f64) {
-        self.motors.step(seconds, self.holding);
-        let resting = self.motors.queued() == 0;
-        match self.busy {
-            Busy::Booting(left) if left > 0.0 => self.busy = Busy::Booting(left - seconds),
-            Busy::Booting(_) => self.greet(),
-            Busy::Queueing(target, speed) if self.motors.queued() < PLANNER_BLOCKS => {
-                self.motors.push(target, speed);
-                self.done();
-            }
-            Busy::Dwelling(left) if resting && left > 0.0 => self.busy = Busy::Dwelling(left - seconds),
-            Busy::Dwelling(_) if resting => self.done(),
-            Busy::Homing if resting => {
-                self.locked = false;
-                self.done();
-            }
-            _ => {}
-        }
-        self.read_lines();
     }
 
     fn done(&mut self) {
@@ -133,7 +77,7 @@ impl Firmware {
         self.say(match self.flavour {
             Flavour::Grbl => "\r\nGrbl 1.1h ['$' for help]",
             Flavour::GrblHal => "\r\nGrblHAL 1.1f ['$' or '$HELP' for help]",
-            Flavour::FluidNc => "[MSG:INFO: Machine bench]\r\n\r\nGrbl 3.7 [FluidNC v3.7.8 (noradio) '$' for help]",
+            _ => "[MSG:INFO: Machine bench]\r\n\r\nGrbl 3.7 [FluidNC v3.7.8 (noradio) '$' for help]",
         });
         match self.flavour {
             _ if !self.locked => {}
@@ -261,18 +205,78 @@ impl Firmware {
     }
 }
 
+impl Controller for Firmware {
+    fn tip(&self) -> Mm {
+        self.zero + self.motors.position
+    }
+
+    fn restart(&mut self) {
+        *self = Firmware { busy: Busy::Booting(0.8), ..Firmware::new(self.flavour, self.tip()) };
+    }
+
+    fn port_opened(&mut self) {
+        self.output.clear();
+        if self.flavour != Flavour::GrblHal {
+            self.restart();
+        }
+    }
+
+    fn is_active(&self) -> bool {
+        !self.is_held() && (self.motors.queued() > 0 || !matches!(self.busy, Busy::No | Busy::AwaitingReset))
+    }
+
+    fn receive(&mut self, byte: u8) {
+        match byte {
+            _ if matches!(self.busy, Busy::Booting(_)) => {}
+            0x18 => self.reset(),
+            b'?' => self.report(),
+            b'!' => self.holding |= !self.locked,
+            b'~' => self.holding &= !self.is_held(),
+            0x80.. => {}
+            _ if self.input.len() >= INPUT_BYTES => self.overflowed = true,
+            _ => self.input.push_back(byte),
+        }
+        self.read_lines();
+    }
+
+    fn step(&mut self, seconds: f64) {
+        self.motors.step(seconds, self.holding);
+        let resting = self.motors.queued() == 0;
+        match self.busy {
+            Busy::Booting(left) if left > 0.0 => self.busy = Busy::Booting(left - seconds),
+            Busy::Booting(_) => self.greet(),
+            Busy::Queueing(target, speed) if self.motors.queued() < PLANNER_BLOCKS => {
+                self.motors.push(target, speed);
+                self.done();
+            }
+            Busy::Dwelling(left) if resting && left > 0.0 => self.busy = Busy::Dwelling(left - seconds),
+            Busy::Dwelling(_) if resting => self.done(),
+            Busy::Homing if resting => {
+                self.locked = false;
+                self.done();
+            }
+            _ => {}
+        }
+        self.read_lines();
+    }
+
+    fn slip(&mut self, by: Mm) {
+        self.zero += by;
+    }
+
+    fn output(&mut self) -> &mut VecDeque<u8> {
+        &mut self.output
+    }
+
+    fn has_overflowed(&mut self) -> bool {
+        std::mem::take(&mut self.overflowed)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn answers(firmware: &mut Firmware, sent: &str) -> String {
-        sent.bytes().for_each(|byte| firmware.receive(byte));
-        while firmware.is_active() {
-            firmware.step(0.001);
-        }
-        let bytes: Vec<u8> = firmware.output.drain(..).collect();
-        String::from_utf8_lossy(&bytes).split_whitespace().collect::<Vec<_>>().join(" ")
-    }
+    use crate::sim::controller::answers;
 
     #[test]
     fn grbl_punishes_the_mistakes_that_the_real_one_does() {

@@ -1,8 +1,10 @@
 //! The built-in bench: G-code bytes in, camera frames out. It shares no geometry with `rig`, or it would hide its bugs.
 
 mod bench;
+mod controller;
 mod firmware;
 mod layout;
+mod marlin;
 mod motion;
 mod optics;
 mod options;

@@ -49,6 +49,12 @@ impl Motors {
         self.speed = 0.0;
     }
 
+    /// Gives every place another number. Nothing moves otherwise than it would have.
+    pub fn renumber(&mut self, by: Mm) {
+        self.position += by;
+        self.blocks.iter_mut().for_each(|block| block.target += by);
+    }
+
     pub fn push(&mut self, target: Mm, speed: f64) {
         let path = target - self.end();
         let Some(direction) = path.try_normalize(1e-6) else { return };

@@ -49,6 +49,17 @@ pub enum Flavour {
     Grbl,
     GrblHal,
     FluidNc,
+    /// With its Z switch at the top.
+    Marlin,
+    /// With its Z switch at the bed, and homed by its owner.
+    #[serde(rename = "marlin-printer")]
+    MarlinPrinter,
+}
+
+impl Flavour {
+    pub fn is_marlin(self) -> bool {
+        matches!(self, Flavour::Marlin | Flavour::MarlinPrinter)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -1,11 +1,12 @@
 //! What really happens on the bench as time passes: the arm moves, touches the phones, and things go wrong.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use image::RgbImage;
 
-use super::firmware::Firmware;
+use super::controller::{Controller, controller};
 use super::layout::{Berth, Flat};
 use super::motion::Mm;
 use super::optics::Optics;
@@ -15,6 +16,8 @@ use crate::base::{Point, Time};
 pub const STEP: Duration = Duration::from_millis(1);
 /// The finger's spring gives this much; beyond it the glass breaks.
 const SPRING_MM: f32 = 2.0;
+const FILM_PERIOD: Duration = Duration::from_millis(100);
+const FILM_FRAMES: usize = 40;
 
 /// What was done to the phones. For judging a driver, never for a verdict.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +43,8 @@ struct Phone {
     optics: Option<Optics>,
     contact: Contact,
     frozen_frame: Option<Arc<RgbImage>>,
+    /// For a video: frames that nobody was waiting for.
+    film: Option<VecDeque<(Time, Arc<RgbImage>)>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +56,7 @@ enum Contact {
 
 pub struct World {
     pub now: Time,
-    pub firmware: Firmware,
+    pub firmware: Box<dyn Controller>,
     pub record: Record,
     /// Counts up with each unplugging; a port that was opened before is dead.
     pub plugging: u32,
@@ -62,6 +67,7 @@ pub struct World {
     mishaps: Vec<(Time, Mishap)>,
     drop_chance: f64,
     frozen_until: Time,
+    filmed: Time,
     bump: Flat,
     rng: fastrand::Rng,
 }
@@ -70,11 +76,11 @@ impl World {
     pub fn new(options: &Options, screens: Vec<Box<dyn Touchscreen>>) -> World {
         let phone = |(index, screen): (usize, Box<dyn Touchscreen>)| {
             let berth = Berth::new(index, screen.size());
-            Phone { screen, berth, optics: None, contact: Contact::None, frozen_frame: None }
+            Phone { screen, berth, optics: None, contact: Contact::None, frozen_frame: None, film: None }
         };
         let mut world = World {
             now: Time::default(),
-            firmware: Firmware::new(options.firmware, Mm::new(-14.0, -22.0, -3.0)),
+            firmware: controller(options.firmware, Mm::new(-14.0, -22.0, -3.0)),
             record: Record::default(),
             plugging: 0,
             unplugged_until: Time::default(),
@@ -83,6 +89,7 @@ impl World {
             mishaps: Vec::new(),
             drop_chance: 0.0,
             frozen_until: Time::default(),
+            filmed: Time::default(),
             bump: Flat::zeros(),
             rng: fastrand::Rng::with_seed(options.seed),
         };
@@ -107,6 +114,7 @@ impl World {
             if self.firmware.is_active() {
                 self.now = self.now + STEP;
                 self.firmware.step(STEP.as_secs_f64());
+                self.shoot();
             } else {
                 self.now = self.mishaps.last().map_or(then, |&(at, _)| at.clamp(self.now, then));
             }
@@ -118,11 +126,29 @@ impl World {
         }
     }
 
+    fn shoot(&mut self) {
+        if self.now < self.filmed + FILM_PERIOD {
+            return;
+        }
+        self.filmed = self.now;
+        for index in 0..self.phones.len() {
+            if let Some(mut film) = self.phones[index].film.take() {
+                film.push_back((self.now, self.expose(index)));
+                film.drain(..film.len().saturating_sub(FILM_FRAMES));
+                self.phones[index].film = Some(film);
+            }
+        }
+    }
+
+    pub fn take_film(&mut self, index: usize) -> impl Iterator<Item = (Time, Arc<RgbImage>)> + use<> {
+        self.phones.get_mut(index).and_then(|phone| phone.film.replace(VecDeque::new())).into_iter().flatten()
+    }
+
     fn strike(&mut self, mishap: Mishap) {
         let (sine, cosine) = (self.rng.f32() * std::f32::consts::TAU).sin_cos();
         let shift = |mm: f64| Flat::new(cosine, sine) * mm as f32;
         match mishap {
-            Mishap::Drift(mm) => self.firmware.zero += shift(mm).push(0.0).cast(),
+            Mishap::Drift(mm) => self.firmware.slip(shift(mm).push(0.0).cast()),
             Mishap::Nudge(mm) => self.phones.iter_mut().take(1).for_each(|phone| phone.berth.centre += shift(mm)),
             Mishap::BumpCamera(mm) => self.bump += shift(mm),
             Mishap::FreezeCamera => self.frozen_until = self.now + Duration::from_secs(5),
@@ -166,7 +192,7 @@ impl World {
         if depth > SPRING_MM && contact != Contact::None {
             record.unsafe_moves.push(format!("pressed {depth:.1} mm deep at {:.3} s", self.now.seconds()));
         }
-        if std::mem::take(&mut self.firmware.overflowed) {
+        if self.firmware.has_overflowed() {
             record.unsafe_moves.push(format!("overran the controller's input at {:.3} s", self.now.seconds()));
         }
         phone.contact = contact;

@@ -240,7 +240,8 @@ impl Bench {
             self.connect_with(setup, &others, interrupt.clone())?;
         }
         let folder = tempfile::tempdir().map_err(|error| Problem::io("write to", &std::env::temp_dir(), error))?;
-        let conditions = Conditions { settings: &project.settings, folder: folder.path(), interrupt, ask: None };
+        let conditions =
+            Conditions { settings: &project.settings, folder: folder.path(), video: false, interrupt, ask: None };
         let (mut steps, mut end) = (Vec::new(), json!({ "status": "not-run" }));
         let mut listener = |event| {
             match event {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageReader, RgbImage};
 
-use crate::base::{Point, Problem, Rect, Size};
+use crate::base::{Problem, Rect, Size};
 
 /// Its pixels may be finer or coarser than screen coordinates.
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub struct Picture {
 impl Picture {
     /// A picture whose pixels are the screen's.
     pub fn whole(image: RgbImage) -> Picture {
-        Picture { area: Size::new(image.width(), image.height()).rect(), image }
+        Picture { area: extent(&image), image }
     }
 
     /// A PNG or JPEG file, whose pixels are the screen's.
@@ -24,46 +24,64 @@ impl Picture {
         Ok(Picture::whole(decode(path)?.into_rgb8()))
     }
 
-    /// Pixels for each unit of the screen, across and down.
-    fn scale(&self) -> (f32, f32) {
-        (self.image.width() as f32 / self.area.width, self.image.height() as f32 / self.area.height)
-    }
-
     /// Where a part of the screen lies among the pixels.
     pub fn to_pixels(&self, rect: Rect) -> Rect {
-        let (across, down) = self.scale();
-        Rect::new(
-            (rect.x - self.area.x) * across,
-            (rect.y - self.area.y) * down,
-            rect.width * across,
-            rect.height * down,
-        )
+        mapped(rect, self.area, extent(&self.image))
     }
 
     /// Which part of the screen some pixels show.
     pub fn to_screen(&self, pixels: Rect) -> Rect {
-        let (across, down) = self.scale();
-        let corner = Point::new(self.area.x + pixels.x / across, self.area.y + pixels.y / down);
-        Rect::new(corner.x, corner.y, pixels.width / across, pixels.height / down)
+        mapped(pixels, extent(&self.image), self.area)
     }
 
     /// The whole pixels nearest to a part of the screen; always at least one.
     pub fn crop(&self, to: Rect) -> Picture {
-        let pixels = self.to_pixels(to);
+        Picture::part_of(&self.image, self.area, to)
+    }
+
+    /// Paints over a part of the screen, and a little more.
+    pub fn blank(&mut self, area: Rect) {
+        let covered = area.clipped(self.area);
+        if !covered.is_empty() {
+            let pixels = self.to_pixels(covered).grown(2.0);
+            let patch = imageproc::rect::Rect::at(pixels.x as i32, pixels.y as i32);
+            let patch = patch.of_size(pixels.width as u32, pixels.height as u32);
+            imageproc::drawing::draw_filled_rect_mut(&mut self.image, patch, [60; 3].into());
+        }
+    }
+
+    /// Like [`Picture::crop`], of an image that shows an area and is kept elsewhere.
+    pub fn part_of(whole: &RgbImage, area: Rect, to: Rect) -> Picture {
+        let pixels = mapped(to, area, extent(whole));
         let span = |from: f32, to: f32, length: u32| {
             let first = (from.round() as u32).min(length.saturating_sub(1));
             (first, (to.round() as u32).min(length).saturating_sub(first).max(1))
         };
-        let (x, width) = span(pixels.x, pixels.right(), self.image.width());
-        let (y, height) = span(pixels.y, pixels.bottom(), self.image.height());
+        let (x, width) = span(pixels.x, pixels.right(), whole.width());
+        let (y, height) = span(pixels.y, pixels.bottom(), whole.height());
         // Row by row: the library's crop goes pixel by pixel, and every look crops.
         let mut image = RgbImage::new(width, height);
-        let rows = self.image.chunks_exact((self.image.width() as usize * 3).max(1)).skip(y as usize);
+        let rows = whole.chunks_exact((whole.width() as usize * 3).max(1)).skip(y as usize);
         for (to, from) in image.chunks_exact_mut(width as usize * 3).zip(rows) {
             to.copy_from_slice(&from[x as usize * 3..][..to.len()]);
         }
-        Picture { image, area: self.to_screen(Rect::from([x, y, width, height].map(|n| n as f32))) }
+        Picture { image, area: mapped(Rect::from([x, y, width, height].map(|n| n as f32)), extent(whole), area) }
     }
+}
+
+fn extent(image: &RgbImage) -> Rect {
+    Size::new(image.width(), image.height()).rect()
+}
+
+/// A rectangle that lies in one frame, as it lies in another.
+fn mapped(rect: Rect, from: Rect, to: Rect) -> Rect {
+    let (across, down) = (to.width / from.width, to.height / from.height);
+    Rect::new(
+        to.x + (rect.x - from.x) * across,
+        to.y + (rect.y - from.y) * down,
+        rect.width * across,
+        rect.height * down,
+    )
 }
 
 pub(super) fn decode(path: &Path) -> Result<DynamicImage, Problem> {

@@ -27,6 +27,7 @@ use super::open::start;
 use super::portrait::Portrait;
 use super::quality::{self, Stream};
 use super::rectify::View;
+use super::remote::manual;
 use super::station::Post;
 use super::{OpenError, RigFile};
 use crate::base::{Interrupt, Problems, Size, Stop, shown_path};
@@ -49,7 +50,8 @@ pub fn calibrate_on(
 ) -> Result<(), OpenError> {
     let file = hardware.file.clone();
     let posts = hardware.posts(devices)?;
-    if posts.is_empty() {
+    devices.iter().try_for_each(|&(name, size)| manual::calibrate(&mut hardware, name, size, tell))?;
+    if posts.is_empty() && !file.needs_operator() {
         tell(Finding::Fine("no device here is under a camera, so there is nothing to calibrate".into()));
     }
     start(&hardware, &posts, Problems::default())?;

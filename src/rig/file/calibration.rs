@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use toml_edit::{Array, DocumentMut, Item, Table, Value};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
 
 use crate::base::{Problem, Size, toml_problem, write_atomically};
 use crate::rig::landmarks::Landmark;
@@ -73,22 +73,37 @@ impl Calibration {
         table
     }
 
-    /// Puts it into the rig file, and leaves every other line of that as it is.
     pub fn write(&self, path: &Path, device: &str) -> Result<(), Problem> {
-        let text = std::fs::read_to_string(path).map_err(|error| Problem::io("read", path, error))?;
-        let parsed = text.parse::<DocumentMut>();
-        let mut document = parsed.map_err(|error| toml_problem(path, &text, error.message(), error.span()))?;
-        let entry = document.get_mut("device").and_then(Item::as_table_like_mut).and_then(|all| all.get_mut(device));
-        let entry = entry.and_then(Item::as_table_like_mut).ok_or_else(|| {
-            Problem::new(format!("the device \"{device}\" has gone from the rig file")).at(path).help("calibrate again")
-        })?;
-        let mut table = self.table();
-        if let Some(old) = entry.get("calibration").and_then(Item::as_table) {
-            // Comments above the table are the user's too.
-            *table.decor_mut() = old.decor().clone();
-            table.set_position(old.position());
-        }
-        entry.insert("calibration", Item::Table(table));
-        write_atomically(path, document.to_string().as_bytes())
+        edit(path, device, |entry| {
+            let mut table = self.table();
+            if let Some(old) = entry.get("calibration").and_then(Item::as_table) {
+                // Comments above the table are the user's too.
+                *table.decor_mut() = old.decor().clone();
+                table.set_position(old.position());
+            }
+            entry.insert("calibration", Item::Table(table));
+        })
     }
+}
+
+/// For a device that a person presses.
+pub fn write_camera_corners(path: &Path, device: &str, corners: [CameraPx; 4]) -> Result<(), Problem> {
+    edit(path, device, |entry| {
+        let (item, mut value) =
+            (entry.entry("camera_corners").or_insert(Item::None), points(&corners, 1).collect::<Value>());
+        *value.decor_mut() = item.as_value().map(Value::decor).cloned().unwrap_or_default();
+        *item = value.into();
+    })
+}
+
+/// Changes a device's table in the rig file, and leaves every other line of that as it is.
+fn edit(path: &Path, device: &str, change: impl FnOnce(&mut dyn TableLike)) -> Result<(), Problem> {
+    let text = std::fs::read_to_string(path).map_err(|error| Problem::io("read", path, error))?;
+    let parsed = text.parse::<DocumentMut>();
+    let mut document = parsed.map_err(|error| toml_problem(path, &text, error.message(), error.span()))?;
+    let entry = document.get_mut("device").and_then(Item::as_table_like_mut).and_then(|all| all.get_mut(device));
+    change(entry.and_then(Item::as_table_like_mut).ok_or_else(|| {
+        Problem::new(format!("the device \"{device}\" has gone from the rig file")).at(path).help("calibrate again")
+    })?);
+    write_atomically(path, document.to_string().as_bytes())
 }

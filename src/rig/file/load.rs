@@ -1,15 +1,19 @@
 //! Reads a rig file and gathers all that is wrong with it, each problem with its line.
 
+mod links;
+
 use std::collections::{BTreeMap, HashSet};
+use std::num::NonZeroU16;
 use std::path::Path;
 use std::time::Duration;
 
+use links::RobotKind;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Calibration, CameraEntry, Command, DeviceEntry, Link, RigFile, RobotEntry, Taught};
-use crate::base::{Place, Problem, Problems, name_key, toml_problem};
-use crate::rig::space::{BedMm, Tip};
+use super::{Calibration, CameraEntry, Command, DeviceEntry, Driver, Link, RigFile, RobotEntry, Taught, UsbMode};
+use crate::base::{Place, Problem, Problems, Size, name_key, toml_problem};
+use crate::rig::space::{BedMm, CameraPx, Tip};
 use crate::sim;
 
 /// No bench is this large, so a number beyond it is a slip of the pen.
@@ -32,21 +36,15 @@ struct Tables {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum RobotKind {
-    #[serde(alias = "grblhal", alias = "fluidnc")]
-    Grbl,
-}
-
-#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RobotTable {
-    kind: RobotKind,
-    port: Spanned<String>,
+    kind: Spanned<RobotKind>,
+    port: Option<Spanned<String>>,
     baud: Option<Spanned<u32>>,
     homing: Option<bool>,
-    safe_z: Spanned<f64>,
-    park: Spanned<Tip>,
+    command: Option<Spanned<Vec<String>>>,
+    safe_z: Option<Spanned<f64>>,
+    park: Option<Spanned<Tip>>,
 }
 
 #[derive(Deserialize)]
@@ -54,6 +52,9 @@ struct RobotTable {
 struct CameraTable {
     source: Spanned<String>,
     latency_ms: Option<Spanned<f64>>,
+    size: Option<Size>,
+    fps: Option<NonZeroU16>,
+    format: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +69,8 @@ enum Heights {
 struct DeviceTable {
     map: String,
     connect: Option<Spanned<String>>,
+    password_env: Option<String>,
+    camera_corners: Option<Spanned<[CameraPx; 4]>>,
     glass_z: Option<Spanned<Heights>>,
     hover_mm: Option<Spanned<f64>>,
     press_mm: Option<Spanned<f64>>,
@@ -81,7 +84,7 @@ struct DeviceTable {
 pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
     let tables: Tables =
         toml::from_str(text).map_err(|error| toml_problem(path, text, error.message(), error.span()))?;
-    let mut reader = Reader { path, text, problems: Problems::default() };
+    let mut reader = Reader { path, text, manual: false, problems: Problems::default() };
     let commands = reader.commands(tables.commands);
     let mut file = RigFile { path: Some(path.into()), robot: None, sim: tables.sim, devices: Vec::new(), commands };
     if file.sim.is_some() {
@@ -90,10 +93,19 @@ pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
         }
         let bench = parse(Path::new(RigFile::BUILT_IN), include_str!("sim.toml"))?;
         file.devices = reader.simulated_devices(tables.device, &bench);
-        file.robot = bench.robot;
+        let is_marlin = file.sim.as_ref().is_some_and(|sim| sim.firmware.is_marlin());
+        file.robot =
+            bench.robot.map(|it| RobotEntry { driver: if is_marlin { Driver::Marlin } else { it.driver }, ..it });
         return reader.problems.or(file);
     }
-    file.robot = tables.robot.map(|table| reader.robot(table.into_inner()));
+    if let Some(table) = tables.robot.map(Spanned::into_inner) {
+        reader.manual = *table.kind.get_ref() == RobotKind::Manual;
+        file.robot = reader.robot(table);
+        // Its devices would only say that it is missing.
+        if file.robot.is_none() && !reader.manual {
+            return Err(reader.problems);
+        }
+    }
     let camera = tables.camera.map(|table| reader.camera(table));
     if tables.device.is_empty() {
         let problem = Problem::new("the rig has no device").help("add a table such as [device.A]; see docs/rig.md");
@@ -108,6 +120,8 @@ pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
 struct Reader<'a> {
     path: &'a Path,
     text: &'a str,
+    /// Whether a person stands in for the robot.
+    manual: bool,
     problems: Problems,
 }
 
@@ -150,10 +164,9 @@ impl Reader<'_> {
         }
     }
 
-    fn robot(
-        &mut self,
-        RobotTable { kind: RobotKind::Grbl, port, baud, homing, safe_z, park }: RobotTable,
-    ) -> RobotEntry {
+    fn robot(&mut self, table: RobotTable) -> Option<RobotEntry> {
+        let (driver, port) = self.vet_robot_keys(&table).then(|| self.driver(&table))??;
+        let (baud, homing, safe_z, park) = (table.baud, table.homing, table.safe_z?, table.park?);
         self.vet_millimetres(&safe_z, &[*safe_z.get_ref()]);
         self.vet_millimetres(&park, &park.get_ref().axes());
         if park.get_ref().z < *safe_z.get_ref() {
@@ -167,33 +180,42 @@ impl Reader<'_> {
         }
         // "COM3" is a name, not a file beside the rig file.
         let beside = port.get_ref().contains('/').then(|| self.folder().join(port.get_ref()).display().to_string());
-        RobotEntry {
+        Some(RobotEntry {
+            driver,
             place: self.place(&port),
             port: beside.unwrap_or(port.into_inner()),
             baud: baud.map_or(115_200, Spanned::into_inner),
             homing: homing.unwrap_or(true),
             safe_z: safe_z.into_inner(),
             park: park.into_inner(),
-        }
+        })
     }
 
-    fn camera(&mut self, CameraTable { source, latency_ms }: CameraTable) -> CameraEntry {
+    fn camera(&mut self, CameraTable { source, latency_ms, size, fps, format }: CameraTable) -> CameraEntry {
         let latency = Duration::from_secs_f64(self.number("latency_ms", latency_ms, [0.0, 0.0, 5000.0]) / 1000.0);
-        CameraEntry { place: self.place(&source), source: source.into_inner(), latency }
+        let usb = UsbMode { size, fps, format };
+        let camera = CameraEntry { place: self.place(&source), source: source.get_ref().trim().into(), latency, usb };
+        self.vet_camera(&source, &camera);
+        camera
     }
 
     fn commands(&mut self, named: Named<Vec<String>>) -> BTreeMap<String, Command> {
-        let mut commands = BTreeMap::new();
-        for (name, words) in self.entries(named) {
-            let Some((program, args)) = words.split_first().filter(|(program, _)| !program.is_empty()) else {
-                self.refuse(&name, format!("the command \"{name}\" is empty"), "write [\"program\", \"argument\"]");
-                continue;
-            };
-            // A bare name is looked for on the PATH.
-            let program = if program.contains(['/', '\\']) { self.folder().join(program) } else { program.into() };
-            commands.insert(name.into_inner(), Command { program, args: args.into(), folder: self.folder().into() });
-        }
-        commands
+        let entries = self.entries(named).into_iter();
+        entries
+            .filter_map(|(name, words)| {
+                Some((name.to_string(), self.command(&name, &format!("the command \"{name}\""), &words)?))
+            })
+            .collect()
+    }
+
+    fn command<T>(&mut self, at: &Spanned<T>, what: &str, words: &[String]) -> Option<Command> {
+        let Some((program, args)) = words.split_first().filter(|(program, _)| !program.is_empty()) else {
+            self.refuse(at, format!("{what} is empty"), "write [\"program\", \"argument\"]");
+            return None;
+        };
+        // A bare name is looked for on the PATH.
+        let program = if program.contains(['/', '\\']) { self.folder().join(program) } else { program.into() };
+        Some(Command { program, args: args.into(), folder: self.folder().into() })
     }
 
     /// The simulated bench is fixed: a file can only choose among its phones, and give them other maps.
@@ -204,6 +226,11 @@ impl Reader<'_> {
         let mut devices = Vec::new();
         for (name, table) in self.entries(named) {
             match bench.device(name.get_ref()) {
+                _ if table.connect.as_ref().is_some_and(|connect| connect.get_ref().contains("://")) => self.refuse(
+                    &name,
+                    "a real device cannot keep a simulated rig's time",
+                    "give it a rig file of its own",
+                ),
                 _ if table.connect.is_some() => devices.extend(self.device(&name, table, None, None)),
                 Some(device) if table.robot_corners.is_none() && table.glass_z.is_none() => {
                     devices.push(DeviceEntry { map: table.map, place: self.place(&name), ..device.clone() });
@@ -229,18 +256,11 @@ impl Reader<'_> {
                 self.refuse(connect, "the device has both `connect` and `robot_corners`", "keep one of them");
                 return None;
             }
-            Some(connect) => self.connection(connect)?,
+            Some(connect) => self.connection(connect, &table)?,
+            None if self.manual => self.watched(name, table, camera)?,
             None => Link::Robot(self.taught(name, table, robot, camera)?.into()),
         };
         Some(DeviceEntry { name: name.get_ref().clone(), map, place: self.place(name), link })
-    }
-
-    fn connection(&mut self, connect: &Spanned<String>) -> Option<Link> {
-        if let Some((scheme, _)) = connect.get_ref().split_once("://") {
-            self.refuse(connect, format!("cannot connect to a device by {scheme}"), "name a PNG or JPEG picture");
-            return None;
-        }
-        Some(Link::Still(self.folder().join(connect.get_ref())))
     }
 
     fn taught(

@@ -1,15 +1,18 @@
 //! The rig file: TOML in, a description of the bench out, with every number vetted. No hardware is opened.
 
 mod calibration;
+mod links;
 mod load;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub(super) use calibration::Calibration;
+pub(super) use calibration::{Calibration, write_camera_corners};
+pub(super) use links::{Address, Driver, UsbMode, VncServer, Watched};
 
 use super::gate::{Berth, Gate};
+use super::remote::keys;
 use super::space::{BedMm, Tip};
 use crate::base::{Place, Problem, Problems, Project, name_key, shown_path};
 
@@ -37,6 +40,7 @@ pub struct DeviceEntry {
 pub enum Link {
     Still(PathBuf),
     Robot(Box<Taught>),
+    Remote(Address),
 }
 
 /// A device under the robot's finger.
@@ -55,6 +59,8 @@ pub struct Taught {
 
 #[derive(Clone, Debug)]
 pub struct RobotEntry {
+    pub driver: Driver,
+    /// Or the name of its program.
     pub port: String,
     pub baud: u32,
     /// Without homing switches, places count from a mark on which the arm starts and parks.
@@ -68,14 +74,15 @@ pub struct RobotEntry {
 pub struct CameraEntry {
     pub source: String,
     pub latency: Duration,
+    pub usb: UsbMode,
     pub place: Place,
 }
 
 impl CameraEntry {
-    /// Without a password, which may stand before an `@` or after a `?`.
+    /// Without a password, which may stand before an `@`, after a `?`, or after a `=` in the path.
     pub fn shown_source(&self) -> String {
         let Some((scheme, rest)) = self.source.split_once("://") else { return self.source.clone() };
-        let rest = rest.rsplit('@').next().and_then(|rest| rest.split('?').next());
+        let rest = rest.rsplit('@').next().and_then(|rest| rest.split(['?', '=']).next());
         format!("{scheme}://{}", rest.unwrap_or_default())
     }
 }
@@ -165,6 +172,11 @@ impl RigFile {
         self.devices.iter().find(|device| name_key(&device.name) == name_key(name))
     }
 
+    /// Whether a person presses any of its devices.
+    pub fn needs_operator(&self) -> bool {
+        self.devices.iter().any(|device| matches!(device.link, Link::Remote(Address::Manual(_))))
+    }
+
     pub fn command(&self, name: &str) -> Option<&Command> {
         named(&self.commands, name)
     }
@@ -175,8 +187,10 @@ impl RigFile {
 }
 
 impl DeviceEntry {
-    pub fn is_still(&self) -> bool {
-        matches!(self.link, Link::Still(_))
+    /// A person can press any key. A still picture stands in for any device, so that workbooks can be checked with no
+    /// rig at hand.
+    pub fn has_any_key(&self) -> bool {
+        matches!(self.link, Link::Still(_) | Link::Remote(Address::Manual(_)))
     }
 
     pub fn is_under_robot(&self) -> bool {
@@ -196,13 +210,27 @@ impl DeviceEntry {
 
     /// The names of the keys beside its screen.
     pub fn hard_keys(&self) -> Vec<&str> {
-        self.taught().iter().flat_map(|taught| taught.keys.keys()).map(String::as_str).collect()
+        let names = |keys: &[(&'static str, u32)]| keys.iter().map(|(name, _)| *name).collect();
+        match &self.link {
+            Link::Robot(taught) => taught.keys.keys().map(String::as_str).collect(),
+            Link::Remote(Address::Vnc(_)) => names(keys::VNC),
+            Link::Remote(Address::Adb(_)) => names(keys::ANDROID),
+            Link::Remote(Address::Manual(_)) | Link::Still(_) => Vec::new(),
+        }
+    }
+
+    /// What to do about a key that it lacks.
+    pub fn help_on_keys(&self) -> String {
+        match self.link {
+            Link::Remote(_) => format!("its keys are {}", self.hard_keys().join(", ")),
+            Link::Robot(_) | Link::Still(_) => "teach it in the rig file".into(),
+        }
     }
 
     pub(super) fn taught(&self) -> Option<&Taught> {
         match &self.link {
             Link::Robot(taught) => Some(taught),
-            Link::Still(_) => None,
+            Link::Still(_) | Link::Remote(_) => None,
         }
     }
 }

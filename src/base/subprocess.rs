@@ -1,0 +1,86 @@
+//! Another program that works for a run: ffmpeg, adb, a robot's driver. It ends when it is dropped.
+
+use std::io::{self, Read};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::Interrupt;
+
+/// Of what it has written to its standard error.
+const KEPT_BYTES: usize = 2000;
+const POLL: Duration = Duration::from_millis(2);
+
+pub struct Subprocess {
+    child: Child,
+    said: Arc<Mutex<Vec<u8>>>,
+    listener: JoinHandle<()>,
+}
+
+impl Subprocess {
+    /// Ctrl-C does not reach it: it may still have a finger to lift, or a video to close.
+    pub fn start(command: &mut Command) -> io::Result<Subprocess> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        #[cfg(windows)]
+        {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+        }
+        let mut child = command.stderr(Stdio::piped()).spawn()?;
+        let (mut errors, said) = (child.stderr.take(), Arc::<Mutex<Vec<u8>>>::default());
+        let kept = said.clone();
+        let listener = std::thread::spawn(move || {
+            let mut buffer = [0; 1024];
+            while let Some(Ok(count @ 1..)) = errors.as_mut().map(|errors| errors.read(&mut buffer)) {
+                let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+                kept.extend(&buffer[..count]);
+                // By whole lines: the tail of an address could not be told from other words, and may hold a password.
+                while kept.len() > KEPT_BYTES {
+                    let line = kept.iter().position(|&byte| byte == b'\n').map_or(kept.len(), |end| end + 1);
+                    kept.drain(..line);
+                }
+            }
+        });
+        Ok(Subprocess { child, said, listener })
+    }
+
+    pub fn input(&mut self) -> io::Result<ChildStdin> {
+        self.child.stdin.take().ok_or(io::ErrorKind::BrokenPipe.into())
+    }
+
+    pub fn output(&mut self) -> io::Result<ChildStdout> {
+        self.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe.into())
+    }
+
+    /// Nothing if it is still running when the time is up, or the operator interrupts.
+    pub fn wait(&mut self, limit: Duration, interrupt: &Interrupt) -> Option<ExitStatus> {
+        let start = Instant::now();
+        while start.elapsed() < limit && interrupt.check().is_ok() {
+            if let Some(status) = self.child.try_wait().ok()? {
+                return Some(status);
+            }
+            std::thread::sleep(POLL);
+        }
+        None
+    }
+
+    /// The last lines on the standard error of a program that is ending, as one line.
+    pub fn last_words(&self) -> String {
+        let start = Instant::now();
+        while !self.listener.is_finished() && start.elapsed() < Duration::from_millis(500) {
+            std::thread::sleep(POLL);
+        }
+        let said = String::from_utf8_lossy(&self.said.lock().unwrap_or_else(PoisonError::into_inner)).into_owned();
+        let lines: Vec<&str> = said.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        lines[lines.len().saturating_sub(3)..].join("; ").replace(char::is_control, " ")
+    }
+}
+
+impl Drop for Subprocess {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}

@@ -1,0 +1,72 @@
+//! How the robot, a camera and a device without a robot are reached, as a rig file describes it.
+
+use std::fmt;
+use std::num::NonZeroU16;
+
+use super::{CameraEntry, Command};
+use crate::base::Size;
+use crate::rig::space::CameraPx;
+
+#[derive(Clone, Debug)]
+pub enum Driver {
+    Grbl,
+    Marlin,
+    Program(Command),
+}
+
+/// What a USB camera is asked for. What is left out is up to the camera.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UsbMode {
+    pub size: Option<Size>,
+    pub fps: Option<NonZeroU16>,
+    pub format: Option<String>,
+}
+
+impl CameraEntry {
+    pub fn is_http(&self) -> bool {
+        self.source.starts_with("http://")
+    }
+
+    pub fn is_rtsp(&self) -> bool {
+        self.source.starts_with("rtsp://") || self.source.starts_with("rtsps://")
+    }
+
+    pub fn is_usb(&self) -> bool {
+        !self.source.contains("://")
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Address {
+    Vnc(VncServer),
+    /// A serial number, or nothing for the only device.
+    Adb(String),
+    Manual(Watched),
+}
+
+#[derive(Clone, Debug)]
+pub struct VncServer {
+    pub host: String,
+    pub port: u16,
+    /// The environment variable that holds its password.
+    pub password_env: String,
+}
+
+impl VncServer {
+    pub const PASSWORD_ENV: &str = "TAPSHEET_VNC_PASSWORD";
+}
+
+impl fmt::Display for VncServer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let VncServer { host, port, .. } = self;
+        if host.contains(':') { write!(f, "vnc://[{host}]:{port}") } else { write!(f, "vnc://{host}:{port}") }
+    }
+}
+
+/// A device that a person presses.
+#[derive(Clone, Debug)]
+pub struct Watched {
+    pub camera: CameraEntry,
+    /// Clockwise from the top left. None until it has been calibrated.
+    pub corners: Option<[CameraPx; 4]>,
+}

@@ -1,0 +1,157 @@
+//! A device that a person presses while a camera watches: gestures in, instructions out.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use image::RgbImage;
+
+use super::{Connection, Scale, outline};
+use crate::base::{Interrupt, Point, Problem, Size, Stop, Time, shown_path};
+use crate::gui_map::{Keys, Object};
+use crate::rig::camera::Eye;
+use crate::rig::file::{Address, DeviceEntry, Link, Watched, write_camera_corners};
+use crate::rig::findings::Finding;
+use crate::rig::glass::Glass;
+use crate::rig::hardware::Hardware;
+use crate::rig::lens::Lens;
+use crate::rig::rectify::View;
+use crate::rig::space::CameraPx;
+use crate::rig::{Feed, Gesture, OpenError};
+
+/// Shows an instruction, and returns when the operator says that it has been followed. Empty if there is nobody.
+pub type Attendant = Rc<OnceCell<Box<dyn Fn(&str)>>>;
+
+pub struct Manual {
+    name: String,
+    eye: Eye,
+    corners: [CameraPx; 4],
+    size: Size,
+    attendant: Attendant,
+    interrupt: Interrupt,
+    /// What the step at hand is about.
+    object: Object,
+    has_been_opened: bool,
+}
+
+impl Manual {
+    pub fn new(device: &DeviceEntry, seen: &Watched, size: Size, hardware: &mut Hardware) -> Result<Manual, Problem> {
+        let corners = seen.corners.ok_or_else(|| {
+            Problem::new(format!("device {}: it has not been calibrated", device.name))
+                .at(device.place.clone())
+                .help("show a white picture on it and run `tapsheet calibrate`, or write its camera_corners")
+        })?;
+        Ok(Manual {
+            name: device.name.clone(),
+            eye: hardware.eye(&seen.camera)?,
+            corners,
+            size,
+            attendant: hardware.attendant.clone(),
+            interrupt: hardware.interrupt.clone(),
+            object: Object::default(),
+            has_been_opened: false,
+        })
+    }
+
+    /// As in `the key "7", at the bottom left (10 % from the left, 80 % from the top)`.
+    fn place(&self, at: Point) -> String {
+        let (across, down) = (at.x / self.size.width as f32, at.y / self.size.height as f32);
+        let third = |share: f32| ((share * 3.0) as usize).min(2);
+        let region = [
+            ["at the top left", "at the top", "at the top right"],
+            ["on the left", "in the middle", "on the right"],
+            ["at the bottom left", "at the bottom", "at the bottom right"],
+        ][third(down)][third(across)];
+        let mut labels = self.object.keyboard.as_ref().map(|keyboard| keyboard.labels_at(at)).unwrap_or_default();
+        if let Some(Keys::Taught(keys)) = &self.object.keys {
+            labels.extend(keys.iter().filter(|(_, key)| **key == at).map(|(label, _)| format!("\"{label}\"")));
+        }
+        let key = if labels.is_empty() { String::new() } else { format!("the key {}, ", labels.join(" or ")) };
+        format!("{key}{region} ({:.0} % from the left, {:.0} % from the top)", across * 100.0, down * 100.0)
+    }
+
+    fn instruction(&self, gesture: &Gesture) -> String {
+        let way = |from: Point, to: Point| {
+            let direction = match (to.x - from.x, to.y - from.y) {
+                (across, down) if across.abs() > down.abs() => ["left", "right"][usize::from(across > 0.0)],
+                (_, down) => ["up", "down"][usize::from(down > 0.0)],
+            };
+            format!("{direction}: start {}, and end {}", self.place(from), self.place(to))
+        };
+        let deed = match *gesture {
+            Gesture::Tap(at) => format!("Tap {}", self.place(at)),
+            Gesture::DoubleTap(at) => format!("Tap twice, quickly, {}", self.place(at)),
+            Gesture::LongPress(at, span) => format!("Hold for {:.1} s {}", span.as_secs_f32(), self.place(at)),
+            Gesture::Drag(from, to) => format!("Drag slowly {}; rest there before you let go", way(from, to)),
+            Gesture::Swipe(from, to) => format!("Flick {}", way(from, to)),
+            Gesture::HardKey(ref key) => format!("Press the device's \"{key}\" button"),
+        };
+        let subject =
+            if self.object.name.is_empty() { String::new() } else { format!(", for \"{}\"", self.object.name) };
+        format!("Device {}{subject}: {deed}.\nTake your hand out of the camera's view, then press Enter:", self.name)
+    }
+}
+
+impl Connection for Manual {
+    fn open(&mut self) -> Result<String, Stop> {
+        if std::mem::replace(&mut self.has_been_opened, true) {
+            self.eye.camera.borrow_mut().reconnect();
+        }
+        Ok(format!("a person presses it, and the camera {} sees it", self.eye.entry.shown_source()))
+    }
+
+    fn grab(&mut self) -> Result<RgbImage, Stop> {
+        let (image, glass) = (self.eye.fresh()?.image, Glass::flat(self.size));
+        let frame = Size::new(image.width(), image.height());
+        let inside = self.corners.iter().all(|corner| frame.rect().holds(Point::new(corner.x as f32, corner.y as f32)));
+        let lens = Lens::through(glass.corners(), self.corners, frame, 0.0).filter(|_| inside).ok_or_else(|| {
+            let what = format!("its camera_corners are no screen in a picture of {}x{}", frame.width, frame.height);
+            Stop::Rig(Problem::new(what).help("run `tapsheet calibrate`"))
+        })?;
+        Ok(View { lens, glass, size: self.size }.picture(&image, self.size.rect()).image)
+    }
+
+    fn make(&mut self, gesture: &Gesture, _: Scale) -> Result<Time, Stop> {
+        let start = self.eye.clock.now();
+        let ask = self.attendant.get().ok_or_else(|| Stop::Test(no_operator()))?;
+        ask(&self.instruction(gesture));
+        self.interrupt.check().map(|()| start)
+    }
+
+    fn feed(&self) -> Feed {
+        Feed::Camera
+    }
+
+    fn introduce(&mut self, object: &Object) {
+        self.object = object.clone();
+    }
+}
+
+pub fn no_operator() -> Problem {
+    Problem::new("on this rig a person presses, but there is no operator")
+        .help("run it in a terminal, without --batch and without the variable CI")
+}
+
+/// Finds the lit screen in the camera's picture, and writes its corners into the rig file.
+pub fn calibrate(
+    hardware: &mut Hardware,
+    name: &str,
+    size: Size,
+    tell: &mut dyn FnMut(Finding),
+) -> Result<(), OpenError> {
+    let file = hardware.file.clone();
+    let (Some(device), Some(path)) = (file.device(name), &file.path) else { return Ok(()) };
+    let Link::Remote(Address::Manual(seen)) = &device.link else { return Ok(()) };
+    let frame = hardware.eye(&seen.camera)?.fresh()?;
+    match outline::find(&frame.image, size, seen.corners) {
+        Ok(corners) => {
+            write_camera_corners(path, &device.name, corners)?;
+            tell(Finding::Fine(format!("device {name}: its screen was found, and written into {}", shown_path(path))));
+        }
+        Err(why) => tell(Finding::Fault(
+            Problem::new(format!("device {name}: the screen was not found in the camera's picture: {why}"))
+                .at(device.place.clone())
+                .help("show a picture that is white right up to its edges, on a dark mat; or write its camera_corners"),
+        )),
+    }
+    Ok(())
+}

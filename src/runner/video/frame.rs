@@ -1,0 +1,38 @@
+//! One frame of a clip or a video: a raw frame in, a picture of the right size with its secrets hidden out.
+
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::U8x3;
+use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
+use image::RgbImage;
+
+use crate::base::{Rect, Size};
+use crate::rig::Take;
+
+pub struct Frame {
+    pub take: Take,
+    pub hidden: Vec<Rect>,
+}
+
+/// A map's size, shrunk to fit. Both sides are even, as H.264 needs.
+pub fn fitted(size: Size, longest_side: u32) -> Size {
+    let scale = (f64::from(longest_side) / f64::from(size.width.max(size.height))).min(1.0);
+    let side = |side: u32| ((f64::from(side) * scale / 2.0).round() as u32 * 2).max(2);
+    Size::new(side(size.width), side(size.height))
+}
+
+impl Frame {
+    pub fn develop(&self, Size { width, height }: Size) -> Option<RgbImage> {
+        let mut picture = self.take.develop()?;
+        self.hidden.iter().for_each(|&area| picture.blank(area));
+        let image = picture.image;
+        if image.dimensions() == (width, height) {
+            return Some(image);
+        }
+        let mut resized = RgbImage::new(width, height);
+        let from = TypedImageRef::<U8x3>::from_buffer(image.width(), image.height(), &image).ok()?;
+        let mut to = TypedImage::from_buffer(width, height, &mut resized).ok()?;
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
+        Resizer::new().resize_typed(&from, &mut to, &options).ok()?;
+        Some(resized)
+    }
+}
