@@ -2,7 +2,7 @@
 # Everything is built in release mode, once: reading pictures is too slow without it.
 
 PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
-TEST_PACKAGES := ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base
+TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base
 
 .PHONY: build demo test lint
 
@@ -18,8 +18,9 @@ test:
 	cargo test --release --locked
 
 lint:
-	@.ci/install-packages $(PACKAGES) shellcheck
+	@.ci/install-packages $(PACKAGES) cppcheck shellcheck
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features -- -D warnings
+	cppcheck --quiet --error-exitcode=1 --enable=warning,portability src/model/export/ttcn
 	shellcheck $$(grep -rlE '^#!.*sh$$' .ci)

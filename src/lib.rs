@@ -24,6 +24,8 @@ pub mod plan;
 
 pub mod runner;
 
+pub mod model;
+
 pub mod report;
 
 pub mod writeback;

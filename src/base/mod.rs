@@ -14,7 +14,7 @@ mod verdict;
 pub use clock::{Clock, Interrupt, Time};
 pub use files::{read_toml, shown_path, toml_problem, write_atomically, write_atomically_if, write_new};
 pub use geometry::{Point, Rect, Size};
-pub use names::{did_you_mean, name_key, yes_or_no};
+pub use names::{counted, did_you_mean, name_key, yes_or_no};
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef};
 pub use project::{EngineChoice, OnFail, Project, Settings};
 pub use subprocess::Subprocess;

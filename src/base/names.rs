@@ -39,6 +39,11 @@ pub fn yes_or_no(word: &str) -> Result<bool, Problem> {
     }
 }
 
+/// As in `1 test` and `2 tests`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,13 @@
 //! The command line: each command joins the other modules for one job, in a file of its own.
 
 mod accept;
+mod adapter;
 mod calibrate;
 mod check;
 mod doctor;
 mod init;
+mod model;
+mod model_run;
 mod new;
 mod ocr_model;
 mod operator;
@@ -65,6 +68,11 @@ enum Command {
     Accept(accept::Args),
     /// Make an empty data table for screens of a GUI map
     New(new::Args),
+    /// Check, plan, walk, import and export state models
+    #[command(subcommand)]
+    Model(model::Action),
+    /// Carry out the keywords of a TEMA test engine on a rig
+    Adapter(adapter::Args),
     /// Show the verdict that a check would give on a saved picture, and why
     Read(read::Args),
     /// Manage the model of the ppocr engine
@@ -95,6 +103,8 @@ pub fn main() -> ExitCode {
         Command::Gen(args) => run::generate(args),
         Command::Accept(args) => accept::run(args),
         Command::New(args) => new::run(args),
+        Command::Model(action) => model::run(action),
+        Command::Adapter(args) => adapter::run(args),
         Command::Read(args) => read::run(args),
         Command::OcrModel(action) => ocr_model::run(action),
         Command::Teach(args) => teach::run(args),

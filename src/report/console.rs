@@ -12,11 +12,6 @@ use super::Run;
 use super::run::{duration, full_name, is_a_check, recovery, verdict};
 use crate::journal::{Event, Status, TestId};
 
-/// As in `1 test` and `2 tests`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Texts from cells and screens must not steer the terminal.
 fn plain(text: &str) -> String {
     text.replace('\n', " ⏎ ").replace(char::is_control, "")

@@ -10,7 +10,8 @@ mod workbook;
 
 use std::path::Path;
 
-pub use console::{Progress, counted, summary};
+pub use crate::base::counted;
+pub use console::{Progress, summary};
 pub use folder::RunFolder;
 pub use run::{Run, TestResult};
 

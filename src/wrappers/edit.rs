@@ -111,15 +111,7 @@ fn read(sight: &mut Sight, object: &Object, value: &Value) -> Attempt<Verdict> {
 
 fn fill(device: &mut Device, object: &Object, text: &str) -> Attempt<()> {
     framed(device, object).and_then(|field| focus(device, &field))?;
-    let (backspace, strokes) = match &object.keyboard {
-        Some(keyboard) => (Some(await_keyboard(device, keyboard)?), keyboard.keystrokes(text)),
-        None => {
-            let area = object.opens.unwrap_or(device.whole_screen());
-            let keyboard = device.observe(Look::over(area), SightedKeyboard::find)?;
-            (keyboard.backspace, keyboard.keystrokes(text))
-        }
-    };
-    let strokes = strokes.map_err(|problem| without_secret(problem, object))?;
+    let (backspace, strokes) = find_keys(device, object, text)?;
     // The keyboard may have pushed it up.
     let object = &*framed(device, object)?;
     let mut rounds = 0..CLEARING_ROUNDS;
@@ -136,6 +128,29 @@ fn fill(device: &mut Device, object: &Object, text: &str) -> Attempt<()> {
         // One more, for a blank at the end.
         (0..=length).try_for_each(|_| device.tap(backspace))?;
     }
+    strike(device, strokes)
+}
+
+/// Types on a field's keyboard, which is up already. Nothing is cleared or read back.
+pub fn type_text(device: &mut Device, field: &Object, text: &str) -> Attempt<()> {
+    let (_, strokes) = find_keys(device, field, text)?;
+    strike(device, strokes)
+}
+
+/// The backspace, and the keys of a text.
+fn find_keys(device: &mut Device, object: &Object, text: &str) -> Attempt<(Option<Point>, Vec<Keystroke>)> {
+    let (backspace, strokes) = match &object.keyboard {
+        Some(keyboard) => (Some(await_keyboard(device, keyboard)?), keyboard.keystrokes(text)),
+        None => {
+            let area = object.opens.unwrap_or(device.whole_screen());
+            let keyboard = device.observe(Look::over(area), SightedKeyboard::find)?;
+            (keyboard.backspace, keyboard.keystrokes(text))
+        }
+    };
+    Ok((backspace, strokes.map_err(|problem| without_secret(problem, object))?))
+}
+
+fn strike(device: &mut Device, strokes: Vec<Keystroke>) -> Attempt<()> {
     strokes.into_iter().try_for_each(|stroke| {
         device.touch(match stroke {
             Keystroke::Tap(at) => Gesture::Tap(at),

@@ -16,6 +16,8 @@ mod toggle;
 
 use std::sync::Arc;
 
+pub use self::edit::type_text;
+pub use self::press::LONG_PRESS;
 use self::script::{ObjectType, Script};
 use crate::base::{Mode, Problem, Problems, Project, Stop, Value, Verdict, did_you_mean};
 use crate::device::Device;

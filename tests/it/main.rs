@@ -1,8 +1,10 @@
 //! Tests of the product as a tester uses it: through its commands, on files in a scratch folder.
 //! They are one program, so that they are linked once.
 
+mod adapter;
 mod example;
 mod language;
+mod models;
 mod objects;
 mod rig;
 mod running;

@@ -1,0 +1,217 @@
+//! Plans walks: a model and a goal in, cases out, as few and then as short as can be found.
+//!
+//! Where each item can be covered in one place only, the postman gives the exact answer. Otherwise a search chooses
+//! the places and the postman shortens what it found. A model with too many situations for either is walked greedily.
+
+mod beam;
+mod flow;
+mod postman;
+
+use super::Model;
+use super::goal::{Done, Goal, Mark};
+use super::moves::Situation;
+use super::space::Space;
+
+/// What a further case costs: more than any number of moves.
+const RESTART: i64 = 1 << 32;
+/// The situations that are listed, in turn, until they hold all of the goal.
+const SIZES: [usize; 2] = [3_000, 50_000];
+
+/// Each is a list of moves, or of links while it is being planned.
+type Cases = Vec<Vec<usize>>;
+
+pub struct Cover {
+    pub goal: Goal,
+    pub cases: Cases,
+    pub done: Done,
+    /// Whether it is proved that nothing with as few cases is shorter.
+    pub is_shortest: bool,
+}
+
+impl Cover {
+    pub fn moves(&self) -> usize {
+        self.cases.iter().map(Vec::len).sum()
+    }
+
+    /// Guards rule out many a pair of transitions, and that is no shortcoming.
+    pub(super) fn missed(&self) -> impl Iterator<Item = usize> {
+        let is_pair =
+            |item: usize| matches!(self.goal.items[item].marks[..], [Mark::Pair(..)]) && !self.goal.is_ordered;
+        (0..self.goal.items.len()).filter(move |&item| !self.done.has(item) && !is_pair(item))
+    }
+}
+
+/// Covers the goal that takes the least. No case is longer than `longest`, unless one item alone lies farther off.
+pub fn cover(model: &Model, goals: Vec<Goal>, longest: Option<usize>) -> Option<Cover> {
+    let covers = goals.into_iter().map(|goal| cover_one(model, goal, longest));
+    covers.min_by_key(|cover| (cover.missed().count(), cover.cases.len(), cover.moves()))
+}
+
+pub(super) fn cover_one(model: &Model, goal: Goal, longest: Option<usize>) -> Cover {
+    let planned = SIZES.into_iter().find_map(|size| {
+        let space = Space::of(model, goal.has_pairs, size);
+        let course = Course::new(model, &space, &goal);
+        let holds_all = course.coverable == goal.items.len() && space.to_end[0].is_some();
+        (space.is_whole || holds_all).then(|| course.plan(longest))
+    });
+    let (cases, is_shortest) =
+        planned.unwrap_or_else(|| (greedily(model, &goal, longest.unwrap_or(usize::MAX)), false));
+    // Whichever way the cases were found, what they cover is counted on the model itself.
+    let mut done = goal.nothing();
+    for case in &cases {
+        let start = begin(model, &goal, &mut done);
+        walk_on(model, &goal, &mut done, start, case);
+        goal.end_case(&mut done);
+    }
+    Cover { goal, cases, done, is_shortest }
+}
+
+fn begin(model: &Model, goal: &Goal, done: &mut Done) -> Situation {
+    let start = model.start(goal.has_pairs);
+    goal.advance(done, &goal.met_at(&start));
+    start
+}
+
+fn walk_on(model: &Model, goal: &Goal, done: &mut Done, mut now: Situation, route: &[usize]) -> Situation {
+    for &made in route {
+        let Ok(next) = model.step(&now, made) else { break };
+        goal.advance(done, &goal.met_by(model, &now, made, &next));
+        now = next;
+    }
+    now
+}
+
+/// Always goes to the nearest item that is not yet covered.
+fn greedily(model: &Model, goal: &Goal, longest: usize) -> Cases {
+    let (mut cases, mut done) = (Vec::new(), goal.nothing());
+    loop {
+        let (before, mut case) = (done.count, Vec::new());
+        let mut now = begin(model, goal, &mut done);
+        let Some(mut ending) = model.route_to_end(&now) else { return cases };
+        // Items from which no case can end.
+        let mut traps: Vec<usize> = Vec::new();
+        while done.count < goal.items.len() {
+            let is_new = |before: &Situation, made, after: &Situation| {
+                !traps.contains(&made)
+                    && goal.met_by(model, before, made, after).iter().any(|&item| goal.wants(&done, item))
+            };
+            let Some(route) = model.route(&now, None, is_new) else { break };
+            match model.after(&now, &route).and_then(|there| model.route_to_end(&there)) {
+                None => traps.extend(route.last()),
+                Some(end) if !case.is_empty() && case.len() + route.len() + end.len() > longest => break,
+                Some(end) => {
+                    (now, ending) = (walk_on(model, goal, &mut done, now, &route), end);
+                    case.extend(route);
+                }
+            }
+        }
+        walk_on(model, goal, &mut done, now, &ending);
+        goal.end_case(&mut done);
+        if done.count <= before {
+            return cases;
+        }
+        cases.push([case, ending].concat());
+    }
+}
+
+/// A space, and where in it a goal's items lie.
+struct Course<'a> {
+    space: &'a Space,
+    goal: &'a Goal,
+    met_at_start: Vec<usize>,
+    /// For each link.
+    met: Vec<Vec<usize>>,
+    /// For each item that the start does not cover, the links that do.
+    places: Vec<Vec<usize>>,
+    coverable: usize,
+}
+
+impl<'a> Course<'a> {
+    fn new(model: &Model, space: &'a Space, goal: &'a Goal) -> Course<'a> {
+        let (situations, met_at_start) = (&space.situations, goal.met_at(&space.situations[0]));
+        let met =
+            space.links.iter().map(|link| goal.met_by(model, &situations[link.from], link.made, &situations[link.to]));
+        let met: Vec<Vec<usize>> = met.collect();
+        let mut places = vec![Vec::new(); goal.items.len()];
+        for link in (0..met.len()).filter(|&link| space.is_usable(link)) {
+            met[link].iter().filter(|item| !met_at_start.contains(item)).for_each(|&item| places[item].push(link));
+        }
+        let coverable = met_at_start.len() + places.iter().filter(|links| !links.is_empty()).count();
+        Course { space, goal, met_at_start, met, places, coverable }
+    }
+
+    fn plan(&self, longest: Option<usize>) -> (Cases, bool) {
+        let (cases, is_shortest) = match self.goal.is_ordered {
+            _ if self.space.to_end[0].is_none() => (Vec::new(), false),
+            true => self.in_order(),
+            false => self.in_any_order(),
+        };
+        let too_long =
+            longest.filter(|&longest| !self.goal.is_ordered && cases.iter().any(|case| case.len() > longest));
+        let cases = too_long.map_or(cases.clone(), |longest| self.split(&cases, longest));
+        let moves = |case: Vec<usize>| case.into_iter().map(|link| self.space.links[link].made).collect();
+        (cases.into_iter().map(moves).collect(), is_shortest && self.space.is_whole && too_long.is_none())
+    }
+
+    fn in_order(&self) -> (Cases, bool) {
+        let (mut all, mut done, mut is_shortest) = (Vec::new(), self.goal.nothing(), true);
+        while done.count < self.goal.items.len() {
+            let (before, (cases, proved)) = (done.count, beam::search(self, done.clone()));
+            self.goal.advance(&mut done, &self.met_at_start);
+            cases.iter().flatten().for_each(|&link| _ = self.goal.advance(&mut done, &self.met[link]));
+            self.goal.end_case(&mut done);
+            if done.count <= before {
+                break;
+            }
+            is_shortest = proved && all.is_empty();
+            all.extend(cases);
+        }
+        (all, is_shortest)
+    }
+
+    fn in_any_order(&self) -> (Cases, bool) {
+        let is_forced = self.places.iter().all(|links| links.len() <= 1);
+        let forced = is_forced.then(|| postman::tour(self.space, &self.places.concat())).flatten();
+        if let Some(shortest @ (_, true)) = forced {
+            return shortest;
+        }
+        let cost = |cases: &Cases| (cases.len(), cases.iter().map(Vec::len).sum::<usize>());
+        let (found, is_shortest) = beam::search(self, self.goal.nothing());
+        let mut best = forced.map(|(cases, _)| cases).filter(|cases| cost(cases) < cost(&found)).unwrap_or(found);
+        let (rounds, mut rng) = ((400_000 / self.met.len().max(1)).clamp(2, 100), fastrand::Rng::with_seed(1));
+        for _ in (0..rounds).filter(|_| !is_shortest) {
+            // Of the links that cover an item several times over, the postman need keep only one.
+            let (mut links, mut done) = (best.concat(), self.goal.nothing());
+            self.goal.advance(&mut done, &self.met_at_start);
+            rng.shuffle(&mut links);
+            links.retain(|&link| self.goal.advance(&mut done, &self.met[link]));
+            let toured = postman::tour(self.space, &links).map(|(cases, _)| cases);
+            best = toured.filter(|cases| cost(cases) <= cost(&best)).unwrap_or(best);
+        }
+        (best, is_shortest)
+    }
+
+    /// Ends a case before it grows too long. The next takes the shortest way to where it left off.
+    fn split(&self, cases: &Cases, longest: usize) -> Cases {
+        let (space, mut done, mut split) = (self.space, self.goal.nothing(), Cases::new());
+        self.goal.advance(&mut done, &self.met_at_start);
+        for whole in cases {
+            let (mut case, mut between) = (Vec::new(), Vec::new());
+            for &link in whole {
+                if !self.goal.advance(&mut done, &self.met[link]) {
+                    between.push(link);
+                    continue;
+                }
+                let length = case.len() + between.len() + 1 + space.way_to_end(space.links[link].to).count();
+                if case.is_empty() || length > longest {
+                    split.extend(Some(std::mem::take(&mut case)).filter(|case| !case.is_empty()));
+                    between = space.way_from_start(space.links[link].from);
+                }
+                case.extend(between.drain(..).chain([link]));
+            }
+            split.extend(Some(case).filter(|case| !case.is_empty() || split.is_empty()));
+        }
+        split.iter_mut().for_each(|case| case.extend(space.way_to_end(space.end_of(case))));
+        split
+    }
+}

@@ -1,0 +1,375 @@
+//! Guards and assignments: a text in a spreadsheet's words or in GraphWalker's JavaScript in, a tree out.
+//!
+//! The tree can only compute with a model's variables, so a file from anywhere is safe to open.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::base::{Problem, name_key};
+
+/// Words have values from here up, where no number may go.
+pub const FIRST_WORD: i64 = 1 << 62;
+/// Keeps the tree shallow enough to recurse on.
+const MOST_TOKENS: usize = 400;
+const KEYWORDS: [&str; 4] = ["and", "or", "not", "is"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    Number(i64),
+    Flag(bool),
+    Word(String, i64),
+    Variable(usize),
+    /// An app, and a state that it is in.
+    Is(usize, usize),
+    Not(Box<Expr>),
+    Binary(&'static Operator, Box<Expr>, Box<Expr>),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Operator {
+    /// As a sheet has it, as JavaScript does, and others.
+    spellings: &'static [&'static str],
+    binds: u8,
+}
+
+const fn operator(binds: u8, spellings: &'static [&'static str]) -> Operator {
+    Operator { spellings, binds }
+}
+
+const NOT_BINDS: u8 = 3;
+const COMPARISON_BINDS: u8 = 4;
+const TIGHTEST: u8 = 7;
+static OPERATORS: [Operator; 13] = [
+    operator(1, &["or", "||"]),
+    operator(2, &["and", "&&"]),
+    operator(4, &["=", "==", "==="]),
+    operator(4, &["<>", "!=", "!==", "≠"]),
+    operator(4, &["<", "<"]),
+    operator(4, &["<=", "<=", "≤"]),
+    operator(4, &[">", ">"]),
+    operator(4, &[">=", ">=", "≥"]),
+    operator(5, &["+", "+"]),
+    operator(5, &["-", "-", "–", "−"]),
+    operator(6, &["*", "*"]),
+    operator(6, &["/", "/"]),
+    operator(6, &["%", "%"]),
+];
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub variable: usize,
+    pub value: Expr,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Sheet = 0,
+    JavaScript = 1,
+}
+
+/// What the names in a text stand for.
+pub trait Names {
+    fn name(&mut self, name: &str) -> Result<Expr, Problem>;
+
+    fn is_in(&mut self, app: &str, _state: &str) -> Result<Expr, Problem> {
+        Err(Problem::new(format!("there is no app \"{app}\"")))
+    }
+}
+
+impl Expr {
+    pub fn parse(text: &str, names: &mut dyn Names) -> Result<Expr, Problem> {
+        Parser { text, tokens: tokens(text)?, names }.whole()
+    }
+
+    /// A yes, a no or a number, if the text is one.
+    pub fn literal(text: &str) -> Option<Expr> {
+        match name_key(text).as_str() {
+            "yes" | "true" | "wahr" => Some(Expr::Flag(true)),
+            "no" | "false" | "falsch" => Some(Expr::Flag(false)),
+            number => number.parse::<i32>().ok().map(|number| Expr::Number(number.into())),
+        }
+    }
+
+    pub fn word(text: &str) -> Expr {
+        let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let hash = name_key(text).bytes().fold(0xcbf2_9ce4_8422_2325, fnv);
+        Expr::Word(text.into(), FIRST_WORD | (hash >> 2) as i64)
+    }
+
+    /// Yes is 1 and no is 0. Nothing for a sum that cannot be done.
+    pub fn value(&self, values: &[i64], states: &[usize]) -> Option<i64> {
+        let (operator, left, right) = match self {
+            Expr::Number(value) | Expr::Word(_, value) => return Some(*value),
+            Expr::Flag(flag) => return Some((*flag).into()),
+            Expr::Variable(variable) => return values.get(*variable).copied(),
+            Expr::Is(app, state) => return Some((states.get(*app)? == state).into()),
+            Expr::Not(inner) => return Some((inner.value(values, states)? == 0).into()),
+            Expr::Binary(operator, left, right) => (operator.spellings[0], left.value(values, states)?, right),
+        };
+        let right = match (operator, left) {
+            ("and", 0) => return Some(0),
+            ("or", _) if left != 0 => return Some(1),
+            _ => right.value(values, states)?,
+        };
+        let result = match operator {
+            "and" | "or" => (right != 0).into(),
+            "=" => (left == right).into(),
+            "<>" => (left != right).into(),
+            _ if left.max(right) >= FIRST_WORD => return None,
+            "<" => (left < right).into(),
+            "<=" => (left <= right).into(),
+            ">" => (left > right).into(),
+            ">=" => (left >= right).into(),
+            "+" => left.checked_add(right)?,
+            "-" => left.checked_sub(right)?,
+            "*" => left.checked_mul(right)?,
+            "/" => left.checked_div(right)?,
+            _ => left.checked_rem(right)?,
+        };
+        (result < FIRST_WORD).then_some(result)
+    }
+
+    /// Whether it can only be yes or no.
+    pub fn is_flag(&self) -> bool {
+        match self {
+            Expr::Binary(operator, ..) => operator.binds <= COMPARISON_BINDS,
+            other => matches!(other, Expr::Flag(_) | Expr::Not(_) | Expr::Is(..)),
+        }
+    }
+
+    pub fn variables(&self) -> Vec<usize> {
+        match self {
+            Expr::Variable(variable) => vec![*variable],
+            Expr::Not(inner) => inner.variables(),
+            Expr::Binary(_, left, right) => [left.variables(), right.variables()].concat(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Nothing if it asks what state an app is in, which only a workbook can say.
+    pub fn written(&self, dialect: Dialect, names: &[String]) -> Option<String> {
+        let within = |inner: &Expr, least: u8| {
+            let binds = match inner {
+                Expr::Binary(operator, ..) => operator.binds,
+                Expr::Not(_) if dialect == Dialect::Sheet => NOT_BINDS,
+                _ => TIGHTEST,
+            };
+            inner.written(dialect, names).map(|text| if binds < least { format!("({text})") } else { text })
+        };
+        Some(match self {
+            Expr::Number(number) => number.to_string(),
+            Expr::Flag(flag) => [["no", "yes"], ["false", "true"]][dialect as usize][usize::from(*flag)].into(),
+            Expr::Word(word, _) => format!("\"{}\"", name_key(word).replace(['"', '\\'], "_")),
+            Expr::Variable(variable) => names[*variable].clone(),
+            Expr::Is(..) => return None,
+            Expr::Not(inner) => format!("{}{}", ["not ", "!"][dialect as usize], within(inner, TIGHTEST)?),
+            Expr::Binary(operator, left, right) => {
+                let left = within(left, operator.binds + u8::from(operator.binds == COMPARISON_BINDS))?;
+                format!("{left} {} {}", operator.spellings[dialect as usize], within(right, operator.binds + 1)?)
+            }
+        })
+    }
+}
+
+impl Assignment {
+    /// Any number of them, parted by semicolons, commas or lines.
+    pub fn parse_all(text: &str, names: &mut dyn Names) -> Result<Vec<Assignment>, Problem> {
+        static STATEMENT: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"(?:"[^"\n]*"|'[^'\n]*'|[^;,\n])+"#).expect("a valid pattern"));
+        let statements = STATEMENT.find_iter(text).map(|found| found.as_str().trim()).filter(|text| !text.is_empty());
+        let parse = |text: &str| {
+            let bare = ["var ", "let ", "const "].iter().find_map(|word| text.strip_prefix(word)).unwrap_or(text);
+            Parser { text, tokens: tokens(bare)?, names }.assignment()
+        };
+        statements.map(parse).collect()
+    }
+
+    pub fn written(&self, dialect: Dialect, names: &[String]) -> Option<String> {
+        Some(format!("{} = {}", names[self.variable], self.value.written(dialect, names)?))
+    }
+}
+
+#[derive(Debug, PartialEq)]
+enum Token {
+    /// Words with blanks between them are one name.
+    Name(String),
+    Quoted(String),
+    Sign(String),
+}
+
+/// Last first, so that the parser can pop them.
+fn tokens(text: &str) -> Result<Vec<Token>, Problem> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""[^"]*"|'[^']*'|“[^”]*”|[=!]==?|<>|[<>+*-]=|&&|\|\||\+\+|--|[^ -/:-@\[-^`{-~\s≠≤≥–−][^ -\-/:-@\[-^`{-~\s≠≤≥–−]*|\S"#)
+            .expect("a valid pattern")
+    });
+    let mut tokens = Vec::new();
+    for found in TOKEN.find_iter(text).map(|found| found.as_str()) {
+        let mut inner = found.chars();
+        match (inner.next(), inner.next_back(), tokens.last_mut()) {
+            (Some('"' | '\'' | '“'), Some(_), _) => tokens.push(Token::Quoted(inner.as_str().into())),
+            (Some(first), _, last)
+                if (first.is_alphanumeric() || first == '_') && !KEYWORDS.contains(&name_key(found).as_str()) =>
+            {
+                match last {
+                    Some(Token::Name(name)) => name.extend([" ", found]),
+                    _ => tokens.push(Token::Name(found.into())),
+                }
+            }
+            _ => tokens.push(Token::Sign(name_key(found))),
+        }
+        if tokens.len() > MOST_TOKENS {
+            return Err(
+                Problem::new(format!("this expression has more than {MOST_TOKENS} parts")).help("split the row")
+            );
+        }
+    }
+    tokens.reverse();
+    Ok(tokens)
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+    names: &'a mut dyn Names,
+}
+
+impl Parser<'_> {
+    fn stuck(&self, wanted: &str) -> Problem {
+        let found = match self.tokens.last() {
+            Some(Token::Name(text) | Token::Quoted(text) | Token::Sign(text)) => format!("\"{text}\""),
+            None => "the end".into(),
+        };
+        Problem::new(format!("in \"{}\", {wanted} should stand in place of {found}", self.text.trim()))
+            .help("a guard is like: wifi and not flight, or count < 3; an assignment is like: count = count + 1")
+    }
+
+    fn take(&mut self, sign: &str) -> bool {
+        self.tokens.pop_if(|token| matches!(token, Token::Sign(found) if found == sign)).is_some()
+    }
+
+    fn whole(&mut self) -> Result<Expr, Problem> {
+        let expr = self.binary(0)?;
+        if self.tokens.is_empty() { Ok(expr) } else { Err(self.stuck("an operator")) }
+    }
+
+    fn binary(&mut self, least: u8) -> Result<Expr, Problem> {
+        let (mut left, mut compared) = (self.operand()?, false);
+        let spelt = |parser: &mut Self, operator: &Operator| operator.spellings.iter().any(|sign| parser.take(sign));
+        while let Some(operator) = OPERATORS.iter().find(|operator| operator.binds >= least && spelt(self, operator)) {
+            // Read from the left, 0 < count < 3 would always hold.
+            if std::mem::replace(&mut compared, operator.binds == COMPARISON_BINDS) && compared {
+                let problem = Problem::new(format!("\"{}\" has two comparisons in a row", self.text.trim()));
+                return Err(problem.help("join them with and, as in: 0 < count and count < 3"));
+            }
+            left = Expr::Binary(operator, left.into(), self.binary(operator.binds + 1)?.into());
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self) -> Result<Expr, Problem> {
+        if self.take("not") {
+            return Ok(Expr::Not(self.binary(NOT_BINDS)?.into()));
+        } else if self.take("!") {
+            return Ok(Expr::Not(self.operand()?.into()));
+        } else if self.take("-") {
+            return Ok(sum("-", Expr::Number(0), self.operand()?));
+        } else if self.take("(") {
+            let inner = self.binary(0)?;
+            return if self.take(")") { Ok(inner) } else { Err(self.stuck("a closing bracket")) };
+        }
+        let (text, quoted) = self.text_token("a name or a number")?;
+        if self.take("is") {
+            let (negated, (state, _)) = (self.take("not"), self.text_token("a state")?);
+            return self.names.is_in(&text, &state).map(|is| if negated { Expr::Not(is.into()) } else { is });
+        }
+        match Expr::literal(&text) {
+            _ if quoted => Ok(Expr::word(&text)),
+            Some(literal) => Ok(literal),
+            None if text.starts_with(|first: char| first.is_ascii_digit()) => {
+                Err(Problem::new(format!("\"{text}\" is no whole number")).help("count in smaller units"))
+            }
+            None => self.names.name(&text),
+        }
+    }
+
+    fn text_token(&mut self, wanted: &str) -> Result<(String, bool), Problem> {
+        match self.tokens.pop_if(|token| !matches!(token, Token::Sign(_))) {
+            Some(Token::Name(text)) => Ok((text, false)),
+            Some(Token::Quoted(text)) => Ok((text, true)),
+            _ => Err(self.stuck(wanted)),
+        }
+    }
+
+    fn assignment(&mut self) -> Result<Assignment, Problem> {
+        let early = ["++", "--"].into_iter().find(|sign| self.take(sign));
+        let (name, _) = self.text_token("a variable")?;
+        let Expr::Variable(variable) = self.names.name(&name)? else {
+            return Err(Problem::new(format!("\"{name}\" is a value, and only a variable can be set")));
+        };
+        let old = Expr::Variable(variable);
+        let value = match early.or_else(|| ["=", "++", "--", "+=", "-=", "*="].into_iter().find(|sign| self.take(sign)))
+        {
+            Some("=") => self.whole()?,
+            Some("++" | "--") if !self.tokens.is_empty() => return Err(self.stuck("a semicolon")),
+            Some(sign @ ("++" | "--")) => sum(&sign[..1], old, Expr::Number(1)),
+            Some(sign) => sum(&sign[..1], old, self.whole()?),
+            None => return Err(self.stuck("=")),
+        };
+        Ok(Assignment { variable, value })
+    }
+}
+
+fn sum(sign: &str, left: Expr, right: Expr) -> Expr {
+    let operator = OPERATORS.iter().find(|operator| operator.spellings[0] == sign).expect("a known sign");
+    Expr::Binary(operator, left.into(), right.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Letters;
+
+    impl Names for Letters {
+        fn name(&mut self, name: &str) -> Result<Expr, Problem> {
+            ["a", "b", "größe x"].iter().position(|known| *known == name).map(Expr::Variable).ok_or(Problem::new(name))
+        }
+    }
+
+    #[test]
+    fn both_dialects_compute_alike() {
+        let value = |text| Expr::parse(text, &mut Letters).unwrap().value(&[0, 2, 7], &[]);
+        assert_eq!(value("NOT a and b <> 3 or no"), Some(1));
+        assert_eq!(value("!a&&b!==3||false"), Some(1));
+        assert_eq!(value("not b = 3"), Some(1));
+        assert_eq!(value("größe x - b * -3 - 1"), Some(12));
+        assert_eq!(value("'Red' = \"red\""), Some(1));
+        assert_eq!(value("a <> 0 and b / a > 1"), Some(0));
+        assert_eq!(value("b / a"), None);
+    }
+
+    #[test]
+    fn code_and_slips_are_refused() {
+        for text in ["a.exec('rm')", "a +", "(a", "0 < a < 3", "a = 1.5", "a ? 1 : 2", &"(".repeat(5000)] {
+            assert!(Expr::parse(text, &mut Letters).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn whatever_parses_means_the_same_when_it_is_written_and_read_again() {
+        let parts = ["a", "b", "1", "yes", "not", "!", "(", ")", "and", "||", "=", "<", "+", "-", "*", "'", "é"];
+        let (mut rng, names, mut parsed) = (fastrand::Rng::with_seed(1), ["a", "b"].map(String::from), 0);
+        for _ in 0..20_000 {
+            let text: Vec<&str> = (0..rng.usize(1..9)).map(|_| parts[rng.usize(..parts.len())]).collect();
+            let Ok(expr) = Expr::parse(&text.join(" "), &mut Letters) else { continue };
+            for dialect in [Dialect::Sheet, Dialect::JavaScript] {
+                let again = Expr::parse(&expr.written(dialect, &names).unwrap(), &mut Letters).unwrap();
+                assert_eq!(again.value(&[0, 3], &[]), expr.value(&[0, 3], &[]), "{text:?}");
+            }
+            parsed += 1;
+        }
+        assert!(parsed > 500);
+    }
+}

@@ -1,0 +1,53 @@
+//! The way from a situation to the nearest move that is wanted. It looks only as far as it must, so it also serves
+//! models whose situations are too many to list.
+
+use std::collections::HashSet;
+
+use super::Model;
+use super::moves::Situation;
+
+/// So many situations are looked at before a search gives up.
+const PATIENCE: usize = 30_000;
+
+impl Model {
+    /// `wanted` sees a move with the situations before and after it. With `rng`, it picks among equals at random.
+    pub(super) fn route(
+        &self,
+        from: &Situation,
+        mut rng: Option<&mut fastrand::Rng>,
+        wanted: impl Fn(&Situation, usize, &Situation) -> bool,
+    ) -> Option<Vec<usize>> {
+        // The states of several apps multiply, but what lies deep in one of them takes few switches to reach.
+        let allowances: &[usize] = if self.apps.len() > self.devices.len() { &[1, 2, 3, usize::MAX] } else { &[0] };
+        allowances.iter().find_map(|&allowed| {
+            // A situation, the visit and the move that led to it, and the switches on the way.
+            let mut visits = vec![(from.clone(), None::<(usize, usize)>, 0)];
+            let (mut seen, mut at) = (HashSet::from([from.clone()]), 0);
+            while at < visits.len().min(PATIENCE) {
+                let mut next: Vec<(usize, Situation)> = self.successors(&visits[at].0).collect();
+                rng.iter_mut().for_each(|rng| rng.shuffle(&mut next));
+                for (made, after) in next {
+                    if wanted(&visits[at].0, made, &after) {
+                        let back = std::iter::successors(Some((at, made)), |&(visit, _)| visits[visit].1);
+                        return Some(back.map(|(_, made)| made).collect::<Vec<_>>().into_iter().rev().collect());
+                    }
+                    let switches = visits[at].2 + usize::from(self.moves[made].is_switch());
+                    if switches <= allowed && visits.len() < PATIENCE && seen.insert(after.clone()) {
+                        visits.push((after, Some((at, made)), switches));
+                    }
+                }
+                at += 1;
+            }
+            None
+        })
+    }
+
+    pub(super) fn route_to_end(&self, from: &Situation) -> Option<Vec<usize>> {
+        if self.may_end(from) { Some(Vec::new()) } else { self.route(from, None, |_, _, after| self.may_end(after)) }
+    }
+
+    /// Where a legal route leads.
+    pub(super) fn after(&self, from: &Situation, route: &[usize]) -> Option<Situation> {
+        route.iter().try_fold(from.clone(), |now, &made| self.step(&now, made).ok())
+    }
+}

@@ -1,0 +1,193 @@
+//! What the device does in a walk: a model's Do, Check, Activate and Data cells in, planned sequences for each move out.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::moves::{Move, Situation};
+use super::{Field, Model, Pick, Stage};
+use crate::base::{CellRef, Problem, Problems, Project};
+use crate::plan::{Entry, Job, Part, Plan, Request, Sequence, Test};
+use crate::rig::RigFile;
+
+pub struct Scripts<'a> {
+    pub(super) model: &'a Model,
+    /// By cell and by the model's device.
+    sequences: HashMap<(&'a CellRef, usize), Arc<Sequence>>,
+}
+
+/// A move, with the row of its data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stride {
+    pub made: usize,
+    pub row: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Cue<'a> {
+    /// A cell of the model.
+    Part(&'a Sequence),
+    /// A row or column of an ordinary table.
+    Row(&'a Sequence),
+}
+
+impl<'a> Cue<'a> {
+    pub fn sequence(self) -> &'a Sequence {
+        let (Cue::Part(sequence) | Cue::Row(sequence)) = self;
+        sequence
+    }
+}
+
+/// Hands out the rows of data.
+pub(super) struct Dealer {
+    /// For each Data cell, how many rows it has dealt.
+    dealt: HashMap<Option<CellRef>, usize>,
+    rng: fastrand::Rng,
+}
+
+impl Dealer {
+    pub fn new(seed: u64) -> Dealer {
+        Dealer { dealt: HashMap::new(), rng: fastrand::Rng::with_seed(seed) }
+    }
+
+    pub fn stride(&mut self, scripts: &Scripts, made: usize) -> Stride {
+        let rows = scripts.rows(made).len().max(1);
+        let row = match scripts.data(made) {
+            None | Some((Pick::First, _)) => 0,
+            Some((Pick::Any, _)) => self.rng.usize(..rows),
+            Some((Pick::Next, field)) => {
+                *self.dealt.entry(field.cell.clone()).and_modify(|dealt| *dealt += 1).or_default() % rows
+            }
+        };
+        Stride { made, row }
+    }
+}
+
+/// In a model, a line that is only a name is a link to that column.
+fn spelt_out(text: &str) -> String {
+    let line = |line: &str| {
+        let is_entry = line.is_empty() || line.contains('~') || line.starts_with('#') || line.starts_with("<<");
+        if is_entry { line.into() } else { format!("LINK~{line}") }
+    };
+    text.lines().map(str::trim).map(line).collect::<Vec<String>>().join("\n")
+}
+
+impl<'a> Scripts<'a> {
+    pub fn plan(
+        model: &'a Model,
+        project: &Project,
+        rig: &RigFile,
+        request: Request,
+    ) -> Result<(Scripts<'a>, Plan), Problems> {
+        let device = |state| model.app_of(state).device;
+        let lines = (model.transitions.iter().map(|transition| (&transition.deed.does, device(transition.from))))
+            .chain(model.states.iter().map(|state| (&state.check, model.apps[state.app].device)))
+            .chain(model.apps.iter().map(|app| (&app.activate, app.device)))
+            .chain(model.phases.iter().map(|(_, deed)| (&deed.does, 0)));
+        let lines =
+            lines.filter_map(|(field, device)| field.as_ref().map(|field| (field, device, spelt_out(&field.text))));
+        let data = model.transitions.iter().filter_map(|transition| {
+            transition.data.as_ref().map(|(_, field)| (field, device(transition.from), format!("LINX~~{}", field.text)))
+        });
+        let texts: BTreeMap<(&CellRef, usize), String> = lines
+            .chain(data)
+            .filter_map(|(field, device, text)| Some(((field.cell.as_ref()?, device), text)))
+            .collect();
+        let part = |(&(cell, device), text): (&(&'a CellRef, usize), &String)| {
+            let device =
+                model.devices[device].as_ref().and_then(|name| Some((name.text.as_str(), name.cell.as_ref()?)));
+            Part { cell, text: text.clone(), device }
+        };
+        let parts: Vec<Part> = texts.iter().map(part).collect();
+        // A walk comes by a cell many times, in any state, so it is no place to capture expected values.
+        let (mut plan, sequences) = Plan::of_parts(project, rig, &Request { frozen: true, ..request }, &parts)?;
+        let scripts = Scripts { model, sequences: texts.into_keys().zip(sequences).collect() };
+        plan.warnings.extend(scripts.pressing_checks());
+        Ok((scripts, plan))
+    }
+
+    fn pressing_checks(&self) -> impl Iterator<Item = Problem> {
+        fn presses(sequence: &Sequence) -> Option<CellRef> {
+            sequence.entries.iter().find_map(|entry| match entry {
+                Entry::Block(block) => {
+                    block.steps.iter().find(|step| step.job == Job::Act).map(|step| sequence.source(step).0)
+                }
+                Entry::Link(linked) => presses(linked),
+                Entry::Rows(_) | Entry::Action(_) => None,
+            })
+        }
+        (0..self.model.states.len()).filter_map(|state| {
+            let check = self.check(state)?.sequence();
+            let message = format!(
+                "the check of \"{}\" presses or enters something, in {}",
+                self.model.state_title(state),
+                presses(check)?
+            );
+            Some(
+                Problem::new(message).at(check.cell()).help("a check should only look; move that to a transition's Do"),
+            )
+        })
+    }
+
+    fn cue(&self, field: Option<&'a Field>, device: usize) -> Option<Cue<'_>> {
+        self.sequences.get(&(field?.cell.as_ref()?, device)).map(|sequence| Cue::Part(sequence))
+    }
+
+    fn check(&self, state: usize) -> Option<Cue<'_>> {
+        self.cue(self.model.states[state].check.as_ref(), self.model.app_of(state).device)
+    }
+
+    fn activation(&self, app: usize) -> Option<Cue<'_>> {
+        self.cue(self.model.apps[app].activate.as_ref(), self.model.apps[app].device)
+    }
+
+    pub(super) fn stage(&self, stage: Stage) -> Vec<Cue<'_>> {
+        self.model.deeds(stage).filter_map(|deed| self.cue(deed.does.as_ref(), 0)).collect()
+    }
+
+    /// Brings each device to the start, and makes sure of it.
+    pub(super) fn opening(&self) -> Vec<Cue<'_>> {
+        let start = self.model.start(false);
+        let fronts = start.fronts.iter().flat_map(|&app| [self.activation(app), self.check(start.states[app])]);
+        self.stage(Stage::Reset).into_iter().chain(fronts.flatten()).collect()
+    }
+
+    fn data(&self, made: usize) -> Option<&'a (Pick, Field)> {
+        self.model.transitions[self.model.moves[made].transitions().next()?].data.as_ref()
+    }
+
+    pub(super) fn rows(&self, made: usize) -> &[Test] {
+        let leader = self.model.moves[made].transitions().next().map(|leader| &self.model.transitions[leader]);
+        let cue = leader.and_then(|leader| {
+            self.cue(leader.data.as_ref().map(|(_, field)| field), self.model.app_of(leader.from).device)
+        });
+        match cue.and_then(|cue| cue.sequence().entries.first()) {
+            Some(Entry::Rows(rows)) => rows,
+            _ => &[],
+        }
+    }
+
+    /// What a move does, and then the checks of the states that it comes to.
+    pub(super) fn cues(&self, Stride { made, row }: Stride, after: &Situation) -> Vec<Cue<'_>> {
+        let (model, mut cues) = (self.model, Vec::new());
+        if let Move::Switch { app, .. } = model.moves[made] {
+            cues.push(self.activation(app));
+        }
+        let mut row = self.rows(made).get(row).map(|row| Cue::Row(&row.body));
+        for transition in model.moves[made].transitions().map(|transition| &model.transitions[transition]) {
+            cues.extend([self.cue(transition.deed.does.as_ref(), model.app_of(transition.from).device), row.take()]);
+        }
+        cues.extend(model.arrivals(made, after).into_iter().map(|state| self.check(state)));
+        cues.into_iter().flatten().collect()
+    }
+
+    /// The cases of a plan, each move with its row of data.
+    pub fn dealt(&self, cases: &[Vec<usize>]) -> Vec<Vec<Stride>> {
+        let mut dealer = Dealer::new(1);
+        cases.iter().map(|case| case.iter().map(|&made| dealer.stride(self, made)).collect()).collect()
+    }
+
+    pub(super) fn title(&self, stride: Stride) -> String {
+        let row = self.rows(stride.made).get(stride.row).map(|row| format!(" ({})", row.name()));
+        self.model.move_title(stride.made) + row.as_deref().unwrap_or_default()
+    }
+}

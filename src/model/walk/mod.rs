@@ -1,0 +1,286 @@
+//! Walks a model on a rig. Each walk is a test of an ordinary run; one that fails is shrunk and saved as a workbook.
+
+mod shrink;
+mod steering;
+mod tally;
+mod trace;
+
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+
+pub(super) use shrink::{Trial, shrink};
+pub use steering::By;
+pub(super) use steering::Steering;
+use tally::Tally;
+use trace::Trace;
+pub use trace::read_trace;
+
+use super::export::Cases;
+use super::moves::Situation;
+use super::script::{Cue, Dealer};
+use super::{Goal, Scripts, Stage, Stride};
+use crate::base::counted;
+use crate::base::{CellRef, Problem, shown_path, write_atomically};
+use crate::journal::{Coverage, Ending, Event, Phase, Status, WALKS};
+use crate::plan::Plan;
+use crate::rig::Rig;
+use crate::runner::{Conditions, Flight, Listener, Pilot};
+use crate::vision::Reader;
+
+const DIAGRAM: &str = "coverage.svg";
+/// So many walks in a row may end in doubt or trouble without getting any further.
+const MOST_IN_VAIN: usize = 3;
+
+/// What is to be walked. Times are seconds on the rig's clock.
+pub struct Tour<'a> {
+    pub scripts: &'a Scripts<'a>,
+    pub plan: &'a Plan,
+    pub project: &'a Path,
+    pub goal: &'a Goal,
+    pub by: By,
+    pub seed: u64,
+    /// With neither limit, the run ends when the goal is covered.
+    pub seconds: Option<f64>,
+    pub steps: Option<usize>,
+    /// After about so many moves, a new walk begins.
+    pub case_steps: usize,
+    pub most_failures: usize,
+    pub shrink_seconds: f64,
+    /// Walks to repeat, in place of new ones.
+    pub replay: Option<Vec<Vec<Stride>>>,
+    /// Is told the coverage after each move.
+    pub live: &'a dyn Fn(String),
+}
+
+/// Stands between the runner and the journal.
+#[derive(Default)]
+struct Watch {
+    /// The trials of shrinking are no findings, so reports leave them out.
+    is_muted: Cell<bool>,
+    /// The first step of this walk that did not pass.
+    culprit: RefCell<Option<CellRef>>,
+}
+
+struct Walked {
+    strides: Vec<Stride>,
+    status: Status,
+    culprit: Option<CellRef>,
+}
+
+struct Walker<'a> {
+    tour: &'a Tour<'a>,
+    watch: &'a Watch,
+    folder: PathBuf,
+    trace: Trace,
+    tally: Tally<'a>,
+    /// The tenths of the goal that were last reported.
+    told: usize,
+    steps: usize,
+    has_started_up: bool,
+}
+
+pub fn run(tour: &Tour, rig: &mut Rig, reader: Reader, conditions: Conditions, listener: Listener) -> Ending {
+    let (watch, folder) = (Watch::default(), conditions.folder.join(WALKS));
+    let mut watched = |event: Event| {
+        if let Event::Step(step) = &event
+            && !step.passed()
+        {
+            watch.culprit.borrow_mut().get_or_insert_with(|| step.cell.clone());
+        }
+        let is_of_the_rig = matches!(event, Event::Recovered { .. });
+        if watch.is_muted.get() && !is_of_the_rig { Ok(()) } else { listener(event) }
+    };
+    let mut pilot = Pilot::new(tour.plan, rig, reader, conditions, &mut watched);
+    let made = std::fs::create_dir_all(&folder).map_err(|error| Problem::io("write", &folder, error));
+    let walked = made.and_then(|()| Trace::create(folder.join(trace::FILE))).and_then(|trace| {
+        let tally = Tally::new(tour.scripts.model, tour.goal);
+        let mut walker = Walker { tour, watch: &watch, folder, trace, tally, told: 0, steps: 0, has_started_up: false };
+        let walked = walker.walk_all(&mut pilot);
+        walker.tell_coverage(&mut pilot).and(walked)
+    });
+    if let Err(problem) = walked {
+        pilot.end(Ending::Aborted(problem.in_one_line()));
+    }
+    pilot.finish()
+}
+
+impl<'a> Walker<'a> {
+    fn walk_all(&mut self, pilot: &mut Pilot<'a>) -> Result<(), Problem> {
+        let tour = self.tour;
+        let has_limit = tour.seconds.is_some() || tour.steps.is_some();
+        let (mut steering, mut dealer) =
+            (Steering::new(tour.scripts.model, tour.goal, tour.by, has_limit, tour.seed), Dealer::new(tour.seed));
+        let deadline = tour.seconds.map(|seconds| pilot.now() + seconds);
+        let is_over = |steps: usize, now: f64| {
+            tour.steps.is_some_and(|most| steps >= most) || deadline.is_some_and(|end| now >= end)
+        };
+        let (mut failures, mut in_vain) = (Vec::new(), 0);
+        if tour.replay.is_none() {
+            pilot.note(format!("the seed is {}", tour.seed));
+        }
+        for number in 1.. {
+            let (tried, steps) = (steering.tried.count, self.steps);
+            let walked = match &tour.replay {
+                Some(walks) if number <= walks.len() => {
+                    self.fly(pilot, Some(number), |_, made, _| walks[number - 1].get(made).copied())?
+                }
+                None if !is_over(steps, pilot.now()) && (steering.begin() || number == 1) => {
+                    self.fly(pilot, Some(number), |now, made, time| {
+                        let next = (!is_over(steps + made, time))
+                            .then(|| steering.next(now, made >= tour.case_steps))
+                            .flatten();
+                        next.map(|made| dealer.stride(tour.scripts, made))
+                    })?
+                }
+                _ => None,
+            };
+            let Some(walked) = walked else { break };
+            tour.goal.end_case(&mut steering.tried);
+            let got_nowhere = walked.strides.is_empty()
+                || (tour.replay.is_none() && tour.by == By::Coverage && steering.tried.count == tried);
+            in_vain = if got_nowhere && !walked.status.is_good() { in_vain + 1 } else { 0 };
+            if walked.status == Status::Failed {
+                if !failures.contains(&walked.culprit) {
+                    self.shrink_and_save(pilot, number, &walked)?;
+                }
+                failures.push(walked.culprit);
+            }
+            if failures.len() >= tour.most_failures {
+                pilot.end(Ending::Stopped(format!(
+                    "{} failed; with a higher --failures, the run goes on",
+                    counted(failures.len() as u64, "walk")
+                )));
+            } else if in_vain >= MOST_IN_VAIN {
+                pilot.end(Ending::Aborted(format!("{MOST_IN_VAIN} walks in a row got no further")));
+            } else if got_nowhere && walked.status.is_good() && (!has_limit || walked.strides.is_empty()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs one walk, unless the run has ended. Only one with a number is traced and counted.
+    /// `next` is told the situation, the moves so far and the time.
+    fn fly(
+        &mut self,
+        pilot: &mut Pilot<'a>,
+        number: Option<usize>,
+        mut next: impl FnMut(&Situation, usize, f64) -> Option<Stride>,
+    ) -> Result<Option<Walked>, Problem> {
+        let (scripts, model) = (self.tour.scripts, self.tour.scripts.model);
+        let Some(first) = model.transitions[0].cell.clone() else { return Ok(None) };
+        let variant = number.map_or_else(|| format!("shrunk at {:.0} s", pilot.now()), |number| number.to_string());
+        let Some(mut flight) = pilot.begin("walk", variant, first.clone()) else { return Ok(None) };
+        self.watch.culprit.take();
+        let play = |flight: &mut Flight<'_, 'a>, phase, cues: Vec<Cue<'a>>| {
+            cues.into_iter().for_each(|cue| flight.play(phase, cue.sequence()))
+        };
+        if !self.has_started_up {
+            play(&mut flight, Phase::Setup, scripts.stage(Stage::StartUp));
+            self.has_started_up = flight.is_sound();
+        }
+        play(&mut flight, Phase::Setup, scripts.opening());
+        let (mut now, mut strides) = (model.start(self.tour.goal.has_pairs), Vec::new());
+        if flight.is_sound() && number.is_some() {
+            self.tally.start(&now);
+        }
+        let mut last = None;
+        while flight.is_sound()
+            && let Some(stride) = next(&now, strides.len(), flight.pilot().now())
+            && let Ok(after) = model.step(&now, stride.made)
+        {
+            number.map_or(Ok(()), |number| self.trace.add(scripts, number, stride))?;
+            let sequences: Vec<_> = scripts.cues(stride, &after).into_iter().map(Cue::sequence).collect();
+            flight.transition(
+                scripts.title(stride),
+                model.move_cell(stride.made).clone().unwrap_or(first.clone()),
+                &sequences,
+            );
+            strides.push(stride);
+            self.steps += usize::from(number.is_some());
+            if flight.is_sound() && number.is_some() {
+                self.count(flight.pilot(), &now, stride.made, &after)?;
+            }
+            (now, last) = (after, Some(stride.made));
+        }
+        play(&mut flight, Phase::Teardown, scripts.stage(Stage::TearDown));
+        let status = flight.end();
+        last.into_iter()
+            .filter(|_| status == Status::Failed && number.is_some())
+            .for_each(|made| self.tally.fail(made, &now));
+        Ok(Some(Walked { strides, status, culprit: self.watch.culprit.take() }))
+    }
+
+    fn count(&mut self, pilot: &mut Pilot, before: &Situation, made: usize, after: &Situation) -> Result<(), Problem> {
+        self.tally.pass(before, made, after);
+        let progress = format!("{}: {}", counted(self.steps as u64, "move"), self.tally.summary());
+        (self.tour.live)(progress.clone());
+        if self.tally.tenths() > self.told {
+            self.told = self.tally.tenths();
+            pilot.note(progress);
+            // A run that is killed still has its diagram.
+            self.tell_coverage(pilot)?;
+        }
+        Ok(())
+    }
+
+    fn tell_coverage(&self, pilot: &mut Pilot) -> Result<(), Problem> {
+        write_atomically(&self.folder.join(DIAGRAM), self.tally.diagram().as_bytes())?;
+        let summary = format!("{} in {}", self.tally.summary(), counted(self.steps as u64, "move"));
+        pilot.tell(Event::Coverage(Coverage { summary, diagram: format!("{WALKS}/{DIAGRAM}") }));
+        Ok(())
+    }
+
+    fn repeat(&mut self, pilot: &mut Pilot<'a>, strides: &[Stride]) -> Option<Walked> {
+        self.fly(pilot, None, |_, made, _| strides.get(made).copied()).ok().flatten()
+    }
+
+    fn shrink_and_save(&mut self, pilot: &mut Pilot<'a>, number: usize, walked: &Walked) -> Result<(), Problem> {
+        let (tour, length) = (self.tour, walked.strides.len());
+        let (deadline, mut trials) = (pilot.now() + tour.shrink_seconds, 0);
+        self.watch.is_muted.set(true);
+        let shrunk = shrink(tour.scripts.model, &walked.strides, |strides| {
+            (tour.live)(format!("shrinking walk {number}: trying {}", counted(strides.len() as u64, "move")));
+            let Some(tried) = (pilot.now() < deadline).then(|| self.repeat(pilot, strides)).flatten() else {
+                return Trial::GiveUp;
+            };
+            trials += 1;
+            match tried.status {
+                Status::Failed if tried.culprit == walked.culprit => Trial::Fails(tried.strides.len()),
+                Status::Interrupted => Trial::GiveUp,
+                _ => Trial::Otherwise,
+            }
+        });
+        self.watch.is_muted.set(false);
+        let outcome = match &shrunk {
+            None => "did not fail again in two tries: it may be chance, or the Reset may leave something behind".into(),
+            Some(shrunk) if shrunk.len() == length => format!("is kept as it is, after {}", counted(trials, "trial")),
+            Some(shrunk) => format!(
+                "shrank from {length} to {} in {}",
+                counted(shrunk.len() as u64, "move"),
+                counted(trials, "trial")
+            ),
+        };
+        let strides = shrunk.unwrap_or_else(|| walked.strides.clone());
+        let path = self.save(pilot, number, &strides)?;
+        pilot.note(format!("walk {number} {outcome}. It is a test in {}", shown_path(&path)));
+        if strides.len() < length {
+            pilot.note(strides.iter().map(|&stride| tour.scripts.title(stride)).collect::<Vec<_>>().join("; "));
+            // Once more, so that the report shows it with its pictures.
+            self.repeat(pilot, &strides);
+        }
+        Ok(())
+    }
+
+    fn save(&self, pilot: &mut Pilot, number: usize, strides: &[Stride]) -> Result<PathBuf, Problem> {
+        let (Tour { scripts, plan, project, .. }, path) =
+            (self.tour, self.folder.join(format!("failed-{number}.xlsx")));
+        let cases = Cases { scripts, plan, walks: &[strides.to_vec()], purpose: "a walk that failed" };
+        let (bytes, warning) = cases.workbook(&path, project)?;
+        write_atomically(&path, &bytes)?;
+        warning.into_iter().for_each(|warning| pilot.note(warning.in_one_line()));
+        let mut trace = Trace::create(path.with_extension("jsonl"))?;
+        strides.iter().try_for_each(|&stride| trace.add(scripts, 1, stride))?;
+        Ok(path)
+    }
+}

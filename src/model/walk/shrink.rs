@@ -1,0 +1,99 @@
+//! Shortens a walk that fails: the walk and a way to try others in, the shortest one found that fails alike out.
+//!
+//! Moves are dropped in ever smaller groups, and each gap is filled with the shortest legal way. So the robot only
+//! ever tries walks that the model allows, and that are shorter than the best so far.
+
+use std::collections::HashSet;
+
+use crate::model::moves::{Move, Situation};
+use crate::model::{Model, Stride};
+
+pub enum Trial {
+    /// The same check failed, after so many moves.
+    Fails(usize),
+    Otherwise,
+    /// There is no time left, or the run has ended.
+    GiveUp,
+}
+
+struct Shrinker<'a, F> {
+    model: &'a Model,
+    attempt: F,
+    best: Vec<Stride>,
+    tried: HashSet<Vec<Stride>>,
+    has_given_up: bool,
+}
+
+/// Nothing if the walk does not fail again as it is.
+pub fn shrink(model: &Model, walk: &[Stride], attempt: impl FnMut(&[Stride]) -> Trial) -> Option<Vec<Stride>> {
+    let mut shrinker = Shrinker { model, attempt, best: walk.to_vec(), tried: HashSet::new(), has_given_up: false };
+    // The straight way to the failing move is cheap to try, and often all that it takes.
+    if !shrinker.still_fails_with(&[]) {
+        let fails_again = (0..2).any(|_| shrinker.run(walk.to_vec()));
+        if !fails_again && !shrinker.has_given_up {
+            return None;
+        }
+        let mut length = usize::MAX;
+        while std::mem::replace(&mut length, shrinker.best.len()) > shrinker.best.len() {
+            shrinker.drop_groups();
+        }
+    }
+    Some(shrinker.best)
+}
+
+impl<F: FnMut(&[Stride]) -> Trial> Shrinker<'_, F> {
+    fn drop_groups(&mut self) {
+        let mut kept = self.best[..self.best.len().saturating_sub(1)].to_vec();
+        let mut size = kept.len();
+        while size > 0 && !self.has_given_up {
+            size = size.div_ceil(2);
+            let mut at = 0;
+            while at < kept.len() && !self.has_given_up {
+                let fewer = [&kept[..at], &kept[kept.len().min(at + size)..]].concat();
+                if self.still_fails_with(&fewer) { kept = fewer } else { at += size }
+            }
+            size -= usize::from(size == 1);
+        }
+    }
+
+    fn still_fails_with(&mut self, kept: &[Stride]) -> bool {
+        let Some(walk) = self.filled(kept) else { return false };
+        walk == self.best || (walk.len() < self.best.len() && self.tried.insert(walk.clone()) && self.run(walk))
+    }
+
+    fn run(&mut self, mut walk: Vec<Stride>) -> bool {
+        match if self.has_given_up { Trial::GiveUp } else { (self.attempt)(&walk) } {
+            Trial::Fails(moves) => {
+                walk.truncate(moves);
+                self.best = walk;
+                return true;
+            }
+            Trial::Otherwise => {}
+            Trial::GiveUp => self.has_given_up = true,
+        }
+        false
+    }
+
+    /// A legal walk through these moves, as far as they can still be made, to the one that failed.
+    fn filled(&self, kept: &[Stride]) -> Option<Vec<Stride>> {
+        let model = self.model;
+        let (mut now, mut walk) = (model.start(false), Vec::new());
+        let mut go = |stride: Stride, wanted: &dyn Fn(&Situation, usize, &Situation) -> bool| {
+            let route = model.route(&now, None, wanted)?;
+            now = model.after(&now, &route)?;
+            walk.extend(
+                route.into_iter().map(|made| Stride { made, row: if made == stride.made { stride.row } else { 0 } }),
+            );
+            Some(())
+        };
+        kept.iter().for_each(|&stride| _ = go(stride, &|_, made, _| made == stride.made));
+        let (last, after) = model.follow(self.best.iter().map(|stride| stride.made)).last()?;
+        // What fails after a switch is the check of the state that it comes to, wherever it came from.
+        let is_alike = |made: usize| {
+            made == last || matches!((model.moves[made], model.moves[last]), (Move::Switch { .. }, Move::Switch { .. }))
+        };
+        let arrivals = model.arrivals(last, &after);
+        go(*self.best.last()?, &|_, made, after| is_alike(made) && model.arrivals(made, after) == arrivals)?;
+        Some(walk)
+    }
+}

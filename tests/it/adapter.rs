@@ -1,0 +1,72 @@
+//! `adapter`, with a stand-in for TEMA's engine on this machine's loopback.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
+use crate::example::Example;
+use crate::support::{Project, Ran};
+
+/// The engine answers each GET with the next line, and then with BYE. Gives all else that it heard.
+fn served(project: &Project, options: &str, answers: &[&str]) -> (Ran, Vec<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let mut answers = answers.iter().map(ToString::to_string).collect::<Vec<_>>().into_iter();
+    let engine = std::thread::spawn(move || {
+        let (mut stream, mut heard) = (listener.accept().unwrap().0, Vec::new());
+        for line in BufReader::new(stream.try_clone().unwrap()).lines().map_while(Result::ok) {
+            let answer = if line == "GET" { answers.next().unwrap_or("BYE".into()) } else { "ACK".into() };
+            _ = stream.write_all(format!("{answer}\n").as_bytes());
+            heard.extend(Some(line).filter(|line| line != "GET"));
+        }
+        heard
+    });
+    let ran = project.tapsheet(&format!("adapter {address} {options}"));
+    assert_ne!(ran.code, 2, "{ran:?}");
+    (ran, engine.join().unwrap())
+}
+
+#[test]
+fn keywords_tap_type_verify_and_launch_on_both_phones() {
+    let project = Example::new("").0;
+    let keywords = [
+        ("kw_LaunchApp 'Calculator'", true),
+        ("TapCoordinate 69,372,2", true),
+        ("kw_VerifyText '77', Calculator.Display", true),
+        ("WaitText '78', 0.5", false),
+        ("LaunchApp 'Browser'", true),
+        ("WaitText 'Go'", true),
+        ("TapObject Browser.Address", true),
+        ("Type 'tea, milk'", true),
+        ("VerifyText partial:'mil', Address", true),
+        ("SetTarget 'B'", true),
+        ("Delay 0.1", true),
+        ("TapObject 'Settings'", true),
+        ("WaitObject 'Flight mode', 3", true),
+    ];
+    let answers = keywords.map(|(keyword, _)| format!("ACK {keyword}"));
+    let (ran, heard) = served(&project, "", &answers.each_ref().map(String::as_str));
+    let results = keywords.map(|(_, result)| if result { "PUT TRUE" } else { "PUT FALSE" });
+    assert_eq!(heard, [&["HELO"], &results[..], &["ACK"]].concat(), "{ran:?}");
+    assert!(!ran.exits(0).stdout.contains("tea"), "what is typed may be a password");
+}
+
+#[test]
+fn a_mismatch_fails_and_keeps_the_screen() {
+    let project = Example::new("").0;
+    let (ran, heard) =
+        served(&project, "--launch Any.Home,Home.Calculator,Calculator.Display", &["ACK LaunchApp '1'", "ERR"]);
+    assert_eq!(heard, ["HELO", "PUT FALSE", "ACK"]);
+    ran.exits(1).says("screen.png");
+}
+
+#[test]
+fn what_cannot_be_carried_out_is_never_answered_with_false() {
+    let project = Example::new("").0;
+    for (keyword, why) in
+        [("VerifyTxt 'a'", "did you mean \"VerifyText\"?"), ("TapCoordinate 5000,1", "not on the screen")]
+    {
+        let (ran, heard) = served(&project, "", &[&format!("ACK {keyword}")]);
+        assert!(heard.len() == 3 && heard[1].starts_with("LOG tapsheet stops") && heard[2] == "BYE", "{heard:?}");
+        ran.exits(3).says(why);
+    }
+}
