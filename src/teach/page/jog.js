@@ -1,0 +1,48 @@
+// Buttons and keys that move the finger a step at a time.
+
+import { button, h, note, segments } from "./dom.js";
+import { attempt, order, session } from "./session.js";
+
+/** The gate refuses longer steps downwards. */
+const DOWN_MM = 1;
+const UP_MM = 10;
+
+/** @type {Record<string, [string, number]>} */
+const KEYS = {
+  ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowUp: ["y", 1], ArrowDown: ["y", -1], PageUp: ["z", 1], PageDown: ["z", -1],
+};
+let step = 10;
+
+/** Where the finger is, if the robot has homed. */
+export const finger = () => session.state.link.at?.map((mm) => Math.round(mm * 100) / 100);
+
+/** @param {string} axis @param {number} sign */
+const length = (axis, sign) => (axis === "z" ? Math.min(step, sign < 0 ? DOWN_MM : UP_MM) : step);
+
+/** Steps never queue up, so the finger stops when the tester does. @param {string} axis @param {number} sign */
+function nudge(axis, sign) {
+  if (!session.doing.length) attempt("Moving", () => order("nudge", { axis, mm: sign * length(axis, sign) }));
+}
+
+/** @param {KeyboardEvent} event */
+export function jogByKey(event) {
+  const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+  if (!(event.key in KEYS) || typing || !finger()) return;
+  event.preventDefault();
+  if (!event.repeat || event.key !== "PageDown") nudge(...KEYS[event.key]);
+}
+
+export function jogPad() {
+  const at = finger();
+  const key = (/** @type {string} */ label, /** @type {string} */ name) =>
+    button(label, () => nudge(...KEYS[name]), { class: name, disabled: !at });
+  const sizes = [0.1, 1, 10, 50].map((mm) => /** @type {[string, string]} */ ([String(mm), `${mm} mm`]));
+  return [
+    h("div.jog", {},
+      h("div.pad", {}, key("Y+", "ArrowUp"), key("X−", "ArrowLeft"), key("X+", "ArrowRight"), key("Y−", "ArrowDown")),
+      h("div.lift", {}, key(`Up ${length("z", 1)}`, "PageUp"), key(`Down ${length("z", -1)}`, "PageDown")),
+      h("dl.position", {}, ["X", "Y", "Z"].map((axis, i) => [h("dt", {}, axis), h("dd", {}, at?.[i].toFixed(2) ?? "–")]))),
+    segments(String(step), sizes, (mm) => (step = Number(mm))),
+    note("The arrow keys, Page Up and Page Down do the same. The finger goes down 1 mm at a time at most."),
+  ];
+}

@@ -1,0 +1,145 @@
+// Which of the map's screens the device shows, and where its objects are. Shared by the Map and Record panes.
+
+import { button, h, redraw, select } from "./dom.js";
+import { ask, attempt, changeOf, connect, finding, freeName, order, refusal, session } from "./session.js";
+import { around, grown, holds, showTouch } from "./stage.js";
+
+/** @import { Box, Entry, Line, Named, Point, Screen } from "./session.js" */
+
+export const screens = {
+  /** The name of the screen at hand; empty for one that the map does not have. */
+  current: "",
+  /** While something is being edited, the screen at hand stays. */
+  held: false,
+  /** @type {((was: string[], now: string[]) => void)[]} Each is told of a new name for a screen, or a screen and object. */
+  onRename: [],
+};
+let lastShowing = "";
+
+export const allScreens = () => session.state.map?.screens ?? [];
+export const currentScreen = () => allScreens().find((screen) => screen.name === screens.current);
+
+/** @param {Named} object */
+export const kindOf = (object) => session.state.types.find((type) => type.name === object.entry.type?.toLowerCase())?.kind;
+
+/** Reads the screen, and follows the device from one screen of the map to the next. */
+export async function survey() {
+  session.survey = await ask("survey", { screen: screens.current });
+  const { showing } = session.survey;
+  if (!screens.held && showing.join("~") !== lastShowing) {
+    lastShowing = showing.join("~");
+    const stays = showing.length ? showing.includes(screens.current) : !currentScreen()?.entry.shows;
+    if (!stays) screens.current = showing[0] ?? "";
+  }
+  redraw();
+}
+
+/** @param {string} text */
+export const isWord = (text) => /\p{L}.*\p{L}/u.test(text) && !text.includes("${");
+
+/** A name that a sheet can hold. @param {string} text */
+export const nameFrom = (text) => text.replace(/[:~[\]]/g, " ").replace(/\s+/g, " ").trim().slice(0, 40).trim();
+
+/** How a screen is known by a text. @param {Line} line */
+export const knownBy = (line) => ({ shows: line.text, within: grown(line.area, 16, 10) });
+
+/** The text that looks most like a title: large, near the top, and with no number that may change. */
+export function title() {
+  const top = (session.state.map?.size[1] ?? 0) * 0.25;
+  const lines = session.survey.lines.filter(({ text, sure, area }) => sure && isWord(text) && !/\d/.test(text) && area[1] < top);
+  const worth = (/** @type {Line} */ { area }) => area[3] - area[1] * 0.04;
+  return lines.sort((a, b) => worth(b) - worth(a)).at(0);
+}
+
+export async function addScreen() {
+  const line = title();
+  const name = freeName(nameFrom(line?.text ?? "Screen"), allScreens());
+  await order("change-map", { change: changeOf(["screen"], name, line ? knownBy(line) : {}) });
+  screens.current = name;
+  await survey();
+}
+
+/** The screen at hand. A new one is added, unless it could be one of the map's that has no text to be known by. */
+export async function screenAtHand() {
+  if (!currentScreen() && allScreens().some((screen) => !screen.entry.shows)) {
+    throw refusal("which screen is this?", "choose it above the picture, or add it to the map there");
+  }
+  if (!currentScreen()) await addScreen();
+  return /** @type {Screen} */ (currentScreen());
+}
+
+/** The points and boxes that an entry gives beside its own place. @param {Entry} entry @returns {[string, Box][]} */
+export function partsOf(entry) {
+  const own = ["done", "opens", "up", "down", "value", "plus", "minus", "from", "to"].map((key) => [key, entry[key]]);
+  const parts = [...Object.entries(entry.keys ?? {}), ...Object.entries(entry.options ?? {}), ...own];
+  return /** @type {[string, Box][]} */ (parts.filter(([, at]) => Array.isArray(at)));
+}
+
+/** Where an object of the screen at hand is now, if it is anywhere. @param {Named} object @returns {Box | undefined} */
+export function placeOf({ name, entry }) {
+  const found = session.survey.places.find(([screen, object]) => screen === screens.current && object === name);
+  if (found) return grown(found[2], 8);
+  if (entry.text || entry.icon || entry.right_of || entry.below) return undefined;
+  const parts = [entry.box, ...Object.values(entry.keys ?? {}), ...Object.values(entry.options ?? {}), entry.plus, entry.minus];
+  const corners = parts.filter(Array.isArray).flatMap((at) => {
+    const [x, y, width, height] = at.length === 4 ? at : grown(at, entry.keys ? 32 : 16);
+    return [[x, y], [x + width, y + height]];
+  });
+  return corners.length ? around(corners) : entry.within;
+}
+
+/** The smallest of some objects that lies under a point. @param {Named[]} objects @param {Point} point */
+export function objectAt(objects, point) {
+  const under = objects.map((object) => ({ object, at: placeOf(object) ?? [] })).filter(({ at }) => holds(at, point));
+  return under.sort((a, b) => a.at[2] * a.at[3] - b.at[2] * b.at[3]).at(0)?.object;
+}
+
+/** @param {Named[]} objects @returns {import("./stage.js").Mark[]} */
+export const objectMarks = (objects) =>
+  objects.flatMap((object) => {
+    const at = placeOf(object);
+    return at ? [{ at, tone: kindOf(object) ?? "output", label: object.name }] : [];
+  });
+
+/** @param {Named} object */
+export const badge = (object) => h("span.badge", { class: kindOf(object) }, object.entry.type);
+
+/** Touches the device, and records nothing. @param {Point} from @param {Point} [to] */
+export function touch(from, to) {
+  showTouch(from);
+  return attempt("Touching", () => ask("touch", { from, to }).then(survey));
+}
+
+export const hardKeys = () =>
+  (session.state.rig?.keys ?? []).map((name) =>
+    button(name, () => attempt("Pressing", () => ask("press-key", { name }).then(survey)), { title: "A key beside the screen" }));
+
+export function screenChooser() {
+  /** @type {[string, string][]} */
+  const names = allScreens().map(({ name }) => [name, name]);
+  if (!currentScreen()) names.unshift(["", "Not in the map yet"]);
+  const choose = (/** @type {string} */ name) => (screens.current = name);
+  return h("div.row.chooser", {},
+    h("label", {}, "Screen", select(screens.current, names, choose, { disabled: screens.held })),
+    button("+ Add screen", () => attempt("Adding the screen", () => survey().then(addScreen)), { disabled: screens.held }));
+}
+
+/** What stands in place of the picture while there is none to work on. */
+export function obstacle() {
+  const { rig, link, problems } = session.state;
+  if (problems.length) {
+    const again = button("I have mended it", () => attempt("Reading the project", () => order("state")));
+    return h("div.paper", {}, problems.slice(0, 5).map((problem) => finding(problem, "fault")), again);
+  }
+  if (link.is === "open") return undefined;
+  if (session.doing.length) return h("p", {}, `${session.doing[0]}…`);
+  if (!rig?.calibrated) {
+    const why = rig ? "The rig is not calibrated yet." : "No rig is set up yet.";
+    return [h("p", {}, why), h("a.button.primary", { href: "#rig" }, "Go to the Rig pane")];
+  }
+  const moves = rig.underRobot && !rig.simulated;
+  return [
+    h("p", {}, moves ? "The robot will home, and then move over the device. Keep its way clear." : "The rig is not connected."),
+    button("Connect", connect, { class: "primary" }),
+  ];
+}
