@@ -2,7 +2,7 @@
 # Everything is built in release mode, once: reading pictures is too slow without it.
 
 PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
-TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base
+TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg python3-pip
 
 .PHONY: build demo test lint
 
@@ -15,6 +15,7 @@ demo: build
 
 test:
 	@.ci/install-packages $(PACKAGES) $(TEST_PACKAGES)
+	@.ci/fetch-test-model
 	cargo test --release --locked
 
 lint:

@@ -22,8 +22,9 @@ pub fn differs(a: &Picture, b: &Picture, area: Rect) -> bool {
     let drift = quantile(samples().map(|sample| *sample.0), 0.5);
     // Where the picture is burnt out it has no noise, which says nothing of the rest.
     let open = samples().filter(|(_, grey)| (3.0..250.0).contains(*grey)).map(|(change, _)| (change - drift).abs());
-    let noise = (quantile(open, 0.4) / 0.52).min(6.0);
-    let least = (6.0 * noise).max(FAINTEST);
+    // JPEG flattens most of the noise and lets the rest through in bursts, so the tail is measured too.
+    let (usual, tail) = (quantile(open.clone(), 0.4) / 0.52, quantile(open, 0.95) / 1.96);
+    let least = (6.5 * tail.clamp(usual, 1.5 * usual).min(5.0)).max(FAINTEST);
     if drift.abs() > least {
         return true;
     }

@@ -16,7 +16,7 @@ const TO_SKIP_VIEWS: f32 = 3.0;
 /// How far the ink may overrule the engine.
 const MOST_OVERRULED: f32 = 3.0;
 
-/// How much less likely a poor picture is to show a rare glyph that the expected text lacks.
+/// How much less likely a grainy picture is to show a rare glyph that the expected text lacks; a good one, half.
 const FOREIGN: f32 = 2.0;
 
 /// A verdict with its evidence.
@@ -73,6 +73,10 @@ impl Reader {
     }
 }
 
+fn is_grainy(lines: &[Reading]) -> bool {
+    lines.iter().any(|line| line.strip.noise > 0.02)
+}
+
 /// The whole text that an expectation speaks of.
 fn named_text(value: &Value) -> Option<&str> {
     if let Value::Not(text) = value { Some(text) } else { value.text() }
@@ -114,15 +118,10 @@ fn rivals(lines: &[Reading], value: &Value) -> Vec<Rival> {
         let objection = choice.iter().find_map(|candidate| Some(candidate.objection.as_ref()?.why.clone()));
         // Blur makes `ā` and `ă` of `ä`. A device is far likelier to show the letter that its tester expects.
         let is_foreign = |glyph: char| {
-            matches!(glyph, 'Ā'..='ɏ' | '{' | '}') && named_text(value).is_some_and(|named| !named.contains(glyph))
+            matches!(glyph, 'ð' | 'Ā'..='ɏ' | '{' | '}')
+                && named_text(value).is_some_and(|named| !named.contains(glyph))
         };
-        let odd = if text.chars().any(is_foreign)
-            && lines.iter().any(|line| line.strip.noise > 0.02 || weakness(&line.strip).is_some())
-        {
-            FOREIGN
-        } else {
-            0.0
-        };
+        let odd = if text.chars().any(is_foreign) { FOREIGN * if is_grainy(lines) { 1.0 } else { 0.5 } } else { 0.0 };
         Rival { text, score: choice.iter().map(|candidate| candidate.score).sum::<f32>() - odd, objection }
     };
     let mut rivals: Vec<Rival> = choices.into_iter().map(rival).collect();
@@ -191,9 +190,12 @@ fn decide(lines: &[Reading], rivals: &[Rival], value: &Value) -> (Verdict, f32) 
     }
     let spelt = spelling(&leader.text);
     let confidence = leader.score / (spelt.len() as f32 + 2.0).sqrt();
-    if confidence < if holds { -1.5 } else { -0.7 }
-        && (holds || !plainly_other || poor().is_some() || confidence < -2.5)
-    {
+    let least = match holds {
+        true if is_grainy(lines) => -1.25,
+        true => -1.6,
+        false => -0.7,
+    };
+    if confidence < least && (holds || !plainly_other || poor().is_some() || confidence < -2.5) {
         return doubt("the engine cannot make out the text".into());
     }
     if let [letter] = spelt[..] {

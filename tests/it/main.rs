@@ -3,11 +3,15 @@
 
 mod adapter;
 mod example;
+mod finding;
 mod language;
 mod models;
 mod objects;
 mod rig;
+mod ocr_model;
+mod reading;
 mod running;
 mod scripts;
+mod studio;
 mod support;
 mod writeback;

@@ -76,15 +76,21 @@ impl Project {
     }
 
     pub fn tapsheet(&self, arguments: &str) -> Ran {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), stdout, stderr }
+        Ran::from(&mut self.command(arguments))
     }
 
     /// The events of one kind in a run's folder.
     pub fn events(&self, folder: &str, kind: &str) -> Vec<Value> {
         let events = json_lines(&self.read(&format!("{folder}/journal.jsonl")));
         events.into_iter().filter(|event| event["event"] == kind).collect()
+    }
+}
+
+impl From<&mut Command> for Ran {
+    fn from(command: &mut Command) -> Ran {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap(), stdout, stderr }
     }
 }
 

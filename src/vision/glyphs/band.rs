@@ -93,23 +93,37 @@ pub fn slant<'a>(samples: impl Iterator<Item = &'a Lit> + Clone) -> f32 {
 }
 
 impl Band {
-    /// Its glyphs, parted at the widest gaps: those between the segments or dots of one glyph are narrower.
-    pub fn cut(&self, count: usize) -> Option<Vec<Plane>> {
-        let rows = 0..self.ink.height;
-        let peak = |x: &i32| self.ink.peak(Bounds::new(*x..x + 1, rows.clone()));
-        let inked: Vec<i32> = (0..self.ink.width).filter(|x| peak(x) > 0.4).collect();
-        let mut gaps: Vec<&[i32]> = inked.windows(2).filter(|pair| pair[1] - pair[0] > 1).collect();
-        gaps.sort_by_key(|pair| pair[0] - pair[1]);
-        let cuts = count.checked_sub(1).filter(|&cuts| cuts <= gaps.len())?;
+    /// The glyphs of a text, parted at the widest gaps: those between the segments or dots of one glyph are narrower.
+    /// A point may nearly touch its neighbours, so the gaps are measured above it.
+    pub fn cut(&self, text: &[char]) -> Option<Vec<Plane>> {
+        let is_point = |glyph: &char| ".,".contains(*glyph);
+        let (waist, foot) = (MARGIN + HEIGHT * 3 / 4, self.ink.height);
+        let has_ink = |x: i32, rows| self.ink.peak(Bounds::new(x..x + 1, rows)) > 0.4;
+        let inked: Vec<i32> = (0..self.ink.width).filter(|&x| has_ink(x, 0..waist)).collect();
+        let width = |gap: &[i32]| gap[1] - gap[0];
+        let mut gaps: Vec<&[i32]> = inked.windows(2).filter(|gap| width(gap) > 1).collect();
+        gaps.sort_by_key(|gap| -width(gap));
+        let cuts =
+            text.iter().filter(|glyph| !is_point(glyph)).count().checked_sub(1).filter(|&cuts| cuts <= gaps.len())?;
         // A gap left over that is as wide as the others means a glyph more than the text has.
-        if gaps.get(cuts).is_some_and(|left| {
-            left[1] - left[0] > 4 || cuts > 0 && left[1] - left[0] == gaps[cuts - 1][1] - gaps[cuts - 1][0]
-        }) {
+        if gaps.get(cuts).is_some_and(|left| width(left) > 4 || cuts > 0 && width(left) == width(gaps[cuts - 1])) {
             return None;
         }
         let mut edges: Vec<i32> = gaps[..cuts].concat().into_iter().chain([*inked.first()?, *inked.last()?]).collect();
         edges.sort_unstable();
-        Some(edges.chunks(2).map(|ends| self.ink.crop(Bounds::new(ends[0]..ends[1] + 1, rows.clone()))).collect())
+        let (mut spans, mut end) = (edges.chunks(2).map(|ends| ends[0]..ends[1] + 1).peekable(), 0);
+        let mut next = |glyph: &char| {
+            let columns = if is_point(glyph) {
+                let mut low =
+                    (end..spans.peek().map_or(self.ink.width, |span| span.start)).filter(|&x| has_ink(x, waist..foot));
+                low.next()?..low.next_back()? + 1
+            } else {
+                spans.next()?
+            };
+            end = columns.end;
+            Some(self.ink.crop(Bounds::new(columns, 0..foot)))
+        };
+        text.iter().map(&mut next).collect()
     }
 
     /// Between each pixel of a glyph and the band, with the glyph's first column at `x`.

@@ -98,8 +98,7 @@ impl Glyphs {
         };
         for (lit, text, path) in samples {
             let whole = lit.text.filter(|ink| ink.height() as f32 >= (0.75 * taught.height).max(7.0));
-            let shapes =
-                whole.and_then(|ink| lit.band(ink.rect().centre().y, taught.height, taught.slant).cut(text.len()));
+            let shapes = whole.and_then(|ink| lit.band(ink.rect().centre().y, taught.height, taught.slant).cut(&text));
             let Some(shapes) = shapes else {
                 let text: String = text.iter().collect();
                 let problem = Problem::new(format!("the picture does not divide into the glyphs of \"{text}\"")).help(

@@ -88,7 +88,7 @@ impl Layout {
         rows.retain(|row| {
             let (width, height) = (row.bounds.width(), row.bounds.height());
             let sliver = width.min(height) <= 7 && row.bounds.union(inner) != inner;
-            !sliver && (width.max(height) >= 14 && width.min(height) >= 8 || row.strength >= (8.0 * noise).max(12.0))
+            !sliver && (width.max(height) >= 14 && width.min(height) >= 8 || row.strength >= (7.0 * noise).max(12.0))
         });
         rows.iter_mut().for_each(join_pieces);
         layout.rows = in_reading_order(rows);

@@ -27,6 +27,7 @@ pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Obje
         Line::sliver,
         Line::wide_digit,
         Line::dot,
+        Line::flag,
         Line::wrong_height,
         Line::look_alike,
     ];
@@ -122,10 +123,15 @@ impl<'a> Line<'a> {
             }
             let (width, depth) =
                 point.filter(|&(width, depth)| depth >= dip && width >= if depth >= 0.35 { 0.09 } else { 0.15 })?;
-            // A point beside a point is a point; any other could as well be a comma.
             let beside = if place == index { index.checked_sub(1) } else { Some(index + 1) };
-            let clear = depth >= 0.25 && width >= 0.12 && beside.and_then(|other| self.text.get(other)) == Some(&'.');
-            self.object(format!("there is a point or comma {side} \"{glyph}\""), clear.then_some((place..place, '.')))
+            let beside = beside.and_then(|other| self.text.get(other)).filter(|_| depth >= 0.25 && width >= 0.12);
+            let in_number = glyph.is_ascii_digit() && beside.is_some_and(char::is_ascii_digit) && self.is_sharp();
+            let foot = inward[..3.min(inward.len())]
+                .iter()
+                .map(|&x| self.reach(&self.ink.cell(x..x + 1)).0)
+                .fold(1.0, f32::min);
+            let mark = if beside == Some(&'.') { Some('.') } else { (in_number && foot < -0.15).then_some(',') };
+            self.object(format!("there is a point or comma {side} \"{glyph}\""), mark.map(|mark| (place..place, mark)))
         })
     }
 
@@ -186,10 +192,14 @@ impl<'a> Line<'a> {
             Kind::Dash if self.text.len() == 1 => flat > 1.25,
             Kind::Point if self.text.len() == 1 => glyph != '.' || (0.7..1.3).contains(&flat),
             Kind::Tall if self.text.len() == 1 && flat > 1.7 => {
-                return self.object(format!("the ink for \"{glyph}\" is flat"), Some((0..1, '-')));
+                return self.object(
+                    format!("the ink for \"{glyph}\" is flat"),
+                    (self.ink.noise < 0.05).then_some((0..1, '-')),
+                );
             }
             _ if self.baseline.is_none() || centre.columns.is_empty() => true,
             Kind::Point | Kind::Dash if self.is_scrap(index) => false,
+            Kind::Dash if index == 0 && self.ink.noise > 0.025 && cell.columns.len() as f32 > 0.2 * self.size => true,
             Kind::Dash => bottom > 0.05 && top < 0.8,
             Kind::Point if glyph == '.' => top < 0.45 && bottom > -0.14,
             Kind::Point if glyph == ',' => top < 0.45 && self.reach(cell).0 < -0.03,
@@ -229,22 +239,30 @@ impl<'a> Line<'a> {
         quantile(others.map(|other| self.cells[other].columns.len() as f32), 0.5)
     }
 
+    /// The column with most ink below the height of `x`.
+    fn stem(&self, cell: &Cell) -> Option<i32> {
+        let rows = (self.base(cell) - 0.6 * self.size) as i32..self.base(cell) as i32;
+        let ink = |x: &i32| (100.0 * self.ink.ink.within(Bounds::new(*x..x + 1, rows.clone())).sum::<f32>()) as i32;
+        (cell.columns.start as i32..cell.columns.end as i32).max_by_key(ink)
+    }
+
+    /// The flag of a `1` is long and hangs down; the serif of an `l` is short or level.
+    fn flag(&self, index: usize) -> Option<Objection> {
+        let cell = self.cells.get(index).filter(|cell| self.text[index] == 'l' && self.stands_free(cell))?;
+        let stem = self.stem(cell)? as usize;
+        let in_head = |x: &usize| self.ink.columns[*x].reach.is_some_and(|(top, _)| top < cell.top + 0.45 * self.size);
+        let tip = (cell.columns.start..stem).find(in_head).filter(|tip| (stem - tip) as f32 >= 0.27 * self.size)?;
+        let hang = self.ink.cell(tip..tip + 3).top - cell.top;
+        self.object("\"l\" has the flag of a \"1\"".into(), None).filter(|_| hang >= 0.045 * self.size)
+    }
+
     /// The gap under its dot tells `i` from `I` and `l`. After `f` the dot may be part of a ligature.
     fn dot(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
         if !"iIl".contains(glyph) || index > 0 && "fFT".contains(self.text[index - 1]) {
             return None;
         }
-        let base = self.base(cell);
-        let stem = |x: &i32| {
-            (100.0
-                * self
-                    .ink
-                    .ink
-                    .within(Bounds::new(*x..x + 1, (base - 0.6 * self.size) as i32..base as i32))
-                    .sum::<f32>()) as i32
-        };
-        let x = (cell.columns.start as i32..cell.columns.end as i32).max_by_key(stem)?;
+        let (base, x) = (self.base(cell), self.stem(cell)?);
         let rows = (base - 1.25 * self.size) as i32..(base - 0.35 * self.size) as i32;
         let dip =
             deepest_dip(&rows.map(|y| self.ink.ink.peak(Bounds::new(x - 1..x + 2, y..y + 1))).collect::<Vec<_>>());
@@ -349,7 +367,7 @@ impl<'a> Line<'a> {
         if !"0O".contains(glyph) {
             return None;
         }
-        let digit = self.usual_width("235689", index);
+        let (digit, usual) = (self.usual_width("235689", index), self.digit_width(index));
         let width = cell.columns.len() as f32;
         let round = width / cell.height();
         let is_wide = |(glyph, cell): (&char, &Cell)| {
@@ -360,7 +378,7 @@ impl<'a> Line<'a> {
         let centre = |rise: f32| self.ink.ink.at(cell.middle() as i32, (cell.bottom - rise * cell.height()) as i32);
         let has_dot = centre(0.5) > 0.5 && centre(0.5) > centre(0.27).min(centre(0.73)) + 0.2 && round < 0.8;
         match glyph {
-            '0' if round > 0.88 && (digit == 0.0 || width > 1.28 * digit) && self.stands_free(cell) => {
+            '0' if round > if usual == 0.0 { 0.88 } else { 0.8 } && width > 1.22 * usual && self.stands_free(cell) => {
                 self.object("\"0\" is as round as an \"O\"".into(), None)
             }
             'O' if self.is_sharp()
