@@ -52,10 +52,12 @@ fn is_caret(blob: &Blob, change: &Plane, frames: [&Plane; 2]) -> bool {
     let has_edge = |y: &i32| {
         let beside = (bar.left - bar.height()..bar.left - 3).chain(bar.right + 3..bar.right + bar.height());
         let edge = |x: i32, frame: &Plane| (frame.at(x + 1, *y) - frame.at(x - 1, *y)).abs();
-        beside.map(|x| edge(x, frames[0]).min(edge(x, frames[1]))).any(|edge| edge > 0.8 * blob.peak)
+        beside.map(|x| edge(x, frames[0]).min(edge(x, frames[1]))).any(|edge| edge > (0.5 * blob.peak).max(25.0))
     };
     match bar.rows().find(has_edge).zip(bar.rows().rfind(has_edge)) {
-        Some((top, bottom)) if bottom - top < bar.height() - 2 => top > bar.top && bottom < bar.bottom - 2,
+        Some((top, bottom)) if bottom - top < bar.height() - 2 => {
+            top > bar.top && bottom < bar.bottom - 2 && 2 * bar.height() >= 3 * (bottom - top)
+        }
         _ => 10 * bar.height() >= 6 * change.height || bar.height() as f32 >= 9.0 * width,
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::band::{Band, HEIGHT, Lit};
 use super::Picture;
 use super::plane::{Bounds, Plane, quantile};
-use crate::base::{Problem, Rect, Value, Verdict, glyphs, read_toml, write_atomically};
+use crate::base::{Outcome, Problem, Rect, Value, Verdict, glyphs, read_toml, write_atomically};
 
 const INDEX: &str = "glyphs.toml";
 /// A segment that is on instead of off differs by nearly 1; half a pixel of shift and some noise by far less.
@@ -60,7 +60,10 @@ impl Glyphs {
         let mut index: Index = if file.exists() { read_toml(&file)? } else { Index::default() };
         let picture = Picture::whole(band::in_screen_units(picture, area));
         let taught = Glyphs::from_pictures(folder, &index, Some((&picture, text)))?;
-        let verdict = taught.judge(&picture, picture.area, &Value::Literal(text.into()));
+        let judge = |glyphs: &Glyphs| glyphs.judge(&picture, picture.area, &Value::Literal(text.into()));
+        let known = if index.pictures.is_empty() { None } else { Some(Glyphs::from_pictures(folder, &index, None)?) };
+        let contradiction = known.as_ref().map(judge).filter(|verdict| verdict.outcome == Outcome::Failed);
+        let verdict = contradiction.unwrap_or_else(|| judge(&taught));
         if !verdict.is_pass() {
             let cause = verdict.why.unwrap_or_else(|| format!("it reads as \"{}\"", verdict.seen.unwrap_or_default()));
             return Err(Problem::new(format!("this picture cannot be taught as \"{text}\": {cause}"))
