@@ -9,7 +9,7 @@ use crate::support::{Project, Ran, json_lines};
 const ENGINES: &[&str] = if cfg!(feature = "tesseract") { &["tesseract", "ppocr"] } else { &["ppocr"] };
 
 /// Pairs of texts that engines take for each other. Each is shown, and must not pass for the other.
-const HOLES: [(&str, &str); 19] = [
+const HOLES: [(&str, &str); 16] = [
     ("-79", "79"),
     ("-4.5 °C", "4.5 °C"),
     ("-17", "17"),
@@ -22,14 +22,14 @@ const HOLES: [(&str, &str); 19] = [
     ("20 °C", "20 °c"),
     ("20 °C", "20 C"),
     ("ON", "oN"),
-    ("Smith", "SmIth"),
     ("-", ""),
     ("?", ""),
-    ("Cancel", "Cance1"),
-    ("100", "1O0"),
     ("1100", "110"),
     ("Settings", "Setings"),
 ];
+
+/// These need a good picture, and a font that draws them differently.
+const LOOK_ALIKES: [(&str, &str); 3] = [("Smith", "SmIth"), ("Cancel", "Cance1"), ("100", "1O0")];
 
 fn read(project: &Project, engine: &str, arguments: &[&str]) -> Ran {
     Ran::from(project.command(&format!("read --engine {engine}")).args(arguments).env("TAPSHEET_MODELS", TEST_MODELS))
@@ -42,14 +42,11 @@ fn showing(screen: &Screen, camera: Camera) -> Project {
     project
 }
 
-/// The false passes, and the share of false alarms, over both texts of every hole, each in two fonts.
-fn errors(engine: &str, camera: Camera, seed: u64) -> (Vec<String>, f32) {
-    let (project, mut rng) = (Project::new(""), Rng::with_seed(seed));
+/// The false passes, and the share of false alarms, over both texts of every pair, each in two of the fonts.
+fn errors(engine: &str, camera: Camera, pairs: &[(&str, &str)], fonts: &[&str]) -> (Vec<String>, f32) {
+    let (project, mut rng) = (Project::new(""), Rng::with_seed(1));
     let (mut cases, mut shown) = ("image,expect\n".to_owned(), Vec::new());
-    for (truth, other) in HOLES.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
-        // A serif font draws `1` and `l` alike, and one of fixed width `O` and `0` nearly so.
-        let fonts =
-            if ["Cancel", "100"].iter().any(|text| [truth, other].contains(text)) { &[SANS][..] } else { &FONTS };
+    for (truth, other) in pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
         for font in rng.choose_multiple(fonts, 2) {
             let (ground, ink) = rng.choice([(WHITE, BLACK), (BLACK, WHITE), (BLUE, WHITE)]).unwrap();
             let mut screen = Screen::new(260, 56, ground);
@@ -73,10 +70,20 @@ fn errors(engine: &str, camera: Camera, seed: u64) -> (Vec<String>, f32) {
 fn no_near_miss_passes_and_few_right_texts_raise_an_alarm() {
     for engine in ENGINES {
         for (camera, most_alarms) in [(GOOD, 0.12), (HARSH, 0.35)] {
-            let (false_passes, alarms) = errors(engine, camera, 1);
+            let (false_passes, alarms) = errors(engine, camera, &HOLES, &FONTS);
             assert_eq!(false_passes, [""; 0], "{engine}");
             assert!(alarms <= most_alarms, "{engine}: {alarms} false alarms");
         }
+    }
+}
+
+#[test]
+fn look_alikes_are_told_apart_on_a_good_picture() {
+    for engine in ENGINES {
+        let (false_passes, alarms) = errors(engine, GOOD, &LOOK_ALIKES, &[SANS, "LiberationSans-Regular.ttf"]);
+        assert_eq!(false_passes, [""; 0], "{engine}");
+        // The misspelt half may well be unreadable: engines lean toward real words.
+        assert!(alarms <= 0.5, "{engine}: {alarms} false alarms");
     }
 }
 

@@ -38,8 +38,11 @@ impl Line<'_> {
         let rows = (base - 1.25 * self.size) as i32..(base - 0.35 * self.size) as i32;
         let dip =
             deepest_dip(&rows.map(|y| self.ink.ink.peak(Bounds::new(x - 1..x + 2, y..y + 1))).collect::<Vec<_>>());
+        // Blur fills the gap, but leaves the ink there weaker than in the stem.
+        let at = |rise: f32| self.ink.ink.at(x, (base - rise * self.size) as i32);
+        let solid = at(0.72).min(at(0.82)) >= 0.88 * at(0.4);
         match glyph {
-            'i' if dip < 0.02 && self.ink.scale < 1.9 && self.ink.noise < 0.024 => {
+            'i' if dip < 0.02 && solid && self.ink.scale < 1.9 && self.ink.noise < 0.024 => {
                 self.object("\"i\" lacks its dot".into(), None)
             }
             'I' | 'l' if dip > 0.2 + 2.0 * self.ink.noise => self.object(format!("\"{glyph}\" has a dot"), None),

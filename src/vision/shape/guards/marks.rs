@@ -136,6 +136,6 @@ impl Line<'_> {
         let cell = &self.cells[index];
         let width = cell.columns.len() as f32 / self.size;
         let last = index + 1 == self.text.len();
-        index > 0 && (width < 0.1 || width < 0.25 && last && self.ink.noise < 0.06) && self.dip_around(cell) == 0.0
+        index > 0 && (width < 0.1 || width < 0.19 && last && self.ink.noise < 0.06) && self.dip_around(cell) == 0.0
     }
 }
