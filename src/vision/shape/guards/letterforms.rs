@@ -22,7 +22,7 @@ impl Line<'_> {
         // Only a font of fixed width makes its `l` as wide as its `n`.
         let small = self.usual_width("acenosu", index);
         let too_wide = small > 0.0
-            && self.usual_width("CDGHNOQUm", index) > 1.2 * small
+            && self.usual_width("CDGHNOQU", index) > 1.15 * small
             && cell.columns.len() as f32 > 0.85 * small;
         let hang = self.ink.cell(tip..tip + 3).top - cell.top;
         self.object("\"l\" has the flag of a \"1\"".into(), None).filter(|_| hang >= 0.045 * self.size || too_wide)
