@@ -4,7 +4,7 @@
 PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
 TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg python3-pip
 
-.PHONY: build demo test lint
+.PHONY: build demo test night lint
 
 build:
 	@.ci/install-packages $(PACKAGES)
@@ -17,6 +17,9 @@ test:
 	@.ci/install-packages $(PACKAGES) $(TEST_PACKAGES)
 	@.ci/fetch-test-model
 	cargo test --release --locked
+
+night: build
+	cargo test --release --locked --test it a_whole_night -- --ignored --nocapture
 
 lint:
 	@.ci/install-packages $(PACKAGES) cppcheck shellcheck

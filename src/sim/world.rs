@@ -27,6 +27,15 @@ pub struct Record {
     pub finger_down: bool,
 }
 
+impl Record {
+    /// A real bench would let its owner hear the glass crack.
+    fn unsafe_move(&mut self, what: &str, when: Time) {
+        let report = format!("the simulated robot {what} at {:.3} s", when.seconds());
+        eprintln!("{report}");
+        self.unsafe_moves.push(report);
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
     pub phone: usize,
@@ -186,14 +195,14 @@ impl World {
         if contact == Contact::Body && phone.contact != Contact::Body {
             match phone.berth.key_at(local) {
                 Some(key) => phone.screen.hard_key(key, self.now),
-                None => record.unsafe_moves.push(format!("touched the bezel at {:.3} s", self.now.seconds())),
+                None => record.unsafe_move("touched the bezel", self.now),
             }
         }
         if depth > SPRING_MM && contact != Contact::None {
-            record.unsafe_moves.push(format!("pressed {depth:.1} mm deep at {:.3} s", self.now.seconds()));
+            record.unsafe_move(&format!("pressed {depth:.1} mm deep"), self.now);
         }
         if self.firmware.has_overflowed() {
-            record.unsafe_moves.push(format!("overran the controller's input at {:.3} s", self.now.seconds()));
+            record.unsafe_move("overran the controller's input", self.now);
         }
         phone.contact = contact;
     }

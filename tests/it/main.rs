@@ -4,8 +4,10 @@
 mod adapter;
 mod example;
 mod finding;
+mod house;
 mod language;
 mod models;
+mod night;
 mod objects;
 mod ocr_model;
 mod reading;
