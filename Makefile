@@ -4,7 +4,7 @@
 PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
 TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg python3-pip
 
-.PHONY: build demo test night lint
+.PHONY: build demo test night bench lint
 
 build:
 	@.ci/install-packages $(PACKAGES)
@@ -20,6 +20,9 @@ test:
 
 night: build
 	cargo test --release --locked --test it a_whole_night -- --ignored --nocapture
+
+bench: build
+	cargo bench --locked --bench steps
 
 lint:
 	@.ci/install-packages $(PACKAGES) cppcheck shellcheck

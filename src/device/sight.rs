@@ -1,5 +1,6 @@
 //! One still picture, and the questions that can be asked of it. It notes what each answer rests on.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -20,11 +21,13 @@ pub(super) struct Eyes {
     icons: HashMap<PathBuf, Icon>,
     glyphs: HashMap<PathBuf, Glyphs>,
     last_seen: HashMap<String, Rect>,
+    /// Something that took long to make out, and the part of the picture that showed it.
+    kept: Option<(Picture, Box<dyn Any>)>,
 }
 
 impl Eyes {
     pub fn new(reader: Rc<RefCell<Reader>>) -> Eyes {
-        Eyes { reader, icons: HashMap::new(), glyphs: HashMap::new(), last_seen: HashMap::new() }
+        Eyes { reader, icons: HashMap::new(), glyphs: HashMap::new(), last_seen: HashMap::new(), kept: None }
     }
 }
 
@@ -121,6 +124,17 @@ impl<'a> Sight<'a> {
             }
         }
         passing(self.judge(area, value))
+    }
+
+    /// Keeps what was made out in a part of the picture, for as long as that looks the same.
+    pub fn keep<T: Any>(&mut self, area: Rect, finding: T) {
+        self.eyes.kept = Some((self.picture.crop(area), Box::new(finding)));
+    }
+
+    pub fn recall<T: Any + Clone>(&mut self) -> Option<T> {
+        let (old, finding) = self.eyes.kept.as_ref()?;
+        let same = self.picture.area.contains(old.area) && !vision::differs(old, self.picture, old.area);
+        finding.downcast_ref().filter(|_| same).cloned()
     }
 
     pub fn words(&mut self, within: Rect) -> Vec<Line> {

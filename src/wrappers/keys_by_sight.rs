@@ -67,6 +67,7 @@ impl Row {
     }
 }
 
+#[derive(Clone)]
 pub struct SightedKeyboard {
     keys: BTreeMap<char, Point>,
     shift: Option<Point>,
@@ -75,11 +76,16 @@ pub struct SightedKeyboard {
 
 impl SightedKeyboard {
     pub fn find(sight: &mut Sight) -> Attempt<SightedKeyboard> {
+        if let Some(keyboard) = sight.recall() {
+            return Ok(keyboard);
+        }
         let lines = sight.words(sight.area);
-        let marks = vision::text_boxes(sight.picture, sight.area);
-        let keyboard = SightedKeyboard::from_lines(&lines, &marks, sight.area);
-        Ok(keyboard
-            .ok_or(Verdict::unreadable("no keyboard can be made out; if there is one, describe it in the map"))?)
+        let marks: Vec<Rect> = vision::text_boxes(sight.picture, sight.area);
+        let keyboard = SightedKeyboard::from_lines(&lines, &marks, sight.area)
+            .ok_or(Verdict::unreadable("no keyboard can be made out; if there is one, describe it in the map"))?;
+        let keys = keyboard.keys.values().map(|key| Rect::around(*key, 24.0, 24.0)).reduce(Rect::union);
+        sight.keep(keys.unwrap_or(sight.area).clipped(sight.area), keyboard.clone());
+        Ok(keyboard)
     }
 
     fn from_lines(lines: &[Line], marks: &[Rect], area: Rect) -> Option<SightedKeyboard> {

@@ -67,6 +67,9 @@ pub fn icon(cell: Cell) -> Compiled {
 fn light(sight: &mut Sight, object: &Object) -> Attempt<Option<Colour>> {
     let area = sight.locate(&object.locator)?;
     let colour = vision::colour(sight.picture, area).ok_or(Verdict::unreadable("its colour lies between two"))?;
+    if colour == Colour::White && vision::extent(sight.picture, area.grown(6.0)).is_none() {
+        return Err(Verdict::unreadable("it is as white as what lies round it, so it may be off").into());
+    }
     Ok(Some(colour).filter(|colour| !matches!(colour, Colour::Black | Colour::Grey)))
 }
 

@@ -42,7 +42,8 @@ fn imports_point_only_down_the_layers() {
         let text = std::fs::read_to_string(&file).unwrap();
         let named = import.find_iter(&text).flat_map(|path| word.find_iter(path.as_str())).map(|name| name.as_str());
         for (name, its_layer) in named.filter_map(|name| Some((name, layer(name)?))) {
-            let sees_past_events = ["report", "writeback"].contains(&own) && ["rig", "device", "plan", "runner", "model"].contains(&name);
+            let sees_past_events =
+                ["report", "writeback"].contains(&own) && ["rig", "device", "plan", "runner", "model"].contains(&name);
             let allowed = name == own || its_layer < own_layer && !sees_past_events;
             assert!(allowed, "{} imports {name}", file.display());
             count += 1;
@@ -54,7 +55,14 @@ fn imports_point_only_down_the_layers() {
 #[test]
 fn every_link_in_the_manual_leads_somewhere() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
-    let anchor = |heading: &str| heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "");
+    let anchor = |heading: &str| {
+        heading
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
     for page in files(&root().join("docs"), "md").into_iter().chain([root().join("README.md")]) {
         for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
             let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
@@ -62,7 +70,12 @@ fn every_link_in_the_manual_leads_somewhere() {
             if let Some(wanted) = found.get(2) {
                 let text = std::fs::read_to_string(&target).unwrap();
                 let mut headings = text.lines().filter(|line| line.starts_with('#'));
-                assert!(headings.any(|heading| anchor(heading) == wanted.as_str()), "{}: {}", page.display(), &found[0]);
+                assert!(
+                    headings.any(|heading| anchor(heading) == wanted.as_str()),
+                    "{}: {}",
+                    page.display(),
+                    &found[0]
+                );
             }
         }
     }

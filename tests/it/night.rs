@@ -39,7 +39,9 @@ fn resident(process: u32) -> Option<u64> {
 }
 
 fn bytes_in(folder: &std::path::Path) -> u64 {
-    let size = |entry: std::fs::DirEntry| if entry.path().is_dir() { bytes_in(&entry.path()) } else { entry.metadata().unwrap().len() };
+    let size = |entry: std::fs::DirEntry| {
+        if entry.path().is_dir() { bytes_in(&entry.path()) } else { entry.metadata().unwrap().len() }
+    };
     std::fs::read_dir(folder).unwrap().flatten().map(size).sum()
 }
 
@@ -54,8 +56,14 @@ fn night(steps: usize, faults: usize, seed: u64) -> Vec<u64> {
     let project = &example.0;
     // The calculator's objects, with no text to await and no pop-up to look for.
     let map = project.read("gui-maps/phone.toml").replace("screen.Calculator.objects", "screen.Sums.objects");
-    project.write("gui-maps/phone.toml", [&map[..map.find("[popup.").unwrap()], &map[map.find("[keyboard.").unwrap()..]].concat());
-    project.book("open.xlsx", &[("Open", "IDX|Name|open\nx|Testsequence|Home\nx|Home\n|Calculator|Y"), ("Suite", "table\n#Open\nt.xlsx")]);
+    project.write(
+        "gui-maps/phone.toml",
+        [&map[..map.find("[popup.").unwrap()], &map[map.find("[keyboard.").unwrap()..]].concat(),
+    );
+    project.book(
+        "open.xlsx",
+        &[("Open", "IDX|Name|open\nx|Testsequence|Home\nx|Home\n|Calculator|Y"), ("Suite", "table\n#Open\nt.xlsx")],
+    );
 
     let log = std::fs::File::create(project.path("log")).unwrap();
     let mut run = project.command("run open.xlsx --out out").stdout(Stdio::null()).stderr(log).spawn().unwrap();
