@@ -5,9 +5,9 @@ use std::io::Write;
 
 use super::target::{Planned, Selection, print_listing};
 use super::{Ending, Exit};
+use crate::base::counted;
 use crate::base::{CellRef, Place, Problems, shown_path};
 use crate::plan::{Request, Test, Usage};
-use crate::report::counted;
 
 #[derive(clap::Args)]
 pub struct Args {

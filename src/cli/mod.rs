@@ -11,7 +11,10 @@ mod model_run;
 mod new;
 mod ocr_model;
 mod operator;
+mod outing;
 mod read;
+mod report;
+mod rerun;
 mod run;
 mod steps;
 mod target;
@@ -63,7 +66,9 @@ enum Command {
     /// Run tests, and write the reports
     Run(run::RunArgs),
     /// Run tests, and capture their expected values anew
-    Gen(run::Args),
+    Gen(run::GenArgs),
+    /// Rebuild the reports of a run from its journal, merge runs, or compare two
+    Report(report::Args),
     /// Write the changes of a run that its changes.xlsx accepts, without the robot
     Accept(accept::Args),
     /// Make an empty data table for screens of a GUI map
@@ -101,6 +106,7 @@ pub fn main() -> ExitCode {
         Command::Steps(args) => steps::run(args),
         Command::Run(args) => run::run(args),
         Command::Gen(args) => run::generate(args),
+        Command::Report(args) => report::run(args),
         Command::Accept(args) => accept::run(args),
         Command::New(args) => new::run(args),
         Command::Model(action) => model::run(action),

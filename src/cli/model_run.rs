@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::model::{Source, scripts_of};
 use super::operator::Operator;
-use super::run::{Outing, record};
+use super::outing::{Outing, record};
 use super::target::Setting;
 use super::{Ending, catch_signals};
 use crate::base::{EngineChoice, OnFail, Problem, Settings};

@@ -1,32 +1,51 @@
-//! `run` and `gen`: plan, open the rig, run, write back, report.
+//! `run` and `gen`: plan, choose among the tests, and hand them to the rigs.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use super::operator::Operator;
-use super::target::{Planned, Selection, Setting};
-use super::{Ending, Exit, catch_signals, print_error, print_warning};
-use crate::base::{EngineChoice, Interrupt, OnFail, Problem, Problems, Settings, Size, Stop, shown_path};
-use crate::journal::{self, Event, Journal, RunInfo, Status};
+use super::outing::{Outing, record_on_each};
+use super::rerun::Earlier;
+use super::target::{Planned, Selection};
+use super::{Ending, Exit, catch_signals, print_warning};
+use crate::base::{EngineChoice, OnFail, Problem};
+use crate::journal::Terms;
 use crate::plan::{Ask, Request};
-use crate::report::{self, Progress, Run, RunFolder};
-use crate::rig::{self, OpenError, Rig};
-use crate::runner::{self, Conditions, Listener};
-use crate::vision::Reader;
+use crate::report::Progress;
+use crate::runner::{Attendance, Schedule};
 use crate::writeback;
 
 #[derive(clap::Args)]
-pub struct Args {
-    /// book.xlsx, or book.xlsx#Sheet
-    target: String,
+pub struct GenArgs {
+    /// book.xlsx, or book.xlsx#Sheet [default with --failed: that run's]
+    #[arg(required_unless_present = "failed")]
+    target: Option<String>,
     #[command(flatten)]
     selection: Selection,
+    /// Only the tests that the run in this folder did not pass
+    #[arg(long, value_name = "DIR")]
+    failed: Option<PathBuf>,
+    /// Only this share of the tests, as in 2/4
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(u32, u32)>,
     /// The folder for the reports [default: reports/DATE-TIME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// What follows a check that does not pass [default: `on_fail` in tapsheet.toml, else stop-test]
     #[arg(long, value_enum, value_name = "CHOICE")]
     on_fail: Option<OnFail>,
+    /// Try a test that does not pass up to N more times; if it then passes, it is flaky
+    #[arg(long, value_name = "N", default_value_t, value_parser = clap::value_parser!(u32).range(..=100))]
+    retries: u32,
+    /// Wait for the operator before each step
+    #[arg(long, conflicts_with = "batch")]
+    step: bool,
+    /// Wait for the operator when a step does not pass, with the device left as it is
+    #[arg(long, conflicts_with = "batch")]
+    pause_on_failure: bool,
+    /// If another run holds the robot, wait this long for it
+    #[arg(long, value_name = "SECONDS", default_value_t)]
+    wait_for_rig: u32,
     /// What reads the screen [default: `engine` in tapsheet.toml, else auto]
     #[arg(long, value_enum)]
     engine: Option<EngineChoice>,
@@ -44,178 +63,96 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct RunArgs {
     #[command(flatten)]
-    args: Args,
+    args: GenArgs,
+    /// Run all the tests N times over, each time with a result of its own
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: Option<u32>,
+    /// Let a flaky test fail the run
+    #[arg(long)]
+    flaky_fails: bool,
     /// Refuse GEN headers, so that no workbook can change
     #[arg(long)]
     frozen: bool,
 }
 
-pub fn run(RunArgs { args, frozen }: RunArgs) -> Ending {
-    carry_out(&args, Request { frozen, ..Request::default() })
+fn shard(text: &str) -> Result<(u32, u32), String> {
+    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    numbers.filter(|&(index, count)| (1..=count).contains(&index)).ok_or("write it like 2/4, counting from 1".into())
 }
 
-pub fn generate(args: Args) -> Ending {
-    carry_out(&args, Request { regenerate: true, ..Request::default() })
+pub fn run(RunArgs { args, repeat, flaky_fails, frozen }: RunArgs) -> Ending {
+    carry_out(args, Request { frozen, ..Request::default() }, repeat, Terms { flaky_fails, ..Terms::default() })
 }
 
-fn carry_out(args: &Args, request: Request) -> Ending {
+pub fn generate(args: GenArgs) -> Ending {
+    carry_out(args, Request { regenerate: true, ..Request::default() }, None, Terms::default())
+}
+
+fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms: Terms) -> Ending {
     let (interrupt, progress) = (catch_signals()?, Progress::default());
     let operator = Operator::find(progress.bar(), interrupt.clone()).filter(|_| !args.batch);
     let ask = operator.map(|operator| move |question: &str, proposed: &str| operator.ask(question, proposed));
     let (ask, regenerate) = (ask.as_ref().map(|ask| ask as Ask), request.regenerate);
-    let planned = args.selection.plan(&args.target, Request { ask, ..request })?;
-    let Planned { project, plan, .. } = &planned;
+    if ask.is_none() && (args.step || args.pause_on_failure) {
+        let problem = Problem::new("--step and --pause-on-failure need an operator, and there is none");
+        return Err(problem.help("run it in a terminal, with the variable CI not set").into());
+    }
+    let earlier = args.failed.as_deref().map(Earlier::read).transpose()?;
+    let mut target = args.target.clone().unwrap_or_default();
+    if let Some(earlier) = &earlier {
+        if earlier.passed() {
+            return Ok(Exit::NoTests);
+        }
+        earlier.hand_down(&mut target, &mut args.selection.setting)?;
+    }
+    let mut rigs = args.selection.plan_each(&target, Request { ask, ..request })?;
     if interrupt.check().is_err() {
         return Ok(Exit::Interrupted);
     }
-    if plan.tests.is_empty() {
+    if rigs[0].plan.tests.is_empty() {
         return Ok(Exit::NoTests);
     }
-    plan.generated_workbooks
-        .iter()
-        .filter(|_| !args.review)
-        .filter_map(|book| writeback::obstacle(book))
-        .for_each(|obstacle| print_warning(&obstacle));
-    let mut settings = project.settings.clone();
+    let mut settings = rigs[0].project.settings.clone();
     settings.on_fail = args.on_fail.unwrap_or(settings.on_fail);
     settings.engine = args.engine.unwrap_or(settings.engine);
-    let (target, setting, out, review) = (&args.target, &args.selection.setting, args.out.as_deref(), args.review);
-    let outing =
-        Outing { target, setting, out, settings, review, video: args.video, regenerate, interrupt, progress, ask };
-    record(outing, &planned, |rig, reader, conditions, listener| runner::run(plan, rig, reader, conditions, listener))
-}
 
-/// What a command that uses the rig has settled before it does.
-pub(super) struct Outing<'a> {
-    pub target: &'a str,
-    pub setting: &'a Setting,
-    pub out: Option<&'a Path>,
-    pub settings: Settings,
-    pub review: bool,
-    pub video: bool,
-    pub regenerate: bool,
-    pub interrupt: Interrupt,
-    pub progress: Progress,
-    pub ask: Option<Ask<'a>>,
-}
-
-/// Opens the rig, lets `work` use it, keeps the journal and writes the reports.
-pub(super) fn record(
-    mut args: Outing,
-    planned: &Planned,
-    work: impl FnOnce(&mut Rig, Reader, Conditions, Listener) -> journal::Ending,
-) -> Ending {
-    let Planned { project, plan, .. } = planned;
-    let operator = args.ask.and(Operator::find(args.progress.bar(), args.interrupt.clone()));
-    if operator.is_none() && planned.rig.needs_operator() {
-        return Err(rig::no_operator().into());
+    if let Some(earlier) = earlier.as_ref().filter(|_| args.target.is_none() && !args.selection.narrows()) {
+        earlier.warn_of_lost(&rigs[0]);
     }
-    if args.video {
-        rig::require_ffmpeg("--video")?;
+    terms.rerun = earlier.is_some();
+    for Planned { project, plan, .. } in &mut rigs {
+        earlier.iter().for_each(|earlier| plan.keep(&project.root, |test| earlier.did_not_pass(test)));
+        terms.shard = args.shard.map(|shard| plan.shard(&project.root, shard, settings.on_fail));
+        repeat.map(|rounds| plan.repeat(rounds)).transpose()?;
     }
-    let reader = Reader::new(&args.settings)?;
-    let started = Event::RunStarted(run_info(&args, planned, reader.name())?);
-    let folder = match args.out {
-        Some(out) => RunFolder::at(out, writeback::is_left_in_folder)?,
-        None => RunFolder::fresh(&project.reports())?,
-    };
-    if let Some(earlier) = &folder.earlier {
-        _ = writeln!(anstream::stdout(), "The folder's earlier run is now in {}", shown_path(earlier));
+    let plan = &rigs[0].plan;
+    if plan.tests.is_empty() {
+        print_warning(&Problem::new(match terms.shard.filter(|shard| shard.last_filled > 0) {
+            Some(shard) => format!("the tests fill only {} of the {} shards", shard.last_filled, shard.count),
+            None => format!("no test of {target} is among those that did not pass"),
+        }));
+        return Ok(Exit::NoTests);
     }
-    let mut journal = Journal::create(&folder.path)?;
-    let mut listener = |event: Event| {
-        args.progress.show(&event);
-        journal.write(&event)
+    let books = plan.generated_workbooks.iter().filter(|_| !args.review);
+    books.filter_map(|book| writeback::obstacle(book)).for_each(|obstacle| print_warning(&obstacle));
+
+    let attendance = Attendance::new(args.step, args.pause_on_failure);
+    let schedule = Schedule::new(plan, rigs.len(), settings.on_fail, args.retries, attendance);
+    let (setting, out, review) = (&args.selection.setting, args.out.as_deref(), args.review);
+    let outing = Outing {
+        target: &target,
+        setting,
+        out,
+        settings,
+        review,
+        video: args.video,
+        regenerate,
+        interrupt,
+        progress,
+        ask,
     };
-    listener(started)?;
-    runner::announce(plan, &mut listener)?;
-
-    let sizes: Vec<(&str, Size)> =
-        plan.devices.iter().filter_map(|device| Some((device.name.as_str(), device.map.as_ref()?.size))).collect();
-    let mut refused = Problems::default();
-    let (ending, at) = match Rig::open(&planned.rig, &sizes, args.interrupt.clone()) {
-        Ok(mut rig) => {
-            if let Some(operator) = operator {
-                rig.attend(move |instruction| drop(operator.ask(instruction, "")));
-            }
-            let conditions = Conditions {
-                settings: &args.settings,
-                folder: &folder.path,
-                video: args.video,
-                interrupt: args.interrupt,
-                ask: args.ask,
-            };
-            (work(&mut rig, reader, conditions, &mut listener), rig.clock().now().seconds())
-        }
-        Err(OpenError::Stop(Stop::Interrupted)) => (journal::Ending::Interrupted, 0.0),
-        Err(OpenError::Stop(Stop::Rig(problem) | Stop::Test(problem))) => {
-            print_error(&problem);
-            (unopened(&[problem]), 0.0)
-        }
-        Err(OpenError::BadInput(problems)) => {
-            refused = problems;
-            (unopened(&refused.0), 0.0)
-        }
-    };
-    let recorded = listener(Event::RunEnded { at, ending });
-    drop(journal);
-    // From here on the robot has moved, so nothing counts as bad input.
-    let exit = recorded.map_err(Problems::from).and(conclude(&folder.path, args.review, refused.0.is_empty()));
-    refused.or(exit.unwrap_or_else(|problems| {
-        problems.0.iter().for_each(print_error);
-        Exit::Trouble
-    }))
-}
-
-fn unopened(problems: &[Problem]) -> journal::Ending {
-    let causes: Vec<String> = problems.iter().map(Problem::in_one_line).collect();
-    journal::Ending::Aborted(format!("the rig could not be opened: {}", causes.join("; ")))
-}
-
-fn run_info(args: &Outing, Planned { project, rig, plan }: &Planned, engine: &str) -> Result<RunInfo, Problem> {
-    let variables = args.setting.variables()?.into_iter();
-    Ok(RunInfo {
-        format: journal::FORMAT,
-        version: env!("CARGO_PKG_VERSION").into(),
-        started: chrono::Local::now().fixed_offset(),
-        project: project.root.clone(),
-        target: args.target.into(),
-        regenerate: args.regenerate,
-        rig: rig.name(),
-        engine: engine.into(),
-        locale: project.settings.locale.clone(),
-        language: args.setting.language.clone(),
-        variables: variables.map(|(name, value)| (name.into(), plan.secrets.shown(name, value).into())).collect(),
+    let patience = Duration::from_secs(args.wait_for_rig.into());
+    record_on_each(outing, terms, patience, &rigs, |plan, rig, reader, conditions, listener| {
+        schedule.run(plan, rig, reader, conditions, listener)
     })
-}
-
-/// Writes what follows from the journal. Reading it back keeps a night's events out of memory while the robot runs.
-fn conclude(folder: &Path, review: bool, with_summary: bool) -> Result<Exit, Problems> {
-    let events = journal::read(folder)?;
-    let run = Run::of(&events).ok_or_else(|| Problem::new("the journal has lost its first line").at(folder))?;
-    let mut problems = Problems::default();
-    let reported = problems.note(report::write(&run, folder)).is_some();
-    let written = writeback::apply(&events, folder, review);
-    let mut lines: Vec<String> = with_summary.then(|| report::summary(&run)).into_iter().chain(written.lines).collect();
-    if reported && with_summary {
-        lines.push(format!("Result workbook: {}", shown_path(&folder.join(report::WORKBOOK))));
-        lines.push(format!("Web page:        {}", shown_path(&folder.join(report::PAGE))));
-    }
-    lines.iter().for_each(|line| _ = writeln!(anstream::stdout(), "{line}"));
-    written.held.iter().for_each(print_warning);
-    problems.0.extend(written.failed);
-    problems.or(exit_of(&run))
-}
-
-fn exit_of(run: &Run) -> Exit {
-    let any = |statuses: &[Status]| statuses.iter().any(|&status| run.count(status) > 0);
-    match run.ending {
-        Some(journal::Ending::Interrupted) => Exit::Interrupted,
-        Some(journal::Ending::Aborted(_)) | None => Exit::Trouble,
-        _ if any(&[Status::Unreadable, Status::Error, Status::Interrupted]) => Exit::Trouble,
-        _ if any(&[Status::Failed]) => Exit::Failed,
-        // Captures of one cell disagree.
-        _ if run.withheld => Exit::Trouble,
-        _ => Exit::Passed,
-    }
 }

@@ -1,10 +1,12 @@
 //! What `check`, `steps`, `run` and `gen` share: a target and the options that choose among its tests, to a plan.
 
 use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::print_warning;
 use crate::base::{Problem, Problems, Project, Variables};
-use crate::plan::{Plan, Request, split_target};
+use crate::plan::{Ask, Plan, Request, split_target};
 use crate::rig::RigFile;
 
 #[derive(clap::Args)]
@@ -31,9 +33,9 @@ pub struct Setting {
     /// The column of the sheet Texts to use [default: its first]
     #[arg(long = "lang", value_name = "LANGUAGE")]
     pub language: Option<String>,
-    /// A rig file, or `sim` [default: TAPSHEET_RIG, else `rig` in tapsheet.toml]
-    #[arg(long, value_name = "FILE")]
-    rig: Option<String>,
+    /// A rig file, or `sim`; for `run` and `gen`, several share the tests [default: TAPSHEET_RIG, else `rig` in tapsheet.toml]
+    #[arg(long = "rig", value_name = "FILE")]
+    rigs: Vec<String>,
 }
 
 pub struct Planned {
@@ -52,8 +54,15 @@ impl Setting {
 
     /// The project around a workbook, the rig, and a request with the variables and the language.
     pub fn around(&self, workbook: &Path) -> Result<(Project, RigFile, Request<'_>), Problems> {
+        if self.rigs.len() > 1 {
+            return Err(Problem::new("this command works with one rig at a time").help("give --rig once").into());
+        }
+        self.on_rig(workbook, self.rigs.first())
+    }
+
+    fn on_rig(&self, workbook: &Path, rig: Option<&String>) -> Result<(Project, RigFile, Request<'_>), Problems> {
         let project = Project::around(workbook)?;
-        let rig = RigFile::choose(&project, self.rig.as_deref())?;
+        let rig = RigFile::choose(&project, rig.map(String::as_str))?;
         let mut variables = Variables::default();
         self.variables()?.into_iter().for_each(|(name, value)| variables.set(name, value));
         Ok((project, rig, Request { variables, language: self.language.as_deref(), ..Request::default() }))
@@ -63,17 +72,68 @@ impl Setting {
 impl Selection {
     /// `rest` holds what only some commands ask for.
     pub fn plan(&self, target: &str, rest: Request) -> Result<Planned, Problems> {
-        let (workbook, sheet) = split_target(target);
-        let (project, rig, Request { variables, language, .. }) = self.setting.around(Path::new(workbook))?;
+        self.plan_on(self.setting.around(Path::new(split_target(target).0))?, target, rest)
+            .inspect(|planned| warn(planned, target))
+    }
+
+    /// The same tests for each rig, with its own devices, maps and commands.
+    pub fn plan_each(&self, target: &str, rest: Request) -> Result<Vec<Planned>, Problems> {
+        let (workbook, rigs) = (Path::new(split_target(target).0), &self.setting.rigs);
+        // The operator answers once, for all the rigs.
+        let answers = Mutex::new(Vec::new());
+        let noting = |question: &str, proposed: &str| {
+            let answer = rest.ask.map_or(proposed.into(), |ask| ask(question, proposed));
+            answers.lock().iter_mut().for_each(|answers| answers.push(answer.clone()));
+            answer
+        };
+        let plan = |rig, ask: Ask| {
+            let rest = Request {
+                ask: rest.ask.and(Some(ask)),
+                regenerate: rest.regenerate,
+                frozen: rest.frozen,
+                ..Request::default()
+            };
+            self.plan_on(self.setting.on_rig(workbook, rig)?, target, rest)
+        };
+        let mut all = vec![plan(rigs.first(), &noting)?];
+        warn(&all[0], target);
+        for rig in rigs.iter().skip(1) {
+            let next = AtomicUsize::new(0);
+            let recalling = |_: &str, proposed: &str| {
+                let answer = answers.lock().ok().and_then(|all| all.get(next.fetch_add(1, Ordering::Relaxed)).cloned());
+                answer.unwrap_or(proposed.into())
+            };
+            let planned = plan(Some(rig), &recalling)?;
+            if rig != "sim" && all.iter().any(|other| other.rig.name() == planned.rig.name()) {
+                return Err(Problem::new(format!("the rig {rig} is given twice")).help("name each rig once").into());
+            }
+            if planned.plan.workbooks != all[0].plan.workbooks || planned.plan.tests.len() != all[0].plan.tests.len() {
+                return Err(Problem::new("a workbook was saved while it was being read").help("start again").into());
+            }
+            all.push(planned);
+        }
+        Ok(all)
+    }
+
+    /// Whether it leaves tests of the target out.
+    pub fn narrows(&self) -> bool {
+        self.tests.is_some() || !self.tags.is_empty() || !self.skip_tags.is_empty()
+    }
+
+    fn plan_on(&self, around: (Project, RigFile, Request), target: &str, rest: Request) -> Result<Planned, Problems> {
+        let ((project, rig, Request { variables, language, .. }), (workbook, sheet)) = (around, split_target(target));
         let tests = self.tests.as_deref();
         let request =
             Request { sheet, tests, tags: &self.tags, skip_tags: &self.skip_tags, variables, language, ..rest };
         let plan = Plan::new(&project, &rig, Path::new(workbook), &request)?;
-        plan.warnings.iter().for_each(print_warning);
-        if plan.tests.is_empty() {
-            print_warning(&Problem::new(format!("no test of {target} is selected")));
-        }
         Ok(Planned { project, rig, plan })
+    }
+}
+
+fn warn(Planned { plan, .. }: &Planned, target: &str) {
+    plan.warnings.iter().for_each(print_warning);
+    if plan.tests.is_empty() {
+        print_warning(&Problem::new(format!("no test of {target} is selected")));
     }
 }
 

@@ -10,7 +10,7 @@ use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
 use super::CapturedBlock;
-use crate::base::{CellRef, Mode, Outcome, Point, Problem, Rect, SheetRef};
+use crate::base::{CellRef, Mode, Outcome, Point, Problem, Rect, SheetRef, Size};
 
 /// Tells the tests of one journal apart.
 pub type TestId = usize;
@@ -18,15 +18,19 @@ pub type TestId = usize;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum Event {
-    /// Always the first.
+    /// Always the first. A merged journal has one before the events of each of its runs.
     RunStarted(RunInfo),
     Workbook(Workbook),
     Table(Table),
     /// Comes before the test starts. A test that never starts was not run.
     TestSelected(TestInfo),
+    /// A test that starts again is being retried.
     TestStarted {
         test: TestId,
         at: f64,
+        /// Only where several rigs share the tests.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        rig: Option<String>,
     },
     Step(Box<Step>),
     /// Comes just before its test ends. [`super::captured_blocks`] gathers them.
@@ -44,6 +48,13 @@ pub enum Event {
         fault: Problem,
         action: String,
     },
+    /// One of several rigs dropped out, and left the remaining tests to the others.
+    RigLost {
+        rig: String,
+        reason: String,
+    },
+    /// A merged journal lacks the run of this shard.
+    ShardMissing(Shard),
     Note {
         test: Option<TestId>,
         at: f64,
@@ -78,6 +89,32 @@ pub struct RunInfo {
     pub language: Option<String>,
     /// From `--var`.
     pub variables: BTreeMap<String, String>,
+    /// The target as it is named from the project's folder.
+    #[serde(default)]
+    pub target_in_project: Option<String>,
+    #[serde(flatten)]
+    pub terms: Terms,
+}
+
+/// What a run's options mean for its results.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Terms {
+    pub shard: Option<Shard>,
+    /// Whether it ran only what an earlier run had not passed.
+    pub rerun: bool,
+    pub flaky_fails: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub index: u32,
+    pub count: u32,
+    /// The shards after this one have no tests.
+    pub last_filled: u32,
+    /// A fingerprint of the tests and how they were dealt. Shards add up only if theirs are equal.
+    pub deal: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,6 +152,9 @@ pub struct TestInfo {
     pub name: String,
     /// Tells it from other runs of the same column: the device and variables of its set, or the test that links it.
     pub variant: Option<String>,
+    /// From 1, where the tests are repeated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub round: Option<u32>,
     pub description: String,
     pub tags: Vec<String>,
     /// Where its name stands.
@@ -182,6 +222,12 @@ pub struct Step {
     /// A picture of the object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub crop: Option<String>,
+    /// The part of the screen that `crop` shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crop_area: Option<Rect>,
+    /// Of the screen, in the units of `area` and `touches`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<Size>,
     /// A picture of the whole screen, for a step that did not pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub screen: Option<String>,
@@ -227,6 +273,8 @@ pub enum Status {
     Passed,
     /// Nothing failed, but expected values were captured instead of compared.
     Generated,
+    /// It passed, but only when it was tried again.
+    Flaky,
     Failed,
     Unreadable,
     /// A rig fault, a failed setup, or a step that could not be carried out: nothing is known about the device.
@@ -237,10 +285,16 @@ pub enum Status {
 }
 
 impl Status {
+    pub const ALL: [Status; 8] = {
+        use Status::*;
+        [Passed, Generated, Flaky, Failed, Unreadable, Error, Interrupted, NotRun]
+    };
+
     pub fn word(self) -> &'static str {
         match self {
             Status::Passed => "passed",
             Status::Generated => "generated",
+            Status::Flaky => "flaky",
             Status::Failed => "failed",
             Status::Unreadable => "unreadable",
             Status::Error => "error",
@@ -249,9 +303,9 @@ impl Status {
         }
     }
 
-    /// Whether the test ran to its end, and nothing went wrong.
+    /// Whether the test ran to its end, and nothing went wrong in its last attempt.
     pub fn is_good(self) -> bool {
-        matches!(self, Status::Passed | Status::Generated)
+        matches!(self, Status::Passed | Status::Generated | Status::Flaky)
     }
 }
 

@@ -5,15 +5,19 @@
 
 mod captures;
 mod events;
+mod references;
 
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 pub use captures::{Capture, CapturedBlock, captured_blocks};
 pub use events::{
-    Coverage, Ending, Event, Moment, Phase, RunInfo, Status, Step, StepKind, Table, TestId, TestInfo, Workbook,
+    Coverage, Ending, Event, Moment, Phase, RunInfo, Shard, Status, Step, StepKind, Table, Terms, TestId, TestInfo,
+    Workbook,
 };
+pub use references::TestKey;
 
 use crate::base::{Place, Problem};
 
@@ -28,6 +32,9 @@ pub const VIDEO: &str = "video";
 
 /// The folder of what walks through a state model leave, beside it.
 pub const WALKS: &str = "walks";
+
+/// The folder that holds the files of each rig of several, or of each run that was merged, in a folder of its own.
+pub const PARTS: &str = "parts";
 
 /// Raised only for a change that older releases would misread. New events and new fields need none: readers skip them.
 pub const FORMAT: u32 = 1;
@@ -58,17 +65,31 @@ impl Journal {
 /// The events of the run in this folder.
 pub fn read(folder: &Path) -> Result<Vec<Event>, Problem> {
     let path = folder.join(FILE);
-    let bytes = std::fs::read(&path).map_err(|error| Problem::io("read", &path, error))?;
-    let mut events = Vec::new();
-    for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
-        let place = || Place::Line(path.clone(), index + 1);
-        match serde_json::from_slice(line) {
+    let unread = |error| Problem::io("read", &path, error);
+    let mut file = BufReader::new(File::open(&path).map_err(unread)?);
+    let (mut events, mut line, mut sheets) = (Vec::new(), Vec::new(), HashSet::new());
+    for number in 1.. {
+        line.clear();
+        if file.read_until(b'\n', &mut line).map_err(unread)? == 0 {
+            break;
+        }
+        let place = || Place::Line(path.clone(), number);
+        match serde_json::from_slice(&line) {
             Ok(Event::RunStarted(run)) if run.format > FORMAT => {
                 let problem = Problem::new(format!("this journal was written by tapsheet {}", run.version));
                 return Err(problem.at(place()).help("read it with that release or a later one"));
             }
             Ok(Event::Unknown) => {}
-            Ok(event) => events.push(event),
+            Ok(mut event) => {
+                // Every step names its workbook, which need be held only once.
+                for sheet in event.sheets_mut() {
+                    match sheets.get(sheet) {
+                        Some(known) => *sheet = std::sync::Arc::clone(known),
+                        None => _ = sheets.insert(sheet.clone()),
+                    }
+                }
+                events.push(event);
+            }
             // The run was killed while it wrote this line.
             Err(_) if !line.ends_with(b"\n") => {}
             Err(error) => return Err(Problem::new(format!("the journal is damaged: {error}")).at(place())),
@@ -85,7 +106,7 @@ mod tests {
     fn a_journal_cut_at_any_byte_reads_up_to_its_last_whole_line() {
         let folder = tempfile::tempdir().unwrap();
         let note = |text: &str| Event::Note { test: Some(0), at: 1.5, text: text.into() };
-        let events = [note("Tür\n1"), Event::TestStarted { test: 0, at: 0.25 }, note("\"3\"")];
+        let events = [note("Tür\n1"), Event::TestStarted { test: 0, at: 0.25, rig: None }, note("\"3\"")];
         let mut journal = Journal::create(folder.path()).unwrap();
         events.iter().for_each(|event| journal.write(event).unwrap());
         let whole = std::fs::read(folder.path().join(FILE)).unwrap();
@@ -101,6 +122,6 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let lines = "{\"event\":\"weather\",\"rain\":1}\n{\"event\":\"test-started\",\"test\":2,\"at\":1,\"new\":0}\n";
         std::fs::write(folder.path().join(FILE), lines).unwrap();
-        assert_eq!(read(folder.path()).unwrap(), [Event::TestStarted { test: 2, at: 1.0 }]);
+        assert_eq!(read(folder.path()).unwrap(), [Event::TestStarted { test: 2, at: 1.0, rig: None }]);
     }
 }

@@ -5,6 +5,7 @@
 
 mod block;
 mod cell;
+mod deal;
 mod entry;
 mod library;
 mod parts;

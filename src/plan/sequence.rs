@@ -84,7 +84,7 @@ impl Planner<'_> {
         };
         let (setup, teardown) = (around("setup"), around("teardown"));
         let body = self.sequence(source, context)?;
-        Some(Test { set: *set, setup, body, teardown, conditions: conditions.clone() })
+        Some(Test { set: *set, round: None, setup, body, teardown, conditions: conditions.clone() })
     }
 
     pub fn sequence(&mut self, source: &Source, outer: &Context) -> Option<Arc<Sequence>> {

@@ -16,7 +16,7 @@ const DRIVER: &[&str] = &["driver", "testscript"];
 const OTHERS: &[&str] = &["description", "kommentar", "idx", "name"];
 
 /// Puts a question to the operator, with the answer that stands if there is none.
-pub type Ask<'a> = &'a dyn Fn(&str, &str) -> String;
+pub type Ask<'a> = &'a (dyn Fn(&str, &str) -> String + Sync);
 
 pub(super) struct Suite {
     pub sheet: Sheet,

@@ -14,9 +14,12 @@ use crate::journal::Phase;
 use crate::rig::Command;
 use crate::wrappers::{self, Wrappers};
 
+#[derive(Clone)]
 pub struct Test {
     /// Tests of one row of a suite, or of one table, have the same number.
     pub set: usize,
+    /// From 1, where the tests are repeated.
+    pub round: Option<u32>,
     pub setup: Option<Arc<Sequence>>,
     pub body: Arc<Sequence>,
     pub teardown: Option<Arc<Sequence>>,

@@ -1,15 +1,16 @@
 //! The run on the terminal: a line as each test ends, then a summary.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::Write;
+use std::sync::{Mutex, PoisonError};
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::presets::UTF8_FULL_CONDENSED;
 use comfy_table::{CellAlignment, ContentArrangement, Table};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::Run;
-use super::run::{duration, full_name, is_a_check, recovery, verdict};
+use super::words::{duration, first_line, is_a_check, recovery, title, verdict};
+use super::{Comparison, Run};
 use crate::journal::{Event, Status, TestId};
 
 /// Texts from cells and screens must not steer the terminal.
@@ -21,6 +22,7 @@ fn style(status: Status) -> Style {
     let colour = match status {
         Status::Passed => AnsiColor::Green,
         Status::Generated => AnsiColor::Blue,
+        Status::Flaky => AnsiColor::Magenta,
         Status::Failed => AnsiColor::Red,
         Status::Unreadable | Status::Error | Status::Interrupted | Status::NotRun => AnsiColor::Yellow,
     };
@@ -30,11 +32,14 @@ fn style(status: Status) -> Style {
 /// Follows a run as it happens. Its bar goes to stderr, and only to a terminal.
 pub struct Progress {
     bar: ProgressBar,
-    tests: HashMap<TestId, Followed>,
+    tests: Mutex<HashMap<TestId, Followed>>,
 }
 
+#[derive(Default)]
 struct Followed {
     title: String,
+    attempts: u32,
+    rig: Option<String>,
     started: f64,
     checked: bool,
 }
@@ -42,7 +47,7 @@ struct Followed {
 impl Default for Progress {
     fn default() -> Progress {
         let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {wide_msg}").expect("a valid template");
-        Progress { bar: ProgressBar::hidden().with_style(style), tests: HashMap::new() }
+        Progress { bar: ProgressBar::hidden().with_style(style), tests: Mutex::default() }
     }
 }
 
@@ -52,32 +57,36 @@ impl Progress {
         self.bar.clone()
     }
 
-    pub fn show(&mut self, event: &Event) {
+    pub fn show(&self, event: &Event) {
+        let mut tests = self.tests.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             Event::TestSelected(info) => {
-                let description = info.description.lines().next().unwrap_or_default();
-                let title = plain(format!("{} {}  {description}", info.cell.sheet.name, full_name(info)).trim_end());
-                self.tests.insert(info.test, Followed { title, started: 0.0, checked: false });
+                let title = plain(format!("{}  {}", title(info), first_line(&info.description)).trim_end());
+                tests.insert(info.test, Followed { title, ..Followed::default() });
             }
-            Event::TestStarted { test, at } => {
+            Event::TestStarted { test, at, rig } => {
                 // Until now the terminal was needed for questions and warnings.
                 if self.bar.length().is_none() {
-                    self.bar.set_length(self.tests.len() as u64);
                     self.bar.set_draw_target(ProgressDrawTarget::stderr());
                 }
-                if let Some(test) = self.tests.get_mut(test) {
-                    test.started = *at;
+                self.bar.set_length(tests.len() as u64);
+                if let Some(test) = tests.get_mut(test) {
+                    (test.started, test.rig, test.attempts) = (*at, rig.clone(), test.attempts + 1);
                     self.bar.set_message(test.title.clone());
                 }
             }
-            Event::Step(step) => _ = self.tests.entry(step.test).and_modify(|test| test.checked |= is_a_check(step)),
+            Event::Step(step) => _ = tests.entry(step.test).and_modify(|test| test.checked |= is_a_check(step)),
             Event::TestEnded { status: Status::NotRun, .. } => self.bar.inc(1),
             Event::TestEnded { test, at, status, reason } => {
-                let Some(Followed { title, started, checked }) = self.tests.get(test) else { return };
+                let Some(Followed { title, attempts, rig, started, checked }) = tests.get(test) else { return };
                 let (style, word) = (style(*status), verdict(*status, *checked));
-                let reason = reason.as_ref().map(|reason| format!("\n{:12}{}", "", plain(reason))).unwrap_or_default();
-                self.say(&format!("{style}{word:11}{style:#} {title}  ({}){reason}", duration(at - started)));
-                self.bar.inc(1);
+                let reason = reason.as_ref().filter(|_| !status.is_good());
+                let reason = reason.map(|reason| format!("\n{:12}{}", "", plain(reason))).unwrap_or_default();
+                let again = (*attempts > 1).then(|| format!("attempt {attempts}"));
+                let facts: Vec<String> =
+                    [Some(duration(at - started)), again, rig.clone()].into_iter().flatten().collect();
+                self.say(&format!("{style}{word:11}{style:#} {title}  ({}){reason}", facts.join(", ")));
+                self.bar.inc((*attempts == 1).into());
             }
             Event::Recovered { fault, action, .. } => self.note(&recovery(&fault.message, action)),
             Event::Note { text, .. } => self.note(text),
@@ -98,42 +107,44 @@ impl Progress {
 
 /// The totals of each table, the tests that need a look, and the run's result.
 pub fn summary(run: &Run) -> String {
-    use Status::*;
-    const LISTED: usize = 20;
-    let shown = [Passed, Generated, Failed, Unreadable, Error, Interrupted, NotRun];
-    let shown: Vec<Status> =
-        shown.into_iter().filter(|&status| matches!(status, Passed | Failed) || run.count(status) > 0).collect();
-    let mut counts: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for test in &run.tests {
-        let name = format!("{}#{}", run.book_of(&test.info.cell), test.info.cell.sheet.name);
-        let counts = counts.entry(name).or_insert_with(|| vec![0; shown.len()]);
-        counts.iter_mut().zip(&shown).for_each(|(count, &status)| *count += usize::from(status == test.status));
-    }
+    let shown = run.statuses_to_show();
     let mut totals = table(["table"].into_iter().chain(shown.iter().map(|status| status.word())));
-    for (name, counts) in counts {
-        totals.add_row([plain(&name)].into_iter().chain(counts.iter().map(usize::to_string)));
+    for group in run.by_table() {
+        let counts = shown.iter().map(|&status| group.count(status).to_string());
+        totals.add_row([plain(&format!("{}#{}", group.book, group.sheet))].into_iter().chain(counts));
     }
     totals.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    let mut text = format!("\n{totals}\n");
+    let findings = run.findings().into_iter();
+    let findings = findings.map(|test| [title(test.info), test.verdict().into(), test.reason().into()]);
+    let mut text = format!("\n{totals}\n{}", listing(["test", "result", "why"], findings));
+    text.extend(run.warnings().iter().map(|(title, warning)| format!("{title}: {}\n", plain(warning))));
+    let (style, rig, engine) = (style(run.worst()), plain(&run.rigs()), plain(&run.engines()));
+    format!("{text}{style}{}{style:#} in {} on the rig {rig}, read by {engine}", run.totals(), duration(run.seconds()))
+}
 
-    let troubled: Vec<_> = run.tests.iter().filter(|test| !test.status.is_good() && test.status != NotRun).collect();
-    let mut findings = table(["test", "result", "why"].into_iter());
-    for test in troubled.iter().take(LISTED) {
-        findings.add_row([&full_name(test.info), test.verdict(), test.reason.unwrap_or_default()].map(plain));
+/// What has changed since another run.
+pub fn changes(comparison: &Comparison) -> String {
+    let rows = comparison
+        .changes
+        .iter()
+        .map(|change| [change.kind.word(), &change.subject, &change.before, &change.now].map(String::from));
+    format!(
+        "\n{}Since {}: {}",
+        listing(["change", "of", "before", "now"], rows),
+        plain(&comparison.since),
+        comparison.totals()
+    )
+}
+
+/// The first few rows, or nothing if there are none.
+fn listing<const N: usize>(titles: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
+    const MOST: usize = 20;
+    let (mut listing, count) = (table(titles.into_iter()), rows.len());
+    listing.add_rows(rows.take(MOST).map(|row| row.map(|text| plain(&text))));
+    if count > MOST {
+        listing.add_row([format!("and {} more", count - MOST)]);
     }
-    if troubled.len() > LISTED {
-        findings.add_row(["…".into(), String::new(), format!("and {} more", troubled.len() - LISTED)]);
-    }
-    if !troubled.is_empty() {
-        text += &format!("{findings}\n");
-    }
-    if let Some(reason) = run.cut_short() {
-        text += &format!("Cut short: {}\n", plain(reason));
-    }
-    let worst = run.tests.iter().map(|test| test.status).max_by_key(|&status| (status == Failed, status));
-    let style = style(worst.unwrap_or(Passed));
-    let (rig, engine) = (&run.info.rig, &run.info.engine);
-    format!("{text}{style}{}{style:#} in {} on the rig {rig}, read by {engine}", run.totals(), duration(run.seconds))
+    if count == 0 { String::new() } else { format!("{listing}\n") }
 }
 
 fn table<'a>(titles: impl Iterator<Item = &'a str>) -> Table {

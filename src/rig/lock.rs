@@ -8,6 +8,13 @@ use sha2::{Digest, Sha256};
 
 use crate::base::{Place, Problem};
 
+const IF_IN_USE: &str = "wait for that to end, or stop it; `run --wait-for-rig SECONDS` does the waiting";
+
+/// Whether a problem is only that another run holds the rig.
+pub fn is_in_use(problem: &Problem) -> bool {
+    problem.help.as_deref() == Some(IF_IN_USE)
+}
+
 pub struct Lock {
     _file: File,
 }
@@ -32,9 +39,7 @@ impl Lock {
             Err(TryLockError::Error(error)) => Err(Problem::io("lock", &path, error)),
             Err(TryLockError::WouldBlock) => {
                 let holder = std::fs::read_to_string(note).unwrap_or("another run".into());
-                Err(Problem::new(format!("{what} is in use by {holder}"))
-                    .at(place.clone())
-                    .help("wait for that to end, or stop it"))
+                Err(Problem::new(format!("{what} is in use by {holder}")).at(place.clone()).help(IF_IN_USE))
             }
         }
     }

@@ -49,6 +49,7 @@ pub use findings::Finding;
 pub use footage::Take;
 pub use gate::Axis;
 pub use jog::Jog;
+pub use lock::is_in_use;
 pub use open::{OpenError, Rig};
 pub use plugged::{cameras, ports};
 pub use remote::manual::no_operator;

@@ -1,27 +1,32 @@
 //! Carries out a plan on a rig, and tells what happens as events.
 //!
-//! This file goes from test to test; `test` runs one, `step` does one thing in it. Waiting for the screen is the
+//! `schedule` goes from test to test; `test` runs one, `step` does one thing in it. Waiting for the screen is the
 //! device's job, so nothing here looks twice.
 
 mod call;
 mod capture;
+mod operator;
 mod pictures;
 mod pilot;
+mod schedule;
 mod step;
 mod test;
 mod video;
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
+pub use operator::Attendance;
 use pictures::Pictures;
 pub use pilot::{Flight, Pilot};
+pub use schedule::Schedule;
 use video::Recorder;
 
 use crate::base::{Clock, Interrupt, Problem, Settings, Stop, Variables};
 use crate::device::Device;
-use crate::journal::{Ending, Event, Status, TestId, TestInfo};
+use crate::journal::{Ending, Event, TestId, TestInfo};
 use crate::plan::{Ask, Plan, Scope, Test};
 use crate::rig::Rig;
 use crate::vision::Reader;
@@ -63,6 +68,13 @@ struct Runner<'a> {
     halt: Option<Halt>,
     failed_setups: u32,
     last_device: usize,
+    attendance: Attendance,
+    /// What the last step saw, for an operator who goes step by step.
+    last_result: Option<String>,
+    /// Whether the test that is running gets another attempt if it does not pass.
+    may_retry: bool,
+    /// Why that test, and each of its rows, first did not pass.
+    setbacks: HashMap<TestId, String>,
 }
 
 /// The events that say what a plan holds. They come before the rig is opened, so that a run that never starts still
@@ -75,26 +87,35 @@ pub fn announce(plan: &Plan, listener: Listener) -> Result<(), Problem> {
         .chain(plan.tables().map(Event::Table))
         .try_for_each(&mut *listener)?;
     let mut next = 0;
-    plan.tests.iter().try_for_each(|test| announce_test(test, plan.secrets.conditions(test), &mut next, listener))
+    plan.tests
+        .iter()
+        .try_for_each(|test| announce_test(test, plan.secrets.conditions(test), test.round, &mut next, listener))
 }
 
 /// A test's rows have the numbers that follow its own.
-fn announce_test(test: &Test, variant: Option<String>, next: &mut TestId, listener: Listener) -> Result<(), Problem> {
+fn announce_test(
+    test: &Test,
+    variant: Option<String>,
+    round: Option<u32>,
+    next: &mut TestId,
+    listener: Listener,
+) -> Result<(), Problem> {
     let within = format!("in {}", test.name());
     let within = variant.as_ref().map_or(within.clone(), |variant| format!("{within}, {variant}"));
     listener(Event::TestSelected(TestInfo {
         test: *next,
         name: test.name().into(),
         variant,
+        round,
         description: test.description().into(),
         tags: test.tags().map(String::from).collect(),
         cell: test.title(),
     }))?;
     *next += 1;
-    test.rows().into_iter().try_for_each(|row| announce_test(row, Some(within.clone()), next, listener))
+    test.rows().into_iter().try_for_each(|row| announce_test(row, Some(within.clone()), round, next, listener))
 }
 
-/// Runs the tests that [`announce`] has listed. It leaves the finger up and parked, and every picture written.
+/// Runs the tests that [`announce`] has listed, once each. It leaves the finger up and parked, and every picture written.
 pub fn run<'a>(
     plan: &'a Plan,
     rig: &'a mut Rig,
@@ -102,9 +123,8 @@ pub fn run<'a>(
     conditions: Conditions<'a>,
     listener: Listener<'a>,
 ) -> Ending {
-    let mut runner = Runner::new(plan, rig, reader, conditions, listener);
-    runner.run_all();
-    runner.finish()
+    Schedule::new(plan, 1, conditions.settings.on_fail, 0, Attendance::default())
+        .run(plan, rig, reader, conditions, listener)
 }
 
 impl<'a> Runner<'a> {
@@ -142,6 +162,10 @@ impl<'a> Runner<'a> {
             halt: None,
             failed_setups: 0,
             last_device: 0,
+            attendance: Attendance::default(),
+            last_result: None,
+            may_retry: false,
+            setbacks: HashMap::new(),
         }
     }
 
@@ -159,24 +183,6 @@ impl<'a> Runner<'a> {
         match self.halt {
             Some(Halt::Run(ending)) => ending,
             _ => Ending::Completed,
-        }
-    }
-
-    fn run_all(&mut self) {
-        let (mut id, mut set) = (0, 0);
-        for test in &self.plan.tests {
-            if std::mem::replace(&mut set, test.set) != test.set {
-                self.halt.take_if(|halt| matches!(halt, Halt::Set(_)));
-            }
-            match &self.halt {
-                Some(Halt::Run(_)) => return,
-                Some(Halt::Set(reason)) => {
-                    let reason = Some(reason.clone());
-                    self.emit(Event::TestEnded { test: id, at: self.now(), status: Status::NotRun, reason });
-                }
-                None => _ = self.run_test(test, id, &Variables::default()),
-            }
-            id += test.verdicts() as TestId;
         }
     }
 

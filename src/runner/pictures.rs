@@ -1,6 +1,12 @@
 //! Keeps a run's pictures in its folder. They are encoded on a thread of their own, so that the next tap need not wait.
+//!
+//! A night's run must not fill the disk, yet a failure at dawn needs the steps that led to it. So once the pictures of
+//! passed steps have used up their share, only the latest are held, and they stay only if their test does not pass.
 
-use std::path::Path;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
@@ -11,56 +17,156 @@ use crate::base::Problem;
 use crate::journal::PICTURES;
 use crate::vision::Picture;
 
-/// A night's run must not fill the disk. Pictures of passed checks run out first.
-const MOST_ROUTINE: u32 = 5_000;
-const MOST_TELLING: u32 = 10_000;
+const MB: u64 = 1_000_000;
+/// Bytes for passed steps, and for failures and captures.
+const SHARES: (u64, u64) = (50 * MB, 250 * MB);
+const MOST_HELD: usize = 30;
+
+enum Job {
+    Write { name: String, image: RgbImage, routine: bool },
+    EndTest { passed: bool },
+}
 
 pub(super) struct Pictures {
-    queue: SyncSender<(String, RgbImage)>,
-    writer: JoinHandle<Option<Problem>>,
-    routine: u32,
-    telling: u32,
+    queue: SyncSender<Job>,
+    writer: JoinHandle<Vec<String>>,
+    is_full: Arc<AtomicBool>,
+    count: u64,
 }
 
 impl Pictures {
     pub fn new(folder: &Path) -> Pictures {
-        let (folder, (sender, queue)) = (folder.to_owned(), sync_channel::<(String, RgbImage)>(16));
-        let writer = std::thread::spawn(move || {
-            let problems = queue.into_iter().filter_map(|(name, image)| write(&folder.join(name), &image).err());
-            problems.last()
-        });
-        Pictures { queue: sender, writer, routine: 0, telling: 0 }
+        Pictures::within(folder, SHARES)
     }
 
-    /// The picture's path within the run's folder, unless there are too many of its kind.
+    fn within(folder: &Path, shares: (u64, u64)) -> Pictures {
+        let ((queue, jobs), is_full) = (sync_channel(16), Arc::<AtomicBool>::default());
+        let (folder, full) = (folder.to_owned(), is_full.clone());
+        let writer = std::thread::spawn(move || {
+            let mut store = Store { folder, shares, ..Store::default() };
+            for job in jobs {
+                store.work(job);
+                full.store(store.telling >= shares.1, Ordering::Relaxed);
+            }
+            store.notes()
+        });
+        Pictures { queue, writer, is_full, count: 0 }
+    }
+
+    /// The picture's path within the run's folder. A routine one may be gone from there later.
     pub fn keep(&mut self, picture: Picture, routine: bool) -> Option<String> {
-        let (count, most) = if routine { (&mut self.routine, MOST_ROUTINE) } else { (&mut self.telling, MOST_TELLING) };
-        *count = count.saturating_add(1);
-        if *count > most {
+        if self.is_full.load(Ordering::Relaxed) {
             return None;
         }
-        let name = format!("{PICTURES}/{:05}.jpg", self.routine.saturating_add(self.telling));
-        self.queue.send((name.clone(), picture.image)).ok()?;
+        self.count += 1;
+        let name = format!("{PICTURES}/{:05}.jpg", self.count);
+        self.queue.send(Job::Write { name: name.clone(), image: picture.image, routine }).ok()?;
         Some(name)
+    }
+
+    pub fn end_test(&mut self, passed: bool) {
+        _ = self.queue.send(Job::EndTest { passed });
     }
 
     /// Waits until all are written. Gives what the report should say of those that are missing.
     pub fn finish(self) -> Vec<String> {
         drop(self.queue);
-        let problem = self.writer.join().ok().flatten();
-        let routine = (self.routine > MOST_ROUTINE)
-            .then(|| format!("only the first {MOST_ROUTINE} passed checks have a picture"));
-        let telling = (self.telling > MOST_TELLING)
-            .then(|| format!("only the first {MOST_TELLING} pictures of failures and captures were kept"));
-        [problem.map(|problem| problem.message), routine, telling].into_iter().flatten().collect()
+        self.writer.join().unwrap_or_default()
     }
 }
 
-fn write(path: &Path, image: &RgbImage) -> Result<(), Problem> {
+#[derive(Default)]
+struct Store {
+    folder: PathBuf,
+    shares: (u64, u64),
+    routine: u64,
+    telling: u64,
+    /// Routine pictures beyond their share, with their sizes, oldest first.
+    held: VecDeque<(PathBuf, u64)>,
+    problem: Option<Problem>,
+}
+
+impl Store {
+    fn work(&mut self, job: Job) {
+        match job {
+            Job::Write { name, image, routine } => {
+                let path = self.folder.join(name);
+                match write(&path, &image) {
+                    Err(problem) => self.problem = Some(problem),
+                    Ok(size) if !routine => {
+                        self.telling += size;
+                        self.keep_held();
+                    }
+                    Ok(size) if self.routine < self.shares.0 => self.routine += size,
+                    Ok(size) => self.held.push_back((path, size)),
+                }
+                self.hold_only(MOST_HELD);
+            }
+            Job::EndTest { passed: true } => self.hold_only(0),
+            Job::EndTest { passed: false } => self.keep_held(),
+        }
+    }
+
+    fn keep_held(&mut self) {
+        self.telling += self.held.drain(..).map(|(_, size)| size).sum::<u64>();
+    }
+
+    fn hold_only(&mut self, latest: usize) {
+        self.held.drain(..self.held.len().saturating_sub(latest)).for_each(|(path, _)| _ = std::fs::remove_file(path));
+    }
+
+    fn notes(self) -> Vec<String> {
+        let (routine, telling) = self.shares;
+        let routine = (self.routine >= routine)
+            .then(|| format!("after {} MB of pictures, passed tests kept no more", routine / MB));
+        let telling = (self.telling >= telling)
+            .then(|| format!("after {} MB of pictures of failures and captures, no more were kept", telling / MB));
+        [self.problem.map(|problem| problem.message), routine, telling].into_iter().flatten().collect()
+    }
+}
+
+/// Gives the room that the file takes on a disk.
+fn write(path: &Path, image: &RgbImage) -> Result<u64, Problem> {
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, 85)
         .encode_image(image)
         .map_err(|error| Problem::io("write", path, error))?;
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    folder.and_then(|()| std::fs::write(path, bytes)).map_err(|error| Problem::io("write", path, error))
+    folder.and_then(|()| std::fs::write(path, &bytes)).map_err(|error| Problem::io("write", path, error))?;
+    Ok((bytes.len() as u64).next_multiple_of(4096))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Which pictures are left of tests that each have this many passed steps, and pass or not.
+    fn kept(shares: (u64, u64), tests: &[(usize, bool)]) -> (Vec<usize>, Vec<String>) {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut pictures, mut names) = (Pictures::within(folder.path(), shares), Vec::new());
+        for &(steps, passed) in tests {
+            names.push(
+                (0..steps).flat_map(|_| pictures.keep(Picture::whole(RgbImage::new(4, 4)), true)).collect::<Vec<_>>(),
+            );
+            pictures.end_test(passed);
+        }
+        let notes = pictures.finish();
+        (
+            names.iter().map(|names| names.iter().filter(|name| folder.path().join(name).exists()).count()).collect(),
+            notes,
+        )
+    }
+
+    #[test]
+    fn a_late_failure_keeps_the_steps_that_led_to_it_and_late_passes_keep_nothing() {
+        let (left, notes) = kept((5 * 4096, MB), &[(3, true), (3, true), (100, true), (100, false), (3, true)]);
+        assert_eq!((left, notes.len()), (vec![3, 2, 0, MOST_HELD, 0], 1));
+    }
+
+    #[test]
+    fn a_night_of_failures_stops_at_its_share() {
+        let (left, notes) = kept((0, 20 * 4096), &[(2, false); 200]);
+        assert!(left.iter().sum::<usize>() < 50 && left[0] == 2, "{left:?}");
+        assert_eq!(notes.len(), 2);
+    }
 }

@@ -39,7 +39,15 @@ impl<'a> Pilot<'a> {
         }
         let (test, variant, description, tags) = (self.next, Some(variant), String::new(), Vec::new());
         self.next += 1;
-        self.tell(Event::TestSelected(TestInfo { test, name: name.into(), variant, description, tags, cell }));
+        self.tell(Event::TestSelected(TestInfo {
+            test,
+            name: name.into(),
+            variant,
+            round: None,
+            description,
+            tags,
+            cell,
+        }));
         let run = self.runner.start_test(test, name, &Variables::default())?;
         Some(Flight { pilot: self, run })
     }
@@ -90,7 +98,7 @@ impl<'a> Flight<'_, 'a> {
         let (Pilot { runner, next }, run) = (&mut *self.pilot, &mut self.run);
         (run.phase, run.hands_off, run.owed, run.screen, run.next_row) = (phase, false, Duration::ZERO, None, *next);
         for row in sequence.rows() {
-            if let Err(problem) = announce_test(row, Some(format!("in {}", run.name)), next, runner.listener) {
+            if let Err(problem) = announce_test(row, Some(format!("in {}", run.name)), None, next, runner.listener) {
                 runner.end(Ending::Aborted(problem.message));
             }
         }

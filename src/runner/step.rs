@@ -104,6 +104,7 @@ impl Runner<'_> {
         let mut record = self.begin(run, kind, block.device, cell, text.into());
         (record.mode, record.block) = (Some(block.mode), Some(sequence.block_name(block).into()));
         record.object = Some(step.object.name.clone());
+        self.pause_before_step(run, &record, step, secret)?;
         if secret {
             let presses = self.presses(run, sequence, step);
             self.recorder.veil(block.device, |veils, now| veils.begin_secret(Some(&step.object), presses, now));
@@ -153,6 +154,9 @@ impl Runner<'_> {
             Task::Pause => StepKind::Pause,
         };
         let mut record = self.begin(run, kind, action.device, sequence.cell(), action.line.clone());
+        if !matches!(action.task, Task::Pause | Task::Device) {
+            self.pause_before(run, &record, &action.line)?;
+        }
         let secret = self.plan.secrets.taint(&action.line);
         if secret && kind == StepKind::Eval {
             self.recorder.veil(action.device, |veils, now| veils.begin_secret(None, true, now));
@@ -226,6 +230,8 @@ impl Runner<'_> {
             area: None,
             touches: Vec::new(),
             crop: None,
+            crop_area: None,
+            size: None,
             screen: None,
             clip: None,
             video: self.recorder.moment(device),
@@ -267,6 +273,7 @@ impl Runner<'_> {
                 step.why = Some("more is not said of a secret value".into());
             }
         }
+        self.remember_result(&step);
         self.record(step.clone());
         match verdict {
             Ok(verdict) if verdict.is_pass() => {}
@@ -283,6 +290,7 @@ impl Runner<'_> {
     }
 
     fn add_evidence(&mut self, step: &mut journal::Step, device: usize, secret: bool, with_screen: bool) {
+        let size = self.plan.devices[device].map.as_ref().map(|map| map.size);
         let Some(device) = &mut self.devices[device] else { return };
         let evidence = device.take_evidence();
         // The places of the taps would spell a PIN.
@@ -292,12 +300,12 @@ impl Runner<'_> {
         (step.area, step.touches) = (evidence.area, evidence.touches);
         step.notes.extend(evidence.notes);
         let routine = step.passed() && step.kind != StepKind::Capture;
-        if !routine || matches!(step.kind, StepKind::Check | StepKind::Eval) {
-            step.crop = evidence.crop.and_then(|crop| self.pictures.keep(crop, routine));
-        }
+        step.crop_area = evidence.crop.as_ref().map(|crop| crop.area);
+        step.crop = evidence.crop.and_then(|crop| self.pictures.keep(crop, routine));
         if !step.passed() && with_screen {
             step.screen = device.snapshot().and_then(|screen| self.pictures.keep(screen, false));
         }
+        step.size = size.filter(|_| step.screen.is_some() || !step.touches.is_empty());
     }
 
     pub(super) fn record(&mut self, mut step: journal::Step) {

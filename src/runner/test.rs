@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::capture::Captures;
 use super::{Halt, Runner};
-use crate::base::{Mode, OnFail, Outcome, Stop, Variables, name_key};
+use crate::base::{Mode, OnFail, Outcome, Stop, Variables};
 use crate::gui_map::ScreenMap;
 use crate::journal::{Ending, Event, Phase, Status, StepKind, TestId};
 use crate::plan::{BlockRun, Entry, Manner, Sequence, Test};
@@ -74,7 +74,7 @@ impl<'a> Runner<'a> {
         if !self.get_ready() {
             return None;
         }
-        self.emit(Event::TestStarted { test: id, at: self.now() });
+        self.emit(Event::TestStarted { test: id, at: self.now(), rig: None });
         Some(TestRun {
             id,
             name,
@@ -97,10 +97,19 @@ impl<'a> Runner<'a> {
             self.stop(&mut run, stop, reason);
         }
         let (status, reason) = match run.finding {
-            Some((status, reason)) => (status, Some(reason)),
+            Some((status, reason)) => {
+                if self.may_retry {
+                    self.setbacks.entry(run.id).or_insert_with(|| reason.clone());
+                }
+                (status, Some(reason))
+            }
             None if run.captures.generated => (Status::Generated, None),
-            None => (Status::Passed, None),
+            None => match self.setbacks.get(&run.id) {
+                Some(setback) => (Status::Flaky, Some(setback.clone())),
+                None => (Status::Passed, None),
+            },
         };
+        self.pictures.end_test(status.is_good());
         run.captures.into_blocks().for_each(|block| self.emit(Event::Captured(block)));
         self.emit(Event::TestEnded { test: run.id, at: self.now(), status, reason: reason.clone() });
         (status, reason)
@@ -111,7 +120,8 @@ impl<'a> Runner<'a> {
     }
 
     fn count_setup(&mut self, run: &TestRun) {
-        self.failed_setups = if run.finding.is_some() { self.failed_setups + 1 } else { 0 };
+        // A test counts once, however often it is tried.
+        self.failed_setups = if run.finding.is_some() { self.failed_setups + u32::from(!self.may_retry) } else { 0 };
         if self.failed_setups >= MOST_FAILED_SETUPS {
             self.end(Ending::Aborted(format!("the setup failed {MOST_FAILED_SETUPS} times in a row")));
         }
@@ -165,7 +175,7 @@ impl<'a> Runner<'a> {
             run.captures.generated |= status == Status::Generated;
             step.why = reason;
             step.outcome = match status {
-                Status::Passed | Status::Generated => Some(Outcome::Passed),
+                Status::Passed | Status::Generated | Status::Flaky => Some(Outcome::Passed),
                 Status::Failed => Some(Outcome::Failed),
                 Status::Unreadable => Some(Outcome::Unreadable),
                 Status::Error | Status::Interrupted | Status::NotRun => None,
@@ -207,7 +217,8 @@ impl<'a> Runner<'a> {
     fn after_failure(&mut self, run: &TestRun, reason: &str) -> OnFail {
         let choice = match self.conditions.settings.on_fail {
             OnFail::Ask => self.ask_what_next(reason),
-            choice => choice,
+            OnFail::StopSet | OnFail::StopSuite if self.may_retry => self.pause_at_failure(reason, OnFail::StopTest),
+            choice => self.pause_at_failure(reason, choice),
         };
         let why = |what| format!("the {what} was stopped when test {} did not pass", run.name);
         match choice {
@@ -216,21 +227,6 @@ impl<'a> Runner<'a> {
             OnFail::Continue | OnFail::StopTest | OnFail::Ask => {}
         }
         choice
-    }
-
-    fn ask_what_next(&self, reason: &str) -> OnFail {
-        let Some(ask) = self.conditions.ask else { return OnFail::StopTest };
-        loop {
-            match name_key(&ask(&format!("{reason}\n(c)ontinue, or stop the (t)est, the (s)et or (a)ll?"), "t"))
-                .as_str()
-            {
-                "c" | "continue" => return OnFail::Continue,
-                "t" | "test" => return OnFail::StopTest,
-                "s" | "set" => return OnFail::StopSet,
-                "a" | "all" => return OnFail::StopSuite,
-                _ => {}
-            }
-        }
     }
 }
 

@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::{LIST, Run, Written, unwritten};
+use crate::base::counted;
 use crate::base::{Place, Problem, shown_path, write_atomically, write_atomically_if};
 use crate::journal::CapturedBlock;
-use crate::report::counted;
 use crate::sheet::{Edit, Workbook};
 
 /// Why captures could only be listed for this workbook, were the run to end now. Worth a warning before it starts.

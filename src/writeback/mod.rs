@@ -16,9 +16,9 @@ use std::path::{Path, PathBuf};
 
 pub use book::{obstacle, open_in, replace};
 
+use crate::base::counted;
 use crate::base::{Problem, Problems, Project, shown_path};
 use crate::journal::{self, CapturedBlock, Event, RunInfo, captured_blocks};
-use crate::report::counted;
 use crate::sheet::{Locale, Workbook};
 
 /// The list's name in a run's folder.

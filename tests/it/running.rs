@@ -297,6 +297,6 @@ mod programs {
         nix::sys::signal::kill(nix::unistd::Pid::from_raw(child.id() as i32), nix::sys::signal::SIGINT).unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(130));
         assert!(!project.path("torn-down").exists());
-        assert_eq!(project.cell("out/results.xlsx", "Summary!B1"), "1 interrupted, 1 not run");
+        assert_eq!(project.cell("out/results.xlsx", "Summary!A2"), "1 interrupted, 1 not run");
     }
 }

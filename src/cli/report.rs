@@ -1,0 +1,106 @@
+//! `tapsheet report`: the journals of runs in, their reports out, without the robot.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::outing::make_folder;
+use super::{Ending, Exit, print_warning};
+use crate::base::{Problem, Project, shown_path, write_atomically};
+use crate::journal::{self, Event, Status};
+use crate::report::{self, Comparison, Record, Run, RunFolder};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of a run, whose reports are made anew; or of several, to be merged
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+    /// The folder for the reports [default: DIR itself; for several, reports/DATE-TIME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Say what has changed since the run in this folder
+    #[arg(long, value_name = "DIR", visible_alias = "against")]
+    compare: Option<PathBuf>,
+    /// Also write the results and failures as one page with its pictures inside, to send by mail
+    #[arg(long, value_name = "FILE.html", value_parser = page_name)]
+    single_file: Option<PathBuf>,
+}
+
+/// A slip must not put the page in place of a workbook.
+fn page_name(text: &str) -> Result<PathBuf, &'static str> {
+    let is_page = Path::new(text).extension().is_some_and(|kind| kind == "html" || kind == "htm");
+    is_page.then(|| text.into()).ok_or("give a name that ends in .html")
+}
+
+pub fn run(args: Args) -> Ending {
+    let mut records: Vec<Record> = args.folders.iter().map(|folder| Record::read(folder)).collect::<Result<_, _>>()?;
+    let before = args.compare.as_deref().map(Record::read).transpose()?;
+    let before = before.as_ref().map(Record::run).transpose()?;
+    let is_out =
+        |record: &Record| args.out.as_ref().is_some_and(|out| out.canonicalize().is_ok_and(|out| out == record.folder));
+    let (record, folder) = if records.len() == 1 && (args.out.is_none() || is_out(&records[0])) {
+        let folder = RunFolder::again(&records[0].folder)?;
+        warn_of_unlisted_captures(&records[0]);
+        (records.remove(0), folder)
+    } else {
+        if let Some(record) = records.iter().find(|record| is_out(record)) {
+            let problem = Problem::new("this folder holds one of the runs that are to be merged");
+            return Err(problem.at(record.folder.as_path()).help("give --out a folder of its own").into());
+        }
+        report::vet_merge(&records)?;
+        let project = || Project::around(Path::new(".")).or_else(|_| Project::around(&records[0].folder));
+        let reports = || project().map(|project| project.reports()).map_err(|problem| problem.help("give --out DIR"));
+        let folder = make_folder(args.out.as_deref(), reports)?;
+        (report::merge(records, &folder.path)?, folder)
+    };
+    let run = record.run()?;
+    let comparison = before.as_ref().map(|before| Comparison::new(before, &run));
+    report::write(&run, comparison.as_ref(), &folder.path)?;
+    let mut lines: Vec<String> = comparison.iter().map(report::changes).collect();
+    if let Some(path) = &args.single_file {
+        let page = report::single_page(&run, comparison.as_ref(), &folder.path);
+        write_atomically(path, page.map_err(|error| Problem::io("write", path, error))?.as_bytes())?;
+        lines.push(format!("Single page:     {}", shown_path(path)));
+    }
+    print_results(&run, &lines, Some(&folder.path));
+    // It was the run that was interrupted, not this command.
+    Ok(Some(exit_of(&run)).filter(|&exit| exit != Exit::Interrupted).unwrap_or(Exit::Trouble))
+}
+
+fn warn_of_unlisted_captures(Record { folder, events }: &Record) {
+    let was_killed = !matches!(events.last(), Some(Event::RunEnded { .. }));
+    if was_killed && events.iter().any(|event| matches!(event, Event::Captured(_))) {
+        let warning = Problem::new("the run was killed before it could write what GEN had captured");
+        print_warning(&warning.help(format!("`tapsheet accept {}` lists it for review", shown_path(folder))));
+    }
+}
+
+/// The summary, some further lines, and where the reports are.
+pub(super) fn print_results(run: &Run, lines: &[String], folder: Option<&Path>) {
+    let reports = [("Result workbook:", report::WORKBOOK), ("Web page:       ", report::PAGE)];
+    let places = folder
+        .into_iter()
+        .flat_map(|folder| reports.map(|(title, name)| format!("{title} {}", shown_path(&folder.join(name)))));
+    for line in [report::summary(run)].into_iter().chain(lines.iter().cloned()).chain(places) {
+        _ = writeln!(anstream::stdout(), "{line}");
+    }
+}
+
+pub(super) fn exit_of(run: &Run) -> Exit {
+    let any = |statuses: &[Status]| statuses.iter().any(|&status| run.count(status) > 0);
+    let endings = || run.parts.iter().filter(|part| !part.is_made_good).map(|part| part.ending);
+    if endings().any(|ending| ending == Some(&journal::Ending::Interrupted)) {
+        Exit::Interrupted
+    } else if endings().any(|ending| matches!(ending, None | Some(journal::Ending::Aborted(_))))
+        || !run.gaps.is_empty()
+        || any(&[Status::Unreadable, Status::Error, Status::Interrupted])
+    {
+        Exit::Trouble
+    } else if any(&[Status::Failed]) || (run.flaky_fails() && any(&[Status::Flaky])) {
+        Exit::Failed
+    } else if run.withheld || any(&[Status::NotRun]) {
+        // Captures of one cell disagree, or tests were left out with no failure to account for it.
+        Exit::Trouble
+    } else {
+        Exit::Passed
+    }
+}

@@ -1,0 +1,169 @@
+//! The parts of a page: a test's card, its steps, and a picture with the object and the presses drawn over it.
+
+use std::path::Path;
+
+use askama::Template;
+use base64::Engine;
+
+use crate::base::{Point, Rect};
+use crate::journal::{Phase, Status, Step, StepKind};
+use crate::report::run::Attempt;
+use crate::report::words::{Marked, duration, expected_and_seen, status_of, subject, title};
+use crate::report::{Run, TestResult};
+
+/// How a page gets at the run's files.
+#[derive(Clone, Copy)]
+pub(super) enum Files<'a> {
+    /// The way from the page to the run's folder.
+    At(&'a str),
+    /// The run's folder. Pictures are copied into the page.
+    Inside(&'a Path),
+}
+
+impl Files<'_> {
+    pub fn link(&self, file: &str) -> Option<String> {
+        let Files::At(way) = self else { return None };
+        Some(format!("{way}{}", askama::filters::urlencode(file).ok()?))
+    }
+
+    pub fn source(&self, file: &str) -> Option<String> {
+        let Files::Inside(folder) = self else { return self.link(file).filter(|_| !file.is_empty()) };
+        let kind = if file.ends_with(".svg") { "svg+xml" } else { "jpeg" };
+        let bytes = std::fs::read(folder.join(file)).ok()?;
+        Some(format!("data:image/{kind};base64,{}", base64::engine::general_purpose::STANDARD.encode(bytes)))
+    }
+
+    /// Titles and links: the last seconds before a failure, and the step's place in the video.
+    fn films(&self, step: &Step) -> Vec<(&'static str, String)> {
+        let clip = step.clip.as_ref().and_then(|clip| Some(("last seconds", self.link(clip)?)));
+        let video =
+            step.video.as_ref().and_then(|at| Some(("video", format!("{}#t={:.1}", self.link(&at.file)?, at.seconds))));
+        clip.into_iter().chain(video).collect()
+    }
+
+    /// The object, with the presses if they were all on it.
+    fn crop<'a>(&self, step: &'a Step) -> Option<Shot<'a>> {
+        let source = step.crop.as_ref().and_then(|crop| self.source(crop));
+        let shows_presses = step.crop_area.is_some_and(|area| step.touches.iter().all(|&at| area.holds(at)));
+        let frame = step.crop_area.filter(|_| shows_presses && !step.touches.is_empty());
+        Some(Shot {
+            class: "crop",
+            alt: "the object",
+            source: Some(source?),
+            frame,
+            area: None,
+            touches: &step.touches,
+        })
+    }
+
+    fn screen<'a>(&self, step: &'a Step) -> Option<Shot<'a>> {
+        let (source, frame) = (Some(self.source(step.screen.as_ref()?)?), step.size.map(|size| size.rect()));
+        Some(Shot { class: "screen", alt: "the whole screen", source, frame, area: step.area, touches: &step.touches })
+    }
+}
+
+/// The presses of a step on an outline of the screen.
+fn outline(step: &Step) -> Option<Shot<'_>> {
+    let frame = Some(step.size.filter(|_| !step.touches.is_empty())?.rect());
+    Some(Shot {
+        class: "outline",
+        alt: "where the finger pressed",
+        source: None,
+        frame,
+        area: None,
+        touches: &step.touches,
+    })
+}
+
+pub(super) fn class(status: &Status) -> String {
+    status.word().replace(' ', "-")
+}
+
+/// Each with its number. A very long attempt shows its start, and the way to its end or its failure.
+pub(super) fn shown_steps<'a>(attempt: &Attempt<'a>) -> Vec<(usize, &'a Step)> {
+    const START: usize = 100;
+    const END: usize = 300;
+    let count = attempt.steps.len();
+    let end =
+        attempt.steps.iter().position(|step| !step.passed()).map_or(count, |culprit| count.min(culprit + END / 3));
+    let (start, again) = (count.min(START), end.saturating_sub(END).max(count.min(START)));
+    (0..start).chain(again..end.max(again)).map(|place| (place + 1, attempt.steps[place])).collect()
+}
+
+#[derive(Template)]
+#[template(path = "shot.html")]
+struct Shot<'a> {
+    class: &'static str,
+    alt: &'static str,
+    source: Option<String>,
+    /// The part of the screen that it shows, if something is to be drawn over it.
+    frame: Option<Rect>,
+    area: Option<Rect>,
+    touches: &'a [Point],
+}
+
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = "{% for (text, marked) in pieces %}{% if marked %}<mark>{{ text }}</mark>{% else %}{{ text }}{% endif %}{% endfor %}"
+)]
+struct Text {
+    pieces: Marked,
+}
+
+fn texts(step: &Step) -> (Text, Text) {
+    expected_and_seen(step).map(|pieces| Text { pieces }).into()
+}
+
+/// A test at a glance, with what decided it.
+#[derive(Template)]
+#[template(path = "card.html")]
+pub(super) struct Card<'a> {
+    pub run: &'a Run<'a>,
+    pub test: &'a TestResult<'a>,
+    pub files: Files<'a>,
+    /// To its steps on another page.
+    pub link: Option<String>,
+    pub with_steps: bool,
+}
+
+impl<'a> Card<'a> {
+    fn listing(&self) -> Listing<'a> {
+        Listing { test: self.test, files: self.files }
+    }
+}
+
+/// The steps of each attempt of a test.
+#[derive(Template)]
+#[template(path = "steps.html")]
+pub(super) struct Listing<'a> {
+    pub test: &'a TestResult<'a>,
+    pub files: Files<'a>,
+}
+
+impl Listing<'_> {
+    fn verb(&self, step: &Step) -> &'static str {
+        match step.kind {
+            StepKind::Act => "set",
+            StepKind::Check => "check",
+            StepKind::Capture => "capture",
+            StepKind::Screen => "await",
+            StepKind::Transition => "transition",
+            _ => "",
+        }
+    }
+}
+
+fn phase(step: &Step) -> &'static str {
+    match step.phase {
+        Phase::Setup => "setup",
+        Phase::Test => "",
+        Phase::Teardown => "teardown",
+    }
+}
+
+// All that they hold has been escaped.
+impl askama::filters::HtmlSafe for Shot<'_> {}
+impl askama::filters::HtmlSafe for Text {}
+impl askama::filters::HtmlSafe for Card<'_> {}
+impl askama::filters::HtmlSafe for Listing<'_> {}

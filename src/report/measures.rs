@@ -1,0 +1,72 @@
+//! The figures of a run: every check against a limit, such as a time or a frame rate, with all its readings.
+
+use std::collections::HashMap;
+
+use super::Run;
+use super::overview::urgency;
+use super::run::Attempt;
+use super::words::{status_of, subject, title};
+use crate::base::{name_key, number_in};
+use crate::journal::{Status, Step, TestInfo, TestKey};
+
+pub(super) struct Measure<'a> {
+    /// Names it from run to run: the test, the object, and which of that object's checks in the test it is.
+    pub key: (TestKey, String, usize),
+    pub test: String,
+    /// Its worst reading, or else its last.
+    pub step: &'a Step,
+    pub attempt: &'a Attempt<'a>,
+    pub readings: Vec<f64>,
+}
+
+impl Measure<'_> {
+    pub fn status(&self) -> Status {
+        status_of(self.step)
+    }
+
+    pub fn seen(&self) -> &str {
+        self.step.seen.as_deref().unwrap_or_default()
+    }
+
+    /// The least, the mean and the greatest.
+    pub fn spread(&self) -> Option<[f64; 3]> {
+        let readings = || self.readings.iter().copied();
+        let mean = readings().sum::<f64>() / self.readings.len() as f64;
+        Some([readings().reduce(f64::min)?, (mean * 1000.0).round() / 1000.0, readings().reduce(f64::max)?])
+    }
+}
+
+fn has_limit(step: &Step) -> bool {
+    let keyword = step.value.trim_start().strip_prefix("<<").and_then(|rest| rest.split_whitespace().next());
+    step.seen.is_some()
+        && keyword.is_some_and(|keyword| ["min", "max", "between"].contains(&name_key(keyword).as_str()))
+}
+
+/// Nothing if it could be read in two ways, as `1,234` can.
+fn figure(seen: &str) -> Option<f64> {
+    let without_uncertainty = seen.split('±').next()?;
+    number_in(without_uncertainty).filter(|meanings| meanings.len() == 1)?.pop()
+}
+
+pub(super) fn measures<'a>(run: &'a Run<'a>) -> Vec<Measure<'a>> {
+    let (mut measures, mut places) = (Vec::new(), HashMap::new());
+    for (test, attempt) in run.tests.iter().flat_map(|test| test.attempts().map(move |attempt| (test, attempt))) {
+        let mut cells: HashMap<&str, Vec<_>> = HashMap::new();
+        for &step in attempt.steps.iter().filter(|step| has_limit(step)) {
+            let cells = cells.entry(subject(step)).or_default();
+            let nth = cells.iter().position(|cell| *cell == &step.cell).unwrap_or(cells.len());
+            cells.extend((nth == cells.len()).then_some(&step.cell));
+            let place = *places.entry((run.key(test), subject(step).to_string(), nth)).or_insert_with_key(|key| {
+                let test = title(&TestInfo { round: None, ..test.info.clone() });
+                measures.push(Measure { key: key.clone(), test, step, attempt, readings: Vec::new() });
+                measures.len() - 1
+            });
+            let measure = &mut measures[place];
+            if urgency(status_of(step)) <= urgency(measure.status()) {
+                (measure.step, measure.attempt) = (step, attempt);
+            }
+            measure.readings.extend(step.seen.as_deref().and_then(figure));
+        }
+    }
+    measures
+}

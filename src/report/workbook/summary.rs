@@ -1,0 +1,180 @@
+//! The first sheet: the totals and facts of the run, and a row for each test that needs a look, with its pictures.
+
+use std::path::Path;
+
+use image::codecs::jpeg::JpegEncoder;
+use image::{Rgb, imageops};
+use imageproc::drawing::{draw_filled_circle_mut, draw_hollow_rect_mut};
+use rust_xlsxwriter::{Format, FormatAlign, Image, ObjectMovement, Worksheet, XlsxError};
+
+use super::Tabs;
+use super::cells::{Cell, Fill, List, fit_row, lines, write};
+use crate::base::Rect;
+use crate::journal::{Status, Step};
+use crate::report::words::{expected_and_seen, subject, title};
+use crate::report::{Comparison, Run, TestResult};
+use crate::vision::Picture;
+
+const COLUMNS: [(&str, u8); 8] = [
+    ("Result", 14),
+    ("Test", 26),
+    ("Cell", 18),
+    ("Expected", 18),
+    ("Seen", 18),
+    ("Object and cause", 30),
+    ("What the camera saw", 34),
+    ("Whole screen", 24),
+];
+const LAST_COLUMN: u16 = COLUMNS.len() as u16 - 1;
+/// In pixels.
+const SCREEN_HEIGHT: f64 = 190.0;
+const CROP_HEIGHT: f64 = 90.0;
+const MARGIN: u32 = 4;
+/// The workbook must stay small enough to send, and quick to open. Later rows link to their screens.
+const MOST_SCREENS: usize = 100;
+const MOST_CROPS: usize = 1_000;
+
+pub(super) fn write_summary(
+    sheet: &mut Worksheet,
+    tabs: &Tabs,
+    comparison: Option<&Comparison>,
+    folder: &Path,
+) -> Result<(), XlsxError> {
+    let row = write_head(sheet, tabs.run, comparison)?;
+    let (findings, mut list) = (tabs.run.findings(), List::new(sheet, row + 1, &COLUMNS)?);
+    if findings.is_empty() {
+        let text = if tabs.run.worst().is_good() { "Nothing broke." } else { "Nothing broke in the tests that ran." };
+        return write(list.sheet, list.row + 1, 0, text, &Format::new());
+    }
+    findings.iter().enumerate().try_for_each(|(place, test)| write_finding(&mut list, tabs, test, place, folder))?;
+    list.finish()
+}
+
+/// Gives the first row below it.
+fn write_head(sheet: &mut Worksheet, run: &Run, comparison: Option<&Comparison>) -> Result<u32, XlsxError> {
+    const TOP: u32 = 3;
+    write(sheet, 0, 0, &run.targets(), &Format::new().set_bold().set_font_size(16))?;
+    let banner = Fill::of(run.worst()).format(true).set_font_size(13).set_align(FormatAlign::VerticalCenter);
+    write_across(sheet, 1, &run.totals(), &banner)?;
+    sheet.set_row_height_pixels(0, 34)?.set_row_height_pixels(1, 34)?.set_row_height_pixels(2, 8)?;
+
+    let is_shown =
+        |&status: &Status| run.statuses_to_show().contains(&status) || matches!(status, Status::Flaky | Status::NotRun);
+    let (label, plain) = (Format::new().set_font_color(0x5C6672), Format::new().set_align(FormatAlign::Left));
+    let statuses: Vec<Status> = Status::ALL.into_iter().filter(is_shown).collect();
+    for (row, &status) in (TOP..).zip(&statuses) {
+        let count = run.count(status);
+        let format = if count == 0 { Fill::None.format(false) } else { Fill::of(status).format(true) };
+        write(sheet, row, 0, status.word(), &format)?;
+        sheet.write_number_with_format(row, 1, count as f64, &plain.clone().set_indent(1))?;
+    }
+    let facts = run.facts();
+    for (row, (title, fact)) in (TOP..).zip(&facts) {
+        write(sheet, row, 2, title, &label)?;
+        write(sheet, row, 3, fact, &plain)?;
+    }
+    let mut row = TOP + statuses.len().max(facts.len()) as u32;
+    let changes =
+        comparison.map(|comparison| (Fill::Heading, format!("Since {}: {}", comparison.since, comparison.totals())));
+    let remarks = run.remarks().into_iter();
+    let remarks = remarks
+        .map(|(title, text)| (if title == "Note" { Fill::Heading } else { Fill::Amber }, format!("{title}: {text}")));
+    for (fill, text) in remarks.chain(changes) {
+        write_across(sheet, row, &text, &fill.format(false))?;
+        row += 1;
+    }
+    Ok(row)
+}
+
+fn write_across(sheet: &mut Worksheet, row: u32, text: &str, format: &Format) -> Result<(), XlsxError> {
+    sheet.merge_range(row, 0, row, LAST_COLUMN, "", format)?;
+    fit_row(sheet, row, lines(text, COLUMNS.iter().map(|(_, width)| usize::from(*width)).sum()), 0)?;
+    write(sheet, row, 0, text, format)
+}
+
+fn write_finding(
+    list: &mut List,
+    tabs: &Tabs,
+    test: &TestResult,
+    place: usize,
+    folder: &Path,
+) -> Result<(), XlsxError> {
+    let (attempt, culprit) = (test.telling(), test.telling().culprit());
+    let [expected, seen] = culprit.map(expected_and_seen).unwrap_or_default();
+    let cause = match culprit {
+        Some(step) => [subject(step)]
+            .into_iter()
+            .chain(step.why.as_deref())
+            .chain(step.notes.iter().map(String::as_str))
+            .collect(),
+        None => vec![test.reason()],
+    };
+    let history = test.history().map(|history| format!("attempts: {history}"));
+    let rig = (attempt.rig != tabs.run.rigs()).then(|| format!("on {}", attempt.rig));
+    let more = attempt.notes.iter().take(3).chain(&history).chain(&rig).map(String::as_str);
+    let crop =
+        culprit.filter(|_| place < MOST_CROPS).and_then(|step| Image::new(folder.join(step.crop.as_ref()?)).ok());
+    let screen = culprit.filter(|_| place < MOST_SCREENS).and_then(|step| marked_screen(step, folder));
+    let link =
+        |text: &str, file: &Option<String>| Some(Cell::Link(text.into(), Some(format!("file:///{}", file.as_ref()?))));
+    let film = culprit.and_then(|step| link("the last seconds", &step.clip));
+    let far_screen = culprit.filter(|_| screen.is_none()).and_then(|step| link("open", &step.screen));
+    // The link to the film stands above the crop.
+    let above_crop = if film.is_some() { 20 } else { 0 };
+    let pictures = [(6, crop, CROP_HEIGHT, above_crop), (7, screen, SCREEN_HEIGHT, 0)].into_iter();
+    let pictures: Vec<_> = pictures
+        .filter_map(|(column, image, height, top)| Some((column, fitted(image?, column, height), top)))
+        .collect();
+    let cells = [
+        Cell::status(test.status()),
+        Cell::text(format!("{}\n{}", title(test.info), test.info.description).trim_end()),
+        tabs.link(attempt, culprit.map_or(&test.info.cell, |step| &step.cell)),
+        Cell::Marked(expected, Fill::Green),
+        Cell::Marked(seen, Fill::Red),
+        Cell::Text(cause.into_iter().chain(more).collect::<Vec<_>>().join("\n")),
+        film.unwrap_or(Cell::text("")),
+        far_screen.unwrap_or(Cell::text("")),
+    ];
+    list.add(cells, pictures.iter().map(|(_, (_, height), top)| top + height + 2 * MARGIN).max().unwrap_or(0))?;
+    for (column, (image, _), top) in pictures {
+        list.sheet.insert_image_with_offset(list.row, column, &image, MARGIN, MARGIN + top)?;
+    }
+    Ok(())
+}
+
+/// With its height in pixels. A filter that hides its row hides it too.
+fn fitted(image: Image, column: u16, height: f64) -> (Image, u32) {
+    const PIXELS_A_CHARACTER: f64 = 7.0;
+    let (title, width) = COLUMNS[usize::from(column)];
+    let room = f64::from(width) * PIXELS_A_CHARACTER - f64::from(MARGIN);
+    let scale = (room / image.width()).min(height / image.height()).min(1.0);
+    let height = (image.height() * scale).ceil() as u32;
+    let image = image.set_scale_width(scale).set_scale_height(scale).set_alt_text(title);
+    (image.set_object_movement(ObjectMovement::MoveAndSizeWithCells), height)
+}
+
+/// The whole screen, with the object framed and a dot for each press.
+fn marked_screen(step: &Step, folder: &Path) -> Option<Image> {
+    /// Enough to read it when it is enlarged.
+    const LONGEST_SIDE: u32 = 640;
+    let image = Picture::open(&folder.join(step.screen.as_ref()?)).ok()?.image;
+    let (width, height) = image.dimensions();
+    let shrunk = |side: u32| (side * LONGEST_SIDE / width.max(height).max(LONGEST_SIDE)).max(1);
+    let mut picture = Picture::whole(imageops::thumbnail(&image, shrunk(width), shrunk(height)));
+    if let Some(size) = step.size {
+        picture.area = size.rect();
+        for (area, line) in step.area.into_iter().flat_map(|area| (0..5_u8).map(move |line| (area, line))) {
+            let Rect { x, y, width, height } = picture.to_pixels(area.clipped(size.rect())).grown(line.into());
+            let frame =
+                imageproc::rect::Rect::at(x as i32, y as i32).of_size((width as u32).max(1), (height as u32).max(1));
+            draw_hollow_rect_mut(&mut picture.image, frame, Rgb([255, 45, 58]));
+        }
+        for &touch in step.touches.iter().filter(|&&touch| size.rect().holds(touch)) {
+            let at = picture.to_pixels(Rect::around(touch, 0.0, 0.0));
+            draw_filled_circle_mut(&mut picture.image, (at.x as i32, at.y as i32), 10, Rgb([255, 122, 0]));
+        }
+    }
+    let mut bytes = Vec::new();
+    JpegEncoder::new_with_quality(&mut bytes, 80).encode_image(&picture.image).ok()?;
+    Image::new_from_buffer(&bytes).ok()
+}

@@ -1,0 +1,128 @@
+//! What the runner asks the operator: before each step, and after one that did not pass.
+
+use super::Runner;
+use super::test::{Cut, TestRun, reason_of};
+use crate::base::{OnFail, Stop, name_key};
+use crate::journal::{self, SECRET, StepKind};
+use crate::plan::Step;
+use crate::wrappers::Kind;
+
+/// When the run waits for the operator.
+#[derive(Clone, Copy, Default)]
+pub struct Attendance {
+    before_steps: bool,
+    at_failures: bool,
+    /// The operator has let this test run to its end.
+    excused: bool,
+}
+
+impl Attendance {
+    pub fn new(before_steps: bool, at_failures: bool) -> Attendance {
+        Attendance { before_steps, at_failures, excused: false }
+    }
+
+    pub(super) fn end_test(&mut self) {
+        self.excused = false;
+    }
+
+    fn is_stepping(self) -> bool {
+        self.before_steps && !self.excused
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Pace {
+    Step,
+    Test,
+    Run,
+    Quit,
+}
+
+impl Runner<'_> {
+    /// Asks until the answer is one of the words, or its first letter. The first is proposed, and stands with no operator.
+    fn choose<T: Copy>(&mut self, question: &str, choices: &[(&str, T)]) -> T {
+        let Some(ask) = self.conditions.ask else { return choices[0].1 };
+        // The operator may touch the device meanwhile.
+        self.forget();
+        loop {
+            let answer = name_key(&ask(question, &choices[0].0[..1]));
+            if let Some((_, choice)) = choices.iter().find(|(word, _)| answer == *word || answer == word[..1]) {
+                return *choice;
+            }
+        }
+    }
+
+    pub(super) fn ask_what_next(&mut self, reason: &str) -> OnFail {
+        use OnFail::*;
+        let choices = [("test", StopTest), ("continue", Continue), ("set", StopSet), ("all", StopSuite)];
+        self.choose(&format!("{reason}\n(c)ontinue, or stop the (t)est, the (s)et or (a)ll?"), &choices)
+    }
+
+    /// Holds the run while the device still shows what went wrong. Gives what is to follow.
+    pub(super) fn pause_at_failure(&mut self, reason: &str, usual: OnFail) -> OnFail {
+        if !self.attendance.at_failures {
+            return usual;
+        }
+        let question = format!("{reason}\nThe device is left as it is. (g)o on, or (q)uit after this test?");
+        self.choose(&question, &[("go", usual), ("quit", OnFail::StopSuite)])
+    }
+
+    pub(super) fn pause_before_step(
+        &mut self,
+        run: &mut TestRun,
+        record: &journal::Step,
+        step: &Step,
+        secret: bool,
+    ) -> Result<(), Cut> {
+        if !self.attendance.is_stepping() {
+            return Ok(());
+        }
+        // These count from the touch before them, so a pause would spoil them.
+        let is_measure =
+            self.plan.compiler.wrappers.of(&step.object).is_ok_and(|wrapper| wrapper.kind() == Kind::Measure);
+        if is_measure || step.object.transient {
+            return Ok(());
+        }
+        let verb = match record.kind {
+            StepKind::Act => "set",
+            StepKind::Capture => "capture",
+            _ => "check",
+        };
+        let value = if secret { SECRET } else { &record.value };
+        self.pause_before(run, record, &format!("{verb} {}: {value}", step.object.name))
+    }
+
+    pub(super) fn pause_before(&mut self, run: &mut TestRun, record: &journal::Step, what: &str) -> Result<(), Cut> {
+        if !self.attendance.is_stepping() {
+            return Ok(());
+        }
+        if let Err(stop) = self.finish_touches() {
+            let reason = reason_of(&stop);
+            return Err(self.stop(run, stop, reason));
+        }
+        let before = self.last_result.take().unwrap_or_default();
+        let question = format!(
+            "{before}Test {}, {}  {what}\n  (s)tep, finish the (t)est, (r)un on, or (q)uit?",
+            run.name, record.cell
+        );
+        let choices = [("step", Pace::Step), ("test", Pace::Test), ("run", Pace::Run), ("quit", Pace::Quit)];
+        match self.choose(&question, &choices) {
+            Pace::Step => {}
+            Pace::Test => self.attendance.excused = true,
+            Pace::Run => self.attendance.before_steps = false,
+            Pace::Quit => return Err(self.stop(run, Stop::Interrupted, "the operator quit".into())),
+        }
+        Ok(())
+    }
+
+    /// Keeps what a step saw for the next question.
+    pub(super) fn remember_result(&mut self, step: &journal::Step) {
+        let result = match &step.seen {
+            _ if !self.attendance.is_stepping() => return,
+            _ if !step.passed() => step.finding(),
+            Some(seen) if step.kind != StepKind::Screen => format!("{} passed: saw \"{seen}\"", step.cell),
+            _ => return,
+        };
+        self.last_result.get_or_insert_default().push_str(&format!("  {result}\n"));
+    }
+}
