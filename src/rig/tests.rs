@@ -265,3 +265,24 @@ fn whenever_it_is_stopped_the_finger_ends_up_and_no_queued_tap_is_made() {
         assert!(bench.record().touches.len() <= made + 1, "{firmware} {index}");
     }
 }
+
+#[test]
+fn under_random_faults_no_look_is_stale_and_no_move_unsafe() {
+    let (mut trial, mut rng, mut recoveries) = (Trial::new(""), fastrand::Rng::with_seed(1), 0);
+    let faults = ["unplug", "reset", "freeze-camera", "drift:1.5", "nudge:0.7", "bump-camera:0.7"];
+    for round in 0..240 {
+        if round % 8 == 0 {
+            trial.strike(faults[rng.usize(..faults.len())], rng.f64() * 3.0);
+        }
+        let seen = trial.tap_and_look(SPOTS[rng.usize(..5)]);
+        let light = trial.bench.record().touches.len().is_multiple_of(2);
+        assert!(seen != Ok(!light), "round {round}");
+        if seen.and_then(|_| if round % 8 == 7 { trial.screen.vouch() } else { Ok(()) }).is_err() {
+            trial.rig.recover().unwrap();
+            recoveries += 1;
+        }
+    }
+    assert!((20..=30).contains(&recoveries), "{recoveries} recoveries from 30 faults");
+    trial.assert_true_aim();
+    trial.finish();
+}
