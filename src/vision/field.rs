@@ -41,6 +41,8 @@ impl Field {
         let strongest = lines.iter().fold(0.0_f32, |most, line| most.max(line.contrast));
         // A faint speck far from the text is dust or noise; faint words are words.
         lines.retain(|line| line.contrast > 0.3 * strongest || line.text.height() >= 8 && line.text.width() >= 8);
+        // Far fainter than the text and lying on the box's edge, it is a corner of the field's frame.
+        lines.retain(|line| line.contrast > 0.2 * strongest || cut(&layout, line, inside).is_none());
         if may_have_caret {
             lines = lines.into_iter().filter_map(|line| remove_caret(line, inside.height())).collect();
         }
