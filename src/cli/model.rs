@@ -201,7 +201,11 @@ impl Wish {
 
 fn summary(cover: &Cover) -> String {
     let (cases, moves) = (counted(cover.cases.len() as u64, "case"), counted(cover.moves() as u64, "move"));
-    let proof = if cover.is_shortest { "No plan is shorter" } else { "That is the shortest plan found" };
+    let proof = match cover.fewest_moves {
+        _ if cover.is_shortest => "No plan with as few cases is shorter".into(),
+        Some(fewest) => format!("That is the shortest plan found; none can have fewer than {fewest} moves"),
+        None => "That is the shortest plan found".into(),
+    };
     format!("{cases} with {moves}, covering {}. {proof}.", cover.goal.summary(&cover.done))
 }
 

@@ -29,6 +29,25 @@ pub struct Link {
 impl Space {
     /// It takes `extra` situations more than a model with one app and no variables could have.
     pub fn of(model: &Model, keep_last: bool, extra: usize) -> Space {
+        Space::explore(model, keep_last, extra, |now| model.successors(now).collect())
+    }
+
+    /// For a model of one app: as if every guard held. Each walk of the model is a walk here too.
+    pub fn without_guards(model: &Model) -> Space {
+        Space::explore(model, false, 0, |now| {
+            let fired = model.offered(now).flat_map(|made| model.moves[made].transitions().map(move |at| (made, at)));
+            fired
+                .map(|(made, at)| (made, Situation { states: vec![model.transitions[at].to], ..now.clone() }))
+                .collect()
+        })
+    }
+
+    fn explore(
+        model: &Model,
+        keep_last: bool,
+        extra: usize,
+        successors: impl Fn(&Situation) -> Vec<(usize, Situation)>,
+    ) -> Space {
         let most = extra + 1 + if keep_last { model.moves.len() } else { model.states.len() };
         let (start, mut is_whole) = (model.start(keep_last), true);
         let mut known = HashMap::from([(start.clone(), 0)]);
@@ -36,8 +55,7 @@ impl Space {
             (vec![start], vec![None], Vec::new(), Vec::new());
         while leaving.len() < situations.len() {
             let (from, first) = (leaving.len(), links.len());
-            let now = situations[from].clone();
-            for (made, next) in model.successors(&now) {
+            for (made, next) in successors(&situations[from]) {
                 let to = match known.get(&next) {
                     Some(&to) => to,
                     None if situations.len() >= most || links.len() >= 20 * most + model.moves.len() => {

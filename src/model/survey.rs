@@ -51,7 +51,8 @@ impl Survey {
         let counts = counts.map(|(count, noun)| counted(count as u64, noun)).join(", ");
         let more = if facts.space.is_whole { "" } else { "more than " };
         let size = format!("{counts}, {more}{}", counted(facts.space.situations.len() as u64, "situation"));
-        let diagram = diagram(model, &[(Tone::Bad, "never reached")], &|mark| {
+        let legend = (facts.reached.count < facts.goal.items.len()).then_some((Tone::Bad, "never reached"));
+        let diagram = diagram(model, legend.as_slice(), &|mark| {
             if facts.reaches(mark) { Tone::Plain } else { Tone::Bad }
         });
         Survey { findings, size, diagram }

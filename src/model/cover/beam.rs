@@ -38,12 +38,12 @@ struct Search<'a> {
 
 /// Covers as much as it can beyond `done`: in one case if the goal has an order, else in as few as it can.
 /// Also gives whether nothing shorter exists.
-pub fn search(course: &Course, mut done: Done) -> (Cases, bool) {
+pub fn search(course: &Course, mut done: Done, widest: usize) -> (Cases, bool) {
     let Course { space, goal, .. } = course;
     goal.advance(&mut done, &course.met_at_start);
     let seen = vec![(0, None); space.situations.len()];
     let mut search = Search { course, legs: Vec::new(), seen, looks: 0, effort: 0, has_dropped: false };
-    let width = (60_000 / goal.items.len().max(1)).clamp(1, 3000);
+    let width = (60_000 / goal.items.len().max(1)).clamp(1, widest);
     let mut levels = BTreeMap::from([(done.count, vec![Partial { at: 0, done, cost: 0, leg: None }])]);
     let (mut best, mut rng) = ((0, None), fastrand::Rng::with_seed(1));
     while let Some((count, mut plans)) = levels.pop_first() {

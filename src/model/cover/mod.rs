@@ -17,6 +17,9 @@ const RESTART: i64 = 1 << 32;
 /// The situations that are listed, in turn, until they hold all of the goal.
 const SIZES: [usize; 2] = [3_000, 50_000];
 
+/// How many partial plans a search keeps: a quick one comes first, since it often meets the floor.
+const WIDTHS: [usize; 2] = [30, 3000];
+
 /// Each is a list of moves, or of links while it is being planned.
 type Cases = Vec<Vec<usize>>;
 
@@ -26,6 +29,8 @@ pub struct Cover {
     pub done: Done,
     /// Whether it is proved that nothing with as few cases is shorter.
     pub is_shortest: bool,
+    /// No plan with as many cases can have fewer moves than this.
+    pub fewest_moves: Option<usize>,
 }
 
 impl Cover {
@@ -48,11 +53,12 @@ pub fn cover(model: &Model, goals: Vec<Goal>, longest: Option<usize>) -> Option<
 }
 
 pub(super) fn cover_one(model: &Model, goal: Goal, longest: Option<usize>) -> Cover {
+    let floor = floor(model, &goal);
     let planned = SIZES.into_iter().find_map(|size| {
         let space = Space::of(model, goal.has_pairs, size);
         let course = Course::new(model, &space, &goal);
         let holds_all = course.coverable == goal.items.len() && space.to_end[0].is_some();
-        (space.is_whole || holds_all).then(|| course.plan(longest))
+        (space.is_whole || holds_all).then(|| course.plan(longest, floor))
     });
     let (cases, is_shortest) =
         planned.unwrap_or_else(|| (greedily(model, &goal, longest.unwrap_or(usize::MAX)), false));
@@ -63,7 +69,27 @@ pub(super) fn cover_one(model: &Model, goal: Goal, longest: Option<usize>) -> Co
         walk_on(model, &goal, &mut done, start, case);
         goal.end_case(&mut done);
     }
-    Cover { goal, cases, done, is_shortest }
+    // What is left out would make a plan seem shorter than it could be.
+    let floor = floor.filter(|(fewest, _)| done.count == goal.items.len() && *fewest == cases.len());
+    let is_shortest = is_shortest || floor == Some(cost(&cases));
+    Cover { goal, cases, done, is_shortest, fewest_moves: floor.map(|(_, moves)| moves) }
+}
+
+/// Its cases and moves.
+type Cost = (usize, usize);
+
+fn cost(cases: &Cases) -> Cost {
+    (cases.len(), cases.iter().map(Vec::len).sum())
+}
+
+/// What a goal would cost if there were no guards, where that can be known exactly. No plan costs less.
+fn floor(model: &Model, goal: &Goal) -> Option<Cost> {
+    let applies = model.apps.len() == 1 && !model.variables.is_empty() && !goal.is_ordered && !goal.has_pairs;
+    let space = applies.then(|| Space::without_guards(model))?;
+    Course::new(model, &space, goal)
+        .forced_tour()
+        .filter(|(_, is_shortest)| *is_shortest)
+        .map(|(cases, _)| cost(&cases))
 }
 
 fn begin(model: &Model, goal: &Goal, done: &mut Done) -> Situation {
@@ -140,11 +166,11 @@ impl<'a> Course<'a> {
         Course { space, goal, met_at_start, met, places, coverable }
     }
 
-    fn plan(&self, longest: Option<usize>) -> (Cases, bool) {
+    fn plan(&self, longest: Option<usize>, floor: Option<Cost>) -> (Cases, bool) {
         let (cases, is_shortest) = match self.goal.is_ordered {
             _ if self.space.to_end[0].is_none() => (Vec::new(), false),
             true => self.in_order(),
-            false => self.in_any_order(),
+            false => self.in_any_order(floor),
         };
         let too_long =
             longest.filter(|&longest| !self.goal.is_ordered && cases.iter().any(|case| case.len() > longest));
@@ -156,7 +182,7 @@ impl<'a> Course<'a> {
     fn in_order(&self) -> (Cases, bool) {
         let (mut all, mut done, mut is_shortest) = (Vec::new(), self.goal.nothing(), true);
         while done.count < self.goal.items.len() {
-            let (before, (cases, proved)) = (done.count, beam::search(self, done.clone()));
+            let (before, (cases, proved)) = (done.count, beam::search(self, done.clone(), WIDTHS[1]));
             self.goal.advance(&mut done, &self.met_at_start);
             cases.iter().flatten().for_each(|&link| _ = self.goal.advance(&mut done, &self.met[link]));
             self.goal.end_case(&mut done);
@@ -169,17 +195,36 @@ impl<'a> Course<'a> {
         (all, is_shortest)
     }
 
-    fn in_any_order(&self) -> (Cases, bool) {
+    /// Nothing if any item leaves a choice of where to cover it.
+    fn forced_tour(&self) -> Option<(Cases, bool)> {
         let is_forced = self.places.iter().all(|links| links.len() <= 1);
-        let forced = is_forced.then(|| postman::tour(self.space, &self.places.concat())).flatten();
-        if let Some(shortest @ (_, true)) = forced {
-            return shortest;
+        is_forced.then(|| postman::tour(self.space, &self.places.concat()))?
+    }
+
+    fn in_any_order(&self, floor: Option<Cost>) -> (Cases, bool) {
+        let mut best = match self.forced_tour() {
+            Some(shortest @ (_, true)) => return shortest,
+            joined => joined.map(|(cases, _)| cases),
+        };
+        for width in WIDTHS {
+            let found = match beam::search(self, self.goal.nothing(), width) {
+                shortest @ (_, true) => return shortest,
+                (found, _) => self.shortened(found, floor),
+            };
+            best = best.into_iter().chain([found]).min_by_key(cost);
+            if best.as_ref().map(cost) == floor {
+                break;
+            }
         }
-        let cost = |cases: &Cases| (cases.len(), cases.iter().map(Vec::len).sum::<usize>());
-        let (found, is_shortest) = beam::search(self, self.goal.nothing());
-        let mut best = forced.map(|(cases, _)| cases).filter(|cases| cost(cases) < cost(&found)).unwrap_or(found);
-        let (rounds, mut rng) = ((400_000 / self.met.len().max(1)).clamp(2, 100), fastrand::Rng::with_seed(1));
-        for _ in (0..rounds).filter(|_| !is_shortest) {
+        (best.unwrap_or_default(), false)
+    }
+
+    fn shortened(&self, mut best: Cases, floor: Option<Cost>) -> Cases {
+        let (rounds, mut rng) = ((200_000 / self.met.len().max(1)).clamp(4, 100), fastrand::Rng::with_seed(1));
+        for _ in 0..rounds {
+            if Some(cost(&best)) == floor {
+                break;
+            }
             // Of the links that cover an item several times over, the postman need keep only one.
             let (mut links, mut done) = (best.concat(), self.goal.nothing());
             self.goal.advance(&mut done, &self.met_at_start);
@@ -188,7 +233,7 @@ impl<'a> Course<'a> {
             let toured = postman::tour(self.space, &links).map(|(cases, _)| cases);
             best = toured.filter(|cases| cost(cases) <= cost(&best)).unwrap_or(best);
         }
-        (best, is_shortest)
+        best
     }
 
     /// Ends a case before it grows too long. The next takes the shortest way to where it left off.

@@ -65,7 +65,8 @@ pub fn diagram(model: &Model, legend: &[(Tone, &str)], tone: &dyn Fn(Mark) -> To
         body += &text(left + 30.0, 23.0, meaning, *tone, "");
         left += 50.0 + width_of(meaning);
     }
-    let (mut width, mut height, mut top, mut left) = (left, 0.0f32, 40.0, MARGIN);
+    let (mut width, mut height, mut top, mut left) =
+        (left, 0.0f32, if legend.is_empty() { MARGIN } else { 40.0 }, MARGIN);
     for app in 0..model.apps.len() {
         let (panel, size) = panel(model, app, tone);
         if left > MARGIN && left + size.0 > PAGE {
