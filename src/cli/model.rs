@@ -44,7 +44,7 @@ pub struct CheckArgs {
 
 #[derive(clap::Args)]
 pub struct Wish {
-    /// states, transitions, pairs, requirements or switches; or a goal such as: transition Pay then state Done
+    /// states, transitions, pairs, requirements, switches or interleavings; or a goal such as: transition Pay then state Done
     #[arg(long, default_value = "transitions")]
     goal: String,
     /// Begin a new case where one would grow longer

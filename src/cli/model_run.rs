@@ -18,7 +18,7 @@ use crate::report::Progress;
 pub struct Args {
     #[command(flatten)]
     source: Source,
-    /// What to cover, as for `model plan` [default: transitions, and the switches between apps]
+    /// What to cover, as for `model plan` [default: transitions and switches and interleavings]
     #[arg(long)]
     goal: Option<String>,
     /// How each move is chosen
@@ -75,7 +75,13 @@ fn seconds(text: &str) -> Result<f64, String> {
 
 /// Of the ways to meet a goal's `or`, the one that takes the least.
 fn goal(text: Option<&str>, model: &Model) -> Result<Goal, Problem> {
-    let usual = || Goal::parse("transitions and switches", model).or_else(|_| Goal::parse("transitions", model));
+    // A model of one app has no switches, and a huge one too many interleavings.
+    let usual = || {
+        let fullest = Goal::parse("transitions and switches and interleavings", model);
+        fullest
+            .or_else(|_| Goal::parse("transitions and switches", model))
+            .or_else(|_| Goal::parse("transitions", model))
+    };
     let mut goals = text.map_or_else(usual, |text| Goal::parse(text, model))?;
     let chosen = if goals.len() == 1 { goals.pop() } else { cover(model, goals, None).map(|cover| cover.goal) };
     chosen.ok_or_else(|| Problem::new("the goal is empty"))

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use super::Model;
-use super::moves::Situation;
+use super::moves::{Move, Situation};
 
 /// So many situations are looked at before a search gives up.
 const PATIENCE: usize = 30_000;
@@ -44,6 +44,18 @@ impl Model {
 
     pub(super) fn route_to_end(&self, from: &Situation) -> Option<Vec<usize>> {
         if self.may_end(from) { Some(Vec::new()) } else { self.route(from, None, |_, _, after| self.may_end(after)) }
+    }
+
+    /// Comes back to each app in the background, since only its check shows what it has lost there; then ends.
+    pub(super) fn closing_round(&self, from: &Situation) -> Option<Vec<usize>> {
+        let (mut now, mut round) = (from.clone(), Vec::new());
+        for waiting in (0..self.apps.len()).filter(|app| !from.fronts.contains(app)) {
+            let comes_back = |_: &Situation, made: usize, _: &Situation| matches!(self.moves[made], Move::Switch { app, .. } if app == waiting);
+            let route = self.route(&now, None, comes_back).unwrap_or_default();
+            now = self.after(&now, &route)?;
+            round.extend(route);
+        }
+        Some([round, self.route_to_end(&now)?].concat())
     }
 
     /// Where a legal route leads.

@@ -68,7 +68,7 @@ pub fn why_missed(model: &Model, cover: &Cover) -> Vec<Problem> {
     let why = |item: usize| {
         let item = &cover.goal.items[item];
         let (mark, cell) = match item.marks[0] {
-            Mark::Transition(at) => (Mark::Transition(at), &model.transitions[at].cell),
+            Mark::Transition(at) | Mark::During(_, at) => (Mark::Transition(at), &model.transitions[at].cell),
             Mark::State(at) | Mark::Resume(at) => (Mark::State(at), &model.states[at].cell),
             Mark::Leave(made) | Mark::Pair(made, _) => match model.moves[made] {
                 Move::Switch { from, .. } => (Mark::State(from), model.move_cell(made)),

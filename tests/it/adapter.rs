@@ -53,9 +53,12 @@ fn keywords_tap_type_verify_and_launch_on_both_phones() {
 #[test]
 fn a_mismatch_fails_and_keeps_the_screen() {
     let project = Example::new("").0;
-    let (ran, heard) =
-        served(&project, "--launch Any.Home,Home.Calculator,Calculator.Display", &["ACK LaunchApp '1'", "ERR"]);
-    assert_eq!(heard, ["HELO", "PUT FALSE", "ACK"]);
+    let (ran, heard) = served(
+        &project,
+        "--launch Home.Phone,Phone.Keys",
+        &["ACK LaunchApp '42'", "ACK VerifyText '42', Phone.Number", "ACK IsTrue no", "ERR"],
+    );
+    assert_eq!(heard, ["HELO", "PUT TRUE", "PUT TRUE", "PUT FALSE", "ACK"]);
     ran.exits(1).says("screen.png");
 }
 

@@ -89,6 +89,18 @@ fn many_deep_apps_are_covered_without_listing_their_product() {
 }
 
 #[test]
+fn interleavings_come_back_to_each_state_after_each_transition_of_another_app() {
+    let project = with_model(&[("A", "From|Action|To\nP|go|Q"), ("B", "From|Action|To\nR|x|\nR|y|")]);
+    let walk = cases(&project, "m.xlsx --goal interleavings").concat().join("; ");
+    for left in ["P", "Q"] {
+        let leaving = format!("A: {left} > switch to B");
+        let away = walk.split(&leaving).skip(1).filter_map(|rest| Some(rest.split_once("switch to A")?.0));
+        let away: String = away.collect();
+        assert!(away.contains("> x") && away.contains("> y"), "{walk}");
+    }
+}
+
+#[test]
 fn a_planned_workbook_runs_like_any_other_and_overwrites_nothing() {
     let project = Example::new("").0;
     let plan = "model plan workbooks/model-call.xlsx --out";

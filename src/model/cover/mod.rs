@@ -8,7 +8,7 @@ mod flow;
 mod postman;
 
 use super::Model;
-use super::goal::{Done, Goal, Mark};
+use super::goal::{Done, Goal};
 use super::moves::Situation;
 use super::space::Space;
 
@@ -38,11 +38,10 @@ impl Cover {
         self.cases.iter().map(Vec::len).sum()
     }
 
-    /// Guards rule out many a pair of transitions, and that is no shortcoming.
+    /// Guards rule out many a combination, and that is no shortcoming.
     pub(super) fn missed(&self) -> impl Iterator<Item = usize> {
-        let is_pair =
-            |item: usize| matches!(self.goal.items[item].marks[..], [Mark::Pair(..)]) && !self.goal.is_ordered;
-        (0..self.goal.items.len()).filter(move |&item| !self.done.has(item) && !is_pair(item))
+        let is_excused = |item: usize| self.goal.is_combination(item) && !self.goal.is_ordered && self.done.count > 0;
+        (0..self.goal.items.len()).filter(move |&item| !self.done.has(item) && !is_excused(item))
     }
 }
 
@@ -60,8 +59,13 @@ pub(super) fn cover_one(model: &Model, goal: Goal, longest: Option<usize>) -> Co
         let holds_all = course.coverable == goal.items.len() && space.to_end[0].is_some();
         (space.is_whole || holds_all).then(|| course.plan(longest, floor))
     });
-    let (cases, is_shortest) =
+    let (mut cases, is_shortest) =
         planned.unwrap_or_else(|| (greedily(model, &goal, longest.unwrap_or(usize::MAX)), false));
+    for case in cases.iter_mut().filter(|_| goal.has_interleavings) {
+        let closing = model.after(&model.start(false), case).and_then(|now| model.closing_round(&now));
+        case.extend(closing.into_iter().flatten());
+    }
+    let is_shortest = is_shortest && !goal.has_interleavings;
     // Whichever way the cases were found, what they cover is counted on the model itself.
     let mut done = goal.nothing();
     for case in &cases {

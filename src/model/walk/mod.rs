@@ -77,6 +77,8 @@ struct Walker<'a> {
     told: usize,
     steps: usize,
     has_started_up: bool,
+    /// The number of the walk that was last shrunk.
+    shrinking: usize,
 }
 
 pub fn run(tour: &Tour, rig: &mut Rig, reader: Reader, conditions: Conditions, listener: Listener) -> Ending {
@@ -94,7 +96,17 @@ pub fn run(tour: &Tour, rig: &mut Rig, reader: Reader, conditions: Conditions, l
     let made = std::fs::create_dir_all(&folder).map_err(|error| Problem::io("write", &folder, error));
     let walked = made.and_then(|()| Trace::create(folder.join(trace::FILE))).and_then(|trace| {
         let tally = Tally::new(tour.scripts.model, tour.goal);
-        let mut walker = Walker { tour, watch: &watch, folder, trace, tally, told: 0, steps: 0, has_started_up: false };
+        let mut walker = Walker {
+            tour,
+            watch: &watch,
+            folder,
+            trace,
+            tally,
+            told: 0,
+            steps: 0,
+            has_started_up: false,
+            shrinking: 0,
+        };
         let walked = walker.walk_all(&mut pilot);
         walker.tell_coverage(&mut pilot).and(walked)
     });
@@ -111,9 +123,8 @@ impl<'a> Walker<'a> {
         let (mut steering, mut dealer) =
             (Steering::new(tour.scripts.model, tour.goal, tour.by, has_limit, tour.seed), Dealer::new(tour.seed));
         let deadline = tour.seconds.map(|seconds| pilot.now() + seconds);
-        let is_over = |steps: usize, now: f64| {
-            tour.steps.is_some_and(|most| steps >= most) || deadline.is_some_and(|end| now >= end)
-        };
+        let is_late = |now: f64| deadline.is_some_and(|end| now >= end);
+        let is_spent = |steps: usize| tour.steps.is_some_and(|most| steps >= most);
         let (mut failures, mut in_vain) = (Vec::new(), 0);
         if tour.replay.is_none() {
             pilot.note(format!("the seed is {}", tour.seed));
@@ -124,11 +135,10 @@ impl<'a> Walker<'a> {
                 Some(walks) if number <= walks.len() => {
                     self.fly(pilot, Some(number), |_, made, _| walks[number - 1].get(made).copied())?
                 }
-                None if !is_over(steps, pilot.now()) && (steering.begin() || number == 1) => {
+                None if !is_spent(steps) && !is_late(pilot.now()) && (steering.begin() || number == 1) => {
                     self.fly(pilot, Some(number), |now, made, time| {
-                        let next = (!is_over(steps + made, time))
-                            .then(|| steering.next(now, made >= tour.case_steps))
-                            .flatten();
+                        let is_long_enough = made >= tour.case_steps || (made > 0 && is_late(time));
+                        let next = (!is_spent(steps + made)).then(|| steering.next(now, is_long_enough)).flatten();
                         next.map(|made| dealer.stride(tour.scripts, made))
                     })?
                 }
@@ -169,7 +179,7 @@ impl<'a> Walker<'a> {
     ) -> Result<Option<Walked>, Problem> {
         let (scripts, model) = (self.tour.scripts, self.tour.scripts.model);
         let Some(first) = model.transitions[0].cell.clone() else { return Ok(None) };
-        let variant = number.map_or_else(|| format!("shrunk at {:.0} s", pilot.now()), |number| number.to_string());
+        let variant = number.map_or_else(|| format!("{}, shrunk", self.shrinking), |number| number.to_string());
         let Some(mut flight) = pilot.begin("walk", variant, first.clone()) else { return Ok(None) };
         self.watch.culprit.take();
         let play = |flight: &mut Flight<'_, 'a>, phase, cues: Vec<Cue<'a>>| {
@@ -238,6 +248,7 @@ impl<'a> Walker<'a> {
     fn shrink_and_save(&mut self, pilot: &mut Pilot<'a>, number: usize, walked: &Walked) -> Result<(), Problem> {
         let (tour, length) = (self.tour, walked.strides.len());
         let (deadline, mut trials) = (pilot.now() + tour.shrink_seconds, 0);
+        self.shrinking = number;
         self.watch.is_muted.set(true);
         let shrunk = shrink(tour.scripts.model, &walked.strides, |strides| {
             (tour.live)(format!("shrinking walk {number}: trying {}", counted(strides.len() as u64, "move")));

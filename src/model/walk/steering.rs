@@ -47,7 +47,8 @@ impl<'a> Steering<'a> {
         if self.route.is_empty() && !self.is_closing {
             let chosen = if is_long_enough { None } else { self.choose(now) };
             self.is_closing = chosen.is_none();
-            self.route = chosen.or_else(|| self.model.route_to_end(now)).unwrap_or_default().into();
+            let round = || self.goal.has_interleavings.then(|| self.model.closing_round(now))?;
+            self.route = chosen.or_else(round).or_else(|| self.model.route_to_end(now)).unwrap_or_default().into();
         }
         let made = self.route.pop_front()?;
         self.goal.advance(&mut self.tried, &self.goal.met_by(self.model, now, made, &self.model.step(now, made).ok()?));
@@ -66,10 +67,14 @@ impl<'a> Steering<'a> {
 
     fn toward_untried(&mut self, from: &Situation) -> Option<Vec<usize>> {
         let (model, goal, tried) = (self.model, self.goal, &self.tried);
-        let is_new = |before: &Situation, made, after: &Situation| {
-            goal.met_by(model, before, made, after).iter().any(|&item| goal.wants(tried, item))
-        };
-        (tried.count < goal.items.len()).then(|| model.route(from, Some(&mut self.rng), is_new)).flatten()
+        // Combinations are many, and must not keep a walk from the transitions that lie farther off.
+        [false, true].into_iter().find_map(|combinations| {
+            let is_wanted = |item: usize| goal.is_combination(item) == combinations && goal.wants(tried, item);
+            let is_new = |before: &Situation, made, after: &Situation| {
+                goal.met_by(model, before, made, after).into_iter().any(is_wanted)
+            };
+            (0..goal.items.len()).any(is_wanted).then(|| model.route(from, Some(&mut self.rng), is_new))?
+        })
     }
 
     /// All the switches from a state together weigh as much as one plain transition.

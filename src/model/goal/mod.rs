@@ -1,16 +1,19 @@
 //! What walks are to cover: a text such as `states and transition "Pay" then state Done` in, a list of items out.
 
-use std::collections::{BTreeMap, HashMap};
+mod items;
+
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use items::all;
 use regex::{Regex, RegexBuilder};
 
 use super::Model;
-use super::moves::{Move, Situation};
+use super::moves::Situation;
 use crate::base::{Problem, did_you_mean, name_key};
 
-const NOUNS: [&str; 5] = ["transitions", "states", "requirements", "pairs", "switches"];
+const NOUNS: [&str; 6] = ["transitions", "states", "requirements", "pairs", "switches", "interleavings"];
 const MOST_CHOICES: usize = 64;
 const MOST_ITEMS: usize = 500_000;
 const MOST_WORDS: usize = 400;
@@ -26,6 +29,8 @@ pub(super) enum Mark {
     Leave(usize),
     /// A switch to an app that is in this state.
     Resume(usize),
+    /// A state that waits in the background, and a transition of another app.
+    During(usize, usize),
 }
 
 #[derive(Clone)]
@@ -43,6 +48,7 @@ pub struct Goal {
     pub(super) items: Vec<Item>,
     by_mark: HashMap<Mark, Vec<usize>>,
     pub(super) has_pairs: bool,
+    pub(super) has_interleavings: bool,
     /// Whether it has a `then`.
     pub is_ordered: bool,
 }
@@ -95,8 +101,15 @@ impl Goal {
         for (index, item) in items.iter().enumerate() {
             item.marks.iter().for_each(|mark| by_mark.entry(*mark).or_default().push(index));
         }
-        let has_pairs = items.iter().any(|item| item.noun == "pairs");
-        Goal { is_ordered: items.iter().any(|item| !item.after.is_empty()), has_pairs, items, by_mark }
+        let [has_pairs, has_interleavings] =
+            ["pairs", "interleavings"].map(|noun| items.iter().any(|item| item.noun == noun));
+        Goal {
+            is_ordered: items.iter().any(|item| !item.after.is_empty()),
+            has_pairs,
+            has_interleavings,
+            items,
+            by_mark,
+        }
     }
 
     pub(super) fn nothing(&self) -> Done {
@@ -115,9 +128,10 @@ impl Goal {
             fired.flat_map(|transition| [Mark::Transition(transition), Mark::State(model.transitions[transition].to)]);
         let switched = model.moves[made].is_switch().then(|| [Mark::Leave(made), Mark::Resume(arrivals[0])]);
         let pair = before.last.flatten().map(|last| Mark::Pair(last, made));
-        self.marked(
-            fired.chain(switched.into_iter().flatten()).chain(pair).chain(arrivals.into_iter().map(Mark::State)),
-        )
+        let waiting = before.states.iter().filter(|_| self.has_interleavings);
+        let during = waiting.flat_map(|&left| model.moves[made].transitions().map(move |at| Mark::During(left, at)));
+        let marks = fired.chain(switched.into_iter().flatten()).chain(pair).chain(during);
+        self.marked(marks.chain(arrivals.into_iter().map(Mark::State)))
     }
 
     fn marked(&self, marks: impl Iterator<Item = Mark>) -> Vec<usize> {
@@ -125,6 +139,11 @@ impl Goal {
         items.sort_unstable();
         items.dedup();
         items
+    }
+
+    /// Whether an item is one of the many combinations, of which guards rule out some.
+    pub(super) fn is_combination(&self, item: usize) -> bool {
+        matches!(self.items[item].marks[..], [Mark::Pair(..) | Mark::During(..)])
     }
 
     /// Whether meeting an item now would cover it.
@@ -161,68 +180,6 @@ impl Goal {
     /// Whether an item with this mark is covered.
     pub(super) fn covers(&self, done: &Done, mark: Mark) -> bool {
         self.by_mark.get(&mark).is_some_and(|items| items.iter().any(|&item| done.has(item)))
-    }
-}
-
-/// Every item of a kind, each with the other names that it answers to.
-fn all<'a>(noun: &'static str, model: &'a Model) -> Vec<(Item, Vec<&'a str>)> {
-    let item = |title, marks| Item { noun, title, marks, after: Vec::new() };
-    let (transitions, states) = (model.transitions.iter().enumerate(), model.states.iter().enumerate());
-    match noun {
-        "transitions" => transitions
-            .map(|(at, own)| {
-                (item(model.transition_title(at), vec![Mark::Transition(at)]), vec![&own.action[..], &own.id])
-            })
-            .collect(),
-        "states" => {
-            states.map(|(at, own)| (item(model.state_title(at), vec![Mark::State(at)]), vec![&own.name[..]])).collect()
-        }
-        "requirements" => {
-            let mut required: BTreeMap<String, Item> = BTreeMap::new();
-            let holders = transitions.map(|(at, own)| (Mark::Transition(at), &own.requirements));
-            for (mark, names) in holders.chain(states.map(|(at, own)| (Mark::State(at), &own.requirements))) {
-                names.iter().for_each(|name| {
-                    required.entry(name_key(name)).or_insert_with(|| item(name.clone(), Vec::new())).marks.push(mark)
-                });
-            }
-            required.into_values().map(|item| (item, Vec::new())).collect()
-        }
-        "pairs" => {
-            let mut leaving = vec![Vec::new(); model.states.len()];
-            let legs = || {
-                model
-                    .moves
-                    .iter()
-                    .enumerate()
-                    .flat_map(|(at, made)| made.transitions().map(move |leg| (at, &model.transitions[leg])))
-            };
-            legs().for_each(|(at, leg)| leaving[leg.from].push(at));
-            let pairs = legs().flat_map(|(first, leg)| leaving[leg.to].iter().map(move |&second| (first, second)));
-            let mut pairs: Vec<(usize, usize)> = pairs.take(2 * MOST_ITEMS + 1).collect();
-            pairs.sort_unstable();
-            pairs.dedup();
-            let title = |first, second| format!("{}, then {}", model.move_title(first), model.move_title(second));
-            pairs
-                .into_iter()
-                .map(|(first, second)| (item(title(first, second), vec![Mark::Pair(first, second)]), Vec::new()))
-                .collect()
-        }
-        _ => {
-            let (mut items, mut left, mut activated) = (Vec::new(), Vec::new(), vec![false; model.apps.len()]);
-            for (at, made) in model.moves.iter().enumerate() {
-                let Move::Switch { from, app } = *made else { continue };
-                items.push(item(model.move_title(at), vec![Mark::Leave(at)]));
-                left.push(from);
-                activated[app] = true;
-            }
-            left.dedup();
-            left.retain(|&state| activated[model.states[state].app]);
-            items.extend(
-                left.into_iter()
-                    .map(|state| item(format!("back to {}", model.state_title(state)), vec![Mark::Resume(state)])),
-            );
-            items.into_iter().map(|item| (item, Vec::new())).collect()
-        }
     }
 }
 
