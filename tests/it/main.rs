@@ -2,6 +2,7 @@
 //! They are one program, so that they are linked once.
 
 mod adapter;
+mod connections;
 mod example;
 mod finding;
 mod house;
@@ -16,4 +17,5 @@ mod running;
 mod scripts;
 mod studio;
 mod support;
+mod video;
 mod writeback;
