@@ -37,6 +37,7 @@ pub struct Firmware {
     busy: Busy,
     locked: bool,
     holding: bool,
+    hold_is_news: bool,
     feed: Option<f64>,
     stuck_error: Option<u8>,
 }
@@ -53,6 +54,7 @@ impl Firmware {
             busy: Busy::No,
             locked: true,
             holding: false,
+            hold_is_news: false,
             feed: None,
             stuck_error: None,
         }
@@ -104,6 +106,8 @@ impl Firmware {
             Busy::Homing | Busy::AwaitingReset if self.flavour == Flavour::Grbl => return,
             Busy::Homing => "Home",
             _ if self.locked => "Alarm",
+            // Grbl's first report after a hold may not show it yet.
+            _ if std::mem::take(&mut self.hold_is_news) && self.motors.speed > 0.0 => "Run",
             _ if self.is_held() => "Hold:0",
             _ if self.holding => "Hold:1",
             _ if self.motors.queued() > 0 => "Run",
@@ -113,6 +117,7 @@ impl Firmware {
         let (at, offset) = (self.motors.position, Mm::from(WORK_OFFSET));
         self.say(&match self.flavour {
             Flavour::FluidNc => format!("<{state}|WPos:{}|FS:0,0|WCO:{}>", list(at - offset), list(offset)),
+            Flavour::GrblHal => format!("<{state}|MPos:{}|Bf:100,1023|FS:0,0|Ov:100,100,100|A:|H:1,7>", list(at)),
             _ => format!("<{state}|MPos:{}|FS:0,0>", list(at)),
         });
     }
@@ -158,6 +163,12 @@ impl Firmware {
                 (self.motors.position, self.zero, self.locked) = (self.tip(), Mm::zeros(), true);
                 self.motors.push(Mm::new(self.tip().x, self.tip().y, PULL_OFF_MM), 50.0);
                 self.motors.push(Mm::repeat(PULL_OFF_MM), 150.0);
+                if self.flavour == Flavour::GrblHal {
+                    // Nobody has asked for either.
+                    self.busy = Busy::Homing;
+                    self.report();
+                    self.say("[MSG:]");
+                }
                 return Ok(Busy::Homing);
             }
             _ => return Err(3),
@@ -230,7 +241,8 @@ impl Controller for Firmware {
             _ if matches!(self.busy, Busy::Booting(_)) => {}
             0x18 => self.reset(),
             b'?' => self.report(),
-            b'!' => self.holding |= !self.locked,
+            b'!' if !self.locked => (self.holding, self.hold_is_news) = (true, self.flavour == Flavour::Grbl),
+            b'!' => {}
             b'~' => self.holding &= !self.is_held(),
             0x80.. => {}
             _ if self.input.len() >= INPUT_BYTES => self.overflowed = true,
@@ -295,6 +307,7 @@ mod tests {
     fn an_error_sticks_on_grblhal_until_an_empty_line() {
         let grbl = &mut Firmware::new(Flavour::GrblHal, Mm::repeat(-9.0));
         answers(grbl, "$H\n");
+        assert!(answers(grbl, "$H\n").starts_with("<Home|MPos:-1.000,-1.000,-1.000|Bf:"));
         assert_eq!(answers(grbl, "M400\nG90\n\nG90\n"), "error:20 error:20 ok ok");
     }
 }
