@@ -2,7 +2,9 @@
 # Everything is built in release mode, once: reading pictures is too slow without it.
 
 PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
-TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg python3-pip
+TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg python3-pip chromium
+# The tools that lint the teaching page and drive the browser. The page itself needs none.
+NODE_TOOLS := tests/browser/node_modules/.bin
 
 .PHONY: build demo test night bench lint
 
@@ -13,7 +15,7 @@ build:
 demo: build
 	target/release/tapsheet run workbooks/suite.xlsx --rig sim
 
-test:
+test: $(NODE_TOOLS)
 	@.ci/install-packages $(PACKAGES) $(TEST_PACKAGES)
 	@.ci/fetch-test-model
 	cargo test --release --locked
@@ -24,10 +26,17 @@ night: build
 bench: build
 	cargo bench --locked --bench steps
 
-lint:
+lint: $(NODE_TOOLS)
 	@.ci/install-packages $(PACKAGES) cppcheck shellcheck
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features -- -D warnings
 	cppcheck --quiet --error-exitcode=1 --enable=warning,portability src/model/export/ttcn
+	$(NODE_TOOLS)/tsc --project tests/browser
+	$(NODE_TOOLS)/eslint --config tests/browser/eslint.config.mjs src/teach/page tests/browser/*.mjs
 	shellcheck $$(grep -rlE '^#!.*sh$$' .ci)
+
+$(NODE_TOOLS): tests/browser/package-lock.json
+	@command -v npm >/dev/null || .ci/install-packages nodejs npm
+	cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@

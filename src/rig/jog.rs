@@ -28,7 +28,10 @@ struct Homed {
 impl RigFile {
     /// A rig of which only the keys of `[robot]` that reach it, and `[camera]`, are known.
     pub fn untaught(path: &Path, mut robot: toml::Table, camera: toml::Table) -> Result<RigFile, Problems> {
-        robot.extend([("safe_z".into(), 0.into()), ("park".into(), vec![0; 3].into())]);
+        // A printer rises to the travel height before it homes, so one that is known is kept.
+        let known = robot.get("safe_z").and_then(|z| z.clone().try_into::<f64>().ok());
+        let safe_z = known.unwrap_or_default().max(0.0);
+        robot.extend([("safe_z".into(), safe_z.into()), ("park".into(), vec![0.0, 0.0, safe_z].into())]);
         let tables = toml::Table::from_iter([("robot".into(), robot.into()), ("camera".into(), camera.into())]);
         RigFile::parse(path, &format!("{UNTAUGHT}{tables}"))
     }

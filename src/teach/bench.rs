@@ -15,7 +15,7 @@ use crate::base::{Interrupt, Problem, Size, Stop, Verdict};
 use crate::device::Device;
 use crate::journal::{Ending, Event};
 use crate::plan::{Form, Plan, RecordedStep, Request};
-use crate::rig::{Feed, Finding, Gesture, Jog, Rig, RigFile, Screen, Shot, Viewfinder};
+use crate::rig::{Finding, Gesture, Jog, Rig, RigFile, Screen, Shot, Viewfinder};
 use crate::runner::{self, Conditions};
 use crate::sheet::Locale;
 use crate::vision::{self, Picture, Reader};
@@ -52,6 +52,8 @@ enum Hold {
 struct Open {
     name: String,
     size: Size,
+    /// Whether the viewfinder shows it. Otherwise its screen is asked for pictures.
+    filmed: bool,
     screen: Box<dyn Screen>,
     /// With the pop-ups that it was made to look out for.
     device: Option<(Device, String)>,
@@ -66,6 +68,14 @@ impl Drop for Open {
 
 fn not_connected() -> Stop {
     Stop::Rig(Problem::new("the rig is not connected"))
+}
+
+/// The size of the pictures that a device with no camera gives.
+fn own_pixels(file: &RigFile, device: &str, interrupt: &Interrupt) -> Answer<Size> {
+    let any = Size::new(480, 800);
+    let rig = Rig::open(file, &[(device, any)], interrupt.clone())?;
+    let image = rig.screen(device).ok_or_else(not_connected)?.look(any.rect(), Duration::ZERO)?.picture.image;
+    Ok(Size::new(image.width(), image.height()))
 }
 
 impl Bench {
@@ -100,7 +110,7 @@ impl Bench {
         if Instant::now() >= self.next_frame {
             self.next_frame = Instant::now() + link.period;
             match &mut link.hold {
-                Hold::Open(open) if open.screen.feed() != Feed::Camera => {
+                Hold::Open(open) if !open.filmed => {
                     let fresh = open.screen.look(open.size.rect(), Duration::ZERO);
                     self.live.show(fresh.ok().map(|fresh| Shot::direct(fresh.picture)));
                 }
@@ -158,12 +168,18 @@ impl Bench {
 
     fn connect_with(&mut self, setup: &Setup, others: &[(&str, Size)], interrupt: Interrupt) -> Answer<()> {
         let (file, device) = setup.rig()?;
-        setup.make_map(&device, None)?;
-        let (size, viewfinder) = (setup.map()?.size, self.viewfinder());
-        let rig = viewfinder.open(&file, &[&[(device.name.as_str(), size)], others].concat(), interrupt.clone())?;
+        let (viewfinder, filmed) = (self.viewfinder(), device.is_under_robot());
+        let pixels = (!filmed && !setup.has_map(&device)).then(|| own_pixels(&file, &device.name, &interrupt));
+        setup.make_map(&device, pixels.transpose()?)?;
+        let size = setup.map()?.size;
+        let devices = [&[(device.name.as_str(), size)], others].concat();
+        let rig = match filmed {
+            true => viewfinder.open(&file, &devices, interrupt.clone())?,
+            false => Rig::open(&file, &devices, interrupt.clone())?,
+        };
         let screen = rig.screen(&device.name).ok_or_else(not_connected)?;
-        let period = if screen.feed() == Feed::Camera && !file.is_simulated() { POLL } else { FRAME };
-        let hold = Hold::Open(Open { name: device.name, size, screen, device: None, rig }.into());
+        let period = if filmed && !file.is_simulated() { POLL } else { FRAME };
+        let hold = Hold::Open(Open { name: device.name, size, filmed, screen, device: None, rig }.into());
         self.link = Some(Link { hold, viewfinder, interrupt, period });
         self.picture().map(drop).inspect_err(|_| self.close())
     }

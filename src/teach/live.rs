@@ -3,7 +3,7 @@
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use image::codecs::jpeg::JpegEncoder;
+use jpeg_encoder::{ColorType, Encoder};
 
 use crate::rig::Shot;
 
@@ -48,7 +48,8 @@ impl Live {
         let (number, shot) = (newest.number, newest.shot.clone().filter(|_| !waited.timed_out())?);
         drop(newest);
         let (image, mut jpeg) = (if raw { shot.raw() } else { shot.screen() }, Vec::new());
-        JpegEncoder::new_with_quality(&mut jpeg, QUALITY).encode_image(&*image).ok()?;
+        let (width, height) = (image.width().try_into().ok()?, image.height().try_into().ok()?);
+        Encoder::new(&mut jpeg, QUALITY).encode(&image, width, height, ColorType::Rgb).ok()?;
         Some((number, jpeg))
     }
 }

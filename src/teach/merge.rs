@@ -35,7 +35,7 @@ impl TomlFile {
         if self.crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
     }
 
-    /// Its content, with each table as a list of pairs, since JavaScript would put keys that are numbers first.
+    /// Its content, with each table as a list of pairs, which keeps their order.
     pub fn pairs(&self) -> Json {
         table_pairs(self.document.as_table())
     }

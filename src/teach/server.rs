@@ -1,7 +1,7 @@
 //! HTTP on the loopback interface. The page can move a robot, so a request must show that it comes from the page.
 
 use std::io::Read;
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -91,7 +91,7 @@ impl Server {
     pub fn start(folder: &Path, rig: Option<String>, port: u16) -> Result<Server, Problem> {
         let mut random = [0; 16];
         getrandom::fill(&mut random).map_err(|error| Problem::new(format!("cannot make a token: {error}")))?;
-        let http = tiny_http::Server::http((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
+        let http = listen(port).map_err(|error| {
             Problem::new(format!("cannot listen on port {port}: {error}")).help("leave out --port, or give another")
         })?;
         let port = http.server_addr().to_ip().map_or(port, |address| address.port());
@@ -117,6 +117,13 @@ impl Server {
         self.door.inbox.close();
         self.desk.join().ok();
     }
+}
+
+fn listen(port: u16) -> Result<tiny_http::Server, Box<dyn std::error::Error + Send + Sync>> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    // Connections inherit this. Without it, the end of a reply waits some 40 ms for an acknowledgement.
+    socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;
+    tiny_http::Server::from_listener(listener, None)
 }
 
 fn header<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {

@@ -52,7 +52,8 @@ impl Setup {
 
     /// The file that describes real hardware, or would.
     pub fn own_rig_path(&self) -> PathBuf {
-        let file = self.rig().ok().map(|(file, _)| file).filter(|file| !file.is_simulated());
+        let named = [&self.rig, &self.project.settings.rig].map(|name| RigFile::choose(&self.project, name.as_deref()));
+        let file = named.into_iter().flatten().find(|file| !file.is_simulated());
         file.and_then(|file| file.path().map(PathBuf::from)).unwrap_or(self.project.root.join(RIG_FILE))
     }
 
@@ -77,7 +78,10 @@ impl Setup {
         file.merge(patch)?;
         let rig = RigFile::parse(&file.path, &file.text())?;
         let entry = rig.device(&device).ok_or_else(|| Problem::new(format!("the rig has no device \"{device}\"")))?;
-        self.make_map(entry, size)?;
+        // A device that gives its own pixels is asked for their number when it is connected.
+        if size.is_some() || entry.is_under_robot() {
+            self.make_map(entry, size)?;
+        }
         file.save()?;
         self.use_rig(&file.path.strip_prefix(&self.project.root).unwrap_or(&file.path).to_string_lossy())?;
         self.device = Some(device);
@@ -86,12 +90,12 @@ impl Setup {
 
     /// An empty map for a device that has none, and with it the project, if the folder is none yet.
     pub fn make_map(&self, device: &DeviceEntry, size: Option<Size>) -> Result<(), Problem> {
-        let path = GuiMap::file(&self.project, &device.map);
-        if path.exists() {
+        if self.has_map(device) {
             return Ok(());
         }
+        let path = GuiMap::file(&self.project, &device.map);
         books::inside(&device.map)?;
-        let [across, down] = device.glass_mm().unwrap_or([3.0, 5.0]);
+        let [across, down] = device.glass_mm().unwrap_or([1.0; 2]);
         let side = |mm: f64| ((mm / across.min(down) * SHORTER_SIDE / 10.0).round() * 10.0) as u32;
         let mut map = TomlFile::open(&path)?;
         map.merge(&Patch::from_iter([("size".into(), json!(size.unwrap_or(Size::new(side(across), side(down)))))]))?;
@@ -99,6 +103,10 @@ impl Setup {
         map.save()?;
         let settings = self.project.root.join(Project::FILE);
         if settings.exists() { Ok(()) } else { TomlFile::open(&settings)?.save() }
+    }
+
+    pub fn has_map(&self, device: &DeviceEntry) -> bool {
+        GuiMap::file(&self.project, &device.map).exists()
     }
 
     pub fn map(&self) -> Answer<Arc<GuiMap>> {
@@ -133,8 +141,7 @@ impl Setup {
         let types = wrappers.iter().flat_map(Wrappers::types).map(|(name, wrapper)| {
             json!({ "name": name, "kind": format!("{:?}", wrapper.kind()).to_lowercase(), "hint": wrapper.hint() })
         });
-        let has_map = |device: &&DeviceEntry| GuiMap::file(&self.project, &device.map).exists();
-        let device = rig.as_ref().map(|(_, device)| device).filter(has_map);
+        let device = rig.as_ref().map(|(_, device)| device).filter(|device| self.has_map(device));
         let map = device.and_then(|device| problems.note(maps::described(&self.project, &device.map)));
         let own_rig = problems.note(TomlFile::open(&self.own_rig_path()));
         json!({

@@ -18,4 +18,5 @@ mod scripts;
 mod studio;
 mod support;
 mod video;
+mod teach;
 mod writeback;

@@ -30,6 +30,8 @@ pub enum Axis {
 pub struct HandGate {
     /// The least and the most of each axis.
     reach: [[f64; 2]; 3],
+    /// The lowest height at which the finger was said to touch.
+    glass: f64,
     /// Whether the last step went down.
     lowered: bool,
 }
@@ -37,15 +39,16 @@ pub struct HandGate {
 impl HandGate {
     /// For a robot that has homed to this place, and whose axes may be known to be so long.
     pub fn new(home: Tip, travel: Option<[f64; 3]>) -> HandGate {
+        // Grbl counts from zero downwards, unless it was built to put its zero at home.
+        let counts_down = home.axes().iter().all(|axis| *axis < 0.0);
         let reach = [0, 1, 2].map(|axis| {
             let (home, travel) = (home.axes()[axis], travel.map_or(f64::INFINITY, |travel| travel[axis]));
-            // A machine counts from zero downwards, unless it has put its zero at home.
-            match home < 0.0 {
+            match counts_down {
                 true => [home.min(MARGIN_MM - travel), home.max(-MARGIN_MM)],
                 false => [home - travel, home + travel],
             }
         });
-        HandGate { reach, lowered: false }
+        HandGate { reach, glass: f64::INFINITY, lowered: false }
     }
 
     pub fn nudge(&mut self, from: Tip, axis: Axis, mm: f64) -> Result<SafeStroke, Problem> {
@@ -78,7 +81,8 @@ impl HandGate {
 
     /// Takes note that the finger touches the glass here, and lifts it off.
     pub fn touch_off(&mut self, at: Tip) -> SafeStroke {
-        self.reach[2][0] = at.z - BELOW_GLASS_MM;
+        self.glass = self.glass.min(at.z);
+        self.reach[2][0] = self.glass - BELOW_GLASS_MM;
         self.lowered = false;
         SafeStroke { from: at, steps: vec![Step::Glide(lifted(at), TRAVEL_MM_S)] }
     }

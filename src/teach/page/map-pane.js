@@ -106,7 +106,7 @@ const isFree = (line) => !objectAt(objects(), centre(line.area));
 
 function overview() {
   const [screen, { keyboards = [], popups = [], name = "" }] = [currentScreen(), session.state.map ?? {}];
-  const offered = session.survey.lines.filter((line) => line.sure && isFree(line));
+  const offered = session.survey.lines.filter((line) => line.sure && /\S\S|\d/.test(line.text) && isFree(line));
   const keyboard = (/** @type {Named} */ start) => edit(new KeyboardEditor("keyboard", start, keyboards, close));
   const popup = (/** @type {Named} */ start) => edit(new PopupEditor("popup", start, popups, close));
   const blank = (/** @type {string} */ name, /** @type {Entry} */ entry) => ({ name, entry, inherited: false });

@@ -152,8 +152,7 @@ function staging() {
 export function view() {
   const [cover, objects] = [obstacle(), currentScreen()?.objects ?? []];
   remember();
-  const keys = tool === "move" ? hardKeys() : tool === "press" &&
-    session.state.rig?.keys.map((key) => button(key, () => pressKey(key), { title: "A key beside the screen" }));
+  const keys = tool === "move" ? hardKeys() : tool === "press" && hardKeys(pressKey);
   const tools = [segments(tool, [["press", "Press"], ["check", "Check"], ["move", "Move only"]], (own) => (tool = own)), keys, screenChooser()];
   return {
     stage: cover ? { cover } : { tools, bubble: bubble(), ...staging() },

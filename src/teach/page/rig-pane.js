@@ -71,8 +71,8 @@ function kinds() {
   const kind = (/** @type {string} */ own, /** @type {string} */ name, /** @type {string} */ what) =>
     button([h("b", {}, name), h("small", {}, what)], () => choose(own), { "aria-pressed": String(choice() === own) });
   return card("What do you test on?", h("div.kinds", {},
-    kind("robot", "Robot and camera", "A finger presses the glass"),
-    kind("direct", "Direct connection", "VNC, adb or a screenshot"),
+    kind("robot", "Robot", "A finger presses, a camera reads"),
+    kind("direct", "Direct", "VNC, adb, or a screenshot"),
     kind("sim", "Simulated rig", "Try it all with no hardware")));
 }
 
@@ -109,7 +109,7 @@ function pluggedField(label, table, key, found, example) {
 
 function connection() {
   const { robot, camera } = theDraft();
-  const watch = () => order("watch", { tables: [robot, camera] });
+  const watch = () => order("watch", { tables: [{ ...robot, safe_z: robot.homing ? session.state.rigFile.robot?.safe_z : 0 }, camera] });
   const start = () => attempt("Homing", () => watch().then(home));
   return card(heading(1, "Connect", finger()),
     pluggedField("Camera", camera, "source", plugged?.cameras, "a USB camera, or http://… of an MJPEG stream"),

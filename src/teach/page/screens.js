@@ -80,6 +80,7 @@ export function placeOf({ name, entry }) {
   const found = session.survey.places.find(([screen, object]) => screen === screens.current && object === name);
   if (found) return grown(found[2], 8);
   if (entry.text || entry.icon || entry.right_of || entry.below) return undefined;
+  if (entry.keys && entry.within) return entry.within;
   const parts = [entry.box, ...Object.values(entry.keys ?? {}), ...Object.values(entry.options ?? {}), entry.plus, entry.minus];
   const corners = parts.filter(Array.isArray).flatMap((at) => {
     const [x, y, width, height] = at.length === 4 ? at : grown(at, entry.keys ? 32 : 16);
@@ -110,9 +111,16 @@ export function touch(from, to) {
   return attempt("Touching", () => ask("touch", { from, to }).then(survey));
 }
 
-export const hardKeys = () =>
-  (session.state.rig?.keys ?? []).map((name) =>
-    button(name, () => attempt("Pressing", () => ask("press-key", { name }).then(survey)), { title: "A key beside the screen" }));
+/** @param {string} name */
+const touchKey = (name) => attempt("Pressing", () => ask("press-key", { name }).then(survey));
+
+/** The keys beside the screen. @param {(name: string) => unknown} press */
+export function hardKeys(press = touchKey) {
+  const keys = session.state.rig?.keys ?? [];
+  const title = "A key beside the screen";
+  if (keys.length <= 3) return keys.map((name) => button(name, () => press(name), { title }));
+  return select("", [["", "Press a key"], ...keys], press, { title, key: session.doing.length });
+}
 
 export function screenChooser() {
   /** @type {[string, string][]} */

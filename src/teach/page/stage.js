@@ -129,12 +129,12 @@ function drawMarks() {
     return h(`div.${kind}.${mark.tone}`, { style: placed(dragged(mark)), class: mark === hot && "hot" },
       mark.label && h("span", {}, mark.label), grips);
   };
-  const drawn = drag?.far && !drag.held && drag;
+  const pulled = drag?.far && !drag.held && drag;
   show(byId("marks"), [
     h("div", {}, ripple && h("div.ripple", { key: ripple.key, style: placed(ripple.at) })),
     marks.map(one),
-    drawn && mode.box && h("div.box.chosen", { style: placed(around([drawn.from, drawn.to])) }),
-    drawn && mode.stroke && [drawn.from, drawn.to].map((at) => h("div.dot.chosen", { style: placed(at) })),
+    pulled && mode.box && h("div.box.chosen", { style: placed(around([pulled.from, pulled.to])) }),
+    pulled && mode.stroke && [pulled.from, pulled.to].map((at) => h("div.dot.chosen", { style: placed(at) })),
   ]);
 }
 
@@ -197,31 +197,38 @@ surface.onpointerup = () => {
 /** @param {number} ms */
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Fetches each frame as soon as there is one, and counts them. */
+/** @type {number[]} When the last frames were drawn. */
+let drawn = [];
+
+/** @param {?Blob} jpeg null if no frame has come in time */
+async function drawFrame(jpeg) {
+  const frame = jpeg && await createImageBitmap(jpeg).catch(() => null);
+  if (frame) {
+    if (canvas.width !== frame.width || canvas.height !== frame.height) {
+      [canvas.width, canvas.height] = [frame.width, frame.height];
+    }
+    byId("glass").style.setProperty("--shape", String(frame.width / frame.height));
+    canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(frame);
+    drawn.push(performance.now());
+  }
+  drawn = drawn.filter((time) => time > performance.now() - 2000);
+  show(byId("rate"), frame && `${Math.round(drawn.length / 2)} frames/s`);
+  // A picture that has stopped must not pass for a live one. One that only waits for the robot may stay.
+  const shows = Boolean(frame) || (hasPicture && session.doing.length > 0);
+  if (hasPicture !== shows) redraw();
+  hasPicture = shows;
+}
+
+/** Fetches each frame while the one before is drawn. */
 export async function showLivePicture() {
-  /** @type {number[]} */
-  let times = [];
-  let [last, view] = ["0", ""];
+  let [last, view, drawing] = ["0", "", Promise.resolve()];
   for (;;) {
     const wanted = staging.raw ? "raw" : "screen";
     const response = document.hidden ? null : await fetch(`frame/${wanted}/${wanted === view ? last : 0}`).catch(() => null);
-    const blob = response?.status === 200 && await response.blob().catch(() => null);
-    const frame = blob && await createImageBitmap(blob).catch(() => null);
-    if (frame) {
-      [last, view] = [response.headers.get("X-Frame") ?? "0", wanted];
-      if (canvas.width !== frame.width || canvas.height !== frame.height) {
-        [canvas.width, canvas.height] = [frame.width, frame.height];
-      }
-      byId("glass").style.setProperty("--shape", String(frame.width / frame.height));
-      canvas.getContext("2d")?.drawImage(frame, 0, 0);
-      frame.close();
-      times.push(performance.now());
-    } else if (response?.status !== 204) await pause(500);
-    times = times.filter((time) => time > performance.now() - 2000);
-    show(byId("rate"), frame && `${Math.round(times.length / 2)} frames/s`);
-    // A picture that has stopped must not pass for a live one. One that only waits for the robot may stay.
-    const shows = Boolean(frame) || (hasPicture && session.doing.length > 0);
-    if (hasPicture !== shows) redraw();
-    hasPicture = shows;
+    const jpeg = response?.status === 200 ? await response.blob().catch(() => null) : null;
+    if (jpeg) [last, view] = [response?.headers.get("X-Frame") ?? "0", wanted];
+    await drawing;
+    drawing = drawFrame(jpeg);
+    if (!jpeg && response?.status !== 204) await pause(500);
   }
 }
