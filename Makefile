@@ -5,6 +5,7 @@ PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev lible
 TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg python3-pip chromium
 # The tools that lint the teaching page and drive the browser. The page itself needs none.
 NODE_TOOLS := tests/browser/node_modules/.bin
+SCRIPTS := src/teach/page/*.js tests/browser/*.mjs
 
 .PHONY: build demo test night bench lint
 
@@ -32,8 +33,9 @@ lint: $(NODE_TOOLS)
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features -- -D warnings
 	cppcheck --quiet --error-exitcode=1 --enable=warning,portability src/model/export/ttcn
+	$(NODE_TOOLS)/prettier --check --print-width 120 $(SCRIPTS)
 	$(NODE_TOOLS)/tsc --project tests/browser
-	$(NODE_TOOLS)/eslint --config tests/browser/eslint.config.mjs src/teach/page tests/browser/*.mjs
+	$(NODE_TOOLS)/eslint --config tests/browser/eslint.config.mjs $(SCRIPTS)
 	shellcheck $$(grep -rlE '^#!.*sh$$' .ci)
 
 $(NODE_TOOLS): tests/browser/package-lock.json

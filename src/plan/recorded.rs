@@ -47,6 +47,11 @@ impl Recorded {
         if self.steps.is_empty() {
             return Err(Problem::new("nothing is recorded yet"));
         }
+        if let Some(step) = self.steps.iter().find(|step| super::table::is_blank(&step.value)) {
+            let problem =
+                Problem::new(format!("the step for \"{}\" has no value, so a run would skip it", step.object));
+            return Err(problem.help("give it one, or remove it; <<clear>> is the empty text"));
+        }
         let name = name_key(&self.name);
         if name.is_empty() || name.starts_with('_') || name.contains([',', ';', '~']) {
             let problem = Problem::new(format!("\"{}\" cannot be the name of a test", self.name));

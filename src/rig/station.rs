@@ -50,7 +50,7 @@ impl Post {
     pub fn calibration(&self) -> Result<(&Calibration, Lens), Problem> {
         let again = |what: &str| self.problem(what, "run `tapsheet calibrate`");
         let known = self.taught.calibration.as_ref().ok_or_else(|| again("it has not been calibrated"))?;
-        if known.robot_corners.iter().zip(self.taught.corners).any(|(&then, now)| (then - now).length() > 0.01) {
+        if !known.is_for(self.taught.corners) {
             return Err(again("its robot_corners have changed since it was calibrated"));
         }
         let lens =

@@ -7,10 +7,20 @@ import path from "node:path";
 
 import { chromium } from "playwright-core";
 
-const FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+const FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
 
 function browserPath() {
-  const onPath = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium")).find(existsSync);
+  const onPath = (process.env.PATH ?? "")
+    .split(path.delimiter)
+    .map((folder) => path.join(folder, "chromium"))
+    .find(existsSync);
   const found = process.env.CHROMIUM ?? onPath;
   if (!found) throw new Error("Chromium is not on the PATH; `make test` installs it, or set CHROMIUM to its path");
   return found;
@@ -21,7 +31,11 @@ function browserPath() {
  * @param {(tester: ReturnType<typeof testerAt>, address: string) => Promise<void>} story
  */
 export async function sitDown(tapsheet, folder, story) {
-  const browser = await chromium.launch({ executablePath: browserPath(), args: FLAGS, chromiumSandbox: process.getuid?.() !== 0 });
+  const browser = await chromium.launch({
+    executablePath: browserPath(),
+    args: FLAGS,
+    chromiumSandbox: process.getuid?.() !== 0,
+  });
   const server = spawn(tapsheet, ["teach", "--no-browser"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(server, "exit");
   /** @type {string[]} */
@@ -56,7 +70,7 @@ function testerAt(page) {
     await page.locator("#glass:not(.hidden)").waitFor();
     const box = await page.locator("#picture").boundingBox();
     if (!box) throw new Error("there is no picture");
-    return /** @type {[number, number]} */ ([box.x + x / 480 * box.width, box.y + y / 800 * box.height]);
+    return /** @type {[number, number]} */ ([box.x + (x / 480) * box.width, box.y + (y / 800) * box.height]);
   }
 
   return {
@@ -64,7 +78,11 @@ function testerAt(page) {
     idle,
     /** @param {string} name of a button or a link */
     async press(name) {
-      await page.getByRole("button", { name, exact: true }).or(page.getByRole("link", { name, exact: true })).first().click();
+      await page
+        .getByRole("button", { name, exact: true })
+        .or(page.getByRole("link", { name, exact: true }))
+        .first()
+        .click();
       await idle();
     },
     /** @param {string} label @param {string} text */
@@ -76,14 +94,14 @@ function testerAt(page) {
     },
     /** @param {number[]} point */
     async click(point) {
-      await page.mouse.click(...await onPicture(point));
+      await page.mouse.click(...(await onPicture(point)));
       await idle();
     },
     /** @param {number[]} from @param {number[]} to */
     async drag(from, to) {
-      await page.mouse.move(...await onPicture(from));
+      await page.mouse.move(...(await onPicture(from)));
       await page.mouse.down();
-      await page.mouse.move(...await onPicture(to), { steps: 4 });
+      await page.mouse.move(...(await onPicture(to)), { steps: 4 });
       await page.mouse.up();
       await idle();
     },

@@ -248,6 +248,7 @@ fn no_workbook_is_overwritten_or_changed_while_it_is_open() {
     page.refuses(saving("a", None, "2", &steps), "exists already");
     page.refuses(saving("../b", None, "2", &steps), "no name for a file");
     page.refuses(saving("a.xlsx", Some("Tests"), "1", &steps), "already");
+    page.refuses(saving("a.xlsx", Some("Tests"), "2", &[["CHK", "Title", " "]]), "has no value");
     project.write("workbooks/~$a.xlsx", "");
     page.refuses(saving("a.xlsx", Some("Tests"), "2", &steps), "open in Excel");
     assert_eq!(std::fs::read(project.path("workbooks/a.xlsx")).unwrap(), old);

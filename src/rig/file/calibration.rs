@@ -46,6 +46,10 @@ fn lines(values: impl Iterator<Item = Value>, on_a_line: usize) -> Value {
 }
 
 impl Calibration {
+    pub fn is_for(&self, corners: [BedMm; 4]) -> bool {
+        self.robot_corners.iter().zip(corners).all(|(&then, now)| (then - now).length() <= 0.01)
+    }
+
     fn table(&self) -> Table {
         let landmark = |mark: &Landmark| {
             let [along, out] = [mark.along, mark.out].map(|number| Value::from((number * 100.0).round() / 100.0));

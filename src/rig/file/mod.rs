@@ -200,7 +200,7 @@ impl DeviceEntry {
     /// Whether it is under the robot, and was not calibrated with the corners that it has now.
     pub fn needs_calibration(&self) -> bool {
         self.taught()
-            .is_some_and(|taught| taught.calibration.as_ref().is_none_or(|known| known.robot_corners != taught.corners))
+            .is_some_and(|taught| taught.calibration.as_ref().is_none_or(|known| !known.is_for(taught.corners)))
     }
 
     /// The screen's width and height in millimetres.

@@ -24,21 +24,41 @@ const paneName = () => Object.keys(PANES).find((name) => location.hash === `#${n
 function bar() {
   const { project, rig, link } = session.state;
   const tab = (/** @type {string} */ name, /** @type {number} */ index) =>
-    h("a", { href: `#${name.toLowerCase()}`, "aria-current": name === paneName() && "page" }, h("i", {}, index + 1), name);
-  const useDevice = (/** @type {string} */ name) => attempt("Changing device", async () => {
-    screens.current = "";
-    await order("use-device", { name });
-  }).then(enterPane);
-  const standing = { closed: "Not connected", jogging: "Jogging", open: "Connected" }[link.is];
+    h(
+      "a",
+      { href: `#${name.toLowerCase()}`, "aria-current": name === paneName() && "page" },
+      h("i", {}, index + 1),
+      name,
+    );
+  const useDevice = (/** @type {string} */ name) =>
+    attempt("Changing device", async () => {
+      screens.current = "";
+      await order("use-device", { name });
+    }).then(enterPane);
+  const standing = { closed: "Not connected", jogging: link.at ? "Jogging" : "Camera only", open: "Connected" }[
+    link.is
+  ];
   return [
     h("div.brand", {}, h("img", { src: "icon.svg", alt: "" }), h("b", {}, "tapsheet"), h("span", {}, project)),
     h("nav", {}, Object.keys(PANES).map(tab)),
-    h("div.row.end", {},
-      h("span.status", { class: session.doing.length ? "busy" : link.is, role: "status" },
-        session.doing.length ? `${session.doing[0]}…` : standing),
-      rig && rig.devices.length > 1 &&
-        select(rig.device, rig.devices.map((name) => [name, `Device ${name}`]), useDevice, { "aria-label": "Device" }),
-      button("Stop", stop, { class: "stop", title: "Brakes the robot and lifts the finger" })),
+    h(
+      "div.row.end",
+      {},
+      h(
+        "span.status",
+        { class: session.doing.length ? "busy" : link.is, role: "status" },
+        session.doing.length ? `${session.doing[0]}…` : standing,
+      ),
+      rig &&
+        rig.devices.length > 1 &&
+        select(
+          rig.device,
+          rig.devices.map((name) => [name, `Device ${name}`]),
+          useDevice,
+          { "aria-label": "Device" },
+        ),
+      button("Stop", stop, { class: "stop", title: "Brakes the robot and lifts the finger" }),
+    ),
   ];
 }
 
@@ -46,8 +66,17 @@ function notice() {
   if (!session.notice) return null;
   const { problems, tone, action } = session.notice;
   const close = () => (session.notice = null);
-  return h("div.notice", {}, h("div", {}, problems.slice(0, 4).map((problem) => finding(problem, tone))),
-    action && button(action[0], () => [close(), action[1]()]), remover("this message", close));
+  return h(
+    "div.notice",
+    {},
+    h(
+      "div",
+      {},
+      problems.slice(0, 4).map((problem) => finding(problem, tone)),
+    ),
+    action && button(action[0], () => [close(), action[1]()]),
+    remover("this message", close),
+  );
 }
 
 drawWith(() => {

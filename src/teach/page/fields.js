@@ -15,34 +15,66 @@ export function put(entry, key, value) {
 }
 
 /** @param {string} key @param {string} label @returns {Field} */
-export const flag = (key, label) => ({ entry }) => tick(label, entry[key], (on) => put(entry, key, on));
+export const flag =
+  (key, label) =>
+  ({ entry }) =>
+    tick(label, entry[key], (on) => put(entry, key, on));
 
 /** @param {string} key @param {string} label @returns {Field} */
-export const text = (key, label) => ({ entry }) => field(label, input(entry[key], (typed) => put(entry, key, typed)));
+export const text =
+  (key, label) =>
+  ({ entry }) =>
+    field(
+      label,
+      input(entry[key], (typed) => put(entry, key, typed)),
+    );
 
 /** @param {Record<string, string>} labels by key @returns {Field} */
-export const numbers = (labels) => ({ entry }) =>
-  row(Object.entries(labels).map(([key, label]) =>
-    field(label, input(entry[key], (typed) => put(entry, key, typed && Number(typed)), { type: "number", step: "any" }))));
+export const numbers =
+  (labels) =>
+  ({ entry }) =>
+    row(
+      Object.entries(labels).map(([key, label]) =>
+        field(
+          label,
+          input(entry[key], (typed) => put(entry, key, typed && Number(typed)), { type: "number", step: "any" }),
+        ),
+      ),
+    );
 
 /** @param {string} key @param {string} label @param {() => (string | [string, string])[]} options @returns {Field} */
-export const oneOf = (key, label, options) => ({ entry }) =>
-  field(label, select(entry[key] ?? "", options(), (value) => put(entry, key, value)));
+export const oneOf =
+  (key, label, options) =>
+  ({ entry }) =>
+    field(
+      label,
+      select(entry[key] ?? "", options(), (value) => put(entry, key, value)),
+    );
 
 /** @param {string} key @param {string} label @param {() => Promise<unknown>} pick @param {Entry} entry */
 function picked(key, label, pick, entry, verb = "Show me") {
-  const choose = async () => put(entry, key, await pick() ?? entry[key]);
-  return h("div.picked", { class: entry[key] && "done" }, h("span", {}, label),
+  const choose = async () => put(entry, key, (await pick()) ?? entry[key]);
+  return h(
+    "div.picked",
+    { class: entry[key] && "done" },
+    h("span", {}, label),
     h("code", {}, [entry[key]].flat().join(", ")),
     button(entry[key] ? "Again" : verb, choose, { "aria-label": label }),
-    entry[key] && remover(label, () => delete entry[key]));
+    entry[key] && remover(label, () => delete entry[key]),
+  );
 }
 
 /** @param {string} key @param {string} label @returns {Field} */
-export const point = (key, label) => ({ entry }) => picked(key, label, () => pickPoint(`Click: ${label}`), entry, "Point at it");
+export const point =
+  (key, label) =>
+  ({ entry }) =>
+    picked(key, label, () => pickPoint(`Click: ${label}`), entry, "Point at it");
 
 /** @param {string} key @param {string} label @returns {Field} */
-export const box = (key, label) => ({ entry }) => picked(key, label, () => pickBox(`Drag a box: ${label}`), entry, "Draw it");
+export const box =
+  (key, label) =>
+  ({ entry }) =>
+    picked(key, label, () => pickBox(`Drag a box: ${label}`), entry, "Draw it");
 
 /** @param {string} name @param {number[]} area @returns {Promise<string | undefined>} */
 export async function cutIcon(name, area) {
@@ -52,30 +84,56 @@ export async function cutIcon(name, area) {
 }
 
 /** @type {Field} */
-export const looks = ({ name, entry }) => entry.box && [
-  note("If it is not read rightly, teach both of its looks. Use “Tap the device” to switch it in between."),
-  ["on", "off"].map((key) => picked(key, `Its look when ${key}`, () => cutIcon(`${name} ${key}`, entry.box), entry, `It is ${key} now`)),
-];
+export const looks = ({ name, entry }) =>
+  entry.box && [
+    note("If it is not read rightly, teach both of its looks. Use “Tap the device” to switch it in between."),
+    ["on", "off"].map((key) =>
+      picked(key, `Its look when ${key}`, () => cutIcon(`${name} ${key}`, entry.box), entry, `It is ${key} now`),
+    ),
+  ];
 
 /** @type {Field} */
 export function glyphs(draft) {
   const { name, entry } = draft;
-  const teach = () => attempt("Teaching the glyphs", async () => {
-    const taught = await ask("teach-glyphs", { folder: entry.glyphs ?? name, area: entry.box, text: draft.typed });
-    [entry.glyphs, draft.typed] = [taught.folder, ""];
-    tell(`It now knows ${[...taught.alphabet].join(" ")}`);
-  });
-  return entry.box && h("details", { open: Boolean(entry.glyphs || draft.typed) || null },
-    h("summary", {}, "Teach glyphs, for a segment or dot display"),
-    note("Type what the box shows now. Do so with other values, until each glyph has been seen."),
-    row(input(draft.typed, (typed) => (draft.typed = typed), { "aria-label": "What it shows now", placeholder: "21.5" }),
-      button("Teach", teach, { disabled: !draft.typed.trim() }), entry.glyphs && remover("the glyphs", () => delete entry.glyphs)));
+  const teach = () =>
+    attempt("Teaching the glyphs", async () => {
+      const taught = await ask("teach-glyphs", { folder: entry.glyphs ?? name, area: entry.box, text: draft.typed });
+      [entry.glyphs, draft.typed] = [taught.folder, ""];
+      tell(`It now knows ${[...taught.alphabet].join(" ")}`);
+    });
+  return (
+    entry.box &&
+    h(
+      "details",
+      entry.glyphs ? { open: true } : {},
+      h("summary", {}, "Teach glyphs, for a segment or dot display"),
+      note("Type what the box shows now. Do so with other values, until each glyph has been seen."),
+      row(
+        input(draft.typed, (typed) => (draft.typed = typed), {
+          "aria-label": "What it shows now",
+          placeholder: "21.5",
+        }),
+        button("Teach", teach, { disabled: !draft.typed.trim() }),
+        entry.glyphs && remover("the glyphs", () => delete entry.glyphs),
+      ),
+    )
+  );
 }
 
 /** @param {Entry | undefined} table */
 export const chips = (table, label = (/** @type {string} */ key) => (key === " " ? "space" : key)) =>
-  h("div.chips", {}, Object.keys(table ?? {}).map((key) =>
-    h("span.chip", {}, label(key), remover(label(key), () => delete table?.[key]))));
+  h(
+    "div.chips",
+    {},
+    Object.keys(table ?? {}).map((key) =>
+      h(
+        "span.chip",
+        {},
+        label(key),
+        remover(label(key), () => delete table?.[key]),
+      ),
+    ),
+  );
 
 /** The middles of the first and the last of some keys. @param {string[]} keys */
 export async function pickRow(keys) {
@@ -86,13 +144,18 @@ export async function pickRow(keys) {
 
 /** @param {string[]} keys @param {{ from: Point, to: Point }} ends @returns {[string, Point][]} */
 export const spread = (keys, { from, to }) =>
-  keys.map((key, i) => [key, [0, 1].map((axis) => Math.round(from[axis] + (to[axis] - from[axis]) * i / Math.max(keys.length - 1, 1)))]);
+  keys.map((key, i) => [
+    key,
+    [0, 1].map((axis) => Math.round(from[axis] + ((to[axis] - from[axis]) * i) / Math.max(keys.length - 1, 1))),
+  ]);
 
 /** The short texts in a box, as the keys of a keypad. @param {number[]} area */
 export const keysIn = (area) =>
-  Object.fromEntries(session.survey.lines
-    .filter((line) => line.sure && /^\S{1,5}$/.test(line.text) && holds(area, centre(line.area)))
-    .map((line) => [line.text.replace("−", "-"), centre(line.area)]));
+  Object.fromEntries(
+    session.survey.lines
+      .filter((line) => line.sure && /^\S{1,5}$/.test(line.text) && holds(area, centre(line.area)))
+      .map((line) => [line.text.replace("−", "-"), centre(line.area)]),
+  );
 
 /** @type {Field} */
 export function keypad(draft) {
@@ -103,12 +166,21 @@ export function keypad(draft) {
     if (ends) [entry.keys, draft.typed] = [{ ...entry.keys, ...Object.fromEntries(spread(keys, ends)) }, ""];
   };
   return [
-    tick("Its keys are shuffled, so find them by sight", entry.keys === "read", (read) => (entry.keys = read ? "read" : {})),
+    tick(
+      "Its keys are shuffled, so find them by sight",
+      entry.keys === "read",
+      (read) => (entry.keys = read ? "read" : {}),
+    ),
     entry.keys !== "read" && [
       chips(entry.keys),
-      field("Further keys", input(draft.typed, (keys) => (draft.typed = keys), { placeholder: "a row such as 789/ or one key such as OK" })),
-      row(button("Point at this row", () => add([...typed.replaceAll(" ", "")]), { disabled: typed.length < 2 }),
-        button("Point at this one key", () => add([typed]), { disabled: !typed })),
+      field(
+        "Further keys",
+        input(draft.typed, (keys) => (draft.typed = keys), { placeholder: "a row such as 789/ or one key such as OK" }),
+      ),
+      row(
+        button("Point at this row", () => add([...typed.replaceAll(" ", "")]), { disabled: typed.length < 2 }),
+        button("Point at this one key", () => add([typed]), { disabled: !typed }),
+      ),
     ],
   ];
 }
@@ -123,7 +195,9 @@ export function options(draft) {
   };
   return [
     chips(draft.entry.options),
-    row(input(draft.typed, (name) => (draft.typed = name), { placeholder: "For a group: an option's name" }),
-      button("Draw its mark", add, { disabled: !draft.typed.trim() })),
+    row(
+      input(draft.typed, (name) => (draft.typed = name), { placeholder: "For a group: an option's name" }),
+      button("Draw its mark", add, { disabled: !draft.typed.trim() }),
+    ),
   ];
 }

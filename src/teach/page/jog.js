@@ -9,7 +9,12 @@ const UP_MM = 10;
 
 /** @type {Record<string, [string, number]>} */
 const KEYS = {
-  ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowUp: ["y", 1], ArrowDown: ["y", -1], PageUp: ["z", 1], PageDown: ["z", -1],
+  ArrowLeft: ["x", -1],
+  ArrowRight: ["x", 1],
+  ArrowUp: ["y", 1],
+  ArrowDown: ["y", -1],
+  PageUp: ["z", 1],
+  PageDown: ["z", -1],
 };
 let step = 10;
 
@@ -38,10 +43,17 @@ export function jogPad() {
     button(label, () => nudge(...KEYS[name]), { class: name, disabled: !at });
   const sizes = [0.1, 1, 10, 50].map((mm) => /** @type {[string, string]} */ ([String(mm), `${mm} mm`]));
   return [
-    h("div.jog", {},
+    h(
+      "div.jog",
+      {},
       h("div.pad", {}, key("Y+", "ArrowUp"), key("X−", "ArrowLeft"), key("X+", "ArrowRight"), key("Y−", "ArrowDown")),
       h("div.lift", {}, key(`Up ${length("z", 1)}`, "PageUp"), key(`Down ${length("z", -1)}`, "PageDown")),
-      h("dl.position", {}, ["X", "Y", "Z"].map((axis, i) => [h("dt", {}, axis), h("dd", {}, at?.[i].toFixed(2) ?? "–")]))),
+      h(
+        "dl.position",
+        {},
+        ["X", "Y", "Z"].map((axis, i) => [h("dt", {}, axis), h("dd", {}, at?.[i].toFixed(2) ?? "–")]),
+      ),
+    ),
     segments(String(step), sizes, (mm) => (step = Number(mm))),
     note("The arrow keys, Page Up and Page Down do the same. The finger goes down 1 mm at a time at most."),
   ];

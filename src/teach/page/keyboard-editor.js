@@ -37,8 +37,13 @@ class Editor {
   /** @param {string} what @param {unknown} ready */
   actions(what, ready) {
     const remove = () => confirm(`Remove this ${what} from the map?`) && this.save(null);
-    return h("div.row.actions", {}, button(`Save the ${what}`, () => this.save(this.entry), { class: "primary", disabled: !ready }),
-      button("Cancel", this.close), this.was && !this.was.inherited && button("Remove", remove, { class: "quiet danger" }));
+    return h(
+      "div.row.actions",
+      {},
+      button(`Save the ${what}`, () => this.save(this.entry), { class: "primary", disabled: !ready }),
+      button("Cancel", this.close),
+      this.was && !this.was.inherited && button("Remove", remove, { class: "quiet danger" }),
+    );
   }
 }
 
@@ -78,29 +83,66 @@ export class KeyboardEditor extends Editor {
     /** @type {Entry[]} */
     const rows = layer.rows ?? [];
     const layers = Object.keys(this.entry.layer).map((name) => /** @type {[string, string]} */ ([name, name]));
-    return card(this.was ? "Change the keyboard" : "New keyboard",
+    return card(
+      this.was ? "Change the keyboard" : "New keyboard",
       note("Bring the keyboard up with “Tap the device”. Then type each row of keys, and point at its two ends."),
-      field("Name", input(this.name, (name) => (this.name = name), { disabled: Boolean(this.was) })),
+      field(
+        "Name",
+        input(this.name, (name) => (this.name = name), { disabled: Boolean(this.was) }),
+      ),
       point("backspace", "Backspace")(this),
-      layers.length > 1 && h("div.field", {}, h("span", {}, "Layer"), segments(this.showing, layers, (name) => (this.showing = name))),
-      h("div.chips", {}, rows.map(({ keys }, i) => h("span.chip", {}, keys, remover(keys, () => rows.splice(i, 1))))),
+      layers.length > 1 &&
+        h(
+          "div.field",
+          {},
+          h("span", {}, "Layer"),
+          segments(this.showing, layers, (name) => (this.showing = name)),
+        ),
+      h(
+        "div.chips",
+        {},
+        rows.map(({ keys }, i) =>
+          h(
+            "span.chip",
+            {},
+            keys,
+            remover(keys, () => rows.splice(i, 1)),
+          ),
+        ),
+      ),
       chips(layer.keys),
-      row(input(this.typed, (keys) => (this.typed = keys), { placeholder: "qwertyuiop", "aria-label": "A row of keys" }),
-        button("Point at this row", () => this.addRow(), { disabled: !this.typed.trim() }), button("Space bar", () => this.addSpace())),
+      row(
+        input(this.typed, (keys) => (this.typed = keys), { placeholder: "qwertyuiop", "aria-label": "A row of keys" }),
+        button("Point at this row", () => this.addRow(), { disabled: !this.typed.trim() }),
+        button("Space bar", () => this.addSpace()),
+      ),
       chips(layer.to, (name) => `→ ${name}`),
-      row(input(this.target, (name) => (this.target = name), { placeholder: "Another layer: capitals, digits…", "aria-label": "Another layer" }),
-        button("Point at its key", () => this.addSwitch(), { disabled: !this.target.trim() })),
-      layers.length > 1 && this.showing !== this.entry.start &&
+      row(
+        input(this.target, (name) => (this.target = name), {
+          placeholder: "Another layer: capitals, digits…",
+          "aria-label": "Another layer",
+        }),
+        button("Point at its key", () => this.addSwitch(), { disabled: !this.target.trim() }),
+      ),
+      layers.length > 1 &&
+        this.showing !== this.entry.start &&
         flag("once", "This layer gives way after one character, as shift does")({ ...this, entry: layer }),
-      this.actions("keyboard", this.entry.backspace));
+      this.actions("keyboard", this.entry.backspace),
+    );
   }
 
   /** @returns {Mark[]} */
   marks() {
     const { rows = [], keys = {}, to = {} } = this.layer;
     /** @type {[string, Point][]} */
-    const all = [...rows.flatMap((/** @type {any} */ own) => spread([...own.keys], own)), ...Object.entries(keys), ...Object.entries(to)];
-    return [...all, ["⌫", this.entry.backspace]].filter(([, at]) => at).map(([label, at]) => ({ at, label, tone: "part" }));
+    const all = [
+      ...rows.flatMap((/** @type {any} */ own) => spread([...own.keys], own)),
+      ...Object.entries(keys),
+      ...Object.entries(to),
+    ];
+    return [...all, ["⌫", this.entry.backspace]]
+      .filter(([, at]) => at)
+      .map(([label, at]) => ({ at, label, tone: "part" }));
   }
 }
 
@@ -121,19 +163,33 @@ export class PopupEditor extends Editor {
   panel() {
     const { shows, dismiss } = this.entry;
     /** @param {string} label @param {string | undefined} value @param {() => unknown} pick */
-    const part = (label, value, pick) => h("div.picked", { class: value && "done" }, h("span", {}, label), h("code", {}, value),
-      button(value ? "Again" : "Point at it", pick, { "aria-label": label }));
-    return card(this.was ? "Change the pop-up" : "New pop-up",
+    const part = (label, value, pick) =>
+      h(
+        "div.picked",
+        { class: value && "done" },
+        h("span", {}, label),
+        h("code", {}, value),
+        button(value ? "Again" : "Point at it", pick, { "aria-label": label }),
+      );
+    return card(
+      this.was ? "Change the pop-up" : "New pop-up",
       note("A pop-up may come at any time. A run dismisses it when it is in the way, and reports that."),
       part("Its text", shows, () => this.pickShows()),
       part("The button that closes it", dismiss && Object.values(dismiss).flat().join(", "), () => this.pickDismiss()),
-      field("Name", input(this.name, (name) => (this.name = name))),
-      this.actions("pop-up", shows && dismiss));
+      field(
+        "Name",
+        input(this.name, (name) => (this.name = name)),
+      ),
+      this.actions("pop-up", shows && dismiss),
+    );
   }
 
   /** @returns {Mark[]} */
   marks() {
-    const parts = [["its text", this.entry.within], ["closes it", this.entry.dismiss?.box]];
+    const parts = [
+      ["its text", this.entry.within],
+      ["closes it", this.entry.dismiss?.box],
+    ];
     return parts.filter(([, at]) => at).map(([label, at]) => ({ at, label, tone: "chosen" }));
   }
 }

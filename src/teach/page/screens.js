@@ -20,7 +20,8 @@ export const allScreens = () => session.state.map?.screens ?? [];
 export const currentScreen = () => allScreens().find((screen) => screen.name === screens.current);
 
 /** @param {Named} object */
-export const kindOf = (object) => session.state.types.find((type) => type.name === object.entry.type?.toLowerCase())?.kind;
+export const kindOf = (object) =>
+  session.state.types.find((type) => type.name === object.entry.type?.toLowerCase())?.kind;
 
 /** Reads the screen, and follows the device from one screen of the map to the next. */
 export async function survey() {
@@ -38,7 +39,13 @@ export async function survey() {
 export const isWord = (text) => /\p{L}.*\p{L}/u.test(text) && !text.includes("${");
 
 /** A name that a sheet can hold. @param {string} text */
-export const nameFrom = (text) => text.replace(/[:~[\]]/g, " ").replace(/\s+/g, " ").trim().slice(0, 40).trim();
+export const nameFrom = (text) =>
+  text
+    .replace(/[:~[\]]/g, " ")
+    .replace(/\s+/g, " ")
+    .trim()
+    .slice(0, 40)
+    .trim();
 
 /** How a screen is known by a text. @param {Line} line */
 export const knownBy = (line) => ({ shows: line.text, within: grown(line.area, 16, 10) });
@@ -46,7 +53,9 @@ export const knownBy = (line) => ({ shows: line.text, within: grown(line.area, 1
 /** The text that looks most like a title: large, near the top, and with no number that may change. */
 export function title() {
   const top = (session.state.map?.size[1] ?? 0) * 0.25;
-  const lines = session.survey.lines.filter(({ text, sure, area }) => sure && isWord(text) && !/\d/.test(text) && area[1] < top);
+  const lines = session.survey.lines.filter(
+    ({ text, sure, area }) => sure && isWord(text) && !/\d/.test(text) && area[1] < top,
+  );
   const worth = (/** @type {Line} */ { area }) => area[3] - area[1] * 0.04;
   return lines.sort((a, b) => worth(b) - worth(a)).at(0);
 }
@@ -75,16 +84,29 @@ export function partsOf(entry) {
   return /** @type {[string, Box][]} */ (parts.filter(([, at]) => Array.isArray(at)));
 }
 
+/** How far the first key lies from its nearest neighbour. @param {Point[]} keys */
+const pitch = ([first, ...others]) => Math.min(120, ...others.map(([x, y]) => Math.hypot(x - first[0], y - first[1])));
+
 /** Where an object of the screen at hand is now, if it is anywhere. @param {Named} object @returns {Box | undefined} */
 export function placeOf({ name, entry }) {
   const found = session.survey.places.find(([screen, object]) => screen === screens.current && object === name);
   if (found) return grown(found[2], 8);
   if (entry.text || entry.icon || entry.right_of || entry.below) return undefined;
-  if (entry.keys && entry.within) return entry.within;
-  const parts = [entry.box, ...Object.values(entry.keys ?? {}), ...Object.values(entry.options ?? {}), entry.plus, entry.minus];
+  if (entry.keys === "read") return entry.within;
+  const parts = [
+    entry.box,
+    ...Object.values(entry.keys ?? {}),
+    ...Object.values(entry.options ?? {}),
+    entry.plus,
+    entry.minus,
+  ];
+  const reach = entry.keys ? pitch(Object.values(entry.keys)) / 2 : 16;
   const corners = parts.filter(Array.isArray).flatMap((at) => {
-    const [x, y, width, height] = at.length === 4 ? at : grown(at, entry.keys ? 32 : 16);
-    return [[x, y], [x + width, y + height]];
+    const [x, y, width, height] = at.length === 4 ? at : grown(at, reach);
+    return [
+      [x, y],
+      [x + width, y + height],
+    ];
   });
   return corners.length ? around(corners) : entry.within;
 }
@@ -127,9 +149,14 @@ export function screenChooser() {
   const names = allScreens().map(({ name }) => [name, name]);
   if (!currentScreen()) names.unshift(["", "Not in the map yet"]);
   const choose = (/** @type {string} */ name) => (screens.current = name);
-  return h("div.row.chooser", {},
+  return h(
+    "div.row.chooser",
+    {},
     h("label", {}, "Screen", select(screens.current, names, choose, { disabled: screens.held })),
-    button("+ Add screen", () => attempt("Adding the screen", () => survey().then(addScreen)), { disabled: screens.held }));
+    button("+ Add screen", () => attempt("Adding the screen", () => survey().then(addScreen)), {
+      disabled: screens.held,
+    }),
+  );
 }
 
 /** What stands in place of the picture while there is none to work on. */
@@ -137,7 +164,12 @@ export function obstacle() {
   const { rig, link, problems } = session.state;
   if (problems.length) {
     const again = button("I have mended it", () => attempt("Reading the project", () => order("state")));
-    return h("div.paper", {}, problems.slice(0, 5).map((problem) => finding(problem, "fault")), again);
+    return h(
+      "div.paper",
+      {},
+      problems.slice(0, 5).map((problem) => finding(problem, "fault")),
+      again,
+    );
   }
   if (link.is === "open") return undefined;
   if (session.doing.length) return h("p", {}, `${session.doing[0]}…`);
@@ -147,7 +179,11 @@ export function obstacle() {
   }
   const moves = rig.underRobot && !rig.simulated;
   return [
-    h("p", {}, moves ? "The robot will home, and then move over the device. Keep its way clear." : "The rig is not connected."),
+    h(
+      "p",
+      {},
+      moves ? "The robot will home, and then move over the device. Keep its way clear." : "The rig is not connected.",
+    ),
     button("Connect", connect, { class: "primary" }),
   ];
 }

@@ -30,7 +30,15 @@ import { h, redraw } from "./dom.js";
 export const session = {
   /** @type {State} */
   state: {
-    project: "", rig: null, rigFile: {}, map: null, maps: [], types: [], books: [], problems: [], link: { is: "closed" },
+    project: "",
+    rig: null,
+    rigFile: {},
+    map: null,
+    maps: [],
+    types: [],
+    books: [],
+    problems: [],
+    link: { is: "closed" },
   },
   /** @type {Survey} */
   survey: { lines: [], showing: [], places: [] },
@@ -101,8 +109,8 @@ export function attempt(label, work) {
 
 export async function stop() {
   stops += 1;
-  await post("stop", {}).then(() => order("state")).catch(complain);
-  tell("Stopped. The finger is up, and the rig is disconnected.", "warning");
+  const stopped = post("stop", {}).then(() => order("state"));
+  await stopped.then(() => tell("Stopped. The rig is disconnected.", "warning"), complain);
 }
 
 export const connect = () => attempt("Connecting", () => order("connect"));
@@ -113,7 +121,11 @@ export const problemsOf = (error) => (error instanceof Refusal ? error.problems 
 /** @param {unknown} error */
 export function complain(error) {
   const mends = error instanceof Refusal && error.rigFault && session.state.link.is === "open";
-  session.notice = { problems: problemsOf(error), tone: "fault", action: mends ? ["Connect again", connect] : undefined };
+  session.notice = {
+    problems: problemsOf(error),
+    tone: "fault",
+    action: mends ? ["Connect again", connect] : undefined,
+  };
   redraw();
 }
 
@@ -133,8 +145,11 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {Problem} problem @param {string} tone */
 export const finding = ({ message, place, help }, tone) =>
-  h(`div.finding.${tone}`, {}, h("div", {}, h("b", {}, sentence(message)), help && h("p", {}, sentence(help)),
-    place && h("small", {}, place)));
+  h(
+    `div.finding.${tone}`,
+    {},
+    h("div", {}, h("b", {}, sentence(message)), help && h("p", {}, sentence(help)), place && h("small", {}, place)),
+  );
 
 /** @param {string} a @param {string} b */
 export const sameName = (a, b) => a.trim().toLowerCase() === b.trim().toLowerCase();
@@ -159,10 +174,14 @@ const isTable = (value) => typeof value === "object" && value !== null && !Array
 /** Carries points and boxes to a map of another size. @param {any} value @param {Point} factors @returns {any} */
 function scaled(value, factors) {
   if (Array.isArray(value)) {
-    return value.map((item, i) => (typeof item === "number" ? Math.round(item * factors[i % 2]) : scaled(item, factors)));
+    return value.map((item, i) =>
+      typeof item === "number" ? Math.round(item * factors[i % 2]) : scaled(item, factors),
+    );
   }
   if (!isTable(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, it]) => [key, key === "settings" ? it : scaled(it, factors)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, it]) => [key, key === "settings" ? it : scaled(it, factors)]),
+  );
 }
 
 /** Lays a map's files over one another. @param {{ name: string, size: Point, files: unknown[] }} described */
@@ -170,30 +189,36 @@ function mapOf({ name, size, files }) {
   /** @type {GuiMap} */
   const map = { name, size, screens: [], keyboards: [], popups: [] };
   let own = size;
-  files.map(plain).reverse().forEach((written, index) => {
-    own = written.size ?? own;
-    const inherited = index < files.length - 1;
-    const file = inherited ? scaled(written, [size[0] / own[0], size[1] / own[1]]) : written;
-    const lay = (/** @type {Named[]} */ list, /** @type {Entry | undefined} */ entries) => {
-      for (const [name, entry] of Object.entries(entries ?? {})) {
-        const old = list.find((known) => sameName(known.name, name));
-        if (old) Object.assign(old, { name, inherited, entry: list === map.screens ? { ...old.entry, ...entry } : entry });
-        else list.push({ name, entry, inherited });
-      }
-    };
-    lay(map.keyboards, file.keyboard);
-    lay(map.popups, file.popup);
-    lay(map.screens, file.screen);
-    for (const screen of map.screens) lay((screen.objects ??= []), file.screen?.[screen.name]?.objects);
-  });
+  files
+    .map(plain)
+    .reverse()
+    .forEach((written, index) => {
+      own = written.size ?? own;
+      const inherited = index < files.length - 1;
+      const file = inherited ? scaled(written, [size[0] / own[0], size[1] / own[1]]) : written;
+      const lay = (/** @type {Named[]} */ list, /** @type {Entry | undefined} */ entries) => {
+        for (const [name, entry] of Object.entries(entries ?? {})) {
+          const old = list.find((known) => sameName(known.name, name));
+          if (old)
+            Object.assign(old, { name, inherited, entry: list === map.screens ? { ...old.entry, ...entry } : entry });
+          else list.push({ name, entry, inherited });
+        }
+      };
+      lay(map.keyboards, file.keyboard);
+      lay(map.popups, file.popup);
+      lay(map.screens, file.screen);
+      for (const screen of map.screens) lay((screen.objects ??= []), file.screen?.[screen.name]?.objects);
+    });
   return map;
 }
 
 /** The merge patch that makes one table into another. @param {Entry} old @param {Entry} fresh @returns {Entry} */
 export function difference(old, fresh) {
-  const keys = Object.keys({ ...old, ...fresh }).filter((key) => JSON.stringify(old[key]) !== JSON.stringify(fresh[key]));
+  const keys = Object.keys({ ...old, ...fresh }).filter(
+    (key) => JSON.stringify(old[key]) !== JSON.stringify(fresh[key]),
+  );
   const change = (/** @type {string} */ key) =>
-    isTable(old[key]) && isTable(fresh[key]) ? difference(old[key], fresh[key]) : fresh[key] ?? null;
+    isTable(old[key]) && isTable(fresh[key]) ? difference(old[key], fresh[key]) : (fresh[key] ?? null);
   return Object.fromEntries(keys.map((key) => [key, change(key)]));
 }
 

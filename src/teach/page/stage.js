@@ -21,7 +21,12 @@ import { session } from "./session.js";
 
 /** A shorter drag is a click, in the display's pixels. */
 const SLOP = 6;
-const CORNERS = [[0, 0], [1, 0], [1, 1], [0, 1]];
+const CORNERS = [
+  [0, 0],
+  [1, 0],
+  [1, 1],
+  [0, 1],
+];
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("picture"));
 /** @type {Staging} */
@@ -39,7 +44,8 @@ let hasPicture = false;
 const size = () => session.state.map?.size ?? [canvas.width, canvas.height];
 
 /** @param {Box} box @param {Point} point */
-export const holds = ([left, top, width, height], [x, y]) => x >= left && x <= left + width && y >= top && y <= top + height;
+export const holds = ([left, top, width, height], [x, y]) =>
+  x >= left && x <= left + width && y >= top && y <= top + height;
 
 /** @param {Box} box */
 export const centre = ([x, y, width = 0, height = 0]) => [Math.round(x + width / 2), Math.round(y + height / 2)];
@@ -56,7 +62,10 @@ export function around(points) {
 
 /** @param {Box} box @param {number} across */
 export const grown = ([x, y, width = 0, height = 0], across, down = across) =>
-  around([[x - across, y - down], [x + width + across, y + height + down]]);
+  around([
+    [x - across, y - down],
+    [x + width + across, y + height + down],
+  ]);
 
 /** The text that stands at a point. @param {Point} point */
 export const lineAt = (point) => session.survey.lines.find((line) => holds(grown(line.area, 6), point));
@@ -83,11 +92,17 @@ export const pickPoint = (hint) => pick(hint, (answer) => ({ click: answer }));
 
 /** @param {string} hint @returns {Promise<?Box>} */
 export const pickBox = (hint) =>
-  pick(hint, (answer) => ({ box: answer, click: (at) => [lineAt(at)].forEach((line) => line && answer(roomy(line.area))) }));
+  pick(hint, (answer) => ({
+    box: answer,
+    click: (at) => [lineAt(at)].forEach((line) => line && answer(roomy(line.area))),
+  }));
 
 /** @param {string} hint @returns {Promise<?import("./session.js").Line>} */
 export const pickText = (hint) =>
-  pick(hint, (answer) => ({ marks: foundTexts(), click: (at) => [lineAt(at)].forEach((line) => line && answer(line)) }));
+  pick(hint, (answer) => ({
+    marks: foundTexts(),
+    click: (at) => [lineAt(at)].forEach((line) => line && answer(line)),
+  }));
 
 export const cancelPick = () => question?.cancel();
 
@@ -114,7 +129,8 @@ function dragged(mark) {
   const { from, to, corner } = drag;
   const [x, y, width, height] = mark.at;
   if (corner) return around([to, [x + width * (1 - corner[0]), y + height * (1 - corner[1])]]);
-  const shifted = (/** @type {number} */ i) => Math.min(Math.max(mark.at[i] + to[i] - from[i], 0), size()[i] - mark.at[i + 2]);
+  const shifted = (/** @type {number} */ i) =>
+    Math.min(Math.max(mark.at[i] + to[i] - from[i], 0), size()[i] - mark.at[i + 2]);
   return [shifted(0), shifted(1), width, height];
 }
 
@@ -124,10 +140,15 @@ function drawMarks() {
   const under = marks.filter(({ at }) => pointer && !drag && at.length === 4 && holds(at, pointer));
   const hot = under.sort((a, b) => a.at[2] * a.at[3] - b.at[2] * b.at[3])[0];
   const one = (/** @type {Mark} */ mark) => {
-    const kind = mark.at.length === 4 ? "box" : "dot";
+    // The label of a wide box stands on its right, where it seldom hides the line above.
+    const kind = mark.at.length === 2 ? "dot" : mark.at[2] > size()[0] / 2 ? "box.wide" : "box";
     const grips = mark.move && CORNERS.map(([x, y]) => h("i", { style: `left:${x * 100}%;top:${y * 100}%` }));
-    return h(`div.${kind}.${mark.tone}`, { style: placed(dragged(mark)), class: mark === hot && "hot" },
-      mark.label && h("span", {}, mark.label), grips);
+    return h(
+      `div.${kind}.${mark.tone}`,
+      { style: placed(dragged(mark)), class: mark === hot && "hot" },
+      mark.label && h("span", {}, mark.label),
+      grips,
+    );
   };
   const pulled = drag?.far && !drag.held && drag;
   show(byId("marks"), [
@@ -149,20 +170,33 @@ export function drawStage(wanted) {
   show(byId("cover"), cover);
   show(byId("tools"), asking || staging.tools);
   show(byId("hint"), question ? "Esc cancels." : staging.hint);
-  show(byId("bubble"), bubble && h("div.bubble", {
-    key: String(bubble.at), style: placed(bubble.at), class: bubble.at[1] > size()[1] * 0.6 && "above",
-  }, bubble.content));
+  show(
+    byId("bubble"),
+    bubble &&
+      h(
+        "div.bubble",
+        {
+          key: String(bubble.at),
+          style: placed(bubble.at),
+          class: bubble.at[1] > size()[1] * 0.6 && "above",
+        },
+        bubble.content,
+      ),
+  );
   drawMarks();
 }
 
 /** @param {PointerEvent} event */
 function pointOf(event) {
   const { left, top, width, height } = canvas.getBoundingClientRect();
-  return around([[(event.clientX - left) / width * size()[0], (event.clientY - top) / height * size()[1]]]).slice(0, 2);
+  return around([[((event.clientX - left) / width) * size()[0], ((event.clientY - top) / height) * size()[1]]]).slice(
+    0,
+    2,
+  );
 }
 
 /** @param {Point} a @param {Point} b @param {number} pixels of the display */
-const isNear = (a, b, pixels) => Math.hypot(a[0] - b[0], a[1] - b[1]) * canvas.clientWidth / size()[0] <= pixels;
+const isNear = (a, b, pixels) => (Math.hypot(a[0] - b[0], a[1] - b[1]) * canvas.clientWidth) / size()[0] <= pixels;
 
 const surface = byId("marks");
 surface.onpointerdown = (/** @type {PointerEvent} */ event) => {
@@ -171,7 +205,13 @@ surface.onpointerdown = (/** @type {PointerEvent} */ event) => {
   const movable = question ? undefined : staging.marks?.find((mark) => mark.move);
   const [x, y, width, height] = movable?.at ?? [];
   const corner = CORNERS.find(([across, down]) => isNear(from, [x + width * across, y + height * down], 10));
-  drag = { from, to: from, far: false, corner, held: movable && (corner || holds(movable.at, from)) ? movable : undefined };
+  drag = {
+    from,
+    to: from,
+    far: false,
+    corner,
+    held: movable && (corner || holds(movable.at, from)) ? movable : undefined,
+  };
   surface.setPointerCapture(event.pointerId);
 };
 surface.onpointermove = (/** @type {PointerEvent} */ event) => {
@@ -202,7 +242,7 @@ let drawn = [];
 
 /** @param {?Blob} jpeg null if no frame has come in time */
 async function drawFrame(jpeg) {
-  const frame = jpeg && await createImageBitmap(jpeg).catch(() => null);
+  const frame = jpeg && (await createImageBitmap(jpeg).catch(() => null));
   if (frame) {
     if (canvas.width !== frame.width || canvas.height !== frame.height) {
       [canvas.width, canvas.height] = [frame.width, frame.height];
@@ -212,7 +252,8 @@ async function drawFrame(jpeg) {
     drawn.push(performance.now());
   }
   drawn = drawn.filter((time) => time > performance.now() - 2000);
-  show(byId("rate"), frame && `${Math.round(drawn.length / 2)} frames/s`);
+  const seconds = (performance.now() - drawn[0]) / 1000;
+  show(byId("rate"), frame && seconds > 1 && `${Math.round((drawn.length - 1) / seconds)} frames/s`);
   // A picture that has stopped must not pass for a live one. One that only waits for the robot may stay.
   const shows = Boolean(frame) || (hasPicture && session.doing.length > 0);
   if (hasPicture !== shows) redraw();
@@ -224,7 +265,9 @@ export async function showLivePicture() {
   let [last, view, drawing] = ["0", "", Promise.resolve()];
   for (;;) {
     const wanted = staging.raw ? "raw" : "screen";
-    const response = document.hidden ? null : await fetch(`frame/${wanted}/${wanted === view ? last : 0}`).catch(() => null);
+    const response = document.hidden
+      ? null
+      : await fetch(`frame/${wanted}/${wanted === view ? last : 0}`).catch(() => null);
     const jpeg = response?.status === 200 ? await response.blob().catch(() => null) : null;
     if (jpeg) [last, view] = [response?.headers.get("X-Frame") ?? "0", wanted];
     await drawing;
