@@ -5,7 +5,10 @@ import { ask, attempt, session, tell } from "./session.js";
 import { centre, holds, pickBox, pickPoint } from "./stage.js";
 
 /** @import { Entry, Point } from "./session.js" */
-/** @typedef {{ name: string, entry: Entry, typed: string }} Draft `typed` is a text that is not yet part of the entry. */
+/**
+ * @typedef {{ name: string, entry: Entry, typed: string }} Draft `typed` is a text that is not yet part of the
+ * entry.
+ */
 /** @typedef {(draft: Draft) => import("./dom.js").Child} Field */
 
 /** @param {Entry} entry @param {string} key @param {unknown} value */

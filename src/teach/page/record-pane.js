@@ -20,7 +20,10 @@ const form = {
   name: "",
   description: "",
 };
-/** @type {?{ test: { book: string, sheet: ?string, name: string }, old: ?string, run?: { status: string, reason: ?string, steps: Entry[] } }} */
+/**
+ * @type {?{ test: { book: string, sheet: ?string, name: string }, old: ?string, run?: { status: string, reason:
+ * ?string, steps: Entry[] } }}
+ */
 let saved = null;
 
 /** @param {KeyboardEvent} event */

@@ -119,7 +119,12 @@ function nearest(places, [x, y]) {
   return Object.keys(places).sort((a, b) => away(a) - away(b))[0];
 }
 
-/** Does what a click on an object means, or asks for the value. @param {Named} object @param {boolean} checking @param {Point} [at] */
+/**
+ * Does what a click on an object means, or asks for the value.
+ * @param {Named} object
+ * @param {boolean} checking
+ * @param {Point} [at]
+ */
 async function use(object, checking, at) {
   const [{ type, keys, options, gesture }, kind] = [object.entry, kindOf(object)];
   if (kind === "navigation" && checking) {
@@ -154,7 +159,11 @@ async function use(object, checking, at) {
   };
 }
 
-/** Each piece of work begins with a look, as the screen may have changed since the click. @param {string} label @param {() => Promise<unknown>} work */
+/**
+ * Each piece of work begins with a look, as the screen may have changed since the click.
+ * @param {string} label
+ * @param {() => Promise<unknown>} work
+ */
 function afterLook(label, work) {
   recording.prompt = null;
   return attempt(label, () => survey().then(work));

@@ -120,7 +120,13 @@ function simulated() {
   ];
 }
 
-/** @param {string} label @param {Entry} table @param {string} key @param {Plugged[] | undefined} found @param {string} example */
+/**
+ * @param {string} label
+ * @param {Entry} table
+ * @param {string} key
+ * @param {Plugged[] | undefined} found
+ * @param {string} example
+ */
 function pluggedField(label, table, key, found, example) {
   const offer = (/** @type {Plugged} */ { name, label }) =>
     button([name, label && h("small", {}, label)], () => (table[key] = name), {
@@ -193,7 +199,12 @@ const mark = (touching, keep) =>
 
 function places() {
   const own = theDraft();
-  /** @param {string} name @param {number[] | undefined} at @param {boolean} touching @param {(at: Point) => unknown} keep */
+  /**
+   * @param {string} name
+   * @param {number[] | undefined} at
+   * @param {boolean} touching
+   * @param {(at: Point) => unknown} keep
+   */
   const place = (name, at, touching, keep) =>
     h(
       "li",

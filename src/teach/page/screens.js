@@ -11,7 +11,10 @@ export const screens = {
   current: "",
   /** While something is being edited, the screen at hand stays. */
   held: false,
-  /** @type {((was: string[], now: string[]) => void)[]} Each is told of a new name for a screen, or a screen and object. */
+  /**
+   * @type {((was: string[], now: string[]) => void)[]} Each is told of a new name for a screen, or a screen and
+   * object.
+   */
   onRename: [],
 };
 let lastShowing = "";
