@@ -75,9 +75,14 @@ impl<'a> Run<'a> {
         Status::ALL.into_iter().filter(is_shown).collect()
     }
 
+    /// How many tests passed without comparing anything.
+    pub(super) fn idle(&self) -> usize {
+        self.tests.iter().filter(|test| test.checks_nothing()).count()
+    }
+
     /// As in `7 passed (1 with nothing checked), 2 failed`.
     pub fn totals(&self) -> String {
-        let idle = self.tests.iter().filter(|test| test.checks_nothing()).count();
+        let idle = self.idle();
         let total = |status: Status| match (status, self.count(status)) {
             (_, 0) => None,
             (Status::Passed, count) if idle > 0 => Some(format!("{count} passed ({idle} with nothing checked)")),

@@ -77,7 +77,7 @@ impl<'a> Runner<'a> {
                 }
             }
         }
-        if matches!(self.halt, Some(Halt::Run(Ending::Stopped(_)))) {
+        if matches!(self.halt, Some(Halt::Run(Ending::Stopped(_) | Ending::Interrupted))) {
             schedule.close();
         }
     }

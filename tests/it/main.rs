@@ -3,6 +3,7 @@
 
 mod adapter;
 mod connections;
+mod daily;
 mod example;
 mod finding;
 mod house;
@@ -11,6 +12,8 @@ mod models;
 mod night;
 mod objects;
 mod ocr_model;
+#[cfg(unix)]
+mod operator;
 mod reading;
 mod rig;
 mod running;

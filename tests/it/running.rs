@@ -27,7 +27,7 @@ Code = { type = "keypad", secret = true, keys = { "7" = [69, 372], "8" = [183, 3
 
 /// The rows of every table here. A test is its name, its sequence, and its cells for the rows from 7 on:
 /// Keys, the mode, Display, Display again, and Keys again.
-fn table(tests: &[[&str; 7]]) -> String {
+pub fn table(tests: &[[&str; 7]]) -> String {
     let row = |names: &str, index: Option<usize>, setup: &str| {
         let cells: Vec<&str> = tests.iter().map(|test| index.map_or("", |index| test[index])).collect();
         format!("{names}|{setup}|{}\n", cells.join("|"))
@@ -49,11 +49,11 @@ fn table(tests: &[[&str; 7]]) -> String {
     .concat()
 }
 
-const BOTH: &str = "Calc:enter⏎Calc:result";
-const RIGHT: [&str; 7] = ["right", BOTH, "7*6=", "CHK", "42", "", ""];
-const WRONG: [&str; 7] = ["wrong", BOTH, "7*6=", "CHK", "43", "<<min 40>>", "8"];
+pub const BOTH: &str = "Calc:enter⏎Calc:result";
+pub const RIGHT: [&str; 7] = ["right", BOTH, "7*6=", "CHK", "42", "", ""];
+pub const WRONG: [&str; 7] = ["wrong", BOTH, "7*6=", "CHK", "43", "<<min 40>>", "8"];
 
-fn project(sheets: &[(&str, &str)]) -> Project {
+pub fn project(sheets: &[(&str, &str)]) -> Project {
     let project = Project::new("rig = \"rig.toml\"\ntimeout_s = 1.5\ncall_timeout_s = 1");
     project.write("gui-maps/phone.toml", MAP);
     project.write("rig.toml", "[sim]");
@@ -62,7 +62,7 @@ fn project(sheets: &[(&str, &str)]) -> Project {
 }
 
 /// `name status` of each test that came to an end, in that order.
-fn results(project: &Project) -> Vec<String> {
+pub fn results(project: &Project) -> Vec<String> {
     let tests = project.events("out", "test-selected");
     let result = |end: &Value| {
         format!("{} {}", tests[end["test"].as_u64().unwrap() as usize]["name"], end["status"]).replace('"', "")
@@ -71,7 +71,7 @@ fn results(project: &Project) -> Vec<String> {
 }
 
 /// The cells of the steps on objects that one test made.
-fn cells(project: &Project, test: usize) -> String {
+pub fn cells(project: &Project, test: usize) -> String {
     let steps =
         project.events("out", "step").into_iter().filter(|step| step["test"] == test && step["object"].is_string());
     let address = |cell: &Value| {
@@ -96,7 +96,7 @@ fn after_a_failure_the_checks_are_read_nothing_is_pressed_and_the_teardown_runs(
 
 #[test]
 fn every_report_tells_the_same_story_and_keeps_text_as_text() {
-    let markup = ["<b>&\u{1}", BOTH, "7", "CHK", "=1+1</td><script>", "", ""];
+    let markup = ["<i>&\u{1}", BOTH, "7", "CHK", "=1+1</td><script>", "", ""];
     let idle = ["idle", "Calc:enter", "7", "", "", "", ""];
     let project = project(&[("Summary", &table(&[idle, markup, RIGHT]))]);
     project
@@ -114,7 +114,7 @@ fn every_report_tells_the_same_story_and_keeps_text_as_text() {
     assert!(image::open(project.path(attachment)).unwrap().height() >= 400);
     let page = project.read("out/index.html");
     assert!(page.contains("passed, nothing checked") && page.contains("1.4"));
-    assert!([junit, page].iter().all(|text| !text.contains("<script>") && !text.contains("<b>&")));
+    assert!([junit, page].iter().all(|text| !text.contains("<script>") && !text.contains("<i>")));
     assert_eq!(project.cell("out/results.xlsx", "Summary (2)!F10"), "=1+1</td><script>\nsaw: 7");
     assert_eq!(project.cell("out/results.xlsx", "Summary (2)!E1"), "idle\npassed, nothing checked");
 }

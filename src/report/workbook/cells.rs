@@ -1,6 +1,6 @@
 //! Colours, and rows of cells. Every text is written as a string, so one that begins with `=` stays text.
 
-use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Url, Worksheet, XlsxError};
+use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, FormatUnderline, Url, Worksheet, XlsxError};
 
 use crate::journal::{Status, Step, StepKind};
 use crate::report::TestResult;
@@ -67,7 +67,7 @@ impl Fill {
     }
 
     pub fn format(self, bold: bool) -> Format {
-        let format = Format::new().set_text_wrap().set_align(FormatAlign::Top).set_align(FormatAlign::Left);
+        let format = Format::new().set_text_wrap().set_align(FormatAlign::VerticalCenter).set_align(FormatAlign::Left);
         let format = format.set_border(FormatBorder::Thin).set_border_color(0xD9D9D9);
         let format = if bold { format.set_bold() } else { format };
         format.set_background_color(self.colours().0).set_font_color(self.ink())
@@ -108,12 +108,16 @@ impl Cell {
                 return Ok(String::new());
             }
             Cell::Link(text, Some(url)) if row < LAST_ROW_WITH_LINKS => {
-                let format = plain.set_font_color(0x1A5FB4).set_underline(rust_xlsxwriter::FormatUnderline::Single);
+                let format = plain.set_font_color(0x1A5FB4).set_underline(FormatUnderline::Single);
                 sheet.write_url_with_format(row, column, Url::new(url).set_text(cut(&text, 255)), &format)?;
                 return Ok(text);
             }
             Cell::Marked(pieces, fill) => {
-                let fonts = [Format::new(), Format::new().set_bold().set_font_color(fill.ink())];
+                // A minus or a dot is too small to stand out by its colour alone.
+                let fonts = [
+                    Format::new(),
+                    Format::new().set_bold().set_underline(FormatUnderline::Single).set_font_color(fill.ink()),
+                ];
                 let text: String = pieces.iter().map(|(text, _)| text.as_str()).collect();
                 if pieces.iter().any(|(text, marked)| *marked && !text.is_empty()) {
                     let pieces: Vec<_> =

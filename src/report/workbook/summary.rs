@@ -15,15 +15,16 @@ use crate::report::words::{expected_and_seen, subject, title};
 use crate::report::{Comparison, Run, TestResult};
 use crate::vision::Picture;
 
-const COLUMNS: [(&str, u8); 8] = [
+const COLUMNS: [(&str, u8); 9] = [
     ("Result", 14),
-    ("Test", 26),
+    ("Test", 24),
     ("Cell", 18),
-    ("Expected", 18),
-    ("Seen", 18),
-    ("Object and cause", 30),
-    ("What the camera saw", 34),
-    ("Whole screen", 24),
+    ("Expected", 16),
+    ("Seen", 16),
+    ("Object and cause", 26),
+    ("What the camera saw", 30),
+    ("Whole screen", 22),
+    ("Last seconds", 15),
 ];
 const LAST_COLUMN: u16 = COLUMNS.len() as u16 - 1;
 /// In pixels.
@@ -117,14 +118,11 @@ fn write_finding(
     let screen = culprit.filter(|_| place < MOST_SCREENS).and_then(|step| marked_screen(step, folder));
     let link =
         |text: &str, file: &Option<String>| Some(Cell::Link(text.into(), Some(format!("file:///{}", file.as_ref()?))));
-    let film = culprit.and_then(|step| link("the last seconds", &step.clip));
+    let film = culprit.and_then(|step| link("watch", &step.clip));
     let far_screen = culprit.filter(|_| screen.is_none()).and_then(|step| link("open", &step.screen));
-    // The link to the film stands above the crop.
-    let above_crop = if film.is_some() { 20 } else { 0 };
-    let pictures = [(6, crop, CROP_HEIGHT, above_crop), (7, screen, SCREEN_HEIGHT, 0)].into_iter();
-    let pictures: Vec<_> = pictures
-        .filter_map(|(column, image, height, top)| Some((column, fitted(image?, column, height), top)))
-        .collect();
+    let pictures = [(6, crop, CROP_HEIGHT), (7, screen, SCREEN_HEIGHT)].into_iter();
+    let pictures: Vec<_> =
+        pictures.filter_map(|(column, image, height)| Some((column, fitted(image?, column, height)))).collect();
     let cells = [
         Cell::status(test.status()),
         Cell::text(format!("{}\n{}", title(test.info), test.info.description).trim_end()),
@@ -132,12 +130,14 @@ fn write_finding(
         Cell::Marked(expected, Fill::Green),
         Cell::Marked(seen, Fill::Red),
         Cell::Text(cause.into_iter().chain(more).collect::<Vec<_>>().join("\n")),
-        film.unwrap_or(Cell::text("")),
+        Cell::text(""),
         far_screen.unwrap_or(Cell::text("")),
+        film.unwrap_or(Cell::text("")),
     ];
-    list.add(cells, pictures.iter().map(|(_, (_, height), top)| top + height + 2 * MARGIN).max().unwrap_or(0))?;
-    for (column, (image, _), top) in pictures {
-        list.sheet.insert_image_with_offset(list.row, column, &image, MARGIN, MARGIN + top)?;
+    let tallest = pictures.iter().map(|(_, (_, height))| *height).max().unwrap_or(0);
+    list.add(cells, tallest + 2 * MARGIN)?;
+    for (column, (image, height)) in pictures {
+        list.sheet.insert_image_with_offset(list.row, column, &image, MARGIN, MARGIN + (tallest - height) / 2)?;
     }
     Ok(())
 }
