@@ -20,6 +20,6 @@ mod running;
 mod scripts;
 mod studio;
 mod support;
-mod video;
 mod teach;
+mod video;
 mod writeback;

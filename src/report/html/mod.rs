@@ -61,6 +61,10 @@ impl<'a> Index<'a> {
         matches!(self.files, Files::Inside(_))
     }
 
+    fn leaves_steps_out(&self) -> bool {
+        self.pages.is_some() && self.run.tests.iter().any(|test| test.status().is_good() && self.link(test).is_none())
+    }
+
     fn card(&self, test: &'a TestResult) -> Card<'a> {
         Card {
             run: self.run,
