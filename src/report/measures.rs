@@ -32,7 +32,7 @@ impl Measure<'_> {
     pub fn spread(&self) -> Option<[f64; 3]> {
         let readings = || self.readings.iter().copied();
         let mean = readings().sum::<f64>() / self.readings.len() as f64;
-        Some([readings().reduce(f64::min)?, (mean * 1000.0).round() / 1000.0, readings().reduce(f64::max)?])
+        Some([readings().reduce(f64::min)?, (mean * 1e6).round() / 1e6, readings().reduce(f64::max)?])
     }
 }
 

@@ -99,12 +99,7 @@ impl Cell {
         let plain = Fill::None.format(false);
         let (text, format) = match self {
             Cell::Number(number, code) => {
-                sheet.write_number_with_format(
-                    row,
-                    column,
-                    number,
-                    &plain.set_num_format(code).set_align(FormatAlign::Right),
-                )?;
+                sheet.write_number_with_format(row, column, number, &plain.set_num_format(code))?;
                 return Ok(String::new());
             }
             Cell::Link(text, Some(url)) if row < LAST_ROW_WITH_LINKS => {

@@ -70,7 +70,7 @@ impl<'a> Tabs<'a> {
             ("Result", 14),
             ("Workbook", 30),
             ("Cell", 20),
-            ("Test", 20),
+            ("Test", 28),
             ("Description", 44),
             ("Tags", 14),
             ("Seconds", 11),
