@@ -1,17 +1,16 @@
 //! Learns which small parts of a wide picture never stand still, such as a spinner, so that the rest can be judged.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use image::imageops::replace;
 
-use crate::base::{Rect, Time};
+use crate::base::Rect;
 use crate::rig::Fresh;
 use crate::vision::{Picture, changed_tiles, differs};
 
-/// So many changes in so short a time: faster than anything blinks, since a blinking text must not count as absent.
+/// So many changes in so many frames: more than a blinking text makes, which must not count as absent.
 const CHANGES: usize = 5;
-const WITHIN: Duration = Duration::from_millis(700);
+const FRAMES: usize = 7;
 /// More than this is the screen itself moving.
 const LARGEST_SHARE: f32 = 0.15;
 const FRINGE: f32 = 16.0;
@@ -19,7 +18,8 @@ const FRINGE: f32 = 16.0;
 pub struct Restless {
     area: Rect,
     learning: bool,
-    changes: VecDeque<(Time, Vec<Rect>)>,
+    /// The tiles that changed in each of the last frames.
+    changes: VecDeque<Vec<Rect>>,
     ignored: Vec<Rect>,
 }
 
@@ -30,18 +30,20 @@ impl Restless {
 
     /// Takes each frame with the one before it.
     pub fn is_still(&mut self, previous: &Fresh, frame: &Fresh) -> bool {
-        self.changes.retain(|(when, _)| frame.exposed - *when <= WITHIN);
         let still = !differs(&previous.picture, &frame.picture, self.area);
         if !self.learning {
             return still;
         }
-        if !still {
-            self.changes.push_back((frame.exposed, changed_tiles(&previous.picture, &frame.picture, self.area)));
-        }
+        self.changes.push_front(if still {
+            Vec::new()
+        } else {
+            changed_tiles(&previous.picture, &frame.picture, self.area)
+        });
+        self.changes.truncate(FRAMES);
         let mut tiles: Vec<Rect> = Vec::new();
-        for tile in self.changes.iter().flat_map(|(_, tiles)| tiles) {
+        for tile in self.changes.iter().flatten() {
             // A spinner's head visits one tile after another, so a neighbour's changes count too.
-            let near = |(_, tiles): &&(Time, Vec<Rect>)| tiles.iter().any(|other| other.grown(1.0).overlaps(*tile));
+            let near = |tiles: &&Vec<Rect>| tiles.iter().any(|other| other.grown(1.0).overlaps(*tile));
             if !tiles.contains(tile) && self.changes.iter().filter(near).count() >= CHANGES {
                 tiles.push(*tile);
             }

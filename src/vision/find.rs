@@ -173,7 +173,9 @@ impl Reader {
         // A text of about the right length that the engine cannot make out at all may be the one.
         let illegible = |(reading, best): &&(Reading, Candidate)| {
             let poor = weakness(&reading.strip).is_some() && best.score < -0.6 * best.glyphs.len() as f32;
-            poor && best.glyphs.iter().filter(|glyph| glyph.is_alphanumeric()).count() >= 4
+            // Nothing so low is a word: it is a row of dots, or a dashed line.
+            poor && reading.strip.text.height() > 7
+                && best.glyphs.iter().filter(|glyph| glyph.is_alphanumeric()).count() >= 4
                 && (2 * wanted.len() / 3..=3 * wanted.len() / 2).contains(&best.glyphs.len())
         };
         let illegible = pieces.iter().flat_map(|piece| &piece.read).find(illegible);
@@ -222,8 +224,12 @@ impl Reader {
             Outcome::Passed => Ok(true),
             _ if is_number && likely(leader) && leader.objection.is_none() && !contested() => Ok(true),
             _ if !is_number && (likely(leader) || wanted.len() > 3 && likely(favourite)) => Ok(true),
-            // A mark that is unlike every glyph is an icon.
-            _ if wanted.len() <= 2 && !could_be_it => Ok(false),
+            // A mark that is unlike every glyph is an icon, and a word that shares less than half is another.
+            _ if !could_be_it
+                && (wanted.len() <= 2 || 2 * strsim::generic_levenshtein(&seen, &wanted.to_vec()) > wanted.len()) =>
+            {
+                Ok(false)
+            }
             Outcome::Unreadable => Err(verdict.why.unwrap_or_default()),
             Outcome::Failed if small && seen.len() < wanted.len() && letters(&seen) == letters(wanted) => {
                 Err(format!("too small: \"{}\" may have lost a mark", leader.text))

@@ -3,7 +3,7 @@
 use super::field::{Field, weakness};
 use super::lattice::{Lattice, Step, drawn_as};
 use super::reading::{Candidate, Reading, drawn_alike};
-use super::shape::differs_only_in_size;
+use super::shape::{differs_only_in_size, plain};
 use super::{Picture, Reader};
 use crate::base::{Outcome, Rect, Value, Verdict, glyphs};
 
@@ -13,6 +13,8 @@ const TO_PASS: f32 = 1.1;
 const TO_CAPTURE: f32 = 1.4;
 const TO_FAIL: f32 = 3.0;
 const TO_SKIP_VIEWS: f32 = 3.0;
+/// The same, to pass over a reading with a minus or an accent more. Blur takes those from a picture first.
+const TO_RULE_OUT_MARK: f32 = 3.5;
 /// How far the ink may overrule the engine.
 const MOST_OVERRULED: f32 = 3.0;
 
@@ -148,6 +150,23 @@ fn share_out(lines: &[Reading], text: Vec<char>) -> Option<Vec<Vec<char>>> {
     Some(shares)
 }
 
+/// The readings that have a faint mark more than the leader, and are not far enough behind it. The ink's objections
+/// do not count against them, since it is the ink that would be lacking.
+fn with_lost_mark(lines: &[Reading], rivals: &[Rival]) -> Vec<Rival> {
+    let leader = &rivals[0];
+    let bare = |rival: &Rival| spelling(&rival.text).into_iter().map(plain).collect::<Vec<char>>();
+    let accents = |rival: &Rival| rival.text.chars().filter(|glyph| plain(*glyph) != *glyph).count();
+    let accented = |rival: &&Rival| is_grainy(lines) && accents(rival) > accents(leader) && bare(rival) == bare(leader);
+    let mut marked: Vec<Rival> = rivals.iter().filter(accented).cloned().collect();
+    if let ([line], true) = (lines, leader.text.starts_with(|glyph: char| glyph.is_ascii_digit())) {
+        let negative = format!("-{}", leader.text);
+        let behind = line.score(&spelling(&leader.text)) - line.score(&spelling(&negative));
+        marked.push(Rival { text: negative, score: leader.score - behind, objection: None });
+    }
+    marked.retain(|rival| leader.score - rival.score < TO_RULE_OUT_MARK);
+    marked
+}
+
 /// The verdict, and the lead on which it rests.
 fn decide(lines: &[Reading], rivals: &[Rival], value: &Value) -> (Verdict, f32) {
     let leader = &rivals[0];
@@ -189,6 +208,9 @@ fn decide(lines: &[Reading], rivals: &[Rival], value: &Value) -> (Verdict, f32) 
         return doubt(format!("it could be \"{}\" or \"{}\"", leader.text, opponent.text));
     }
     let spelt = spelling(&leader.text);
+    if let Some(marked) = with_lost_mark(lines, rivals).into_iter().find(|marked| holds && !accepts(marked)) {
+        return doubt(format!("it could be \"{}\" or \"{}\"", leader.text, marked.text));
+    }
     let confidence = leader.score / (spelt.len() as f32 + 2.0).sqrt();
     let least = match holds {
         true if is_grainy(lines) => -1.25,

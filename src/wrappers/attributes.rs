@@ -13,7 +13,7 @@ const NAMES: [&str; 8] = ["visible", "enabled", "checked", "colour", "x", "y", "
 /// How far a place or a size may be off unless the cell says, in screen units.
 const TOLERANCE: f32 = 4.0;
 /// A text with less than the first share of the screen's usual contrast is greyed out; with more than the second, not.
-const GREYED: (f32, f32) = (0.5, 0.62);
+const GREYED: (f32, f32) = (0.62, 0.72);
 
 #[derive(Clone, Copy)]
 enum Attribute {

@@ -10,5 +10,5 @@ mod tick_box;
 pub use caret::remove_caret;
 pub use cells::{Cell, Silhouette};
 pub use guards::{Objection, objection};
-pub use letters::{differs_only_in_size, width_of};
+pub use letters::{differs_only_in_size, plain, width_of};
 pub use tick_box::remove_tick_box;

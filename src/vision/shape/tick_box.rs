@@ -6,18 +6,10 @@ use crate::vision::strip::Strip;
 
 /// The strip without the box that it begins with, if it does.
 pub fn remove_tick_box(strip: Strip, layout: &Layout) -> Strip {
-    let text = strip.text;
-    let column = |x: i32| strip.smooth.peak(Bounds::new(x..x + 1, text.rows()));
-    let search = text.left + text.height() / 2..(text.left + text.height() * 3 / 2).min(text.right - text.height() / 2);
-    let Some(gap) = search.into_iter().find(|&x| column(x) < 0.4 && column(x) <= column(x + 1)) else { return strip };
-    let inked = |bounds: Bounds| Bounds::around(bounds.points().filter(|&(x, y)| strip.smooth.at(x, y) >= 0.4));
-    let (Some(first), Some(label)) = (inked(Bounds { right: gap, ..text }), inked(Bounds { left: gap, ..text })) else {
+    let Some(gap) = after_faint_or_coloured_box(&strip, layout).or_else(|| after_plain_box(&strip, layout)) else {
         return strip;
     };
-    let square = first.height() >= 11 && (0.85..1.2).contains(&(first.width() as f32 / first.height() as f32));
-    if !(square && (fills_corners(&strip.smooth, first) || has_own_colour(&strip, layout, [first, label]))) {
-        return strip;
-    }
+    let Some(label) = inked(&strip, Bounds { left: gap, ..strip.text }) else { return strip };
     let mut rest = strip.clone();
     for (x, y) in (Bounds { right: gap, ..rest.ink.bounds() }).points() {
         (*rest.ink.at_mut(x, y), *rest.smooth.at_mut(x, y)) = (0.0, 0.0);
@@ -26,6 +18,33 @@ pub fn remove_tick_box(strip: Strip, layout: &Layout) -> Strip {
         Some(()) => Strip { line: rest.text.rows(), ..rest },
         None => strip,
     }
+}
+
+fn inked(strip: &Strip, bounds: Bounds) -> Option<Bounds> {
+    Bounds::around(bounds.points().filter(|&(x, y)| strip.smooth.at(x, y) >= 0.4))
+}
+
+/// The column after a start that is as long as a box, and far fainter or more colourful than the label.
+fn after_faint_or_coloured_box(strip: &Strip, layout: &Layout) -> Option<i32> {
+    let text = strip.text;
+    let label = hue(strip, layout, Bounds { left: text.left + text.height(), ..text }.points());
+    let is_coloured = |x: &i32| apart(hue(strip, layout, Bounds::new(*x..x + 1, text.rows()).points()), label) > 18.0;
+    let is_faint = |x: &i32| strip.smooth.peak(Bounds::new(*x..x + 1, text.rows())) < 0.36;
+    let start = || (text.left..text.right - text.height()).take(text.height() as usize * 3 / 2);
+    let coloured = start().skip_while(|x| *x < text.left + 3 && !is_coloured(x)).take_while(is_coloured).last();
+    let ends = [start().take_while(is_faint).last().map(|x| x - 1), coloured.map(|x| x + 1)];
+    ends.into_iter().flatten().find(|end| (5..=12).contains(&(10 * (end - text.left) / text.height().max(1))))
+}
+
+/// The column after a square that is framed all round, or has a colour of its own.
+fn after_plain_box(strip: &Strip, layout: &Layout) -> Option<i32> {
+    let text = strip.text;
+    let column = |x: i32| strip.smooth.peak(Bounds::new(x..x + 1, text.rows()));
+    let search = text.left + text.height() / 2..(text.left + text.height() * 3 / 2).min(text.right - text.height() / 2);
+    let gap = search.into_iter().find(|&x| column(x) < 0.4 && column(x) <= column(x + 1))?;
+    let (first, label) = (inked(strip, Bounds { right: gap, ..text })?, inked(strip, Bounds { left: gap, ..text })?);
+    let square = first.height() >= 11 && (0.85..1.2).contains(&(first.width() as f32 / first.height() as f32));
+    (square && (fills_corners(&strip.smooth, first) || has_own_colour(strip, layout, [first, label]))).then_some(gap)
 }
 
 /// No letter has ink all along its four sides.
@@ -44,10 +63,19 @@ fn fills_corners(ink: &Plane, bounds: Bounds) -> bool {
 fn has_own_colour(strip: &Strip, layout: &Layout, parts: [Bounds; 2]) -> bool {
     let [first, label] = parts.map(|part| {
         let inked = part.points().filter(|&(x, y)| strip.smooth.at(x, y) >= 0.5);
-        let pixels = inked.filter_map(|(x, y)| {
-            layout.picture.image.get_pixel_checked((x + strip.room.left) as u32, (y + strip.room.top) as u32)
-        });
-        [0, 2].map(|channel| mean(pixels.clone().map(|pixel| f32::from(pixel[channel]) - f32::from(pixel[1]))))
+        hue(strip, layout, inked)
     });
-    (first[0] - label[0]).hypot(first[1] - label[1]) > 25.0
+    apart(first, label) > 25.0
+}
+
+/// The mean of red and of blue against green.
+fn hue(strip: &Strip, layout: &Layout, points: impl Iterator<Item = (i32, i32)> + Clone) -> [f32; 2] {
+    let pixels = points.filter_map(|(x, y)| {
+        layout.picture.image.get_pixel_checked((x + strip.room.left) as u32, (y + strip.room.top) as u32)
+    });
+    [0, 2].map(|channel| mean(pixels.clone().map(|pixel| f32::from(pixel[channel]) - f32::from(pixel[1]))))
+}
+
+fn apart(a: [f32; 2], b: [f32; 2]) -> f32 {
+    (a[0] - b[0]).hypot(a[1] - b[1])
 }

@@ -1,7 +1,7 @@
 //! Case, accents and look-alikes, told by the heights, widths and dots of letters.
 
 use super::{Line, Objection, deepest_dip};
-use crate::vision::plane::{Bounds, quantile};
+use crate::vision::plane::Bounds;
 use crate::vision::shape::cells::Cell;
 use crate::vision::shape::letters::{Kind, differs_only_in_size};
 
@@ -53,9 +53,7 @@ impl Line<'_> {
     /// Height tells `c` from `C` and `u` from `ü`.
     pub(super) fn wrong_height(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
-        // The outer columns may hold the edge of a taller neighbour.
-        let tops = self.ink.columns[cell.columns.clone()].iter().flat_map(|column| column.reach).map(|reach| reach.0);
-        let height = self.base(cell) - quantile(tops, if self.kinds[index] == Kind::Short { 0.25 } else { 0.1 });
+        let height = self.own_height(index);
         let tall = self.usual_height(Kind::Tall, index);
         let short = self.usual_height(Kind::Short, index);
         // From 0 at the height of `x` to 1 at that of a capital.

@@ -73,13 +73,30 @@ impl<'a> Line<'a> {
         ((self.base(cell) - cell.bottom) / self.size, (self.base(cell) - cell.top) / self.size)
     }
 
+    /// Without the edge of a taller neighbour, which the outer columns may hold: the bar of a `T` covers a third of
+    /// the small letter after it.
+    fn own_height(&self, index: usize) -> f32 {
+        let (cell, is_short) = (&self.cells[index], self.kinds[index] == Kind::Short);
+        let covered = if is_short && self.is_overhung(index) { cell.columns.len() / 3 } else { 0 };
+        let tops = self.ink.columns[cell.columns.clone()][covered..].iter().flat_map(|column| column.reach);
+        self.base(cell) - quantile(tops.map(|reach| reach.0), if is_short { 0.25 } else { 0.1 })
+    }
+
+    fn is_overhung(&self, index: usize) -> bool {
+        index > 0 && "TYVWFf".contains(self.text[index - 1])
+    }
+
     /// Of the glyphs of a kind, but for one. Those whose case the engine had to guess count only if they are all.
     fn usual_height(&self, kind: Kind, except: usize) -> Option<f32> {
         let all: Vec<usize> =
             (0..self.text.len()).filter(|&index| index != except && self.kinds[index] == kind).collect();
         let sure: Vec<usize> = all.iter().copied().filter(|&index| !differs_only_in_size(self.text[index])).collect();
         let chosen = if sure.is_empty() { all } else { sure };
-        let heights = || chosen.iter().map(|&index| self.base(&self.cells[index]) - self.cells[index].top);
+        let height = |&index: &usize| match kind == Kind::Short && self.is_overhung(index) {
+            true => self.own_height(index),
+            false => self.base(&self.cells[index]) - self.cells[index].top,
+        };
+        let heights = || chosen.iter().map(height);
         (!chosen.is_empty()).then(|| (quantile(heights(), 0.49) + quantile(heights(), 0.51)) / 2.0)
     }
 
