@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anstream::println;
 
 use super::{Ending, Exit};
-use crate::base::{Problem, Problems, shown_path, write_atomically};
+use crate::base::{Problem, Problems, Settings, shown_path, write_atomically};
+use crate::vision::model_is_recommended;
 
 macro_rules! embedded {
     ($($path:literal),* $(,)?) => {
@@ -57,5 +58,10 @@ pub(super) fn run(args: Args) -> Ending {
     println!("The example project is in {}. It runs on two simulated phones; from that folder:", shown_path(&args.dir));
     println!("\n    tapsheet run workbooks/calculator.xlsx    # five tests, to open in Excel and read first");
     println!("    tapsheet run workbooks/suite.xlsx         # all of them");
+    if model_is_recommended(&Settings::default()) {
+        println!(
+            "    tapsheet ocr-model install                # recommended: with it, fewer checks end as unreadable"
+        );
+    }
     Ok(Exit::Passed)
 }
