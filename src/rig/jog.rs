@@ -54,8 +54,8 @@ impl Jog {
             Some(homed) => homed.robot,
             None => self.hardware.robot(&entry)?,
         };
-        super::unhomed::vouch_for(&entry)?;
         let traits = robot.connect()?;
+        super::unhomed::vouch_for(&entry)?;
         let home = robot.home().inspect_err(|_| _ = robot.halt())?;
         self.homed = Some(Homed { robot, gate: HandGate::new(home, traits.travel), home, at: home });
         Ok(())

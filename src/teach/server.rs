@@ -29,6 +29,7 @@ const FILES: &[(&str, &str, &str)] = &[
     ("stage.js", SCRIPT, include_str!("page/stage.js")),
     ("screens.js", SCRIPT, include_str!("page/screens.js")),
     ("rig-pane.js", SCRIPT, include_str!("page/rig-pane.js")),
+    ("rig-draft.js", SCRIPT, include_str!("page/rig-draft.js")),
     ("jog.js", SCRIPT, include_str!("page/jog.js")),
     ("map-pane.js", SCRIPT, include_str!("page/map-pane.js")),
     ("object-editor.js", SCRIPT, include_str!("page/object-editor.js")),

@@ -2,53 +2,12 @@
 
 import { button, card, field, h, input, note, remover, row, select, tick } from "./dom.js";
 import { finger, jogByKey, jogPad } from "./jog.js";
+import { addDevice, CLEARANCE_MM, CORNERS, save, saveRobot, theDraft } from "./rig-draft.js";
 import { ask, attempt, connect, finding, order, problemsOf, Refusal, session, tell } from "./session.js";
 
 /** @import { Entry, Point, Problem } from "./session.js" */
 /** @typedef {{ name: string, label: string }} Plugged */
 
-const CORNERS = ["Top left", "Top right", "Bottom right", "Bottom left"];
-/** Travel off the screen keeps this far above the glass, which clears a usual case. */
-const CLEARANCE_MM = 4;
-
-/** What the rig file says of a device, or would. @param {string} [name] */
-function draftOf(name) {
-  const { robot = {}, camera = {}, device = {} } = session.state.rigFile;
-  const own = name ?? Object.keys(device).find((known) => known === session.state.rig?.device) ?? "A";
-  const entry = device[own] ?? {};
-  const heights = [entry.glass_z].flat();
-  return {
-    name: own,
-    map: String(entry.map ?? "device"),
-    pixels: ["", ""],
-    connect: String(entry.connect ?? ""),
-    /** @type {Entry} */
-    robot: {
-      kind: robot.kind ?? "grbl",
-      port: robot.port ?? "",
-      baud: robot.baud ?? 115200,
-      homing: robot.homing ?? true,
-    },
-    /** @type {Entry} */
-    camera: { source: "", ...(entry.camera ?? camera) },
-    /** @type {number | undefined} */
-    glass: heights[0],
-    tilted: heights.length === 4,
-    /** @type {(Point | undefined)[]} With the height of the glass there. */
-    corners: CORNERS.map((_, i) => entry.robot_corners && [...entry.robot_corners[i], heights[i] ?? heights[0]]),
-    /** @type {Record<string, Point>} */
-    keys: { ...entry.keys },
-    newKey: "",
-    /** @type {Point | undefined} */
-    park: robot.park,
-    clearance: "",
-  };
-}
-
-/** @type {?ReturnType<typeof draftOf>} */
-let draft = null;
-/** @type {string | undefined} The device that was at hand when the draft was begun. */
-let draftFor;
 let chosen = "";
 /** @type {{ ports: Plugged[], cameras: Plugged[] } | undefined} */
 let plugged;
@@ -57,7 +16,6 @@ let findings = [];
 
 export const press = jogByKey;
 
-const theDraft = () => (draft ??= draftOf());
 const look = () => attempt("Looking for ports and cameras", async () => (plugged = await ask("plugged")));
 
 function choice() {
@@ -171,7 +129,11 @@ function connection() {
         input(robot.baud, (baud) => (robot.baud = Number(baud)), { type: "number" }),
       ),
     ),
-    tick("It has no homing switches", !robot.homing, (none) => (robot.homing = !none)),
+    tick("It has no homing switches", !robot.homing, (none) => {
+      robot.homing = !none;
+      // Places count from elsewhere now.
+      Object.assign(theDraft(), { glass: undefined, corners: CORNERS.map(() => undefined), keys: {}, park: undefined });
+    }),
     !robot.homing &&
       note(
         "Mark a place on the frame where the finger is high up and the arm hides nothing. " +
@@ -221,7 +183,7 @@ function places() {
     ? "At each corner of the lit screen, lower the finger until it just touches."
     : own.glass === undefined
       ? "Bring the finger over the screen. Lower it, at last by 0.1 mm, until it just touches the glass."
-      : own.corners.every(Boolean)
+      : own.corners.every(Boolean) && own.robot.homing
         ? "Runs are quicker if the arm parks close by. Raise it, move it until it hides nothing, and mark that place."
         : "Bring the finger's tip over each corner of the lit screen, named as you read the screen.";
   return card(
@@ -283,47 +245,6 @@ function naming() {
   );
 }
 
-/** @param {Entry} entry @param {Entry} rest */
-async function save(entry, rest) {
-  const { name, map, pixels } = theDraft();
-  const patch = { ...rest, device: { [name]: { map, ...entry } } };
-  await order("save-rig", { patch, device: name, size: pixels.every(Number) ? pixels.map(Number) : null });
-  draft = null;
-}
-
-function saveRobot() {
-  const { name, robot, camera, glass, tilted, corners, keys, park, clearance } = theDraft();
-  const old = session.state.rigFile;
-  const heights = tilted ? corners.map((at) => at?.[2] ?? NaN) : [glass ?? NaN];
-  const top = Math.max(...heights, ...Object.values(keys).map((at) => at[2]));
-  // Another device may need the height that the file has.
-  const safe = clearance ? top + Number(clearance) : Math.max(top + CLEARANCE_MM, old.robot?.safe_z ?? -Infinity);
-  const [safe_z, others] = [
-    Math.round(safe * 100) / 100,
-    Object.keys(old.device ?? {}).filter((other) => other !== name),
-  ];
-  const ownCamera = old.device?.[name]?.camera || (others.length && old.camera && old.camera.source !== camera.source);
-  const gone = Object.fromEntries(Object.keys(old.device?.[name]?.keys ?? {}).map((key) => [key, null]));
-  return save(
-    {
-      connect: null,
-      glass_z: tilted ? heights : glass,
-      robot_corners: corners.map((at) => at?.slice(0, 2)),
-      keys: Object.keys(keys).length ? { ...gone, ...keys } : null,
-      camera: ownCamera ? camera : undefined,
-    },
-    {
-      robot: {
-        ...robot,
-        homing: robot.homing ? null : false,
-        safe_z,
-        park: robot.homing && park ? [park[0], park[1], Math.max(park[2], safe_z)] : [0, 0, 0],
-      },
-      camera: ownCamera ? undefined : camera,
-    },
-  );
-}
-
 async function calibrate() {
   findings = [];
   findings = await ask("calibrate");
@@ -333,11 +254,10 @@ async function calibrate() {
 
 function finish() {
   const { corners, glass, tilted, clearance } = theDraft();
-  const { rig, link, rigFile } = session.state;
+  const { rig, link } = session.state;
   const saved = rig && rig.underRobot && !rig.simulated && rig.devices.includes(theDraft().name);
   const ready = corners.every(Boolean) && (tilted || glass !== undefined);
   const usable = saved && rig.calibrated && link.is !== "jogging";
-  const another = () => (draft = draftOf(String.fromCharCode(65 + Object.keys(rigFile.device).length)));
   return card(
     heading(3, "Save and calibrate", usable),
     naming(),
@@ -358,7 +278,7 @@ function finish() {
         () => [attempt("Saving", () => saveRobot().catch(unplaced)), attempt("Calibrating", calibrate)],
         { class: !usable && "primary", disabled: !ready },
       ),
-      usable && button("Add a device", another, { class: "quiet" }),
+      usable && button("Add a device", addDevice, { class: "quiet" }),
     ),
     findings.map(({ is, problem }) => finding(problem, is)),
   );
@@ -388,7 +308,6 @@ function direct() {
 
 export function view() {
   const { link, problems, rig } = session.state;
-  if (rig?.device !== draftFor) [draft, draftFor] = [null, rig?.device];
   if (choice() === "robot" && !plugged) {
     plugged = { ports: [], cameras: [] };
     look();
