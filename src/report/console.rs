@@ -117,6 +117,7 @@ pub fn summary(run: &Run) -> String {
     let findings = run.findings().into_iter();
     let findings = findings.map(|test| [title(test.info), test.verdict().into(), test.reason().into()]);
     let mut text = format!("\n{totals}\n{}", listing(["test", "result", "why"], findings));
+    text.extend(run.coverage.map(|coverage| format!("Covered: {}\n", plain(&coverage.summary))));
     text.extend(run.warnings().iter().map(|(title, warning)| format!("{title}: {}\n", plain(warning))));
     let (style, rig, engine) = (style(run.worst()), plain(&run.rigs()), plain(&run.engines()));
     format!("{text}{style}{}{style:#} in {} on the rig {rig}, read by {engine}", run.totals(), duration(run.seconds()))

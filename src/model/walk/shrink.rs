@@ -86,14 +86,15 @@ impl<F: FnMut(&[Stride]) -> Trial> Shrinker<'_, F> {
             );
             Some(())
         };
-        kept.iter().for_each(|&stride| _ = go(stride, &|_, made, _| made == stride.made));
-        let (last, after) = model.follow(self.best.iter().map(|stride| stride.made)).last()?;
-        // What fails after a switch is the check of the state that it comes to, wherever it came from.
-        let is_alike = |made: usize| {
-            made == last || matches!((model.moves[made], model.moves[last]), (Move::Switch { .. }, Move::Switch { .. }))
+        // What counts of a switch is the app that it comes to, not where it came from.
+        let are_alike = |one: usize, other: usize| match (model.moves[one], model.moves[other]) {
+            (Move::Switch { app, .. }, Move::Switch { app: other, .. }) => app == other,
+            _ => one == other,
         };
+        kept.iter().for_each(|&stride| _ = go(stride, &|_, made, _| are_alike(made, stride.made)));
+        let (last, after) = model.follow(self.best.iter().map(|stride| stride.made)).last()?;
         let arrivals = model.arrivals(last, &after);
-        go(*self.best.last()?, &|_, made, after| is_alike(made) && model.arrivals(made, after) == arrivals)?;
+        go(*self.best.last()?, &|_, made, after| are_alike(made, last) && model.arrivals(made, after) == arrivals)?;
         Some(walk)
     }
 }
