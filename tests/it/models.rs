@@ -63,8 +63,8 @@ fn slips_in_a_model_are_refused_all_at_once() {
         .exits(2)
         .says("did you mean \"When\"?");
     let project = Example::new("").0;
-    project.book("m.xlsx", &[("A", "From|Do|To\nHome|LINK~~workbooks/model-apps.xlsx~_sevn|Home")]);
-    project.tapsheet("model run m.xlsx").exits(2).says("sheet A, cell B2\n  help: did you mean \"_seven\"?");
+    project.book("m.xlsx", &[("A", "From|Do|To\nHome|LINK~~workbooks/model-apps.xlsx~_twenty-on|Home")]);
+    project.tapsheet("model run m.xlsx").exits(2).says("sheet A, cell B2\n  help: did you mean \"_twenty-one\"?");
 }
 
 #[test]
@@ -116,11 +116,11 @@ fn a_planned_workbook_runs_like_any_other_and_overwrites_nothing() {
 fn a_case_too_long_for_a_cell_goes_on_in_further_columns() {
     let project = Example::new("").0;
     let rows: String =
-        (0..700).map(|row| format!("\nS{row}|LINK~~workbooks/model-apps.xlsx~_seven|S{}", row + 1)).collect();
+        (0..700).map(|row| format!("\nS{row}|LINK~~workbooks/model-apps.xlsx~_twenty-one|S{}", row + 1)).collect();
     project.book("m.xlsx", &[("Apps", "App|Device\nLong|B"), ("Long", &format!("From|Do|To{rows}"))]);
     project.tapsheet("model plan m.xlsx --out long.xlsx").exits(0);
     let steps = json_lines(&project.tapsheet("steps long.xlsx --json").exits(0).stdout);
-    assert_eq!(steps.iter().filter(|step| step["value"] == "7" && step["device"] == "B").count(), 700);
+    assert_eq!(steps.iter().filter(|step| step["value"] == "21" && step["device"] == "B").count(), 700);
 }
 
 #[test]
