@@ -129,7 +129,7 @@ fn a_walk_finds_the_bug_that_shows_only_after_switching_apps_and_shrinks_it() {
     project
         .tapsheet("model run workbooks/model-apps.xlsx --seed 1 --out out")
         .exits(1)
-        .says("saw \"0\"")
+        .says("saw \"Error\"")
         .says("shrank from");
     let shrunk = json_lines(&project.read("out/walks/failed-1.jsonl"));
     assert!(
@@ -138,7 +138,7 @@ fn a_walk_finds_the_bug_that_shows_only_after_switching_apps_and_shrinks_it() {
     );
     assert_eq!(project.events("out", "test-ended").len(), 2, "the trials are left out");
     assert!(project.read("out/index.html").contains("walks/coverage.svg"));
-    project.tapsheet("run out/walks/failed-1.xlsx").exits(1).says("saw \"0\"");
+    project.tapsheet("run out/walks/failed-1.xlsx").exits(1).says("saw \"Error\"");
     project.write("rig.toml", "[sim]");
     project.tapsheet("model run workbooks/model-apps.xlsx --replay out/walks/failed-1.jsonl --out again").exits(0);
     assert_eq!(project.read("again/walks/trace.jsonl"), project.read("out/walks/failed-1.jsonl"));
