@@ -122,7 +122,9 @@ mod tests {
         let (mut gate, mut at, mut deepest) = (HandGate::new(home, Some([300.0, 200.0, 50.0])), home, 0.0_f64);
         at = gate.touch_off(at.at.at_height(-30.0)).end();
         let mut just_lowered = false;
-        for _ in 0..50_000 {
+        for round in 0..50_000 {
+            // Each lift takes the walk upwards, so it starts near the glass again and again.
+            at.z = if round % 20 == 0 { -29.0 } else { at.z };
             let mm =
                 [-50.0, 50.0, -1.0, -1.0, -1.0, -0.1, 0.1, -1.1, 51.0, f64::NAN, f64::NEG_INFINITY][rng.usize(..11)];
             let axis = [Axis::X, Axis::Y, Axis::Z, Axis::Z][rng.usize(..4)];
