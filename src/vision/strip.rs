@@ -47,6 +47,7 @@ impl Strip {
         let core = edges.moved(-room.left, -room.top);
         let smoothing = if layout.noise > 1.5 { 0.6 } else { 0.4 };
         let (lifted, ground) = lifted(&grey, &grey.blurred(smoothing), core);
+        let lifted = without_rules(lifted, core);
         let smooth = lifted.blurred(smoothing);
         let peak = smooth.peak(core);
         let contrast = quantile(smooth.within(core).filter(|&ink| ink > 0.4 * peak), 0.9);
@@ -141,6 +142,20 @@ impl Strip {
         let ink = ink.zip(&ink.blurred(2.0), |ink, soft| (ink + framing.sharpen * (ink - soft)).clamp(0.0, 1.0));
         View { ink, columns: part.x..part.right() }
     }
+}
+
+/// Takes out a border or an underline that the text's head or foot touches. Unlike any glyph, it runs on beside the text.
+fn without_rules(mut ink: Plane, core: Bounds) -> Plane {
+    let least = 0.12 * ink.peak(core);
+    let sides = [0..core.left - 1, core.right + 1..ink.width];
+    for y in (0..ink.height).filter(|y| !core.grown(0, -4).rows().contains(y)) {
+        let long = sides.iter().filter(|side| side.len() >= 12);
+        let rule = long.map(|side| quantile(ink.within(Bounds::new(side.clone(), y..y + 1)), 0.15)).fold(0.0, f32::max);
+        if rule > least {
+            (0..ink.width).for_each(|x| *ink.at_mut(x, y) = (ink.at(x, y) - 1.15 * rule).max(0.0));
+        }
+    }
+    ink
 }
 
 /// How far each pixel stands out from the ground of the text in `core`, toward its ink, and that ground's mean level.

@@ -87,7 +87,15 @@ pub fn without_tall_caret(picture: &mut Picture, field: Rect) {
             let caret = throughout(plane, column);
             for y in (inside.top - 2..inside.bottom + 2).filter(|y| (0..plane.height).contains(y)) {
                 let ink = plane.at(column, y) - ground;
-                let rest = if ink * caret > 0.0 { ink.signum() * (ink.abs() - caret.abs()).max(0.0) } else { ink };
+                // The frame runs on behind it. With a gap, its corner would look like a glyph.
+                let beyond = [5, 10, 15, 20].map(|step| plane.at(x + step, y) - ground);
+                let at_frame = !inside.grown(0, -4).rows().contains(&y)
+                    && beyond.iter().all(|ink| (ink - beyond[0]).abs() < 0.3 * beyond[0].abs());
+                let rest = match ink * caret > 0.0 {
+                    _ if at_frame => beyond[0],
+                    true => ink.signum() * (ink.abs() - caret.abs()).max(0.0),
+                    false => ink,
+                };
                 picture.image[(column as u32, y as u32)][channel] = (ground + rest).round() as u8;
             }
         }
