@@ -189,7 +189,7 @@ fn decide(lines: &[Reading], rivals: &[Rival], value: &Value) -> (Verdict, f32) 
     let unexplained = leader.objection.is_some() || overruled > MOST_OVERRULED;
     // A text that is plainly not the expected one fails, even if it is not clear what it is.
     let plainly_other = value.text().is_some()
-        && rivals.iter().filter(|rival| is_named(rival)).all(|it| it.score < favourite.score - 4.0 * TO_FAIL);
+        && rivals.iter().filter(|rival| is_named(rival)).all(|it| it.score < favourite.score - 3.0 * TO_FAIL);
     if let Some(why) = favourite
         .objection
         .as_ref()

@@ -166,7 +166,9 @@ mod tests {
             };
             let lattice = Lattice { steps: (0..4).map(|_| step()).collect(), floor: 1e-9, abrupt: 1.0 };
             let texts = lattice.likeliest(100);
-            let scores: Vec<f32> = texts.iter().map(|text| lattice.score(text)).collect();
+            // Texts that four steps cannot spell have no chance, and so no order.
+            let scores: Vec<f32> =
+                texts.iter().map(|text| lattice.score(text)).filter(|score| *score > -100.0).collect();
             assert!((scores.iter().map(|score| score.exp()).sum::<f32>() - 1.0).abs() < 1e-4);
             assert!(scores.is_sorted_by(|a, b| a + 1e-4 >= *b), "{scores:?}");
             assert!(lattice.align(&texts[0]).is_sorted_by(|a, b| a.end <= b.start));

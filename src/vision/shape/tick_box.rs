@@ -29,11 +29,18 @@ fn after_faint_or_coloured_box(strip: &Strip, layout: &Layout) -> Option<i32> {
     let text = strip.text;
     let label = hue(strip, layout, Bounds { left: text.left + text.height(), ..text }.points());
     let is_coloured = |x: &i32| apart(hue(strip, layout, Bounds::new(*x..x + 1, text.rows()).points()), label) > 18.0;
-    let is_faint = |x: &i32| strip.smooth.peak(Bounds::new(*x..x + 1, text.rows())) < 0.36;
-    let start = || (text.left..text.right - text.height()).take(text.height() as usize * 3 / 2);
+    let start = || (text.left..text.right - text.height()).take(text.height() as usize * 2);
+    let fainter =
+        |than: f32| start().take_while(|x| strip.smooth.peak(Bounds::new(*x..x + 1, text.rows())) < than).last();
+    // A grey ring is less faint than a hairline, but as high as the label.
+    let is_high = |end: &i32| {
+        let ink = Bounds { right: *end, ..text }.points().filter(|&(x, y)| strip.smooth.at(x, y) >= 0.25);
+        Bounds::around(ink).is_some_and(|ink| 10 * ink.height() >= 8 * text.height())
+    };
+    let faint = fainter(0.6).map(|x| x - 2).filter(is_high).or(fainter(0.36).map(|x| x - 1));
     let coloured = start().skip_while(|x| *x < text.left + 3 && !is_coloured(x)).take_while(is_coloured).last();
-    let ends = [start().take_while(is_faint).last().map(|x| x - 1), coloured.map(|x| x + 1)];
-    ends.into_iter().flatten().find(|end| (5..=12).contains(&(10 * (end - text.left) / text.height().max(1))))
+    let ends = [faint, coloured.map(|x| x + 1)];
+    ends.into_iter().flatten().find(|end| (5..=17).contains(&(10 * (end - text.left) / text.height().max(1))))
 }
 
 /// The column after a square that is framed all round, or has a colour of its own.
