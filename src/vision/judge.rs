@@ -13,7 +13,7 @@ const TO_PASS: f32 = 1.1;
 const TO_CAPTURE: f32 = 1.4;
 const TO_FAIL: f32 = 3.0;
 const TO_SKIP_VIEWS: f32 = 3.0;
-/// The same, to pass over a reading with a minus or an accent more. Blur takes those from a picture first.
+/// The same, to pass over a reading with a minus, a decimal point or an accent more. Blur takes those from a picture first.
 const TO_RULE_OUT_MARK: f32 = 3.5;
 /// How far the ink may overrule the engine.
 const MOST_OVERRULED: f32 = 3.0;
@@ -154,10 +154,17 @@ fn share_out(lines: &[Reading], text: Vec<char>) -> Option<Vec<Vec<char>>> {
 /// do not count against them, since it is the ink that would be lacking.
 fn with_lost_mark(lines: &[Reading], rivals: &[Rival]) -> Vec<Rival> {
     let leader = &rivals[0];
-    let bare = |rival: &Rival| spelling(&rival.text).into_iter().map(plain).collect::<Vec<char>>();
-    let accents = |rival: &Rival| rival.text.chars().filter(|glyph| plain(*glyph) != *glyph).count();
-    let accented = |rival: &&Rival| is_grainy(lines) && accents(rival) > accents(leader) && bare(rival) == bare(leader);
-    let mut marked: Vec<Rival> = rivals.iter().filter(accented).cloned().collect();
+    let is_point = |glyph: &char| ".,".contains(*glyph);
+    let bare = |rival: &Rival| {
+        spelling(&rival.text).into_iter().filter(|glyph| !is_point(glyph)).map(plain).collect::<Vec<_>>()
+    };
+    let marks = |rival: &Rival| {
+        let glyphs = spelling(&rival.text);
+        let decimal = |three: &&[char]| three[0].is_ascii_digit() && is_point(&three[1]) && three[2].is_ascii_digit();
+        glyphs.windows(3).filter(decimal).count() + glyphs.iter().filter(|glyph| plain(**glyph) != **glyph).count()
+    };
+    let has_more = |rival: &&Rival| is_grainy(lines) && marks(rival) > marks(leader) && bare(rival) == bare(leader);
+    let mut marked: Vec<Rival> = rivals.iter().filter(has_more).cloned().collect();
     if let ([line], true) = (lines, leader.text.starts_with(|glyph: char| glyph.is_ascii_digit())) {
         let negative = format!("-{}", leader.text);
         let behind = line.score(&spelling(&leader.text)) - line.score(&spelling(&negative));

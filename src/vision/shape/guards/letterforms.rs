@@ -41,8 +41,11 @@ impl Line<'_> {
         // Blur fills the gap, but leaves the ink there weaker than in the stem.
         let at = |rise: f32| self.ink.ink.at(x, (base - rise * self.size) as i32);
         let solid = at(0.72).min(at(0.82)) >= 0.88 * at(0.4);
+        // In large text the gap is plain even through some noise.
+        let large = self.ink.scale < 1.3 && self.ink.noise < 0.035 && at(0.72).min(at(0.82)) < 1.15 * at(0.4);
+        let small = self.ink.scale < 1.9 && self.ink.noise < 0.024;
         match glyph {
-            'i' if dip < 0.02 && solid && self.ink.scale < 1.9 && self.ink.noise < 0.024 => {
+            'i' if solid && (small && dip < 0.02 || large && dip < 0.06) => {
                 self.object("\"i\" lacks its dot".into(), None)
             }
             'I' | 'l' if dip > 0.2 + 2.0 * self.ink.noise => self.object(format!("\"{glyph}\" has a dot"), None),
