@@ -2,9 +2,9 @@
 
 use super::built_in::{Cell, Compiled, compare_state, needs, placed};
 use crate::base::{Problem, Rect, Value, Verdict, did_you_mean, name_key};
-use crate::device::{Attempt, Device, Look, Sight, passing};
+use crate::device::{Attempt, Device, Look, Sight};
 use crate::gui_map::Object;
-use crate::vision::{self, Icon};
+use crate::vision::{self, Icon, Line};
 
 /// By how much a mark must be more like one of its taught looks than like the other.
 const CLEARLY: f32 = 0.05;
@@ -140,31 +140,17 @@ fn chosen(sight: &mut Sight, group: &Object, value: &Value) -> Attempt<Verdict> 
         on.extend(marked(sight, group, mark.grown(4.0))?.0.then(|| name.clone()));
     }
     if group.options.is_empty() {
-        // No label is as square as a mark.
-        let mut labels = vision::text_boxes(sight.picture, within);
-        labels.retain(|label| label.width > label.height * 1.3);
-        for &label in &labels {
-            let before = labels
-                .iter()
-                .filter(|other| other.right() < label.x && other.y < label.bottom() && label.y < other.bottom());
-            let free = Rect::from_edges(
-                before.map(|other| other.right()).fold(within.x, f32::max),
-                within.y,
-                f32::MAX,
-                f32::MAX,
-            );
-            // A mark that stands close is taken for the label's first letter.
-            let start = Rect::new(label.x, label.y, label.height * 1.2, label.height).grown(3.0);
-            let (is_on, mark) = marked(sight, group, mark_of(label, group, within).clipped(free))
-                .or_else(|_| marked(sight, group, start))?;
-            if is_on {
-                let text = Rect::from_edges(
-                    (label.x - 4.0).max(mark.right()),
-                    label.y - 4.0,
-                    label.right() + 4.0,
-                    label.bottom() + 4.0,
-                );
-                on.extend(passing(sight.judge_apart(text, mark, &Value::Capture))?.seen);
+        // A mark that stands apart is read as a letter, but no label is as square as a mark.
+        let mut labels = sight.words(within);
+        labels.retain(|label| label.area.width > label.area.height * 1.3);
+        for Line { area, text, sure } in &labels {
+            let is_before = |other: &Rect| other.right() < area.x && other.y < area.bottom() && area.y < other.bottom();
+            let left =
+                labels.iter().map(|other| other.area).filter(is_before).map(Rect::right).fold(within.x, f32::max);
+            let free = Rect::from_edges(left, within.y, within.right(), within.bottom());
+            if marked(sight, group, mark_of(*area, group, free))?.0 {
+                let doubt = Verdict::unreadable("the chosen option cannot be read for certain").seeing(text);
+                on.push(sure.then(|| text.clone()).ok_or(doubt)?);
             }
         }
         if labels.is_empty() {
