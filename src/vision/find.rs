@@ -208,7 +208,7 @@ impl Reader {
         let seen: Vec<char> = run.iter().flat_map(|word| word.glyphs.clone()).collect();
         let alone = first.starts_piece && last.ends_piece;
         let shows_it = |rival: &Rival| match spelling(&rival.text) {
-            glyphs if alone => names_the_same(&glyphs, wanted),
+            glyphs if alone => names_the_same(without_speck(&glyphs, wanted), wanted),
             glyphs => names_the_same(&seen, wanted) && glyphs.windows(seen.len()).any(|part| part == seen),
         };
         // A place needs less proof than a value: doubt about the rest of a phrase, or about the height of a letter
@@ -236,6 +236,14 @@ impl Reader {
             }
             Outcome::Failed => poor.filter(|_| !is_number).map_or(Ok(false), Err),
         })
+    }
+}
+
+/// The rim of a tick box is read as a quotation mark before its label.
+fn without_speck<'a>(seen: &'a [char], wanted: &[char]) -> &'a [char] {
+    match seen {
+        ['\'' | '"' | '`', rest @ ..] if wanted[0].is_alphabetic() => rest,
+        _ => seen,
     }
 }
 
@@ -276,7 +284,14 @@ fn words_of(pieces: &[Piece]) -> Vec<Word> {
     let mut words = Vec::new();
     for (index, piece) in pieces.iter().enumerate() {
         let Some((reading, best)) = &piece.read else { continue };
-        words.extend(best.words().into_iter().map(|span| Word {
+        let mut spans = best.words();
+        // A bullet, or what is left of a tick box, may stand too close for a blank.
+        let signs = best.glyphs.iter().take_while(|glyph| !glyph.is_alphanumeric()).count();
+        if signs > 0 && best.glyphs.get(signs).is_some_and(|glyph| glyph.is_uppercase()) && spans[0].end > signs {
+            spans.insert(0, 0..signs);
+            spans[1].start = signs;
+        }
+        words.extend(spans.into_iter().map(|span| Word {
             glyphs: spelling(&best.spell(span.clone())),
             piece: index,
             place: reading.place(best, span.clone()),

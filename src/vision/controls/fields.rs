@@ -55,17 +55,23 @@ pub fn without_tall_caret(picture: &mut Picture, field: Rect) {
     let planes = channels(picture);
     // What a column has in nearly all its rows, against the ground on both sides of it.
     let level = |plane: &Plane, columns: std::ops::Range<i32>, share: f32| {
-        quantile(plane.within(Bounds::new(columns, inside.rows()).shared(inside)), share)
+        quantile(plane.within(Bounds::new(columns, inside.rows())), share)
     };
+    let near = |x: i32| (x - 24).max(inside.left)..(x + 25).min(inside.right);
     let throughout = |plane: &Plane, x: i32| {
-        let ground = level(plane, x - 24..x + 25, 0.5);
+        let ground = level(plane, near(x), 0.5);
         (level(plane, x..x + 1, 0.22) - ground).max(0.0) + (level(plane, x..x + 1, 0.78) - ground).min(0.0)
     };
     let grey = Plane::brightness(&picture.image);
     let usual = level(&grey, inside.columns(), 0.5);
     let may_be = |x: &i32| (level(&grey, *x..*x + 1, 0.5) - usual).abs() > 10.0;
-    // The field's own sides may lie just inside its box.
-    let bars = (inside.left + 3..inside.right - 3).filter(may_be).map(|x| (throughout(&grey, x).abs(), x));
+    // The field's own side may lie just inside its box. A bar there is the caret only if that side stands before it.
+    let is_no_side =
+        |x: &i32| *x >= inside.left + 3 || (x - 12..x - 3).any(|side| throughout(&grey, side).abs() > 18.0);
+    let bars = ((inside.left - 1).max(4)..inside.right - 3)
+        .filter(may_be)
+        .filter(is_no_side)
+        .map(|x| (throughout(&grey, x).abs(), x));
     let Some((strength, x)) = bars.max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
     if strength < 18.0 || [x - 4, x + 4].iter().any(|beside| throughout(&grey, *beside).abs() > 0.3 * strength) {
         return;
@@ -82,7 +88,7 @@ pub fn without_tall_caret(picture: &mut Picture, field: Rect) {
         return;
     }
     for (channel, plane) in planes.iter().enumerate() {
-        let ground = level(plane, x - 24..x + 25, 0.5);
+        let ground = level(plane, near(x), 0.5);
         for column in x - 3..=x + 3 {
             let caret = throughout(plane, column);
             for y in (inside.top - 2..inside.bottom + 2).filter(|y| (0..plane.height).contains(y)) {

@@ -124,6 +124,10 @@ impl Line<'_> {
             Kind::Dash => bottom > 0.05 && top < 0.8,
             Kind::Point if glyph == '.' => top < 0.45 && bottom > -0.14,
             Kind::Point if glyph == ',' => top < 0.45 && self.reach(cell).0 < -0.03,
+            // Tesseract sees a quotation mark in the shoulder of a first or last letter.
+            _ if "\"'`‘’".contains(glyph) && (index == 0 || index + 1 == self.text.len()) => {
+                self.dip_around(cell) > 0.0
+            }
             _ if glyph == ':' => self.reach(cell).1 > 0.45,
             _ => true,
         };
