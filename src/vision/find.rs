@@ -286,7 +286,10 @@ fn words_of(pieces: &[Piece]) -> Vec<Word> {
         let Some((reading, best)) = &piece.read else { continue };
         let mut spans = best.words();
         // A bullet, or what is left of a tick box, may stand too close for a blank.
-        let signs = best.glyphs.iter().take_while(|glyph| !glyph.is_alphanumeric()).count();
+        let signs = match best.glyphs[..] {
+            ['O' | 'o' | '0', _, next, ..] if next.is_lowercase() => 1,
+            _ => best.glyphs.iter().take_while(|glyph| !glyph.is_alphanumeric()).count(),
+        };
         if signs > 0 && best.glyphs.get(signs).is_some_and(|glyph| glyph.is_uppercase()) && spans[0].end > signs {
             spans.insert(0, 0..signs);
             spans[1].start = signs;

@@ -96,10 +96,12 @@ pub fn without_tall_caret(picture: &mut Picture, field: Rect) {
                 // The frame runs on behind it. With a gap, its corner would look like a glyph.
                 let beyond = [5, 10, 15, 20].map(|step| plane.at(x + step, y) - ground);
                 let at_frame = !inside.grown(0, -4).rows().contains(&y)
-                    && beyond.iter().all(|ink| (ink - beyond[0]).abs() < 0.3 * beyond[0].abs());
+                    && beyond.iter().all(|ink| (ink - beyond[0]).abs() < 0.3 * beyond[0].abs() + 10.0);
                 let rest = match ink * caret > 0.0 {
                     _ if at_frame => beyond[0],
-                    true => ink.signum() * (ink.abs() - caret.abs()).max(0.0),
+                    // The camera's grid makes it stronger in some rows than in others; a glyph adds far more.
+                    true if ink.abs() - caret.abs() < 0.35 * strength => 0.0,
+                    true => ink - caret,
                     false => ink,
                 };
                 picture.image[(column as u32, y as u32)][channel] = (ground + rest).round() as u8;
