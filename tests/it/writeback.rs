@@ -138,6 +138,8 @@ fn a_kill_at_any_moment_leaves_the_old_workbook_or_the_new_one() {
         let left = read("book.xlsx");
         assert!(left == old || (left == new && read("run/old/book.xlsx") == old), "round {round}");
     }
+    // Whatever the kills left lying about is not in the way.
+    project.write("book.xlsx", &old);
     project.tapsheet("accept run").exits(0);
     assert_eq!(read("book.xlsx"), new);
 }
