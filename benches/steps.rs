@@ -39,7 +39,7 @@ const STEPS: [(&str, &str, &str, &str); 22] = [
     ("led", "Maps", "Any CHK: Unread=off", "Any CHK: Unread=off"),
     ("gesture", "Gallery", "Gallery: Photo=tap", "Gallery: Photo=swipe left | Photo=long press"),
     ("attributes", "Phone", "Phone: Keys=5", "Phone ATR: Call=enabled:1⏎colour:green"),
-    ("script", "Clock", "Clock: Hour=8", "Clock: Hour=10 | Hour=8"),
+    ("script", "Clock", "Clock: Hour=08", "Clock: Hour=10 | Hour=08"),
 ];
 
 const MORE_OBJECTS: &str = "[screen.Bench.objects]

@@ -47,7 +47,8 @@ fn bytes_in(folder: &std::path::Path) -> u64 {
 
 fn night(steps: usize, faults: usize, seed: u64) -> Vec<u64> {
     let (mut rng, tests) = (fastrand::Rng::with_seed(seed), steps.div_ceil(3 * SUMS_A_TEST));
-    let kinds = ["unplug", "nudge:2", "freeze-camera", "drift:2", "reset"].into_iter().cycle();
+    // Nudges add up, and a device that has wandered too far ends the run.
+    let kinds = ["unplug", "nudge:1", "freeze-camera", "drift:2", "reset"].into_iter().cycle();
     let apart = (tests * SUMS_A_TEST) as f64 * SECONDS_A_SUM / faults as f64;
     let fault = |(index, kind)| format!("{kind}@{:.2}", 15.0 + (index as f64 + rng.f64() * 0.8) * apart);
     let planted: Vec<String> = kinds.take(faults).enumerate().map(fault).collect();
@@ -81,6 +82,7 @@ fn night(steps: usize, faults: usize, seed: u64) -> Vec<u64> {
         assert_ne!(*status, if *right { "failed" } else { "passed" }, "test {test}: {}", ended[test + 1]);
     }
     let count = |status: &str| statuses.iter().filter(|seen| **seen == status).count();
+    assert!(count("failed") > 0, "no wrong sum was reached");
     let lost = tests - count("passed") - count("failed");
     assert!(lost <= faults, "{lost} tests lost to {faults} faults, {} unreadable", count("unreadable"));
     let folder = bytes_in(&project.path("out"));
@@ -101,7 +103,7 @@ fn night(steps: usize, faults: usize, seed: u64) -> Vec<u64> {
 
 #[test]
 fn each_fault_costs_at_most_one_test_and_no_verdict_is_false() {
-    night(300, 5, 1);
+    night(300, 5, 3);
 }
 
 #[test]
