@@ -24,8 +24,11 @@ test: $(NODE_TOOLS)
 night: build
 	cargo test --release --locked --test it a_whole_night -- --ignored --nocapture
 
+# As in `make bench ONLY="report teach"`: only the rows whose names hold one of these words.
 bench: build
-	cargo bench --locked --bench steps
+	@.ci/install-packages $(TEST_PACKAGES)
+	@.ci/fetch-test-model
+	@cargo bench --quiet --locked --bench speed -- $(ONLY)
 
 lint: $(NODE_TOOLS)
 	@.ci/install-packages $(PACKAGES) cppcheck shellcheck

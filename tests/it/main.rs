@@ -14,10 +14,12 @@ mod objects;
 mod ocr_model;
 #[cfg(unix)]
 mod operator;
+mod page;
 mod reading;
 mod rig;
 mod running;
 mod scripts;
+mod stand_ins;
 mod studio;
 mod support;
 mod teach;

@@ -1,11 +1,10 @@
 //! The teaching page: in a real browser, and order by order as the page gives them.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::page::Page;
 use crate::support::Project;
 
 const MAP: &str = r#"size = [480, 800]   # the phone's pixels
@@ -22,64 +21,6 @@ const TABLE: &str = "
     x   | Home         | CHK
         | Title        | Home
         | Rechner      |";
-
-struct Page {
-    server: Child,
-    host: String,
-    token: String,
-}
-
-impl Page {
-    fn of(project: &Project) -> Page {
-        let mut server = project.command("teach").stdout(Stdio::piped()).spawn().unwrap();
-        let mut line = String::new();
-        BufReader::new(server.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let [host, token] = [2, 3].map(|part| line.split('/').nth(part).unwrap().to_owned());
-        Page { server, host, token }
-    }
-
-    /// The status and the body.
-    fn request(&self, line: &str, headers: &str, body: &str) -> (u16, String) {
-        let (mut stream, mut reply) = (TcpStream::connect(&self.host).unwrap(), Vec::new());
-        write!(
-            stream,
-            "{line} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
-            body.len()
-        )
-        .unwrap();
-        stream.read_to_end(&mut reply).unwrap();
-        let reply = String::from_utf8_lossy(&reply);
-        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.into())
-    }
-
-    fn post(&self, path: &str, body: &Value) -> (u16, String) {
-        let Page { host, token, .. } = self;
-        self.request(
-            &format!("POST /{token}/{path}"),
-            &format!("Host: {host}\r\nOrigin: http://{host}"),
-            &body.to_string(),
-        )
-    }
-
-    #[track_caller]
-    fn order(&self, order: Value) -> Value {
-        let (status, body) = self.post("order", &order);
-        assert_eq!(status, 200, "{body}");
-        serde_json::from_str(&body).unwrap()
-    }
-
-    #[track_caller]
-    fn refuses(&self, order: Value, why: &str) {
-        let (status, body) = self.post("order", &order);
-        assert!(status == 422 && body.contains(why), "{status} {body}");
-    }
-}
-
-impl Drop for Page {
-    fn drop(&mut self) {
-        self.server.kill().and_then(|()| self.server.wait()).unwrap();
-    }
-}
 
 fn mapped() -> Project {
     let project = Project::new("rig = 'sim'");

@@ -1,23 +1,10 @@
-//! What the commands, and a step of each object type, cost through the command line on the simulated rig.
-//!
-//! A step's cost is the difference between a test that repeats it and one that does not. It includes drawing the
-//! simulated camera's frames. Arguments choose rows by a part of their name.
+//! A test that uses one object type again and again on the simulated phone. A round is the row's last text.
 
-#![allow(dead_code, unused_imports, unused_macros, reason = "the tests' helpers offer more than is used here")]
+use crate::meter::cost;
+use crate::table::Table;
 
-#[path = "../tests/it/example.rs"]
-mod example;
-#[path = "../tests/it/support.rs"]
-mod support;
-
-use std::time::Instant;
-
-use example::Example;
-
-const ROUNDS: usize = 5;
-
-/// The row's name, the app, the block that prepares it, and the block that is repeated.
-const STEPS: [(&str, &str, &str, &str); 22] = [
+/// The row's name, the app, the block that prepares it, and the blocks that are repeated, with `; ` between them.
+const STEPS: [(&str, &str, &str, &str); 25] = [
     ("label", "Calculator", "Calculator: Keys=1", "Calculator: Keys=+1= | Display=<<min 1>>"),
     ("button by box", "Calculator", "Calculator: Clear=Y", "Calculator: Clear=Y | Clear=Y"),
     ("button by text", "Calculator", "Calculator: Keys=81", "Calculator: Root=Y"),
@@ -39,6 +26,14 @@ const STEPS: [(&str, &str, &str, &str); 22] = [
     ("led", "Maps", "Any CHK: Unread=off", "Any CHK: Unread=off"),
     ("gesture", "Gallery", "Gallery: Photo=tap", "Gallery: Photo=swipe left | Photo=long press"),
     ("attributes", "Phone", "Phone: Keys=5", "Phone ATR: Call=enabled:1⏎colour:green"),
+    ("hardkey", "Calculator", "Calculator: Clear=Y", "Any: Back=Y | Back=Y"),
+    (
+        "time",
+        "Gallery",
+        "Any: Home=Y",
+        "Home: All apps=Y; Apps: Gallery icon=Y | Gallery starts=<<max 2>>; Any: Home=Y",
+    ),
+    ("fps", "Library", "Library: Fling=Y", "Bench: Back and forth=swipe down; Library: Fling=Y | Frame rate=<<min 5>>"),
     ("script", "Clock", "Clock: Hour=08", "Clock: Hour=10 | Hour=08"),
 ];
 
@@ -46,34 +41,17 @@ const MORE_OBJECTS: &str = "[screen.Bench.objects]
     Add = { type = 'button', box = [360, 52, 104, 52] }
     First = { type = 'button', box = [0, 190, 480, 50] }
     Favourite = { type = 'checkbox', box = [22, 362, 32, 32] }
+    'Back and forth' = { type = 'gesture', box = [20, 200, 440, 400] }
     More = { type = 'menu', text = 'More' }";
 
-/// The best of two, in milliseconds.
-fn time(example: &Example, command: &str) -> f64 {
-    let once = |_| {
-        let start = Instant::now();
-        example.0.tapsheet(command).exits(0);
-        start.elapsed().as_secs_f64() * 1000.0
-    };
-    (0..2).map(once).fold(f64::MAX, f64::min)
-}
-
-fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|part| name.contains(part.as_str()));
-    let example = Example::new("").mapping(MORE_OBJECTS);
-    for command in ["--help", "check workbooks/suite.xlsx", "steps workbooks/suite.xlsx", "run workbooks/suite.xlsx"] {
-        if is_wanted(command) {
-            println!("{command:30}{:8.0} ms", time(&example, command));
-        }
-    }
-    for (name, app, prepare, repeated) in STEPS.into_iter().filter(|(name, ..)| is_wanted(name)) {
-        let open = format!("Apps: App={app}");
-        let [without, with] = [0, ROUNDS].map(|rounds| {
-            example.tests(&[("t", &[vec!["Home: All apps=Y", &open, prepare], vec![repeated; rounds]].concat())]);
-            time(&example, "run t.xlsx")
+pub fn rows(table: &Table) {
+    for (name, app, prepare, round) in STEPS {
+        let steps = round.split("; ").flat_map(|block| block.split('|')).count();
+        table.tenfold(&format!("object: {name}"), steps, "step", |example, count| {
+            let (example, open) = (example.mapping(MORE_OBJECTS), format!("Apps: App={app}"));
+            let rounds = round.split("; ").collect::<Vec<_>>().repeat(count / steps);
+            let test = [vec!["Home: All apps=Y", &open, prepare], rounds].concat();
+            cost(example.tests(&[("t", &test)]), "run t.xlsx", 0)
         });
-        let steps = ROUNDS * if name == "label" { 1 } else { repeated.split('|').count() };
-        println!("{name:30}{:8.0} ms a step", (with - without).max(0.0) / steps as f64);
     }
 }

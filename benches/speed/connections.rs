@@ -1,0 +1,87 @@
+//! Each way to a device, against the stand-ins of the tests. Their own work is not counted, but their waits are.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use crate::commands::sums;
+use crate::example::Example;
+use crate::inputs::{alike, grid, still_tests};
+use crate::it::stand_ins::{PANEL, android, calculator, camera, free_port, terminal_for, vnc_project};
+use crate::meter::{cost, cost_of, metered};
+use crate::support::Project;
+use crate::table::Table;
+use crate::teach::sitting;
+
+/// Stands wherever it is sent, at once.
+const ARM: &str = r#"#!/bin/sh
+while read -r request _ x y z _; do
+    case $request in
+    hello) echo ok 400 400 20000 20000 ;;
+    home) at="0 0 0"; echo "ok $at" ;;
+    stroke) at="$x $y $z"; echo ok ;;
+    where | halt) echo "ok $at" ;;
+    *) echo ok ;;
+    esac
+done
+"#;
+
+pub fn rows(table: &Table) {
+    table.tenfold("connection: Marlin", 2, "test", |example, tests| {
+        example.0.write("rig.toml", "[sim]\nfirmware = 'marlin'");
+        cost(sums(&example, tests, "42"), "run t.xlsx", 0)
+    });
+    table.tenfold("connection: still picture", 100, "test", |example, tests| {
+        cost(&still_tests(example, tests, "CHK"), "run still.xlsx", 0)
+    });
+    table.tenfold("connection: VNC", 1, "test", |_, tests| {
+        let port = free_port();
+        let project = vnc_project(port);
+        let _desktop = calculator(&project, port);
+        let rows = [
+            ("x|Testsequence", "Calc"),
+            ("x|Calc", "SET"),
+            ("|Clear", "Y"),
+            ("|Display", "0"),
+            ("|Keys", "7"),
+            ("|Display", "7"),
+        ];
+        project.book("a.xlsx", &[("Tests", &grid(tests, rows.map(|(name, text)| alike(name, text))))]);
+        cost_of(&project, metered(&project, "run a.xlsx").env("TAPSHEET_VNC_PASSWORD", "open sesame"), 0)
+    });
+    table.tenfold("connection: adb", 2, "test", |example, tests| {
+        let (project, path) = (&example.0, android(&example.0));
+        project.write("rig.toml", "[device.A]\nmap = 'panel'\nconnect = 'adb://emulator-5554'");
+        lamp_tests(project, tests);
+        cost_of(project, metered(project, "run a.xlsx").env("PATH", path), 0)
+    });
+    table.tenfold("connection: MJPEG camera", 2, "test", |Example(project), tests| {
+        let source = camera(Default::default());
+        project.write("rig.toml", format!("robot.kind = 'manual'\ncamera.source = '{source}'\ndevice.A.map = 'panel'"));
+        project.write("gui-maps/panel.toml", PANEL);
+        project.tapsheet("calibrate").exits(0);
+        lamp_tests(&project, tests);
+        let mut run = metered(&project, "run a.xlsx");
+        let mut person = terminal_for(&mut run);
+        std::thread::spawn(move || std::io::copy(&mut person, &mut std::io::sink()));
+        cost_of(&project, &mut run, 0)
+    });
+    table.tenfold("connection: an arm's program, jogged", 20, "move", |Example(project), moves| {
+        project.write("arm", ARM);
+        std::fs::set_permissions(project.path("arm"), PermissionsExt::from_mode(0o755)).unwrap();
+        let tables = json!([{ "kind": "program", "command": ["./arm"] }, { "source": camera(Default::default()) }]);
+        sitting(&project, |page| {
+            page.order(json!({ "do": "watch", "tables": tables }));
+            page.order(json!({ "do": "home" }));
+            for mm in [-1, 1].into_iter().cycle().take(moves) {
+                page.order(json!({ "do": "nudge", "axis": "x", "mm": mm }));
+            }
+        })
+    });
+}
+
+/// `a.xlsx`, whose tests each check the panel's lamp.
+fn lamp_tests(project: &Project, tests: usize) {
+    let rows = [alike("x|Testsequence", "Panel"), alike("x|Panel", "CHK"), alike("|Lamp", "red")];
+    project.book("a.xlsx", &[("Tests", &grid(tests, rows))]);
+}
