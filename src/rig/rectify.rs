@@ -6,10 +6,10 @@ use super::glass::Glass;
 use super::lens::Lens;
 use super::space::CameraPx;
 use crate::base::{Point, Rect, Size};
-use crate::vision::Picture;
+use crate::vision::{LANES, Packed, Picture, sample, wide};
 
 /// The lens is worked out at every so many pixels of a row; between them a straight line is true to a fiftieth of one.
-const STRIDE: u32 = 16;
+const STRIDE: u32 = LANES as u32;
 /// This near the edge, in the camera's pixels, the bezel bleeds in and would look like ink.
 const FRINGE_PX: f32 = 1.5;
 
@@ -45,24 +45,21 @@ impl View {
         let inner = self.size.rect().grown(-FRINGE_PX / resolution);
         let (first, last) = ((inner.x * scale) as u32, ((inner.right() * scale) as u32).saturating_sub(1));
         let inside = |x: u32| x.min(last).max(first);
-        let stretches = inside(columns.start) / STRIDE..inside(columns.end - 1) / STRIDE + 1;
-        let mut line = vec![[[0; 3]; STRIDE as usize]; stretches.len()];
+        let (start, end) = (inside(columns.start), inside(columns.end - 1));
+        let stretches = start / STRIDE..end / STRIDE + 1;
+        let mut line = vec![[Packed::default(); LANES]; stretches.len()];
         let mut image = RgbImage::new(columns.len() as u32, rows.len() as u32);
         for (y, row) in rows.clone().zip(image.as_chunks_mut::<3>().0.chunks_exact_mut(columns.len())) {
             let y = ((y as f32 + 0.5) / scale).min(inner.bottom()).max(inner.y);
             let knot = |index: u32| self.fixed(Point::new(((index * STRIDE) as f32 + 0.5) / scale, y));
-            let mut from = knot(stretches.start);
-            for (index, pixels) in stretches.clone().zip(&mut line) {
-                let to = knot(index + 1);
-                for (step, pixel) in (0..).zip(pixels) {
-                    let between = |i: usize| from[i] + (((to[i] - from[i]) * step) >> STRIDE.ilog2());
-                    *pixel = sample(frame, between(0), between(1));
-                }
-                from = to;
-            }
-            for (x, pixel) in columns.clone().zip(row) {
-                *pixel = line.as_flattened()[(inside(x) - stretches.start * STRIDE) as usize];
-            }
+            follow(frame, (stretches.start..=stretches.end).map(knot), &mut line);
+            let seen = &line.as_flattened()[(start % STRIDE) as usize..][..=(end - start) as usize];
+            // The fringe repeats the nearest pixel that is clear of it.
+            let (before, rest) = row.split_at_mut((start.saturating_sub(columns.start) as usize).min(row.len()));
+            let (clear, after) = rest.split_at_mut(seen.len().min(rest.len()));
+            before.fill(seen[0].rgb());
+            clear.iter_mut().zip(seen).for_each(|(pixel, colour)| *pixel = colour.rgb());
+            after.fill(seen[seen.len() - 1].rgb());
         }
         let [left, top, right, bottom] = [columns.start, rows.start, columns.end, rows.end].map(|n| n as f32 / scale);
         Picture { image, area: Rect::from_edges(left, top, right, bottom) }
@@ -75,17 +72,21 @@ impl View {
     }
 }
 
-/// Black outside the frame.
-#[inline]
-fn sample(frame: &RgbImage, x: i32, y: i32) -> [u8; 3] {
-    const ALTERNATE: u64 = 0x00ff_00ff_00ff;
-    let (width, column, row) = (frame.width() as usize, (x >> 8) as u32 as usize, (y >> 8) as u32 as usize);
-    let pair = |row: usize| Some(u64::from_le_bytes(*frame.as_raw().get((row * width + column) * 3..)?.first_chunk()?));
-    let (Some(upper), Some(lower), true) = (pair(row), pair(row + 1), column + 1 < width) else { return [0; 3] };
-    // Two neighbours' bytes ride in one number, every other one at a time, so that a multiplication weighs three.
-    let (right, down) = (x as u64 & 255, y as u64 & 255);
-    let blend = |shift: u32| (upper >> shift & ALTERNATE) * (256 - down) + (lower >> shift & ALTERNATE) * down;
-    let lanes = [blend(0), blend(8)];
-    let byte = |index: usize| lanes[index % 2] >> (index / 2 * 16) & 0xffff;
-    [0, 1, 2].map(|colour| ((byte(colour) * (256 - right) + byte(colour + 3) * right + 0x8000) >> 16) as u8)
+/// Samples a frame along the straight stretches between some places.
+fn follow(frame: &RgbImage, mut knots: impl Iterator<Item = [i32; 2]>, line: &mut [[Packed; LANES]]) {
+    let mut from = knots.next().unwrap_or_default();
+    wide(
+        #[inline(always)]
+        || {
+            for (to, colours) in knots.zip(line) {
+                let (mut xs, mut ys) = ([0; LANES], [0; LANES]);
+                for step in 0..LANES {
+                    let between =
+                        |axis: usize| from[axis] + (((to[axis] - from[axis]) * step as i32) >> STRIDE.ilog2());
+                    (xs[step], ys[step]) = (between(0), between(1));
+                }
+                (*colours, from) = (sample(frame, xs, ys), to);
+            }
+        },
+    );
 }

@@ -11,11 +11,10 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
 use image::RgbImage;
-use image::codecs::jpeg::JpegEncoder;
 
 use crate::base::Problem;
 use crate::journal::PICTURES;
-use crate::vision::Picture;
+use crate::vision::{Picture, jpeg};
 
 const MB: u64 = 1_000_000;
 /// Bytes for passed steps, and for failures and captures.
@@ -127,10 +126,7 @@ impl Store {
 
 /// Gives the room that the file takes on a disk.
 fn write(path: &Path, image: &RgbImage) -> Result<u64, Problem> {
-    let mut bytes = Vec::new();
-    JpegEncoder::new_with_quality(&mut bytes, 85)
-        .encode_image(image)
-        .map_err(|error| Problem::io("write", path, error))?;
+    let bytes = jpeg(image).map_err(|error| Problem::io("write", path, error))?;
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     folder.and_then(|()| std::fs::write(path, &bytes)).map_err(|error| Problem::io("write", path, error))?;
     Ok((bytes.len() as u64).next_multiple_of(4096))

@@ -10,6 +10,7 @@ use nalgebra::{Matrix3, Rotation3, Vector3};
 
 use super::layout::{BEZEL_MM, Berth, Flat};
 use super::{Options, Quality};
+use crate::vision::{LANES, Packed, sample, wide};
 
 const DISTANCE_MM: f32 = 280.0;
 const NOISE_BYTES: usize = 1 << 16;
@@ -162,30 +163,31 @@ impl Optics {
     /// Lights the part of the screen between two of its pixels.
     fn light_screen(&mut self, berth: &Berth, display: &RgbImage, from: Flat, to: Flat) {
         let blurred = (self.defocus > 0.0).then(|| imageproc::filter::gaussian_blur_f32(display, self.defocus));
-        let pixels: &[[u8; 3]] = blurred.as_ref().unwrap_or(display).as_raw().as_chunks().0;
-        let (width, height) = (display.width() as i32, display.height() as i32);
+        let display = blurred.as_ref().unwrap_or(display);
+        // In a black frame, into which its edges fade.
+        let mut framed = RgbImage::new(display.width() + 2, display.height() + 3);
+        let rows = framed.chunks_exact_mut(3 * (display.width() as usize + 2)).skip(1);
+        for (to, from) in rows.zip(display.chunks_exact(3 * display.width() as usize)) {
+            to[3..][..from.len()].copy_from_slice(from);
+        }
         let local = |pixel: Flat, margin: f32| pixel.add_scalar(margin) * berth.mm_per_px - berth.half;
         // The margin holds the blur, and the bow of a straight edge.
         let corners = self.outline(berth, local(from, -12.0), local(to, 12.0));
-        let pixel = |x: i32, y: i32| match (0..width).contains(&x) && (0..height).contains(&y) {
-            true => pixels[(y * width + x) as usize].map(i32::from),
-            false => [0; 3],
-        };
         let columns = span(corners.map(|corner| corner.x), self.width);
+        let (rays, lit) =
+            (self.rays.as_chunks::<LANES>().0, self.lit.as_chunks_mut::<3>().0.as_chunks_mut::<LANES>().0);
         for y in span(corners.map(|corner| corner.y), self.height) {
-            let row = y * self.width + columns.start..y * self.width + columns.end;
-            for (ray, lit) in self.rays[row.clone()].iter().zip(&mut self.lit.as_chunks_mut::<3>().0[row]) {
-                let (x, y, right, down) = (ray.x >> 8, ray.y >> 8, ray.x & 255, ray.y & 255);
-                if !(-1..width).contains(&x) || !(-1..height).contains(&y) {
-                    continue;
-                }
-                let [a, b, c, d] = [pixel(x, y), pixel(x + 1, y), pixel(x, y + 1), pixel(x + 1, y + 1)];
-                for (i, lit) in lit.iter_mut().enumerate() {
-                    let (top, bottom) = (a[i] * (256 - right) + b[i] * right, c[i] * (256 - right) + d[i] * right);
-                    let light = ((top * (256 - down) + bottom * down) >> 8) * i32::from(ray.gain);
-                    *lit = ray.stray_light.saturating_add((light >> 16) as u8);
-                }
-            }
+            let [start, end] =
+                [columns.start, columns.end + LANES - 1].map(|x| ((y * self.width + x) / LANES).min(rays.len()));
+            let bundles = rays[start..end].iter().zip(&mut lit[start..end]);
+            wide(
+                #[inline(always)]
+                || {
+                    for (rays, lit) in bundles {
+                        light(&framed, rays, lit);
+                    }
+                },
+            );
         }
     }
 
@@ -204,6 +206,25 @@ impl Optics {
                 let columns = span(crossings, self.width);
                 frame[(y * self.width + columns.start) * 3..][..columns.len() * 3].fill(grey);
             }
+        }
+    }
+}
+
+/// Lights those pixels whose rays meet the display.
+#[inline(always)]
+fn light(framed: &RgbImage, rays: &[Ray; LANES], lit: &mut [[u8; 3]; LANES]) {
+    let (mut xs, mut ys) = ([0; LANES], [0; LANES]);
+    for (lane, ray) in rays.iter().enumerate() {
+        (xs[lane], ys[lane]) = (ray.x + 256, ray.y + 256);
+    }
+    let mut colours = sample(framed, xs, ys);
+    for (colour, ray) in colours.iter_mut().zip(rays) {
+        *colour = Packed::default().toward(*colour, ray.gain.into());
+    }
+    for (lane, (pixel, ray)) in lit.iter_mut().zip(rays).enumerate() {
+        if ((xs[lane] >> 8) as u32) < framed.width() - 1 && ((ys[lane] >> 8) as u32) < framed.height() - 2 {
+            let ([red, green, blue], stray) = (colours[lane].rgb(), ray.stray_light);
+            *pixel = [red.saturating_add(stray), green.saturating_add(stray), blue.saturating_add(stray)];
         }
     }
 }

@@ -3,13 +3,11 @@
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use jpeg_encoder::{ColorType, Encoder};
-
 use crate::rig::Shot;
+use crate::vision::jpeg;
 
 /// How long a request waits for a frame, and how long after that frames are still fetched.
 const PATIENCE: Duration = Duration::from_secs(2);
-const QUALITY: u8 = 82;
 
 #[derive(Default)]
 pub struct Live {
@@ -47,9 +45,7 @@ impl Live {
         let (newest, waited) = self.arrival.wait_timeout_while(newest, PATIENCE, is_old).ok()?;
         let (number, shot) = (newest.number, newest.shot.clone().filter(|_| !waited.timed_out())?);
         drop(newest);
-        let (image, mut jpeg) = (if raw { shot.raw() } else { shot.screen() }, Vec::new());
-        let (width, height) = (image.width().try_into().ok()?, image.height().try_into().ok()?);
-        Encoder::new(&mut jpeg, QUALITY).encode(&image, width, height, ColorType::Rgb).ok()?;
-        Some((number, jpeg))
+        let image = if raw { shot.raw() } else { shot.screen() };
+        Some((number, jpeg(&image).ok()?))
     }
 }

@@ -18,10 +18,12 @@ mod layout;
 mod moire;
 mod picture;
 mod plane;
+mod raster;
 mod reader;
 mod reading;
 mod shape;
 mod strip;
+mod wide;
 
 pub use boxes::{Side, beside, text_boxes};
 pub use colour::{Colour, colour};
@@ -35,7 +37,9 @@ pub use glyphs::Glyphs;
 pub use icon::Icon;
 pub use judge::{Explanation, Rival};
 pub use picture::Picture;
+pub use raster::{LANES, Packed, jpeg, resized, sample};
 pub use reader::Reader;
+pub use wide::wide;
 
 use crate::base::Rect;
 

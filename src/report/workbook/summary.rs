@@ -2,18 +2,17 @@
 
 use std::path::Path;
 
-use image::codecs::jpeg::JpegEncoder;
-use image::{Rgb, imageops};
+use image::Rgb;
 use imageproc::drawing::{draw_filled_circle_mut, draw_hollow_rect_mut};
 use rust_xlsxwriter::{Format, FormatAlign, Image, ObjectMovement, Worksheet, XlsxError};
 
 use super::Tabs;
 use super::cells::{Cell, Fill, List, fit_row, lines, write};
-use crate::base::Rect;
+use crate::base::{Rect, Size};
 use crate::journal::{Status, Step};
 use crate::report::words::{expected_and_seen, subject, title};
 use crate::report::{Comparison, Run, TestResult};
-use crate::vision::Picture;
+use crate::vision::{Picture, jpeg, resized};
 
 const COLUMNS: [(&str, u8); 9] = [
     ("Result", 14),
@@ -160,7 +159,7 @@ fn marked_screen(step: &Step, folder: &Path) -> Option<Image> {
     let image = Picture::open(&folder.join(step.screen.as_ref()?)).ok()?.image;
     let (width, height) = image.dimensions();
     let shrunk = |side: u32| (side * LONGEST_SIDE / width.max(height).max(LONGEST_SIDE)).max(1);
-    let mut picture = Picture::whole(imageops::thumbnail(&image, shrunk(width), shrunk(height)));
+    let mut picture = Picture::whole(resized(image, Size::new(shrunk(width), shrunk(height)))?);
     if let Some(size) = step.size {
         picture.area = size.rect();
         for (area, line) in step.area.into_iter().flat_map(|area| (0..5_u8).map(move |line| (area, line))) {
@@ -174,7 +173,5 @@ fn marked_screen(step: &Step, folder: &Path) -> Option<Image> {
             draw_filled_circle_mut(&mut picture.image, (at.x as i32, at.y as i32), 10, Rgb([255, 122, 0]));
         }
     }
-    let mut bytes = Vec::new();
-    JpegEncoder::new_with_quality(&mut bytes, 80).encode_image(&picture.image).ok()?;
-    Image::new_from_buffer(&bytes).ok()
+    Image::new_from_buffer(&jpeg(&picture.image).ok()?).ok()
 }

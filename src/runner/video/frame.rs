@@ -1,12 +1,10 @@
 //! One frame of a clip or a video: a raw frame in, a picture of the right size with its secrets hidden out.
 
-use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::U8x3;
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::RgbImage;
 
 use crate::base::{Rect, Size};
 use crate::rig::Take;
+use crate::vision::resized;
 
 pub struct Frame {
     pub take: Take,
@@ -21,18 +19,9 @@ pub fn fitted(size: Size, longest_side: u32) -> Size {
 }
 
 impl Frame {
-    pub fn develop(&self, Size { width, height }: Size) -> Option<RgbImage> {
+    pub fn develop(&self, size: Size) -> Option<RgbImage> {
         let mut picture = self.take.develop()?;
         self.hidden.iter().for_each(|&area| picture.blank(area));
-        let image = picture.image;
-        if image.dimensions() == (width, height) {
-            return Some(image);
-        }
-        let mut resized = RgbImage::new(width, height);
-        let from = TypedImageRef::<U8x3>::from_buffer(image.width(), image.height(), &image).ok()?;
-        let mut to = TypedImage::from_buffer(width, height, &mut resized).ok()?;
-        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
-        Resizer::new().resize_typed(&from, &mut to, &options).ok()?;
-        Some(resized)
+        resized(picture.image, size)
     }
 }

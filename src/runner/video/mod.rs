@@ -33,7 +33,8 @@ const CLIP_FRAMES: usize = 30;
 /// Frames wait this long for the video: a secret may show before the test is known to have come to its screen.
 const DELAY: Duration = Duration::from_secs(10);
 const CLIP_BYTES: usize = 32 << 20;
-const DELAYED_BYTES: usize = 96 << 20;
+/// For all devices together. Frames that must leave early are veiled wherever a secret could be.
+const DELAYED_BYTES: usize = 64 << 20;
 
 /// The film of one device.
 struct Reel {
@@ -44,6 +45,8 @@ struct Reel {
     collected: Time,
     recent: VecDeque<Take>,
     delayed: VecDeque<Take>,
+    /// The bytes that `delayed` may hold.
+    room: usize,
     movie: Option<Movie>,
 }
 
@@ -88,7 +91,7 @@ impl Reel {
     /// Hands the frames up to a moment to the video, and any that there is no room for.
     fn release(&mut self, until: Time) {
         loop {
-            let full = bytes(&self.delayed) > DELAYED_BYTES;
+            let full = bytes(&self.delayed) > self.room;
             let (Some(take), Some(movie)) =
                 (self.delayed.pop_front_if(|take| full || take.exposed <= until), &self.movie)
             else {
@@ -113,6 +116,7 @@ pub(super) struct Recorder {
 impl Recorder {
     pub fn new(plan: &Plan, rig: &Rig, folder: &Path, video: bool) -> Recorder {
         let start = rig.clock().now();
+        let room = DELAYED_BYTES / plan.devices.iter().filter(|device| device.map.is_some()).count().max(1);
         let reel = |index: usize, name: &str, map: &GuiMap| {
             let screen = rig.screen(name).filter(|screen| screen.feed() != Feed::Still)?;
             // A device's name may hold anything; the number keeps two apart that read alike without it.
@@ -120,7 +124,16 @@ impl Recorder {
             let movie =
                 video.then(|| Movie::start(folder, format!("{VIDEO}/{}-{plain}.mp4", index + 1), map.size, start));
             let (recent, delayed) = Default::default();
-            Some(Reel { screen, size: map.size, veils: Veils::new(map), collected: start, recent, delayed, movie })
+            Some(Reel {
+                screen,
+                size: map.size,
+                veils: Veils::new(map),
+                collected: start,
+                recent,
+                delayed,
+                room,
+                movie,
+            })
         };
         let reels =
             plan.devices.iter().enumerate().map(|(index, it)| reel(index, &it.name, it.map.as_ref()?)).collect();
