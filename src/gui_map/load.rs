@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -35,7 +36,8 @@ struct MapFile {
 #[derive(Default)]
 struct Source {
     path: PathBuf,
-    text: String,
+    /// Where each of its lines ends.
+    breaks: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -58,7 +60,7 @@ struct PopupEntry {
 
 impl Source {
     fn place(&self, span: Range<usize>) -> Place {
-        Place::in_text(&self.path, &self.text, span.start)
+        Place::Line(self.path.clone(), 1 + self.breaks.partition_point(|&end| end < span.start))
     }
 
     /// The entries in the order of the file, each with its line. A name that stands twice is a problem.
@@ -82,28 +84,26 @@ fn same_name(one: &str, other: &str) -> Problem {
         .help("case and blanks do not tell names apart")
 }
 
+/// In their order, by the form in which names are compared, each with its name as it was first written.
+type Entries<T> = IndexMap<String, (String, T)>;
+
 /// A map while the files of its chain are laid over one another.
 #[derive(Default)]
 struct Draft {
-    screens: Vec<(String, ScreenDraft)>,
-    keyboards: Vec<(String, Arc<Keyboard>)>,
-    popups: Vec<(String, Arc<Popup>)>,
+    screens: Entries<ScreenDraft>,
+    keyboards: Entries<Arc<Keyboard>>,
+    popups: Entries<Arc<Popup>>,
 }
 
 #[derive(Default)]
 struct ScreenDraft {
     shows: Option<Locator>,
-    objects: Vec<(String, Object)>,
+    objects: Entries<Object>,
 }
 
 /// The entry of this name, which is added if there is none yet.
-fn entry<'a, T>(entries: &'a mut Vec<(String, T)>, name: &str, new: impl FnOnce() -> T) -> &'a mut T {
-    let key = name_key(name);
-    let index = entries.iter().position(|(known, _)| name_key(known) == key).unwrap_or_else(|| {
-        entries.push((name.into(), new()));
-        entries.len() - 1
-    });
-    &mut entries[index].1
+fn entry<'a, T>(entries: &'a mut Entries<T>, name: &str, new: impl FnOnce() -> T) -> &'a mut T {
+    &mut entries.entry(name_key(name)).or_insert_with(|| (name.into(), new())).1
 }
 
 impl Draft {
@@ -144,9 +144,9 @@ impl Draft {
 
     fn finish(self, path: PathBuf, size: Size, problems: &mut Problems) -> GuiMap {
         let mut screens = Vec::new();
-        for (name, ScreenDraft { shows, objects: drafts }) in self.screens {
+        for (name, ScreenDraft { shows, objects: drafts }) in self.screens.into_values() {
             let mut screen = ScreenMap { name, shows, objects: Vec::new(), map: path.clone(), by_name: HashMap::new() };
-            for (_, mut object) in drafts {
+            for (_, mut object) in drafts.into_values() {
                 let place = object.place.clone().unwrap_or(path.as_path().into());
                 if let Some(name) = &object.keyboard_name {
                     object.keyboard =
@@ -163,15 +163,14 @@ impl Draft {
             }
             screens.push(Arc::new(screen));
         }
-        GuiMap { path, size, screens, popups: self.popups.into_iter().map(|(_, popup)| popup).collect() }
+        GuiMap { path, size, screens, popups: self.popups.into_values().map(|(_, popup)| popup).collect() }
     }
 }
 
-fn keyboard(keyboards: &[(String, Arc<Keyboard>)], name: &str) -> Result<Arc<Keyboard>, Problem> {
-    let found = keyboards.iter().find(|(known, _)| name_key(known) == name_key(name));
-    found.map(|(_, keyboard)| keyboard.clone()).ok_or_else(|| {
+fn keyboard(keyboards: &Entries<Arc<Keyboard>>, name: &str) -> Result<Arc<Keyboard>, Problem> {
+    keyboards.get(&name_key(name)).map(|(_, keyboard)| keyboard.clone()).ok_or_else(|| {
         Problem::new(format!("the map has no keyboard \"{name}\""))
-            .help(choices(name, keyboards.iter().map(|(name, _)| name.as_str())))
+            .help(choices(name, keyboards.values().map(|(name, _)| name.as_str())))
     })
 }
 
@@ -246,5 +245,6 @@ fn read(project: &Project, name: &str) -> Result<MapFile, Problem> {
 fn parse(path: PathBuf, text: String) -> Result<MapFile, Problem> {
     let file: MapFile =
         toml::from_str(&text).map_err(|error| toml_problem(&path, &text, error.message(), error.span()))?;
-    Ok(MapFile { source: Source { path, text }, ..file })
+    let breaks = text.match_indices('\n').map(|(end, _)| end).collect();
+    Ok(MapFile { source: Source { path, breaks }, ..file })
 }
