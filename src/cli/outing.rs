@@ -146,7 +146,7 @@ impl<'a> Recording<'a> {
         let planned = &rigs[0];
         let folder = make_folder(outing.out, || Ok(planned.project.reports()))?;
         let recording = Recording { journal: Journal::create(&folder.path)?.into(), outing, folder, patience };
-        recording.tell(Event::RunStarted(info))?;
+        recording.tell(Event::RunStarted(info.into()))?;
         runner::announce(&planned.plan, &mut |event| recording.tell(event))?;
         Ok(recording)
     }

@@ -19,7 +19,7 @@ pub type TestId = usize;
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum Event {
     /// Always the first. A merged journal has one before the events of each of its runs.
-    RunStarted(RunInfo),
+    RunStarted(Box<RunInfo>),
     Workbook(Workbook),
     Table(Table),
     /// Comes before the test starts. A test that never starts was not run.
