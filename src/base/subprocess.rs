@@ -1,4 +1,4 @@
-//! Another program that works for a run: ffmpeg, adb, a robot's driver. It ends when it is dropped.
+//! Another program that works for a run: ffmpeg, adb, a robot's driver, a `CALL`. It ends when it is dropped.
 
 use std::io::{self, Read};
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
@@ -19,8 +19,13 @@ pub struct Subprocess {
 }
 
 impl Subprocess {
-    /// Ctrl-C does not reach it: it may still have a finger to lift, or a video to close.
+    /// Keeps the end of its standard error, for [`Subprocess::last_words`].
     pub fn start(command: &mut Command) -> io::Result<Subprocess> {
+        Subprocess::start_as_it_is(command.stderr(Stdio::piped()))
+    }
+
+    /// Ctrl-C does not reach it: it may still have a finger to lift, or a video to close.
+    pub fn start_as_it_is(command: &mut Command) -> io::Result<Subprocess> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
         #[cfg(windows)]
@@ -28,7 +33,7 @@ impl Subprocess {
             const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
             std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
         }
-        let mut child = command.stderr(Stdio::piped()).spawn()?;
+        let mut child = command.spawn()?;
         let (mut errors, said) = (child.stderr.take(), Arc::<Mutex<Vec<u8>>>::default());
         let kept = said.clone();
         let listener = std::thread::spawn(move || {
@@ -64,6 +69,15 @@ impl Subprocess {
             std::thread::sleep(POLL);
         }
         None
+    }
+
+    /// Ends a program that is still running, and all that it has started.
+    pub fn kill_with_children(self) {
+        let id = self.child.id();
+        #[cfg(unix)]
+        let _ = nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id as i32), nix::sys::signal::SIGKILL);
+        #[cfg(windows)]
+        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
     }
 
     /// The last lines on the standard error of a program that is ending, as one line.

@@ -1,10 +1,10 @@
 //! `CALL`: runs a program that the rig file lists, with no shell and within a time limit.
 
 use std::io::{Read, Seek, SeekFrom};
-use std::process::{Child, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Stdio;
+use std::time::Duration;
 
-use crate::base::{Interrupt, Problem, Stop, shown_path};
+use crate::base::{Interrupt, Problem, Stop, Subprocess, shown_path};
 use crate::rig::Command;
 
 /// The end of what the program printed goes into `notes`; with none, it goes nowhere.
@@ -23,12 +23,11 @@ pub(super) fn run(
     let mut process = std::process::Command::new(&command.program);
     process.args(&command.args).args(arguments).current_dir(&command.folder).stdin(Stdio::null());
     process.stdout(output.try_clone().map_err(unstarted)?).stderr(output.try_clone().map_err(unstarted)?);
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut process, 0);
-    let mut child = process.spawn().map_err(unstarted)?;
-    let status = wait(&mut child, limit, interrupt);
+    let mut program = Subprocess::start_as_it_is(&mut process).map_err(unstarted)?;
+    let status = program.wait(limit, interrupt);
     if status.is_none() {
-        kill(&mut child);
+        // A script's flashing tool must not go on while the next test presses.
+        program.kill_with_children();
     }
     let mut said = String::new();
     if let Some((notes, last_words)) = notes.zip(tail(&mut output).ok())
@@ -46,26 +45,6 @@ pub(super) fn run(
                 .help("if it needs longer, raise call_timeout_s in tapsheet.toml"),
         )),
     }
-}
-
-/// Nothing if the program is still running.
-fn wait(child: &mut Child, limit: Duration, interrupt: &Interrupt) -> Option<ExitStatus> {
-    let start = Instant::now();
-    while start.elapsed() < limit && interrupt.check().is_ok() {
-        if let Some(status) = child.try_wait().ok()? {
-            return Some(status);
-        }
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    None
-}
-
-fn kill(child: &mut Child) {
-    // Its whole group: a script's flashing tool must not go on while the next test presses.
-    #[cfg(unix)]
-    let _ = nix::sys::signal::killpg(nix::unistd::Pid::from_raw(child.id() as i32), nix::sys::signal::SIGKILL);
-    _ = child.kill();
-    _ = child.wait();
 }
 
 fn tail(output: &mut std::fs::File) -> std::io::Result<String> {
