@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use super::{Ending, Exit};
 use crate::base::{Problem, Problems, Project, name_key, shown_path};
 use crate::gui_map::GuiMap;
+use crate::plan::template::{self, Block, Test};
 use crate::rig::RigFile;
 use crate::wrappers::Wrappers;
-use crate::writeback::template::{self, Block, Test};
 
 #[derive(clap::Args)]
 pub struct Args {

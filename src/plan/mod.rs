@@ -18,6 +18,7 @@ mod select;
 mod sequence;
 mod suite;
 mod table;
+pub mod template;
 mod test_list;
 mod tree;
 mod usage;

@@ -9,10 +9,10 @@ use super::Answer;
 use super::setup::Setup;
 use crate::base::{Problem, Project, Variables};
 use crate::gui_map::GuiMap;
+use crate::plan::template::{self, Block, Row, Test};
 use crate::plan::{Form, Recorded, texts_of};
 use crate::sheet::{Locale, Workbook};
 use crate::wrappers::Wrappers;
-use crate::writeback::template::{self, Block, Row, Test};
 use crate::writeback::{open_in, replace};
 
 const FOLDER: &str = "workbooks";

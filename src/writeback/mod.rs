@@ -7,7 +7,6 @@ mod answers;
 mod book;
 mod list;
 mod relocate;
-pub mod template;
 #[cfg(test)]
 mod tests;
 

@@ -4,22 +4,6 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-/// From the bottom up. A module may import only from the layers before its own.
-const LAYERS: [&[&str]; 12] = [
-    &["base"],
-    &["vision", "sheet", "gui_map", "journal"],
-    &["sim"],
-    &["rig"],
-    &["device"],
-    &["wrappers"],
-    &["plan"],
-    &["runner"],
-    &["model"],
-    &["report", "writeback"],
-    &["teach"],
-    &["cli"],
-];
-
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -30,26 +14,50 @@ fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     all.filter(|path| path.extension().is_some_and(|kind| kind == extension)).collect()
 }
 
+/// The rows of the table in `docs/architecture.md`, from the top.
+fn layers() -> Vec<Vec<&'static str>> {
+    let lines = include_str!("../../docs/architecture.md").lines().skip_while(|line| !line.starts_with("| Module"));
+    let rows = lines.skip(2).map_while(|row| row.split('|').nth(1));
+    rows.map(|modules| modules.split('`').skip(1).step_by(2).collect()).collect()
+}
+
+/// The first names of the paths that leave a module by way of the crate's root. `depth` is 1 for `src/NAME/mod.rs`.
+fn imports(code: &str, depth: usize) -> Vec<&str> {
+    let path = Regex::new(&format!(r"(?:\bcrate::|(?:\bsuper::){{{depth},}})(\{{[^;]*|\w+)")).unwrap();
+    let word = Regex::new(r"\w+").unwrap();
+    let rests = path.captures_iter(code).map(|found| found.get(1).unwrap().as_str());
+    rests.flat_map(|rest| word.find_iter(rest)).map(|name| name.as_str()).collect()
+}
+
+/// What the layers alone would allow.
+fn is_barred(module: &str, imported: &str) -> bool {
+    let sees_past_events = !["base", "journal", "sheet", "vision"].contains(&imported);
+    // No verdict can then peek at the simulator's state.
+    imported == "sim" && module != "rig" || ["report", "writeback"].contains(&module) && sees_past_events
+}
+
 #[test]
 fn imports_point_only_down_the_layers() {
-    let layer = |module: &str| LAYERS.iter().position(|layer| layer.contains(&module));
-    let (import, word) = (Regex::new(r"\bcrate::(\{[^;]*|\w+)").unwrap(), Regex::new(r"\w+").unwrap());
-    let source = root().join("src");
+    let (layers, source) = (layers(), root().join("src"));
+    let layer = |module: &str| layers.iter().position(|layer| layer.contains(&module));
     let mut count = 0;
     for file in files(&source, "rs").into_iter().filter(|file| file.parent() != Some(&source)) {
-        let own = file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
+        let parts: Vec<&str> = file.strip_prefix(&source).unwrap().iter().flat_map(|part| part.to_str()).collect();
+        let (own, depth) = (parts[0], parts.len() - usize::from(file.ends_with("mod.rs")));
         let own_layer = layer(own).unwrap_or_else(|| panic!("the module {own} has no layer"));
-        let text = std::fs::read_to_string(&file).unwrap();
-        let named = import.find_iter(&text).flat_map(|path| word.find_iter(path.as_str())).map(|name| name.as_str());
-        for (name, its_layer) in named.filter_map(|name| Some((name, layer(name)?))) {
-            let sees_past_events =
-                ["report", "writeback"].contains(&own) && ["rig", "device", "plan", "runner", "model"].contains(&name);
-            let allowed = name == own || its_layer < own_layer && !sees_past_events;
-            assert!(allowed, "{} imports {name}", file.display());
+        let code = std::fs::read_to_string(&file).unwrap();
+        for (name, its_layer) in imports(&code, depth).into_iter().filter_map(|name| Some((name, layer(name)?))) {
+            assert!(name == own || its_layer > own_layer && !is_barred(own, name), "{} imports {name}", file.display());
             count += 1;
         }
     }
     assert!(count > 100, "only {count} imports were found");
+}
+
+#[test]
+fn an_import_is_seen_however_it_is_written() {
+    let code = "use crate::{rig::Rig,\n sim}; use super::super::cli; use super::report; crate::plan::texts_of(sheet)";
+    assert_eq!(imports(code, 2), ["rig", "Rig", "sim", "cli", "plan"]);
 }
 
 #[test]
