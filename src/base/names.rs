@@ -1,4 +1,4 @@
-//! Names and keywords as testers type them.
+//! Names and keywords as testers type them, and as messages show them.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -29,6 +29,19 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
     (score >= 0.55).then(|| format!("did you mean \"{name}\"?"))
 }
 
+/// The likeliest of the known names, or else the first of them.
+pub fn choices<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    const LISTED: usize = 24;
+    did_you_mean(typed, known.clone()).unwrap_or_else(|| {
+        let mut known = known.into_iter();
+        match (known.by_ref().take(LISTED).collect::<Vec<_>>().join(", "), known.count()) {
+            (first, _) if first.is_empty() => "it has none at all".into(),
+            (all, 0) => format!("it has {all}"),
+            (first, more) => format!("it has {first} and {more} more"),
+        }
+    })
+}
+
 /// Reads a yes-word or a no-word. Any other word is a mistake, since taking it for "no" would skip a step unseen.
 pub fn yes_or_no(word: &str) -> Result<bool, Problem> {
     match name_key(word).as_str() {
@@ -42,6 +55,15 @@ pub fn yes_or_no(word: &str) -> Result<bool, Problem> {
 /// As in `1 test` and `2 tests`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Texts from cells and screens must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "")
+}
+
+pub fn printable_line(text: &str) -> String {
+    printable(text).replace('\n', " ⏎ ")
 }
 
 #[cfg(test)]
@@ -58,5 +80,7 @@ mod tests {
     fn only_a_close_name_is_suggested() {
         assert_eq!(did_you_mean("Setpiont", ["Mode", "Setpoint"]).unwrap(), "did you mean \"Setpoint\"?");
         assert_eq!(did_you_mean("Fan", ["Mode", "Setpoint"]), None);
+        assert_eq!(choices("Fan", ["Mode", "Setpoint"]), "it has Mode, Setpoint");
+        assert!(choices("Fan", ["Mode"; 30]).ends_with("Mode and 6 more"));
     }
 }

@@ -148,6 +148,11 @@ pub fn number_in(text: &str) -> Option<Vec<f64>> {
     (!meanings.is_empty()).then_some(meanings)
 }
 
+/// Nothing if it could be read in two ways, as `1,234` can.
+pub fn one_number(text: &str) -> Option<f64> {
+    number_in(text).filter(|meanings| meanings.len() == 1)?.pop()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

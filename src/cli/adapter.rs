@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::target::Setting;
 use super::{Ending, Exit, catch_signals, print_error, print_warning};
-use crate::base::{Outcome, Problem, Problems, Stop, Verdict, shown_path};
+use crate::base::{Outcome, Problem, Problems, Stop, Verdict, printable_line, shown_path};
 use crate::device::Device;
 use crate::gui_map::GuiMap;
 use crate::model::tema::{Bench, Desk, Engine, Target};
@@ -108,7 +108,7 @@ impl Bench for Witness<'_> {
         };
         // What is typed may be a password.
         let name = keyword.split(' ').next().filter(|name| name.to_lowercase().ends_with("type"));
-        _ = writeln!(anstream::stdout(), "{word:11} {}", name.unwrap_or(keyword).replace(char::is_control, ""));
+        _ = writeln!(anstream::stdout(), "{word:11} {}", printable_line(name.unwrap_or(keyword)));
         if word == "unreadable" {
             self.save_screen();
         }

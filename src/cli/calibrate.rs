@@ -6,7 +6,7 @@ use std::path::Path;
 use anstyle::AnsiColor;
 
 use super::{Ending, Exit, catch_signals, print_error, print_warning};
-use crate::base::{Interrupt, Problem, Problems, Project, Size, Stop};
+use crate::base::{Interrupt, Problem, Problems, Project, Size, Stop, choices};
 use crate::gui_map::GuiMap;
 use crate::rig::{self, Finding, OpenError, RigFile};
 
@@ -43,8 +43,8 @@ impl Args {
         let chosen = match &self.device {
             None => file.devices(),
             Some(name) => std::slice::from_ref(file.device(name).ok_or_else(|| {
-                let known: Vec<_> = file.devices().iter().map(|device| device.name.as_str()).collect();
-                Problem::new(format!("the rig has no device \"{name}\"")).help(format!("it has {}", known.join(", ")))
+                let known = file.devices().iter().map(|device| device.name.as_str());
+                Problem::new(format!("the rig has no device \"{name}\"")).help(choices(name, known))
             })?),
         };
         let (mut problems, mut sizes) = (Problems::default(), Vec::new());

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::target::{Planned, Setting, print_listing};
 use super::{Ending, Exit, model_run, print_warning};
-use crate::base::counted;
 use crate::base::{Problem, Problems, Project, shown_path, write_atomically, write_new};
+use crate::base::{counted, printable};
 use crate::model::export::{Cases, graphwalker, model_workbook, ttcn3};
 use crate::model::{Cover, Goal, Model, Scripts, Survey, Tables, cover, is_foreign, why_missed};
 use crate::plan::split_target;
@@ -139,7 +139,7 @@ pub fn scripts_of<'a>(model: &'a Model, setting: &Setting) -> Result<(Scripts<'a
 }
 
 fn say(text: &str) -> Result<(), Problem> {
-    print_listing(|out| writeln!(out, "{}", text.replace(|letter: char| letter.is_control() && letter != '\n', "")))
+    print_listing(|out| writeln!(out, "{}", printable(text)))
 }
 
 fn ending_in(path: &Path, ending: &str) -> Result<(), Problem> {

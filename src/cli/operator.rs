@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 
-use crate::base::Interrupt;
+use crate::base::{Interrupt, printable};
 
 pub struct Operator {
     bar: ProgressBar,
@@ -27,7 +27,7 @@ impl Operator {
             return proposed.into();
         }
         self.bar.suspend(|| {
-            let question = question.replace(|c: char| c.is_control() && c != '\n', "");
+            let question = printable(question);
             anstream::eprint!(
                 "{question} {}",
                 if proposed.is_empty() { String::new() } else { format!("[{proposed}] ") }

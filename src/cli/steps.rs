@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::target::{Planned, Selection, print_listing};
 use super::{Ending, Exit};
-use crate::base::Mode;
+use crate::base::{Mode, printable_line};
 use crate::journal::Phase;
 use crate::plan::{Job, Plan, Request, ScriptLine, Test};
 
@@ -58,10 +58,9 @@ fn print_json(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Result<
 }
 
 fn print_script(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Result<()> {
-    let one_line = |text: &str| text.replace('\n', " ⏎ ").replace(char::is_control, "");
     let conditions = plan.secrets.conditions(test).map(|conditions| format!(" ({conditions})")).unwrap_or_default();
     let title = format!("Test {}{conditions} of {}  {}", test.name(), test.title().sheet.name, test.description());
-    writeln!(out, "{}", one_line(title.trim_end()))?;
+    writeln!(out, "{}", printable_line(title.trim_end()))?;
     let several_devices = plan.devices.iter().filter(|device| device.map.is_some()).count() > 1;
     let (mut number, mut last_heading) = (0, String::new());
     plan.script(test, &mut |line| {
@@ -76,7 +75,7 @@ fn print_script(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Resul
             line.block.map(|block| if line.optional { format!("{block}, only if it shows") } else { block.into() });
         let heading = [row, phase, device, block].into_iter().flatten().collect::<Vec<String>>().join(" > ");
         if heading != last_heading {
-            writeln!(out, "  {}", one_line(if heading.is_empty() { "then" } else { &heading }))?;
+            writeln!(out, "  {}", printable_line(if heading.is_empty() { "then" } else { &heading }))?;
             last_heading = heading;
         }
         let what = match (line.object, line.block) {
@@ -88,7 +87,7 @@ fn print_script(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Resul
             (None, None) => line.value,
         };
         number += 1;
-        writeln!(out, "  {number:4}. {:56} {}", one_line(&what), line.cell)
+        writeln!(out, "  {number:4}. {:56} {}", printable_line(&what), line.cell)
     })?;
     writeln!(out)
 }

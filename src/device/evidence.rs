@@ -32,8 +32,7 @@ impl Witness {
 
     pub fn come_to(&mut self, screen: &ScreenMap) {
         const ANYWHERE: Rect = Rect::new(0.0, 0.0, f32::MAX, f32::MAX);
-        // A keypad or a button has no place that shows its value; its field is an object of its own.
-        for object in screen.objects.iter().filter(|object| object.secret && !object.locator.is_blank()) {
+        for object in screen.secret_fields() {
             let secret = (screen.name.clone(), object.locator.bounds(ANYWHERE));
             if !self.secrets.contains(&secret) {
                 self.secrets.push(secret);

@@ -162,11 +162,19 @@ impl<'a> Sight<'a> {
         only(&places[..places.len().min(1)], &self.describe(locator)?)
     }
 
-    /// That something is not there must hold for a while.
     pub fn is_there(&mut self, locator: &Locator) -> Attempt<bool> {
-        let there = !self.places(locator)?.is_empty();
-        self.wary |= !there;
-        Ok(there)
+        self.places(locator).map(|places| self.is_any(&places))
+    }
+
+    /// For a text in which `${…}` is no variable any more.
+    pub fn is_text_there(&mut self, text: &str, within: Rect) -> Attempt<bool> {
+        self.text_places(text, within).map(|places| self.is_any(&places))
+    }
+
+    /// That something is not there must hold for a while.
+    fn is_any(&mut self, places: &[Rect]) -> bool {
+        self.wary |= places.is_empty();
+        !places.is_empty()
     }
 
     /// The one place of a text that a cell gives, in which `${…}` is no variable any more.

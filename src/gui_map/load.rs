@@ -10,8 +10,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::object::Placing;
-use super::{GuiMap, Keyboard, Locator, Object, Popup, ScreenMap, choices};
-use crate::base::{Place, Problem, Problems, Project, Rect, Size, name_key, toml_problem};
+use super::{GuiMap, Keyboard, Locator, Object, Popup, ScreenMap};
+use crate::base::{Place, Problem, Problems, Project, Rect, Size, choices, name_key, toml_problem};
 
 const LARGEST_SIDE: u32 = 8192;
 

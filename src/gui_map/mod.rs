@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use keyboard::{Keyboard, Keystroke};
 pub use object::{GestureKind, IconFile, Keys, Locator, Object};
 
-use crate::base::{Problem, Size, did_you_mean, name_key, shown_path};
+use crate::base::{Problem, Size, choices, name_key, shown_path};
 
 #[derive(Debug)]
 pub struct GuiMap {
@@ -53,6 +53,11 @@ impl GuiMap {
 }
 
 impl ScreenMap {
+    /// Where secrets may show. A keypad or a button has no place that shows its value; its field is an object of its own.
+    pub fn secret_fields(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.objects.iter().filter(|object| object.secret && !object.locator.is_blank())
+    }
+
     /// The object of this name or alias. `Prices[tea;Net]` is one cell of the table `Prices`.
     pub fn object(&self, name: &str) -> Result<Arc<Object>, Problem> {
         if let Some(object) = self.by_name.get(&name_key(name)) {
@@ -76,16 +81,4 @@ impl ScreenMap {
         (object.row, object.column) = (Some(row.trim().into()), Some(column.trim().into()));
         Some(object.into())
     }
-}
-
-/// The likeliest of the known names, or else the first few.
-fn choices<'a>(typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    const LISTED: usize = 8;
-    did_you_mean(typed, known.clone()).unwrap_or_else(|| match known.clone().count() {
-        0 => "it has none at all".into(),
-        count => {
-            let more = if count > LISTED { format!(" and {} more", count - LISTED) } else { String::new() };
-            format!("it has {}{more}", known.take(LISTED).collect::<Vec<_>>().join(", "))
-        }
-    })
 }

@@ -192,6 +192,20 @@ pub enum StepKind {
     Unknown,
 }
 
+impl StepKind {
+    /// Empty where the step's own text begins with one.
+    pub fn verb(self) -> &'static str {
+        match self {
+            StepKind::Act => "set",
+            StepKind::Check => "check",
+            StepKind::Capture => "capture",
+            StepKind::Screen => "await",
+            StepKind::Transition => "transition",
+            _ => "",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub test: TestId,
@@ -255,15 +269,23 @@ impl Step {
         self.outcome == Some(Outcome::Passed)
     }
 
+    /// What it is about.
+    pub fn subject(&self) -> &str {
+        self.object.as_ref().or(self.block.as_ref()).unwrap_or(&self.value)
+    }
+
+    /// The words that go before what it has `seen`.
+    pub fn saw(&self) -> &'static str {
+        if self.outcome == Some(Outcome::Unreadable) { "best guess" } else { "saw" }
+    }
+
     /// What happened, in one line: `Sums!C8 Display: expected "42", saw "41"`.
     pub fn finding(&self) -> String {
-        let subject = self.object.as_ref().or(self.block.as_ref()).unwrap_or(&self.value);
         let expected =
             (self.object.is_some() && self.kind == StepKind::Check).then(|| format!("expected \"{}\"", self.value));
-        let saw = if self.outcome == Some(Outcome::Unreadable) { "best guess" } else { "saw" };
-        let seen = self.seen.as_ref().map(|seen| format!("{saw} \"{seen}\""));
+        let seen = self.seen.as_ref().map(|seen| format!("{} \"{seen}\"", self.saw()));
         let facts: Vec<String> = [expected, seen, self.why.clone()].into_iter().flatten().collect();
-        format!("{} {subject}: {}", self.cell, facts.join(", "))
+        format!("{} {}: {}", self.cell, self.subject(), facts.join(", "))
     }
 }
 

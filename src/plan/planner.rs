@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::secrets::Secrets;
 use super::table::Table;
 use super::{Compiler, Plan, PlannedDevice, Request, Sequence, Test};
-use crate::base::{CellRef, Place, Problem, Problems, Project, did_you_mean, name_key};
+use crate::base::{CellRef, Place, Problem, Problems, Project, choices, name_key};
 use crate::gui_map::GuiMap;
 use crate::journal;
 use crate::rig::RigFile;
@@ -142,9 +142,7 @@ impl<'a> Planner<'a> {
     pub fn device(&self, name: &str) -> Result<usize, Problem> {
         let names = || self.rig.devices().iter().map(|device| device.name.as_str());
         names().position(|known| name_key(known) == name_key(name)).ok_or_else(|| {
-            let help = did_you_mean(name, names())
-                .unwrap_or_else(|| format!("it has {}", names().collect::<Vec<_>>().join(", ")));
-            Problem::new(format!("the rig {} has no device \"{name}\"", self.rig.name())).help(help)
+            Problem::new(format!("the rig {} has no device \"{name}\"", self.rig.name())).help(choices(name, names()))
         })
     }
 

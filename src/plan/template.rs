@@ -56,13 +56,13 @@ impl Block {
 
 impl Row {
     pub fn new(object: &Object, value: &str, wrappers: &Wrappers) -> Result<Row, Problem> {
-        let hint = format!("{}: {}{}", object.kind, wrappers.of(object)?.hint(), choices(object));
+        let hint = format!("{}: {}{}", object.kind, wrappers.of(object)?.hint(), options(object));
         Ok(Row { name: object.name.clone(), hint, value: value.into() })
     }
 }
 
 /// What the map adds to the hint of an object's type.
-fn choices(object: &Object) -> String {
+fn options(object: &Object) -> String {
     match object.min.zip(object.max) {
         Some((least, most)) => format!(" ({least} to {most})"),
         None if object.options.is_empty() => String::new(),

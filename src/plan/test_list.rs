@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::table::is_blank;
-use crate::base::{Problem, Problems, did_you_mean};
+use crate::base::{Problem, Problems, choices};
 use crate::sheet::{Cell, Stored};
 
 pub(super) const LONGEST_RANGE: u64 = 200_000;
@@ -32,13 +32,8 @@ pub(super) fn resolve<'a, T>(
     owner: &str,
 ) -> Result<Vec<T>, Problems> {
     let (mut found, mut problems) = (Vec::new(), Problems::default());
-    let unknown = |name: &str| {
-        let help = did_you_mean(name, known.clone()).unwrap_or_else(|| {
-            let more = if known.clone().nth(8).is_some() { ", …" } else { "" };
-            format!("it has: {}{more}", known.clone().take(8).collect::<Vec<_>>().join(", "))
-        });
-        Problem::new(format!("{owner} has no test \"{name}\"")).help(help)
-    };
+    let unknown =
+        |name: &str| Problem::new(format!("{owner} has no test \"{name}\"")).help(choices(name, known.clone()));
     for item in list.split([',', ';', '\n']).filter(|item| !is_blank(item)).map(str::trim) {
         // A test may be called "2-3" itself.
         let resolved = match (find(item), range(item)) {

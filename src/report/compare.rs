@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::measures::measures;
 use super::overview::urgency;
-use super::words::{duration, subject, title};
+use super::words::{duration, title_of_all_rounds};
 use super::{Run, TestResult};
-use crate::journal::{Status, TestInfo, TestKey};
+use crate::journal::{Status, TestKey};
 
 pub struct Comparison {
     /// Names the earlier run.
@@ -71,7 +71,7 @@ impl Comparison {
     pub fn new(before: &Run, now: &Run) -> Comparison {
         let mut changes = Vec::new();
         let mut add = |kind, subject, before, now| changes.push(Change { kind, subject, before, now });
-        let name = |test: &TestResult| title(&TestInfo { round: None, ..test.info.clone() });
+        let name = |test: &TestResult| title_of_all_rounds(test.info);
         let mut old = worst_of_each(before);
         for (key, new) in worst_of_each(now) {
             let old = old.remove(&key);
@@ -90,7 +90,7 @@ impl Comparison {
         for new in measures(now) {
             let means = figures.get(&new.key).and_then(|old| Some((old.spread()?[1], new.spread()?[1])));
             if let Some((old, mean)) = means.filter(|(old, mean)| (mean - old).abs() > 0.1 * old.abs()) {
-                add(Kind::Figure, format!("{}: {}", new.test, subject(new.step)), old.to_string(), mean.to_string());
+                add(Kind::Figure, format!("{}: {}", new.test, new.step.subject()), old.to_string(), mean.to_string());
             }
         }
 
@@ -143,7 +143,7 @@ fn kind_of(old: Option<&TestResult>, new: &TestResult) -> Option<Kind> {
 /// What went wrong, apart from the cell, which may have moved, and a measured figure, which is never the same twice.
 fn symptom<'a>(test: &TestResult<'a>) -> (Status, Option<(&'a str, Option<&'a str>)>) {
     let culprit = test.last.culprit();
-    (test.status(), culprit.map(|step| (subject(step), step.seen.as_deref().filter(|seen| !seen.contains('±')))))
+    (test.status(), culprit.map(|step| (step.subject(), step.seen.as_deref().filter(|seen| !seen.contains('±')))))
 }
 
 fn result(test: &TestResult) -> String {

@@ -11,12 +11,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::words::{duration, first_line, is_a_check, recovery, title, verdict};
 use super::{Comparison, Run};
+use crate::base::printable_line;
 use crate::journal::{Event, Status, TestId};
-
-/// Texts from cells and screens must not steer the terminal.
-fn plain(text: &str) -> String {
-    text.replace('\n', " ⏎ ").replace(char::is_control, "")
-}
 
 fn style(status: Status) -> Style {
     let colour = match status {
@@ -61,7 +57,7 @@ impl Progress {
         let mut tests = self.tests.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             Event::TestSelected(info) => {
-                let title = plain(format!("{}  {}", title(info), first_line(&info.description)).trim_end());
+                let title = printable_line(format!("{}  {}", title(info), first_line(&info.description)).trim_end());
                 tests.insert(info.test, Followed { title, ..Followed::default() });
             }
             Event::TestStarted { test, at, rig } => {
@@ -81,7 +77,7 @@ impl Progress {
                 let Some(Followed { title, attempts, rig, started, checked }) = tests.get(test) else { return };
                 let (style, word) = (style(*status), verdict(*status, *checked));
                 let reason = reason.as_ref().filter(|_| !status.is_good());
-                let reason = reason.map(|reason| format!("\n{:12}{}", "", plain(reason))).unwrap_or_default();
+                let reason = reason.map(|reason| format!("\n{:12}{}", "", printable_line(reason))).unwrap_or_default();
                 let again = (*attempts > 1).then(|| format!("attempt {attempts}"));
                 let facts: Vec<String> =
                     [Some(duration(at - started)), again, rig.clone()].into_iter().flatten().collect();
@@ -96,7 +92,7 @@ impl Progress {
     }
 
     fn note(&self, text: &str) {
-        self.say(&format!("{:11} {}", "note", plain(text)));
+        self.say(&format!("{:11} {}", "note", printable_line(text)));
     }
 
     /// A closed pipe must not end a run with the finger down.
@@ -111,15 +107,15 @@ pub fn summary(run: &Run) -> String {
     let mut totals = table(["table"].into_iter().chain(shown.iter().map(|status| status.word())));
     for group in run.by_table() {
         let counts = shown.iter().map(|&status| group.count(status).to_string());
-        totals.add_row([plain(&format!("{}#{}", group.book, group.sheet))].into_iter().chain(counts));
+        totals.add_row([printable_line(&format!("{}#{}", group.book, group.sheet))].into_iter().chain(counts));
     }
     totals.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     let findings = run.findings().into_iter();
     let findings = findings.map(|test| [title(test.info), test.verdict().into(), test.reason().into()]);
     let mut text = format!("\n{totals}\n{}", listing(["test", "result", "why"], findings));
-    text.extend(run.coverage.map(|coverage| format!("Covered: {}\n", plain(&coverage.summary))));
-    text.extend(run.warnings().iter().map(|(title, warning)| format!("{title}: {}\n", plain(warning))));
-    let (style, rig, engine) = (style(run.worst()), plain(&run.rigs()), plain(&run.engines()));
+    text.extend(run.coverage.map(|coverage| format!("Covered: {}\n", printable_line(&coverage.summary))));
+    text.extend(run.warnings().iter().map(|(title, warning)| format!("{title}: {}\n", printable_line(warning))));
+    let (style, rig, engine) = (style(run.worst()), printable_line(&run.rigs()), printable_line(&run.engines()));
     format!("{text}{style}{}{style:#} in {} on the rig {rig}, read by {engine}", run.totals(), duration(run.seconds()))
 }
 
@@ -132,7 +128,7 @@ pub fn changes(comparison: &Comparison) -> String {
     format!(
         "\n{}Since {}: {}",
         listing(["change", "of", "before", "now"], rows),
-        plain(&comparison.since),
+        printable_line(&comparison.since),
         comparison.totals()
     )
 }
@@ -141,7 +137,7 @@ pub fn changes(comparison: &Comparison) -> String {
 fn listing<const N: usize>(titles: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
     const MOST: usize = 20;
     let (mut listing, count) = (table(titles.into_iter()), rows.len());
-    listing.add_rows(rows.take(MOST).map(|row| row.map(|text| plain(&text))));
+    listing.add_rows(rows.take(MOST).map(|row| row.map(|text| printable_line(&text))));
     if count > MOST {
         listing.add_row([format!("and {} more", count - MOST)]);
     }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::Run;
 use super::overview::urgency;
 use super::run::Attempt;
-use super::words::{status_of, subject, title};
-use crate::base::{name_key, number_in};
-use crate::journal::{Status, Step, TestInfo, TestKey};
+use super::words::{status_of, title_of_all_rounds};
+use crate::base::{name_key, one_number};
+use crate::journal::{Status, Step, TestKey};
 
 pub(super) struct Measure<'a> {
     /// Names it from run to run: the test, the object, and which of that object's checks in the test it is.
@@ -42,10 +42,9 @@ fn has_limit(step: &Step) -> bool {
         && keyword.is_some_and(|keyword| ["min", "max", "between"].contains(&name_key(keyword).as_str()))
 }
 
-/// Nothing if it could be read in two ways, as `1,234` can.
+/// Without its uncertainty.
 fn figure(seen: &str) -> Option<f64> {
-    let without_uncertainty = seen.split('±').next()?;
-    number_in(without_uncertainty).filter(|meanings| meanings.len() == 1)?.pop()
+    one_number(seen.split('±').next()?)
 }
 
 pub(super) fn measures<'a>(run: &'a Run<'a>) -> Vec<Measure<'a>> {
@@ -53,11 +52,11 @@ pub(super) fn measures<'a>(run: &'a Run<'a>) -> Vec<Measure<'a>> {
     for (test, attempt) in run.tests.iter().flat_map(|test| test.attempts().map(move |attempt| (test, attempt))) {
         let mut cells: HashMap<&str, Vec<_>> = HashMap::new();
         for &step in attempt.steps.iter().filter(|step| has_limit(step)) {
-            let cells = cells.entry(subject(step)).or_default();
+            let cells = cells.entry(step.subject()).or_default();
             let nth = cells.iter().position(|cell| *cell == &step.cell).unwrap_or(cells.len());
             cells.extend((nth == cells.len()).then_some(&step.cell));
-            let place = *places.entry((run.key(test), subject(step).to_string(), nth)).or_insert_with_key(|key| {
-                let test = title(&TestInfo { round: None, ..test.info.clone() });
+            let place = *places.entry((run.key(test), step.subject().to_string(), nth)).or_insert_with_key(|key| {
+                let test = title_of_all_rounds(test.info);
                 measures.push(Measure { key: key.clone(), test, step, attempt, readings: Vec::new() });
                 measures.len() - 1
             });

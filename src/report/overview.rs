@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::run::Part;
-use super::words::{duration, title};
+use super::words::{duration, title_of_all_rounds};
 use super::{Run, TestResult};
 use crate::base::counted;
 use crate::journal::{Status, TestInfo};
@@ -180,7 +180,7 @@ impl<'a> Run<'a> {
             *not_passed += usize::from(test.last.is_a_setback());
         }
         let say = |(info, passed, not_passed): (&TestInfo, usize, usize)| {
-            let title = title(&TestInfo { round: None, ..info.clone() });
+            let title = title_of_all_rounds(info);
             (passed > 0 && not_passed > 0)
                 .then(|| format!("{title} passed in {passed} of {} rounds", passed + not_passed))
         };

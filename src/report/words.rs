@@ -41,13 +41,18 @@ pub(super) fn title(info: &TestInfo) -> String {
     format!("{} {}", info.cell.sheet.name, full_name(info))
 }
 
+/// For what is said of all its rounds together.
+pub(super) fn title_of_all_rounds(info: &TestInfo) -> String {
+    title(&TestInfo { round: None, ..info.clone() })
+}
+
 pub(super) fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
 }
 
-/// What a step is about.
-pub(super) fn subject(step: &Step) -> &str {
-    step.object.as_ref().or(step.block.as_ref()).unwrap_or(&step.value)
+/// A text that was seen, as a cell would expect it.
+pub(super) fn as_cell(seen: &str) -> &str {
+    if seen.is_empty() { "<<clear>>" } else { seen }
 }
 
 pub(super) fn duration(seconds: f64) -> String {
@@ -64,7 +69,7 @@ pub(super) type Marked = Vec<(String, bool)>;
 /// What a step expected and what it saw, where it says so. Where they are texts that nearly agree, the difference is marked.
 pub(super) fn expected_and_seen(step: &Step) -> [Marked; 2] {
     let expects = step.kind == StepKind::Screen || (step.object.is_some() && step.kind != StepKind::Capture);
-    let seen = step.seen.as_deref().map(|seen| if seen.is_empty() { "<<clear>>" } else { seen });
+    let seen = step.seen.as_deref().map(as_cell);
     let texts = [Some(step.value.as_str()).filter(|_| expects), seen];
     let is_plain = |text: &str| !text.starts_with("<<") && text != SECRET;
     match texts {

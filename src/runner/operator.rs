@@ -83,13 +83,8 @@ impl Runner<'_> {
         if is_measure || step.object.transient {
             return Ok(());
         }
-        let verb = match record.kind {
-            StepKind::Act => "set",
-            StepKind::Capture => "capture",
-            _ => "check",
-        };
         let value = if secret { SECRET } else { &record.value };
-        self.pause_before(run, record, &format!("{verb} {}: {value}", step.object.name))
+        self.pause_before(run, record, &format!("{} {}: {value}", record.kind.verb(), step.object.name))
     }
 
     pub(super) fn pause_before(&mut self, run: &mut TestRun, record: &journal::Step, what: &str) -> Result<(), Cut> {

@@ -23,7 +23,7 @@ use formula::Formulas;
 use grid::Area;
 pub use patch::Edit;
 
-use crate::base::{Problem, SheetRef, did_you_mean, name_key};
+use crate::base::{Problem, SheetRef, choices, name_key};
 
 /// Of a file, and of its parts once they are unzipped. A table of 10,000 tests has about 15 MB.
 const MOST_BYTES: u64 = 500_000_000;
@@ -91,9 +91,8 @@ impl Workbook {
     pub fn sheet(&self, name: &str) -> Result<&Sheet, Problem> {
         let exact = self.sheets.iter().find(|sheet| sheet.name() == name);
         exact.or_else(|| self.sheets.iter().find(|sheet| name_key(sheet.name()) == name_key(name))).ok_or_else(|| {
-            let names: Vec<&str> = self.sheets.iter().map(Sheet::name).collect();
             Problem::new(format!("{} has no sheet \"{name}\"", crate::base::shown_path(&self.path)))
-                .help(did_you_mean(name, names.clone()).unwrap_or_else(|| format!("it has {}", names.join(", "))))
+                .help(choices(name, self.sheets.iter().map(Sheet::name)))
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::built_in::{Cell, Compiled, placed};
+use super::built_in::{Cell, Compiled, colour_in, colour_names, placed};
 use super::toggle;
 use crate::base::{Mode, Problem, Rect, Value, Verdict, did_you_mean, name_key, yes_or_no};
 use crate::device::{Attempt, Look, Sight, passing};
@@ -39,9 +39,8 @@ fn parse(line: &str, object: &Object) -> Result<Attribute, Problem> {
             Err(Problem::new(format!("the {} \"{}\" has no mark that could be checked", object.kind, object.name)))
         }
         "colour" | "color" => Colour::named(value).map(Attribute::Colour).ok_or_else(|| {
-            let colours: Vec<String> = Colour::ALL.iter().map(Colour::to_string).collect();
             Problem::new(format!("\"{}\" is no colour", value.trim()))
-                .help(format!("the colours are {}", colours.join(", ")))
+                .help(format!("the colours are {}", colour_names()))
         }),
         _ => {
             let side = NAMES[4..].iter().position(|known| *known == name).ok_or_else(|| {
@@ -99,8 +98,7 @@ fn see(sight: &mut Sight, object: &Object, attribute: Attribute) -> Attempt<(boo
         Attribute::Checked(wanted) => flag("checked", wanted, toggle::state(sight, object)?.0),
         Attribute::Colour(wanted) => {
             let area = sight.locate(&object.locator)?;
-            let colour =
-                vision::colour(sight.picture, area).ok_or(Verdict::unreadable("its colour lies between two"))?;
+            let colour = colour_in(sight, area)?;
             Ok((colour == wanted, format!("colour:{colour}")))
         }
         Attribute::Figure(side, figure, tolerance) => {

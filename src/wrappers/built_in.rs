@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Action, Kind, Wrapper, choice, edit, list, measure, number, output, press, toggle};
-use crate::base::{Mode, Problem, Stop, Value, Verdict, yes_or_no};
+use crate::base::{Mode, Problem, Rect, Stop, Value, Verdict, yes_or_no};
 use crate::device::{Attempt, Device, Sight, passing};
 use crate::gui_map::Object;
+use crate::vision::{self, Colour};
 
 pub type Compiled = Result<Box<dyn Action>, Problem>;
 
@@ -170,6 +171,14 @@ pub fn compare_state(sight: &mut Sight, wanted: Option<bool>, seen: bool) -> Att
         sight.be_wary();
     }
     passing(Verdict::compared(wanted.is_none_or(|wanted| wanted == seen), if seen { "Y" } else { "N" }))
+}
+
+pub fn colour_in(sight: &Sight, area: Rect) -> Attempt<Colour> {
+    Ok(vision::colour(sight.picture, area).ok_or(Verdict::unreadable("its colour lies between two"))?)
+}
+
+pub fn colour_names() -> String {
+    Colour::ALL.map(|colour| colour.to_string()).join(", ")
 }
 
 /// One of several items, as a cell names it.

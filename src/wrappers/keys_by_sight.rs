@@ -142,12 +142,12 @@ impl SightedKeyboard {
         };
         let mut strokes = Vec::new();
         for character in text.chars() {
-            strokes.extend(taps(character).into_iter().flatten().map(Keystroke::Tap));
-            taps(character).ok_or_else(|| {
+            let keys = taps(character).ok_or_else(|| {
                 Problem::new(format!("the keyboard has no key for {character:?} in sight")).help(
                     "describe the keyboard in the map, with the layer or the long press that gives this character",
                 )
             })?;
+            strokes.extend(keys.into_iter().map(Keystroke::Tap));
         }
         Ok(strokes)
     }

@@ -1,7 +1,7 @@
 //! Objects that hold a number: `slider` and `stepper`. Each is moved, read, and corrected.
 
 use super::built_in::{Cell, Compiled, boxed, needs, placed};
-use crate::base::{Point, Problem, Rect, Value, Verdict, number_in};
+use crate::base::{Point, Problem, Rect, Value, Verdict, one_number};
 use crate::device::{Attempt, Device, Look, Sight, caught, passing};
 use crate::gui_map::Object;
 use crate::rig::Gesture;
@@ -15,10 +15,6 @@ const MOST_PRESSES: f64 = 1000.0;
 const CLEAR_STEP: f64 = 8.0;
 /// Touch screens take a shorter drag for a tap.
 const SHORTEST_DRAG: f32 = 16.0;
-
-fn one_number(text: &str) -> Option<f64> {
-    number_in(text).and_then(|meanings| <[f64; 1]>::try_from(meanings).ok()).map(|[number]| number)
-}
 
 /// A bare number is compared as a number, so that `21.5` meets `21.50 °C`. Anything else is compared as text.
 fn expectation(value: &Value) -> Value {

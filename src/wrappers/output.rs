@@ -1,6 +1,6 @@
 //! Objects that only show something: `label`, `table`, `icon` and `led`.
 
-use super::built_in::{Cell, Compiled, compare_state, needs};
+use super::built_in::{Cell, Compiled, colour_in, colour_names, compare_state, needs};
 use crate::base::{Problem, Rect, Value, Verdict, name_key, yes_or_no};
 use crate::device::{Attempt, Sight, passing};
 use crate::gui_map::Object;
@@ -66,7 +66,7 @@ pub fn icon(cell: Cell) -> Compiled {
 /// What an LED shows: a colour, or nothing while it is off.
 fn light(sight: &mut Sight, object: &Object) -> Attempt<Option<Colour>> {
     let area = sight.locate(&object.locator)?;
-    let colour = vision::colour(sight.picture, area).ok_or(Verdict::unreadable("its colour lies between two"))?;
+    let colour = colour_in(sight, area)?;
     if colour == Colour::White && vision::extent(sight.picture, area.grown(6.0)).is_none() {
         return Err(Verdict::unreadable("it is as white as what lies round it, so it may be off").into());
     }
@@ -91,9 +91,8 @@ pub fn led(cell: Cell) -> Compiled {
     }
     let colour = word.as_deref().and_then(Colour::named);
     let on = word.as_deref().filter(|_| colour.is_none()).map(yes_or_no).transpose().map_err(|_| {
-        let colours: Vec<String> = Colour::ALL.iter().map(Colour::to_string).collect();
         Problem::new(format!("an LED cannot be \"{}\"", cell.value))
-            .help(format!("write on, off, blinking, or one of {}", colours.join(", ")))
+            .help(format!("write on, off, blinking, or one of {}", colour_names()))
     })?;
     cell.check(move |sight, object| {
         let light = light(sight, object)?;

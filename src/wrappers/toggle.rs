@@ -1,7 +1,7 @@
 //! Objects that are on or off: `checkbox`, `switch` and `radio`. Each is looked at first, and pressed only if it differs.
 
 use super::built_in::{Cell, Compiled, compare_state, needs, placed};
-use crate::base::{Problem, Rect, Value, Verdict, did_you_mean, name_key};
+use crate::base::{Problem, Rect, Value, Verdict, choices, name_key};
 use crate::device::{Attempt, Device, Look, Sight};
 use crate::gui_map::Object;
 use crate::vision::{self, Icon, Line};
@@ -110,9 +110,8 @@ pub fn radio(cell: Cell) -> Compiled {
     let mut value = cell.value.clone();
     if let Some(text) = cell.value.text().filter(|text| !group.options.is_empty() && !text.is_empty()) {
         let name = group.options.keys().find(|name| name_key(name) == name_key(text)).ok_or_else(|| {
-            let names: Vec<&str> = group.options.keys().map(String::as_str).collect();
             Problem::new(format!("\"{}\" has no option \"{text}\"", group.name))
-                .help(did_you_mean(text, names.clone()).unwrap_or_else(|| format!("it has {}", names.join(", "))))
+                .help(choices(text, group.options.keys().map(String::as_str)))
         })?;
         value = Value::Literal(name.clone());
     }

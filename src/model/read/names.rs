@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::base::{Problem, did_you_mean, name_key};
+use crate::base::{Problem, choices, did_you_mean, name_key};
 use crate::model::expr::{Expr, Names};
 use crate::model::{Model, Values};
 
@@ -24,11 +24,9 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     pub fn app(&self, name: &str) -> Result<usize, Problem> {
         let names = || self.model.apps.iter().map(|app| app.name.as_str());
-        names().position(|known| name_key(known) == name_key(name)).ok_or_else(|| {
-            let help =
-                did_you_mean(name, names()).unwrap_or(format!("it has {}", names().collect::<Vec<_>>().join(", ")));
-            Problem::new(format!("the model has no app \"{name}\"")).help(help)
-        })
+        names()
+            .position(|known| name_key(known) == name_key(name))
+            .ok_or_else(|| Problem::new(format!("the model has no app \"{name}\"")).help(choices(name, names())))
     }
 
     pub fn state(&self, app: usize, name: &str) -> Result<usize, Problem> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use regex::Regex;
 
 use crate::base::{
-    Clock, Interrupt, Mode, Point, Problem, Settings, Stop, Value, Verdict, did_you_mean, name_key, yes_or_no,
+    Clock, Interrupt, Mode, Point, Problem, Settings, Stop, Value, Verdict, choices, name_key, yes_or_no,
 };
 use crate::device::{Attempt, Device, Look, Sight, passing};
 use crate::gui_map::{GuiMap, Locator, Object};
@@ -154,7 +154,7 @@ impl Desk<'_> {
         let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
         let (name, arguments) = (name.strip_prefix("kw_").unwrap_or(name), arguments(rest.trim()));
         let keyword = KEYWORDS.into_iter().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let help = did_you_mean(name, KEYWORDS).unwrap_or(format!("it has {}", KEYWORDS.join(", ")));
+            let help = choices(name, KEYWORDS);
             Problem::new(format!("the adapter has no keyword \"{name}\"")).help(help)
         })?;
         let target = &mut self.targets[self.current];

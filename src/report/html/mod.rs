@@ -11,7 +11,7 @@ use views::{Card, Files, Listing, class};
 
 use super::measures::{Measure, measures};
 use super::overview::Group;
-use super::words::{duration, first_line, full_name, subject};
+use super::words::{duration, first_line, full_name};
 use super::{Comparison, PAGE, PAGES, Run, STYLE, TestResult, save};
 use crate::base::Problem;
 use crate::journal::{Status, TestId};

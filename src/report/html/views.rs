@@ -8,7 +8,7 @@ use base64::Engine;
 use crate::base::{Point, Rect};
 use crate::journal::{Phase, Status, Step, StepKind};
 use crate::report::run::Attempt;
-use crate::report::words::{Marked, duration, expected_and_seen, status_of, subject, title};
+use crate::report::words::{Marked, duration, expected_and_seen, status_of, title};
 use crate::report::{Run, TestResult};
 
 /// How a page gets at the run's files.
@@ -139,19 +139,6 @@ impl<'a> Card<'a> {
 pub(super) struct Listing<'a> {
     pub test: &'a TestResult<'a>,
     pub files: Files<'a>,
-}
-
-impl Listing<'_> {
-    fn verb(&self, step: &Step) -> &'static str {
-        match step.kind {
-            StepKind::Act => "set",
-            StepKind::Check => "check",
-            StepKind::Capture => "capture",
-            StepKind::Screen => "await",
-            StepKind::Transition => "transition",
-            _ => "",
-        }
-    }
 }
 
 fn phase(step: &Step) -> &'static str {

@@ -13,7 +13,7 @@ use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 
 use super::measures::{Measure, measures};
 use super::run::Attempt;
-use super::words::{full_name, subject};
+use super::words::full_name;
 use super::{Comparison, Run};
 use crate::base::CellRef;
 
@@ -119,7 +119,7 @@ impl<'a> Tabs<'a> {
             let cells = [
                 Cell::status(measure.status()),
                 Cell::text(&measure.test),
-                Cell::text(subject(measure.step)),
+                Cell::text(measure.step.subject()),
                 self.link(measure.attempt, &measure.step.cell),
                 Cell::text(&measure.step.value),
                 Cell::text(measure.seen()),

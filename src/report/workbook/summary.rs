@@ -10,7 +10,7 @@ use super::Tabs;
 use super::cells::{Cell, Fill, List, fit_row, lines, write};
 use crate::base::{Rect, Size};
 use crate::journal::{Status, Step};
-use crate::report::words::{expected_and_seen, subject, title};
+use crate::report::words::{expected_and_seen, title};
 use crate::report::{Comparison, Run, TestResult};
 use crate::vision::{Picture, jpeg, resized};
 
@@ -102,7 +102,7 @@ fn write_finding(
     let (attempt, culprit) = (test.telling(), test.telling().culprit());
     let [expected, seen] = culprit.map(expected_and_seen).unwrap_or_default();
     let cause = match culprit {
-        Some(step) => [subject(step)]
+        Some(step) => [step.subject()]
             .into_iter()
             .chain(step.why.as_deref())
             .chain(step.notes.iter().map(String::as_str))

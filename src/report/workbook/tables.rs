@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
 use super::cells::{Fill, fit_row, lines, write};
-use crate::base::{CellRef, Outcome, glyphs};
+use crate::base::{CellRef, glyphs};
 use crate::journal::{Step, StepKind, Table};
 use crate::report::Run;
+use crate::report::words::as_cell;
 
 /// What the run adds to one of the tester's cells.
 pub(super) struct Mark {
@@ -42,17 +43,12 @@ pub(super) fn marks(run: &Run) -> Vec<Marks> {
 
 /// What was seen, where the cell does not say it already.
 fn remark(step: &Step) -> Option<String> {
-    let word = if step.outcome == Some(Outcome::Unreadable) { "best guess" } else { "saw" };
     let is_news = |seen: &&String| {
         !step.passed()
             || step.kind == StepKind::Capture
             || (step.kind == StepKind::Check && glyphs(seen) != glyphs(&step.value))
     };
-    let seen = step
-        .seen
-        .as_ref()
-        .filter(is_news)
-        .map(|seen| format!("{word}: {}", if seen.is_empty() { "<<clear>>" } else { seen }));
+    let seen = step.seen.as_ref().filter(is_news).map(|seen| format!("{}: {}", step.saw(), as_cell(seen)));
     let remarks: Vec<String> = seen.into_iter().chain(step.why.clone().filter(|_| !step.passed())).collect();
     (!remarks.is_empty()).then(|| remarks.join("\n"))
 }

@@ -44,9 +44,7 @@ pub struct Veils {
 }
 
 fn fields(screen: &ScreenMap, whole: Rect) -> impl Iterator<Item = Rect> {
-    // A keypad has no place that shows its value; its field is an object of its own.
-    let secret = screen.objects.iter().filter(|object| object.secret && !object.locator.is_blank());
-    secret.map(move |object| field(object, whole))
+    screen.secret_fields().map(move |object| field(object, whole))
 }
 
 fn field(object: &Object, whole: Rect) -> Rect {

@@ -16,7 +16,7 @@ use self::draw::{Motion, Painter};
 use self::finger::{Fling, Touch};
 use self::logic::{Logic, Network};
 use super::Touchscreen;
-use crate::base::{Point, Problem, Size, Time, did_you_mean};
+use crate::base::{Point, Problem, Size, Time, choices};
 
 /// The pixels that the description counts in.
 const DRAWN: Size = Size::new(480, 800);
@@ -50,9 +50,7 @@ pub fn phones(models: &[&str], language: &str, bugs: &[String]) -> Result<Vec<Bo
 
 fn one_of<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Problem> {
     known.clone().position(|known| known == name).ok_or_else(|| {
-        let all = || format!("there are {}", known.clone().collect::<Vec<_>>().join(", "));
-        Problem::new(format!("the simulated phone has no {what} \"{name}\""))
-            .help(did_you_mean(name, known.clone()).unwrap_or_else(all))
+        Problem::new(format!("the simulated phone has no {what} \"{name}\"")).help(choices(name, known.clone()))
     })
 }
 

@@ -50,13 +50,7 @@ fn search(hand: &Hand, text: &str, within: Option<&Array>, must_be_there: bool) 
             true => {
                 Ok(Dynamic::from(array(device.observe(look.to_aim(), |sight| sight.locate_text(&text, sight.area))?)))
             }
-            false => device.observe(look, |sight| {
-                let there = !sight.text_places(&text, sight.area)?.is_empty();
-                if !there {
-                    sight.be_wary();
-                }
-                Ok(Dynamic::from(there))
-            }),
+            false => Ok(device.observe(look, |sight| sight.is_text_there(&text, sight.area))?.into()),
         }
     })
 }
