@@ -46,7 +46,7 @@ pub struct Conditions<'a> {
 }
 
 /// Why no further test starts.
-enum Halt {
+enum Cutoff {
     Set(String),
     Run(Ending),
 }
@@ -65,7 +65,7 @@ struct Runner<'a> {
     variables: (Scope, Variables),
     /// The rig must recover from this before the next test.
     fault: Option<Problem>,
-    halt: Option<Halt>,
+    cutoff: Option<Cutoff>,
     failed_setups: u32,
     last_device: usize,
     attendance: Attendance,
@@ -159,7 +159,7 @@ impl<'a> Runner<'a> {
             listener,
             variables: Default::default(),
             fault: None,
-            halt: None,
+            cutoff: None,
             failed_setups: 0,
             last_device: 0,
             attendance: Attendance::default(),
@@ -180,15 +180,15 @@ impl<'a> Runner<'a> {
             // The run's last event meets the same trouble, and tells of it.
             _ = (self.listener)(Event::Note { test: None, at, text });
         }
-        match self.halt {
-            Some(Halt::Run(ending)) => ending,
+        match self.cutoff {
+            Some(Cutoff::Run(ending)) => ending,
             _ => Ending::Completed,
         }
     }
 
     /// Gives whether a test may start, once the rig has recovered if it had to.
     fn get_ready(&mut self) -> bool {
-        if self.halt.is_some() {
+        if self.cutoff.is_some() {
             return false;
         }
         let mut prepare = || -> Result<(), Stop> {
@@ -209,13 +209,13 @@ impl<'a> Runner<'a> {
                 self.end(Ending::Aborted(format!("the rig could not recover: {}", problem.in_one_line())));
             }
         }
-        self.halt.is_none()
+        self.cutoff.is_none()
     }
 
     /// The first reason to end the run stands, unless the operator interrupts.
     fn end(&mut self, ending: Ending) {
-        if ending == Ending::Interrupted || !matches!(self.halt, Some(Halt::Run(_))) {
-            self.halt = Some(Halt::Run(ending));
+        if ending == Ending::Interrupted || !matches!(self.cutoff, Some(Cutoff::Run(_))) {
+            self.cutoff = Some(Cutoff::Run(ending));
         }
     }
 

@@ -53,7 +53,7 @@ impl<'a> Pilot<'a> {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.runner.halt.is_some()
+        self.runner.cutoff.is_some()
     }
 
     /// Ends the run, unless it has ended.

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::{Attendance, Conditions, Halt, Listener, Runner};
+use super::{Attendance, Conditions, Cutoff, Listener, Runner};
 use crate::base::{OnFail, Variables};
 use crate::journal::{Ending, Event, Status, TestId};
 use crate::plan::{Plan, Test};
@@ -72,12 +72,12 @@ impl<'a> Runner<'a> {
                 }
                 // A serial test would not find the device as the test before it left it.
                 self.try_test(test, id, if test.is_serial() { 0 } else { schedule.retries });
-                if let Some(Halt::Set(reason)) = self.halt.take_if(|halt| matches!(halt, Halt::Set(_))) {
+                if let Some(Cutoff::Set(reason)) = self.cutoff.take_if(|cutoff| matches!(cutoff, Cutoff::Set(_))) {
                     stopped_set = Some((test.set, reason));
                 }
             }
         }
-        if matches!(self.halt, Some(Halt::Run(Ending::Stopped(_) | Ending::Interrupted))) {
+        if matches!(self.cutoff, Some(Cutoff::Run(Ending::Stopped(_) | Ending::Interrupted))) {
             schedule.close();
         }
     }

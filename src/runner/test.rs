@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::capture::Captures;
-use super::{Halt, Runner};
+use super::{Cutoff, Runner};
 use crate::base::{Mode, OnFail, Outcome, Stop, Variables};
 use crate::gui_map::ScreenMap;
 use crate::journal::{Ending, Event, Phase, Status, StepKind, TestId};
@@ -116,7 +116,7 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn may_touch(&self) -> bool {
-        self.fault.is_none() && !matches!(self.halt, Some(Halt::Run(Ending::Interrupted)))
+        self.fault.is_none() && !matches!(self.cutoff, Some(Cutoff::Run(Ending::Interrupted)))
     }
 
     fn count_setup(&mut self, run: &TestRun) {
@@ -164,7 +164,7 @@ impl<'a> Runner<'a> {
             let mut step =
                 self.begin(run, StepKind::Row, row.body.device, sequence.cell(), format!("row {}", row.name()));
             let Some((status, reason)) = self.run_test(row, run.next_row, &run.stored) else {
-                let interrupted = matches!(self.halt, Some(Halt::Run(Ending::Interrupted)));
+                let interrupted = matches!(self.cutoff, Some(Cutoff::Run(Ending::Interrupted)));
                 run.find(
                     if interrupted { Status::Interrupted } else { Status::Error },
                     format!("the row {} was not run", row.name()),
@@ -222,7 +222,7 @@ impl<'a> Runner<'a> {
         };
         let why = |what| format!("the {what} was stopped when test {} did not pass", run.name);
         match choice {
-            OnFail::StopSet => _ = self.halt.get_or_insert(Halt::Set(why("set"))),
+            OnFail::StopSet => _ = self.cutoff.get_or_insert(Cutoff::Set(why("set"))),
             OnFail::StopSuite => self.end(Ending::Stopped(why("run"))),
             OnFail::Continue | OnFail::StopTest | OnFail::Ask => {}
         }

@@ -14,7 +14,7 @@ use super::live::Live;
 use super::maps::{self, Change};
 use super::merge::Patch;
 use super::setup::Setup;
-use super::sight::Sight;
+use super::surveyor::Surveyor;
 use super::{Answer, Refusal};
 use crate::base::{Interrupt, Problem, Rect, Size};
 use crate::plan::{Recorded, RecordedStep};
@@ -131,14 +131,15 @@ impl Inbox {
 pub struct Desk {
     setup: Setup,
     bench: Bench,
-    sight: Sight,
+    surveyor: Surveyor,
 }
 
 impl Desk {
     pub fn start(folder: &Path, rig: Option<String>, live: Arc<Live>) -> Result<(Inbox, JoinHandle<()>), Problem> {
         let (setup, (jobs, queue)) = (Setup::new(folder, rig)?, mpsc::channel());
         let thread = std::thread::spawn(move || {
-            Desk { sight: Sight::start(setup.project.settings.clone()), bench: Bench::new(live), setup }.work(&queue);
+            Desk { surveyor: Surveyor::start(setup.project.settings.clone()), bench: Bench::new(live), setup }
+                .work(&queue);
         });
         Ok((Inbox { jobs, interrupt: Mutex::default() }, thread))
     }
@@ -160,7 +161,7 @@ impl Desk {
     }
 
     fn carry_out(&mut self, order: Order, interrupt: Interrupt, reply: &Sender<Answer>) -> Answer<Option<Json>> {
-        let Desk { setup, bench, sight } = self;
+        let Desk { setup, bench, surveyor } = self;
         match order {
             Order::State => {}
             Order::Plugged => return Ok(Some(json!({ "ports": rig::ports(), "cameras": rig::cameras() }))),
@@ -191,13 +192,13 @@ impl Desk {
             Order::Disconnect => bench.close(),
             Order::Survey { screen } => {
                 let (map, picture) = (setup.map()?, bench.picture()?);
-                sight.survey(setup.scene(map, picture), screen, reply.clone());
+                surveyor.survey(setup.scene(map, picture), screen, reply.clone());
                 return Ok(None);
             }
             Order::Read { screen, object, change } => {
                 let map = change.map_or_else(|| setup.map(), |change| Ok(maps::changed(setup, &change)?.1))?;
                 let (object, wrappers) = (map.screen(&screen)?.object(&object)?, setup.wrappers()?);
-                sight.read(setup.scene(map, bench.picture()?), &object, &wrappers, reply.clone())?;
+                surveyor.read(setup.scene(map, bench.picture()?), &object, &wrappers, reply.clone())?;
                 return Ok(None);
             }
             Order::ChangeMap { change } => {

@@ -1,7 +1,7 @@
 //! The page on which a tester sets up a rig, maps screens and records tests.
 //!
 //! `server` guards the door and hands each order to the `desk`, whose thread alone holds the rig (`bench`) and writes
-//! the project's files (`setup`, `maps`, `books`). Reading is slow, so `sight` does it on a thread of its own, and the
+//! the project's files (`setup`, `maps`, `books`). Reading is slow, so `surveyor` does it on a thread of its own, and the
 //! picture (`live`) keeps moving meanwhile. The page itself is in `page/`.
 
 mod bench;
@@ -12,7 +12,7 @@ mod maps;
 mod merge;
 mod server;
 mod setup;
-mod sight;
+mod surveyor;
 
 pub use server::Server;
 

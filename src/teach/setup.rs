@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use super::merge::{Patch, TomlFile};
-use super::sight::Scene;
+use super::surveyor::Scene;
 use super::{Answer, books, maps, shown};
 use crate::base::{Problem, Problems, Project, Settings, Size, Variables};
 use crate::gui_map::GuiMap;

@@ -23,7 +23,7 @@ pub struct Scene {
     pub variables: Variables,
 }
 
-struct Eyes {
+struct Workroom {
     reader: Rc<RefCell<Reader>>,
     settings: Settings,
     /// The picture that was surveyed last, and its texts. It stands for all that look the same, so nothing is read twice.
@@ -32,25 +32,25 @@ struct Eyes {
     found: Option<(String, Json)>,
 }
 
-type Job = (Box<dyn FnOnce(&mut Eyes) -> Answer + Send>, Sender<Answer>);
+type Job = (Box<dyn FnOnce(&mut Workroom) -> Answer + Send>, Sender<Answer>);
 
-pub struct Sight(Sender<Job>);
+pub struct Surveyor(Sender<Job>);
 
-impl Sight {
-    pub fn start(settings: Settings) -> Sight {
+impl Surveyor {
+    pub fn start(settings: Settings) -> Surveyor {
         let (jobs, queue) = mpsc::channel::<Job>();
         std::thread::spawn(move || {
             let reader = Reader::new(&settings).map(|reader| Rc::new(reader.into()));
-            let mut eyes = reader.map(|reader| Eyes { reader, settings, surveyed: None, found: None });
+            let mut room = reader.map(|reader| Workroom { reader, settings, surveyed: None, found: None });
             for (job, reply) in queue {
-                reply.send(eyes.as_mut().map_err(|problem: &mut Problem| problem.clone().into()).and_then(job)).ok();
+                reply.send(room.as_mut().map_err(|problem: &mut Problem| problem.clone().into()).and_then(job)).ok();
             }
         });
-        Sight(jobs)
+        Surveyor(jobs)
     }
 
     pub fn survey(&self, scene: Scene, screen: Option<String>, reply: Sender<Answer>) {
-        self.0.send((Box::new(move |eyes| Ok(eyes.survey(scene, screen.as_deref()))), reply)).ok();
+        self.0.send((Box::new(move |room| Ok(room.survey(scene, screen.as_deref()))), reply)).ok();
     }
 
     /// What GEN would capture. Of an object that has no value, whether it is there.
@@ -66,9 +66,9 @@ impl Sight {
             let is_placed = !object.locator.is_blank() && kind != Kind::Measure;
             wrappers.compile(object, Mode::Atr, &Value::Plain("visible:1".into())).ok().filter(|_| is_placed)
         });
-        let job = move |eyes: &mut Eyes| {
+        let job = move |room: &mut Workroom| {
             let Some(action) = action else { return Ok(Json::Null) };
-            let verdict = action.run(&mut eyes.device(scene))?;
+            let verdict = action.run(&mut room.device(scene))?;
             let seen = verdict.seen.as_ref().filter(|_| has_value);
             let cell = seen.map(|seen| cell_for(seen, kind == Kind::Input));
             Ok(json!({ "outcome": verdict.outcome, "seen": seen, "why": verdict.why, "cell": cell }))
@@ -78,7 +78,7 @@ impl Sight {
     }
 }
 
-impl Eyes {
+impl Workroom {
     fn device(&self, Scene { map, picture, variables }: Scene) -> Device {
         // A picture cannot be pressed, so no pop-up on it can be dismissed.
         let map = GuiMap { path: map.path.clone(), size: map.size, screens: Vec::new(), popups: Vec::new() };
