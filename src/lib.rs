@@ -1,10 +1,11 @@
 //! Tests written in Excel, pressed by a robot finger and verified by camera.
 //!
 //! Workbook → plan → runner → events → reports. A module imports only from those listed before it.
+//! Only the modules that the tests call are public, so that the compiler finds dead code in the others.
 
 pub mod base;
 
-pub mod gui_map;
+mod gui_map;
 
 pub mod journal;
 
@@ -12,24 +13,24 @@ pub mod sheet;
 
 pub mod vision;
 
-pub mod sim;
+mod sim;
 
 pub mod rig;
 
-pub mod device;
+mod device;
 
-pub mod wrappers;
+mod wrappers;
 
 pub mod plan;
 
-pub mod runner;
+mod runner;
 
 pub mod model;
 
-pub mod report;
+mod report;
 
 pub mod writeback;
 
-pub mod teach;
+mod teach;
 
 pub mod cli;

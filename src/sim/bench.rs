@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use image::RgbImage;
 
-use super::world::{Record, STEP, World};
-use super::{Fault, Options, Touchscreen};
+use super::world::{STEP, World};
+use super::{Options, Touchscreen};
 use crate::base::{Clock, Time};
 
 const CAMERA_LATENCY: Duration = Duration::from_millis(60);
@@ -70,11 +70,13 @@ impl Bench {
         self.world.borrow_mut().take_film(phone).map(|(exposed, image)| (exposed + CAMERA_LATENCY, image)).collect()
     }
 
-    pub fn plant(&self, fault: Fault) {
+    #[cfg(test)]
+    pub fn plant(&self, fault: super::Fault) {
         self.present().plant(fault);
     }
 
-    pub fn record(&self) -> Record {
+    #[cfg(test)]
+    pub fn record(&self) -> super::world::Record {
         self.present().record.clone()
     }
 }

@@ -12,8 +12,9 @@ mod phone;
 mod touchscreen;
 mod world;
 
-pub use bench::{Bench, Port};
+pub use bench::Bench;
+#[cfg(test)]
+pub use bench::Port;
 pub use options::{Fault, Flavour, Mishap, Options, Quality};
 pub use phone::phones;
 pub use touchscreen::Touchscreen;
-pub use world::{Record, Touch};

@@ -37,6 +37,7 @@ impl Record {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "only the tests of the drivers ask where a touch landed"))]
 pub struct Touch {
     pub phone: usize,
     pub from: Point,
