@@ -36,7 +36,7 @@ pub fn write_atomically_if(
     last_look: impl Fn() -> std::io::Result<()>,
 ) -> Result<(), Problem> {
     let write = || -> std::io::Result<()> {
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
         let mut file =
             tempfile::Builder::new().prefix(".tapsheet-").make_in(folder, |new| std::fs::File::create_new(new))?;

@@ -83,7 +83,7 @@ impl Project {
 
     /// The nearest project at or above a file or folder.
     pub fn around(path: &Path) -> Result<Project, Problem> {
-        let start = path.canonicalize().or_else(|_| std::path::absolute(path));
+        let start = dunce::canonicalize(path).or_else(|_| std::path::absolute(path));
         let start = start.map_err(|error| Problem::io("find", path, error))?;
         let root = start.ancestors().find(|folder| folder.join(Project::FILE).is_file()).ok_or_else(|| {
             Problem::new(format!("there is no {} here or in any folder above", Project::FILE))

@@ -94,7 +94,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    // The shells of Windows leave it to the program to expand `shards/*`.
+    let cli = Cli::parse_from(wild::args_os());
     match cli.color {
         clap::ColorChoice::Auto => {}
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),

@@ -149,7 +149,7 @@ fn ending_in(path: &Path, ending: &str) -> Result<(), Problem> {
 
 /// Never over a file that the command has read, and over another only if the user says so.
 fn save<'a>(path: &Path, bytes: &[u8], force: bool, mut read: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
-    match path.canonicalize() {
+    match dunce::canonicalize(path) {
         Err(_) => write_new(path, bytes),
         Ok(real) if read.any(|read| read == real) => {
             Err(Problem::new("the model needs this file, so it is left as it is").at(path).help("choose another name"))

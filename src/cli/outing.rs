@@ -101,7 +101,7 @@ fn rig_names(rigs: &[Planned]) -> Vec<String> {
 
 fn run_info(outing: &Outing, terms: Terms, planned: &Planned, rig: String, engine: &str) -> Result<RunInfo, Problem> {
     let (Planned { project, plan, .. }, (book, sheet)) = (planned, split_target(outing.target));
-    let book = Path::new(book).canonicalize().map(|book| TestKey::book_in(&project.root, &book));
+    let book = dunce::canonicalize(book).map(|book| TestKey::book_in(&project.root, &book));
     let variables = outing.setting.variables()?.into_iter();
     Ok(RunInfo {
         format: journal::FORMAT,
@@ -135,6 +135,18 @@ pub(super) fn make_folder(
     Ok(folder)
 }
 
+/// Windows goes to sleep when nobody touches the keyboard, which would end a night's run. Holds until this thread ends.
+#[cfg(windows)]
+fn keep_awake() {
+    const CONTINUOUS: u32 = 0x8000_0000;
+    const SYSTEM_REQUIRED: u32 = 1;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn SetThreadExecutionState(flags: u32) -> u32;
+    }
+    SetThreadExecutionState(CONTINUOUS | SYSTEM_REQUIRED);
+}
+
 impl<'a> Recording<'a> {
     fn begin(outing: Outing<'a>, info: RunInfo, rigs: &[Planned], patience: Duration) -> Result<Self, Problem> {
         if outing.ask.is_none() && rigs.iter().any(|planned| planned.rig.needs_operator()) {
@@ -143,6 +155,8 @@ impl<'a> Recording<'a> {
         if outing.video {
             rig::require_ffmpeg("--video")?;
         }
+        #[cfg(windows)]
+        keep_awake();
         let planned = &rigs[0];
         let folder = make_folder(outing.out, || Ok(planned.project.reports()))?;
         let recording = Recording { journal: Journal::create(&folder.path)?.into(), outing, folder, patience };

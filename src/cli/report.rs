@@ -35,8 +35,9 @@ pub fn run(args: Args) -> Ending {
     let mut records: Vec<Record> = args.folders.iter().map(|folder| Record::read(folder)).collect::<Result<_, _>>()?;
     let before = args.compare.as_deref().map(Record::read).transpose()?;
     let before = before.as_ref().map(Record::run).transpose()?;
-    let is_out =
-        |record: &Record| args.out.as_ref().is_some_and(|out| out.canonicalize().is_ok_and(|out| out == record.folder));
+    let is_out = |record: &Record| {
+        args.out.as_ref().is_some_and(|out| dunce::canonicalize(out).is_ok_and(|out| out == record.folder))
+    };
     let (record, folder) = if records.len() == 1 && (args.out.is_none() || is_out(&records[0])) {
         let folder = RunFolder::again(&records[0].folder)?;
         warn_of_unlisted_captures(&records[0]);

@@ -237,7 +237,7 @@ fn read(project: &Project, name: &str) -> Result<MapFile, Problem> {
         return Err(Problem::new(format!("the folder gui-maps has no map \"{name}\""))
             .help(choices(name, known.iter().map(String::as_str))));
     }
-    let path = path.canonicalize().map_err(|error| Problem::io("find", &path, error))?;
+    let path = dunce::canonicalize(&path).map_err(|error| Problem::io("find", &path, error))?;
     let text = std::fs::read_to_string(&path).map_err(|error| Problem::io("read", &path, error))?;
     parse(path, text)
 }

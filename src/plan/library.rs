@@ -77,7 +77,7 @@ impl<'a> Library<'a> {
 
     pub fn open(&mut self, path: &Path) -> Result<Rc<Book>, Problems> {
         if !self.books.contains_key(path) {
-            let book = match path.canonicalize() {
+            let book = match dunce::canonicalize(path) {
                 Ok(real) if real != path => self.open(&real),
                 Ok(_) if path.is_file() => self.read(path),
                 _ => Err(missing(path).into()),

@@ -36,7 +36,8 @@ impl RunFolder {
     /// A folder as it is, unless a run is still writing into it.
     pub fn again(path: &Path) -> Result<RunFolder, Problem> {
         let unwritable = |error| Problem::io("write", path, error);
-        let lock = File::options().create(true).append(true).open(path.join(LOCK)).map_err(unwritable)?;
+        // Windows cannot lock a file that is open only for appending.
+        let lock = File::options().create(true).read(true).append(true).open(path.join(LOCK)).map_err(unwritable)?;
         if let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
             let problem = Problem::new("another run is writing into this folder");
             return Err(problem.at(path).help("wait for its end, or give --out a folder of its own"));

@@ -64,8 +64,8 @@ pub(super) fn render(run: &Run, folder: &Path) -> Result<String, SerializeError>
 /// The servers look for attachments from the top of the checkout, wherever the job has gone since.
 fn in_workspace(folder: &Path) -> String {
     let workspaces = ["CI_PROJECT_DIR", "WORKSPACE"].into_iter().filter_map(std::env::var_os);
-    let within = |top| Some(folder.canonicalize().ok()?.strip_prefix(top).ok()?.join(".").display().to_string());
-    let known = workspaces.filter_map(|top| std::fs::canonicalize(top).ok()).find_map(within);
+    let within = |top| Some(dunce::canonicalize(folder).ok()?.strip_prefix(top).ok()?.join(".").display().to_string());
+    let known = workspaces.filter_map(|top| dunce::canonicalize(top).ok()).find_map(within);
     known.unwrap_or_else(|| shown_path(folder)).replace('\\', "/").trim_end_matches("/.").into()
 }
 

@@ -69,7 +69,7 @@ impl Record {
             Some(_) => problem,
             None => problem.help("name the folder of a run, as reports/…"),
         };
-        let mut folder = path.canonicalize().map_err(|error| unread(Problem::io("read", path, error)))?;
+        let mut folder = dunce::canonicalize(path).map_err(|error| unread(Problem::io("read", path, error)))?;
         if folder.is_file() {
             folder.pop();
         }

@@ -31,7 +31,7 @@ pub struct Setup {
 impl Setup {
     /// Nothing is written until the tester chooses a rig.
     pub fn new(folder: &Path, rig: Option<String>) -> Result<Setup, Problem> {
-        let root = folder.canonicalize().or_else(|_| std::path::absolute(folder));
+        let root = dunce::canonicalize(folder).or_else(|_| std::path::absolute(folder));
         let root = root.map_err(|error| Problem::io("find", folder, error))?;
         let project = match root.ancestors().any(|folder| folder.join(Project::FILE).is_file()) {
             true => Project::around(&root)?,

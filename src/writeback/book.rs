@@ -35,7 +35,7 @@ pub(super) fn other_kind(book: &Path) -> Problem {
 
 /// The program whose lock file lies beside a workbook, and what to do. Such a file can outlive a crash.
 pub fn open_in(book: &Path) -> Option<(&'static str, String)> {
-    let names = [Some(book.to_path_buf()), book.canonicalize().ok()].into_iter().flatten();
+    let names = [Some(book.to_path_buf()), dunce::canonicalize(book).ok()].into_iter().flatten();
     let mut locks = names.flat_map(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         [("Excel", format!("~${name}")), ("LibreOffice", format!(".~lock.{name}#"))]

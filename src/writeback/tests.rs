@@ -93,7 +93,7 @@ impl Bench {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.root.path().canonicalize().unwrap().join(name)
+        dunce::canonicalize(self.root.path()).unwrap().join(name)
     }
 
     fn book(&self) -> PathBuf {

@@ -72,7 +72,7 @@ fn reviewed() -> Project {
     let project = Project::new("");
     let filler: String = (0..3000).map(|row| format!("{row}|{}|{}\n", row * 7919, row * 104_729)).collect();
     project.book("book.xlsx", &[("S", "IDX|Name|one\nx|Till|CHK\n|Sum|41"), ("Filler", &filler)]);
-    let root = project.path("").canonicalize().unwrap();
+    let root = dunce::canonicalize(project.path("")).unwrap();
     let sheet = Arc::new(SheetRef { book: root.join("book.xlsx"), name: "S".into() });
     let fingerprint = Workbook::open(&sheet.book, &Locale::named("en-US").unwrap()).unwrap().fingerprint().to_string();
     let cell = |row| CellRef { sheet: sheet.clone(), row, column: 2 };

@@ -38,7 +38,7 @@ impl Cases<'_> {
         let real = whole
             .ancestors()
             .skip(1)
-            .find_map(|above| Some(above.canonicalize().ok()?.join(whole.strip_prefix(above).ok()?)));
+            .find_map(|above| Some(dunce::canonicalize(above).ok()?.join(whole.strip_prefix(above).ok()?)));
         let inside = real.filter(|real| real.starts_with(project));
         let warning = inside.is_none().then(|| {
             Problem::new("this workbook lies outside the project")

@@ -94,7 +94,7 @@ pub fn is_foreign(path: &Path) -> bool {
 impl Tables {
     pub fn read(path: &Path) -> Result<Tables, Problems> {
         let unreadable = |error| Problem::io("read", path, error);
-        let path = path.canonicalize().map_err(unreadable)?;
+        let path = dunce::canonicalize(path).map_err(unreadable)?;
         if !is_foreign(&path) {
             let locale = Locale::named(&Project::around(&path)?.settings.locale)?;
             let book = Workbook::open(&path, &locale)?;
