@@ -35,7 +35,7 @@ pub fn is_set(mask: &GrayImage, at: CameraPx) -> bool {
 pub fn steady(eye: &Eye, count: u16) -> Result<RgbImage, Stop> {
     let mut frame = eye.fresh()?;
     let mut mean = RgbImage::clone(&frame.image);
-    let mut sums: Vec<u16> = mean.iter().map(|&value| value.into()).collect();
+    let mut sums: Vec<u16> = mean.iter().map(|&value| u16::from(value)).collect();
     for _ in 1..count {
         frame = eye.frame_after(frame.exposed, Pick::Next)?;
         sums.iter_mut().zip(frame.image.iter()).for_each(|(sum, &value)| *sum += u16::from(value));

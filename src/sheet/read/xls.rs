@@ -109,7 +109,7 @@ fn format_code(data: &[u8]) -> String {
     let (length, letters) = (word(data, 2).into(), data.get(5..).unwrap_or_default());
     // A flag tells whether the upper bytes, all 0, have been left out.
     let units: Vec<u16> = match word(data, 4) & 1 {
-        0 => letters.iter().take(length).map(|&byte| byte.into()).collect(),
+        0 => letters.iter().take(length).map(|&byte| u16::from(byte)).collect(),
         _ => letters.chunks(2).take(length).map(|pair| word(pair, 0)).collect(),
     };
     String::from_utf16_lossy(&units)
