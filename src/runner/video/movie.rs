@@ -18,6 +18,9 @@ const LONGEST_SIDE: u32 = 1280;
 /// For ffmpeg to move a night's index to the front of its file.
 const CLOSING: Duration = Duration::from_secs(120);
 
+/// So many frames in a row may be left out where only the sensor's noise has changed.
+const MOST_SKIPPED: u32 = 10;
+
 /// Until this moment the frame before shows, and then this one, if there is one.
 type Cue = (Time, Option<Frame>);
 
@@ -41,7 +44,8 @@ impl Movie {
     }
 
     pub fn finish(self, end: Time) -> Result<(), String> {
-        _ = self.cues.send((end + PERIOD * 2, None));
+        // It goes on for long enough that a frame after the end is kept.
+        _ = self.cues.send((end + PERIOD * (MOST_SKIPPED + 2), None));
         drop(self.cues);
         let encoded = self.encoder.join().unwrap_or(Err(io::ErrorKind::Other.into()));
         encoded.map_err(|error| format!("the video {} could not be written: {error}", self.file))
@@ -61,6 +65,7 @@ fn encode(path: PathBuf, size: Size, start: Time, cues: Receiver<Cue>) -> io::Re
         &format!("{}x{}", size.width, size.height),
     ]);
     command.args(["-framerate", &format!("1000/{}", PERIOD.as_millis()), "-i", "pipe:0"]);
+    command.args(["-vf", &format!("mpdecimate=max={MOST_SKIPPED}"), "-fps_mode", "vfr", "-sws_flags", "neighbor"]);
     // One thread, since the checks need the others.
     command.args(
         "-c:v libx264 -preset superfast -crf 28 -g 50 -threads 1 -pix_fmt yuv420p -movflags +faststart".split(' '),
