@@ -41,7 +41,9 @@ impl Variables {
 
     /// The names that a text uses.
     pub fn used_in(text: &str) -> impl Iterator<Item = &str> {
-        USE.find_iter(text).map(|found| &text[found.start() + 2..found.end() - 1])
+        // Few cells have one, and this search is much quicker than the pattern's.
+        let uses = text.contains("${").then(|| USE.find_iter(text)).into_iter().flatten();
+        uses.map(|found| &text[found.start() + 2..found.end() - 1])
     }
 
     /// Expands once: a value that holds `${…}` itself stays as it is.

@@ -31,7 +31,7 @@ impl Draft<'_> {
     /// Takes note of the variables that a text uses. Gives whether all have their values already.
     pub fn uses(&mut self, text: &str, cell: impl Fn() -> CellRef) -> bool {
         let mut settled = true;
-        for name in text.contains("${").then(|| Variables::used_in(text)).into_iter().flatten() {
+        for name in Variables::used_in(text) {
             if self.outline.stores.contains(&name_key(name)) {
                 settled = false;
             } else if self.context.scope.get(name).is_none() {
