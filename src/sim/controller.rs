@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Flavour;
-use super::firmware::Firmware;
+use super::grbl::Grbl;
 use super::marlin::Marlin;
 use super::motion::Mm;
 
@@ -37,7 +37,7 @@ pub trait Controller {
 pub fn controller(flavour: Flavour, tip: Mm) -> Box<dyn Controller> {
     match flavour {
         Flavour::Marlin | Flavour::MarlinPrinter => Box::new(Marlin::new(flavour == Flavour::MarlinPrinter, tip)),
-        Flavour::Grbl | Flavour::GrblHal | Flavour::FluidNc => Box::new(Firmware::new(flavour, tip)),
+        Flavour::Grbl | Flavour::GrblHal | Flavour::FluidNc => Box::new(Grbl::new(flavour, tip)),
     }
 }
 

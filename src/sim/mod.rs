@@ -2,7 +2,7 @@
 
 mod bench;
 mod controller;
-mod firmware;
+mod grbl;
 mod layout;
 mod marlin;
 mod motion;

@@ -26,7 +26,7 @@ enum Busy {
     AwaitingReset,
 }
 
-pub struct Firmware {
+pub struct Grbl {
     flavour: Flavour,
     motors: Motors,
     /// Where the controller's zero really is. Homing makes it zero.
@@ -42,9 +42,9 @@ pub struct Firmware {
     stuck_error: Option<u8>,
 }
 
-impl Firmware {
-    pub fn new(flavour: Flavour, tip: Mm) -> Firmware {
-        Firmware {
+impl Grbl {
+    pub fn new(flavour: Flavour, tip: Mm) -> Grbl {
+        Grbl {
             flavour,
             motors: Motors::default(),
             zero: tip,
@@ -216,13 +216,13 @@ impl Firmware {
     }
 }
 
-impl Controller for Firmware {
+impl Controller for Grbl {
     fn tip(&self) -> Mm {
         self.zero + self.motors.position
     }
 
     fn restart(&mut self) {
-        *self = Firmware { busy: Busy::Booting(0.8), ..Firmware::new(self.flavour, self.tip()) };
+        *self = Grbl { busy: Busy::Booting(0.8), ..Grbl::new(self.flavour, self.tip()) };
     }
 
     fn port_opened(&mut self) {
@@ -292,7 +292,7 @@ mod tests {
 
     #[test]
     fn grbl_punishes_the_mistakes_that_the_real_one_does() {
-        let grbl = &mut Firmware::new(Flavour::Grbl, Mm::repeat(-9.0));
+        let grbl = &mut Grbl::new(Flavour::Grbl, Mm::repeat(-9.0));
         assert_eq!(answers(grbl, "G0X-5\n"), "error:9");
         assert_eq!(answers(grbl, "$H\n?"), "ok");
         assert_eq!(answers(grbl, "G90\r\n"), "ok ok");
@@ -305,7 +305,7 @@ mod tests {
 
     #[test]
     fn an_error_sticks_on_grblhal_until_an_empty_line() {
-        let grbl = &mut Firmware::new(Flavour::GrblHal, Mm::repeat(-9.0));
+        let grbl = &mut Grbl::new(Flavour::GrblHal, Mm::repeat(-9.0));
         answers(grbl, "$H\n");
         assert!(answers(grbl, "$H\n").starts_with("<Home|MPos:-1.000,-1.000,-1.000|Bf:"));
         assert_eq!(answers(grbl, "M400\nG90\n\nG90\n"), "error:20 error:20 ok ok");
