@@ -42,13 +42,18 @@ pub fn rows(table: &Table) {
         ("`run`, a sum on the calculator", "run", "42", 0),
         ("`run`, failing, with clips", "run", "43", 1),
         ("`run` on two rigs", "run --rig sim --rig sim", "42", 0),
-        ("`run --video`", "run --video", "42", 0),
         ("`gen`", "gen", "43", 0),
     ] {
         table.tenfold(name, 2, "test", |example, tests| {
             cost(sums(&example, tests, display), &format!("{command} t.xlsx"), exit)
         });
     }
+    table.tenfold("`run --video`", 2, "test", |example, tests| {
+        let cost = cost(sums(&example, tests, "42"), "run t.xlsx --video --out out", 0);
+        // A video that fails is only a note.
+        assert!(example.0.events("out", "note").is_empty());
+        cost
+    });
     table.tenfold("`accept`", 100, "test", |example, tests| {
         let project = still_tests(example, tests, "GEN");
         project.tapsheet("run still.xlsx --review --out out").exits(0);

@@ -20,7 +20,7 @@ pub fn rows(table: &Table) {
             })
         });
     };
-    connected("teach: the live picture", 4, "frame", &|page, _| {
+    connected("teach: serving the picture", 4, "frame", &|page, _| {
         let (status, _) =
             page.request(&format!("GET /{}/frame/screen/0", page.token), &format!("Host: {}", page.host), "");
         assert_eq!(status, 200);
