@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use serde::de::DeserializeOwned;
 
@@ -12,6 +12,11 @@ use super::{Place, Problem};
 pub fn shown_path(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     path.strip_prefix(here).ok().filter(|rest| rest != &Path::new("")).unwrap_or(path).display().to_string()
+}
+
+/// Whether a path stays below the folder from which it counts.
+pub fn stays_inside(path: impl AsRef<Path>) -> bool {
+    path.as_ref().components().all(|step| matches!(step, Component::Normal(_)))
 }
 
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {

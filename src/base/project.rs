@@ -81,11 +81,16 @@ pub struct Project {
 impl Project {
     pub const FILE: &str = "tapsheet.toml";
 
+    /// For an absolute path: the nearest folder at or above it that is a project.
+    pub fn root_of(path: &Path) -> Option<&Path> {
+        path.ancestors().find(|folder| folder.join(Project::FILE).is_file())
+    }
+
     /// The nearest project at or above a file or folder.
     pub fn around(path: &Path) -> Result<Project, Problem> {
         let start = dunce::canonicalize(path).or_else(|_| std::path::absolute(path));
         let start = start.map_err(|error| Problem::io("find", path, error))?;
-        let root = start.ancestors().find(|folder| folder.join(Project::FILE).is_file()).ok_or_else(|| {
+        let root = Project::root_of(&start).ok_or_else(|| {
             Problem::new(format!("there is no {} here or in any folder above", Project::FILE))
                 .at(start.as_path())
                 .help("`tapsheet init DIR` makes a project; an empty tapsheet.toml marks an existing folder as one")

@@ -59,7 +59,7 @@ struct Answer {
 
 pub fn run(args: Args) -> Ending {
     let here = std::env::current_dir().unwrap_or_default();
-    let in_project = here.ancestors().any(|folder| folder.join(Project::FILE).is_file());
+    let in_project = Project::root_of(&here).is_some();
     let mut settings = if in_project { Project::around(&here)?.settings } else { Settings::default() };
     settings.engine = args.engine.unwrap_or(settings.engine);
     match &args.cases {

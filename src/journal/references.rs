@@ -1,10 +1,10 @@
 //! What events refer to: tests, sheets and files. Whoever moves events into another journal rewrites these.
 
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Event, TestId, TestInfo};
-use crate::base::{CellRef, SheetRef, name_key};
+use crate::base::{CellRef, SheetRef, name_key, stays_inside};
 
 /// Names a test from one run to the next: on any host, and wherever its column has moved.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -61,10 +61,7 @@ impl Event {
 
     /// Gives each file that it names a new name, or none. A name that leads out of the run's folder is dropped.
     pub fn rename_files(&mut self, mut rename: impl FnMut(&str) -> Option<String>) {
-        let mut rename = |name: &str| {
-            let is_inside = Path::new(name).components().all(|step| matches!(step, Component::Normal(_)));
-            if is_inside { rename(name) } else { None }
-        };
+        let mut rename = |name: &str| if stays_inside(name) { rename(name) } else { None };
         let mut change = |file: &mut Option<String>| *file = file.as_deref().and_then(&mut rename);
         match self {
             Event::Step(step) => {

@@ -1,13 +1,13 @@
 //! The project's workbooks: which there are, and a recorded test into one of them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::Answer;
 use super::setup::Setup;
-use crate::base::{Problem, Project, Variables};
+use crate::base::{Problem, Project, Variables, stays_inside};
 use crate::gui_map::GuiMap;
 use crate::plan::template::{self, Block, Row, Test};
 use crate::plan::{Form, Recorded, texts_of};
@@ -30,7 +30,7 @@ pub struct TestAt {
 /// A path that stays below the folder from which it counts.
 pub fn inside(name: &str) -> Result<&Path, Problem> {
     let path = Path::new(name);
-    if !name.trim().is_empty() && path.components().all(|part| matches!(part, Component::Normal(_))) {
+    if !name.trim().is_empty() && stays_inside(path) {
         return Ok(path);
     }
     Err(Problem::new(format!("\"{name}\" is no name for a file of the project")).help("give a plain name"))

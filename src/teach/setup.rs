@@ -33,9 +33,9 @@ impl Setup {
     pub fn new(folder: &Path, rig: Option<String>) -> Result<Setup, Problem> {
         let root = dunce::canonicalize(folder).or_else(|_| std::path::absolute(folder));
         let root = root.map_err(|error| Problem::io("find", folder, error))?;
-        let project = match root.ancestors().any(|folder| folder.join(Project::FILE).is_file()) {
-            true => Project::around(&root)?,
-            false => Project { root, settings: Settings::default() },
+        let project = match Project::root_of(&root) {
+            Some(_) => Project::around(&root)?,
+            None => Project { root, settings: Settings::default() },
         };
         Ok(Setup { project, rig, device: None, texts: RefCell::default() })
     }

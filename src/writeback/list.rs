@@ -1,12 +1,12 @@
 //! `changes.xlsx`: a row for each change with its picture, for a tester to accept or reject.
 
 use std::collections::HashMap;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, Image, ObjectMovement, Worksheet, XlsxError};
 
 use super::{LIST, Run};
-use crate::base::{Problem, write_atomically};
+use crate::base::{Problem, stays_inside, write_atomically};
 use crate::journal::{Capture, CapturedBlock, Event};
 
 pub(super) const SHEET: &str = "Changes";
@@ -151,9 +151,11 @@ impl<'a> Rows<'a> {
             sheet.write_string_with_format(row, column, text, format)?;
         }
         // A journal may come from elsewhere, and must not fetch a picture from outside its folder.
-        let is_inside = |path: &&String| Path::new(path).components().all(|step| matches!(step, Component::Normal(_)));
-        let picture =
-            capture.picture.as_ref().filter(is_inside).and_then(|path| Image::new(self.run.folder.join(path)).ok());
+        let picture = capture
+            .picture
+            .as_ref()
+            .filter(|path| stays_inside(path))
+            .and_then(|path| Image::new(self.run.folder.join(path)).ok());
         if let Some(picture) = picture {
             let scale = (PICTURE_SIZE.0 / picture.width()).min(PICTURE_SIZE.1 / picture.height()).min(1.0);
             let (width, height) = (picture.width() * scale, picture.height() * scale);
