@@ -1,6 +1,6 @@
 //! USB and RTSP cameras. The ffmpeg program turns either into a stream of JPEG pictures, which `mjpeg` keeps.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::process::{ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -85,13 +85,20 @@ fn usb_arguments(device: &str, mode: &UsbMode) -> Vec<String> {
 
 const ENCODING: &[&str] = &["-vf", PROMPT_FRAMES, "-fps_mode", "passthrough", "-threads", "1", "-q:v", "2"];
 
+/// A list of one stream, for ffmpeg's standard input. On its command line, every user could read the password.
+fn playlist(address: &str) -> String {
+    let options = ["rtsp_transport tcp", "allowed_media_types video", "timeout 5000000", "analyzeduration 100000"];
+    let options = options.map(|option| format!("option {option}\n")).concat();
+    format!("file '{}'\n{options}", address.replace('\'', r"'\''"))
+}
+
 fn capture(entry: &CameraEntry) -> io::Result<Command> {
     let mut command = ffmpeg();
     // Nothing may be held back: neither what was read to tell the format, nor frames that several threads share.
     command.args(["-fflags", "nobuffer", "-flags", "low_delay", "-analyzeduration", "100000"]);
     if entry.is_rtsp() {
-        command.args(["-rtsp_transport", "tcp", "-allowed_media_types", "video", "-timeout", "5000000"]);
-        command.args(["-i", &entry.source]).args(ENCODING);
+        command.args(["-f", "concat", "-safe", "0", "-protocol_whitelist", "pipe,tcp,tls,rtp", "-i", "pipe:0"]);
+        command.args(ENCODING).stdin(Stdio::piped());
     } else {
         command.args(usb_arguments(&usb_device(&entry.source, &cameras())?, &entry.usb));
     }
@@ -131,7 +138,12 @@ impl Shared {
         }
         // A camera serves one program at a time.
         running.program = None;
-        let pictures = running.program.insert(Subprocess::start(&mut command)?).output()?;
+        let program = running.program.insert(Subprocess::start(&mut command)?);
+        if entry.is_rtsp() {
+            // If ffmpeg has ended already, its last words say why.
+            _ = program.input()?.write_all(playlist(&entry.source).as_bytes());
+        }
+        let pictures = program.output()?;
         Ok(Box::new(Pipe { pictures, shared: self.clone(), entry: entry.clone() }))
     }
 }

@@ -76,7 +76,7 @@ fn play(client: &mut TcpStream, bench: &Arc<Bench>) -> io::Result<()> {
 #[test]
 fn an_rtsp_camera_shows_the_present_even_after_a_stall_and_comes_back_after_a_power_cut() {
     let (listener, bench, clock) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Bench>::default(), Clock::real());
-    let (source, theirs) = (format!("rtsp://admin:hunter2@{}/live", listener.local_addr().unwrap()), bench.clone());
+    let (source, theirs) = (format!("rtsp://admin:hunter2'@{}/live", listener.local_addr().unwrap()), bench.clone());
     std::thread::spawn(move || {
         for mut client in listener.incoming().flatten().filter(|_| !theirs.is_off.load(Ordering::SeqCst)) {
             _ = negotiate(&mut client).and_then(|()| play(&mut client, &theirs));
@@ -88,6 +88,7 @@ fn an_rtsp_camera_shows_the_present_even_after_a_stall_and_comes_back_after_a_po
         next.map(|(_, image)| image[(30, 20)][0] > 128)
     };
     assert_eq!(is_white(&mut camera, 30).ok(), Some(false));
+    assert!(!format!("{:?}", capture(&entry(&source)).unwrap()).contains("hunter2"));
 
     bench.is_stalled.store(true, Ordering::SeqCst);
     clock.sleep(Duration::from_millis(500));

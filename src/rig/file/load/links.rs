@@ -56,6 +56,8 @@ impl Reader<'_> {
         if camera.source.trim().is_empty() || !camera.is_usb() && !camera.is_rtsp() && !camera.is_http() {
             let help = "give an http:// address of an MJPEG stream, an rtsp:// address, or a USB camera's name";
             self.refuse(source, format!("\"{}\" is no camera", camera.shown_source()), help);
+        } else if camera.source.contains(char::is_control) {
+            self.refuse(source, "the camera's source holds a line break or a tab", "write it on one line");
         } else if !camera.is_usb() && camera.usb != Default::default() {
             self.refuse(source, "`size`, `fps` and `format` are for USB cameras", "set them in the camera itself");
         }
