@@ -7,7 +7,7 @@ mod adb;
 pub mod keys;
 pub mod manual;
 mod outline;
-mod vnc;
+pub(super) mod vnc;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;

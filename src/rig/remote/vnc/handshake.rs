@@ -62,7 +62,10 @@ pub fn shake(input: &mut impl Read, output: &mut impl Write, password: Option<&s
         output.write_all(&response(password, bytes(input)?))?;
     }
     if (password.is_some() || minor == 8) && u32_of(input)? != 0 {
-        return Err(denied("does not accept the password"));
+        // Such as "too many failures", which the right password does not mend.
+        let reason = (minor == 8).then(|| text(input).ok()).flatten().filter(|reason| !reason.is_empty());
+        let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+        return Err(denied(&format!("does not accept the {}{reason}", password.map_or("connection", |_| "password"))));
     }
     // Shared, so that someone who is watching stays connected.
     output.write_all(&[1])?;

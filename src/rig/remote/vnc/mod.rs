@@ -3,8 +3,8 @@
 //! Asking only for changes would be cheaper, but a server answers that with silence both when nothing has changed and
 //! when it has hung.
 
-mod handshake;
-mod pixels;
+pub(in crate::rig) mod handshake;
+pub(in crate::rig) mod pixels;
 #[cfg(test)]
 mod tests;
 
@@ -79,13 +79,14 @@ impl Session {
         let mut drawn = 0;
         self.request()?;
         while drawn < self.screen.len() / 3 {
-            match pixels::message(&mut self.input, &mut self.screen)? {
-                // A server may spend a request on a new size or a new pointer.
-                Some(0) => {
-                    drawn = 0;
-                    self.request()?;
-                }
-                pixels => drawn += pixels.unwrap_or_default(),
+            let size = self.screen.dimensions();
+            let pixels = pixels::message(&mut self.input, &mut self.screen)?;
+            // A server may spend a request on a new pointer, or on a new size with only the pixels of the old one.
+            if pixels == Some(0) || self.screen.dimensions() != size {
+                drawn = 0;
+                self.request()?;
+            } else {
+                drawn += pixels.unwrap_or_default();
             }
         }
         Ok(self.screen.clone())

@@ -51,13 +51,20 @@ pub fn preferences() -> Vec<u8> {
     [&format[..], &[2, 0, 0, encodings.len() as u8], encodings.as_flattened()].concat()
 }
 
-/// Reads one message. If it is an update, gives how many pixels it has drawn since any change of size.
+/// Reads one message. If it is an update, gives how many pixels it has drawn.
 pub fn message(input: &mut impl Read, screen: &mut RgbImage) -> io::Result<Option<usize>> {
     const UPDATE: u8 = 0;
+    const PALETTE: u8 = 1;
     const BELL: u8 = 2;
     const CLIPBOARD: u8 = 3;
     match bytes(input)? {
         [UPDATE] => update(input, screen).map(Some),
+        // A server with few colours may send its own before it has heard that we want none.
+        [PALETTE] => {
+            skip(input, 3)?;
+            let colours = u16_of(input)?;
+            skip(input, u64::from(colours) * 6).map(|()| None)
+        }
         [BELL] => Ok(None),
         [CLIPBOARD] => {
             skip(input, 3)?;
@@ -101,7 +108,9 @@ fn update(input: &mut impl Read, screen: &mut RgbImage) -> io::Result<usize> {
         let (whole, Patch { width, height, .. }) =
             (Patch { x: 0, y: 0, width: screen.width(), height: screen.height() }, patch);
         match i32::from_be_bytes(bytes(input)?) {
-            NEW_SIZE => (*screen, drawn) = (blank_screen(width, height)?, 0),
+            // Some servers say their size with every update, and expect its pixels to be kept.
+            NEW_SIZE if (width, height) == screen.dimensions() => {}
+            NEW_SIZE => *screen = blank_screen(width, height)?,
             POINTER => skip(input, u64::from(width * 4 + width.div_ceil(8)) * u64::from(height))?,
             encoding @ (RAW | HEXTILE) => {
                 let read = if encoding == RAW { raw } else { hextile };
