@@ -16,6 +16,7 @@ const KEPT_BYTES: usize = 64 << 20;
 /// Of one picture with what stands before it.
 const LARGEST_BYTES: u64 = 32 << 20;
 const RETRY: Duration = Duration::from_millis(200);
+const STALLED: Duration = Duration::from_secs(3);
 
 /// Opens the stream. Whatever stands between its pictures is skipped, so multipart HTTP and a pipe read alike.
 pub type Source = Arc<dyn Fn() -> io::Result<Box<dyn Read>> + Send + Sync>;
@@ -25,6 +26,8 @@ pub fn http(url: &str) -> Source {
     // A camera is on the bench's own network, whatever proxy the computer uses for the rest.
     let config =
         ureq::Agent::config_builder().proxy(None).max_redirects(0).timeout_connect(wait).timeout_recv_response(wait);
+    // Many cameras serve one viewer, so a stream that has stalled must be let go before another can start.
+    let config = config.timeout_per_read(Some(STALLED));
     let (agent, url) = (config.build().new_agent(), url.to_owned());
     Arc::new(move || Ok(Box::new(agent.get(&url).call().map_err(ureq::Error::into_io)?.into_body().into_reader())))
 }
@@ -120,7 +123,7 @@ fn receive(source: &Source, inbox: &Weak<Inbox>, clock: &Clock) -> Option<()> {
 }
 
 /// The next picture, and when its first byte came. Segments are skipped by length, since a thumbnail has markers too.
-fn next_jpeg(stream: &mut impl BufRead, clock: &Clock) -> io::Result<(Time, Vec<u8>)> {
+pub(super) fn next_jpeg(stream: &mut impl BufRead, clock: &Clock) -> io::Result<(Time, Vec<u8>)> {
     let (mut stream, mut jpeg, mut started) = (stream.take(LARGEST_BYTES), Vec::new(), None);
     loop {
         stream.read_until(0xff, &mut jpeg)?;
@@ -136,10 +139,14 @@ fn next_jpeg(stream: &mut impl BufRead, clock: &Clock) -> io::Result<(Time, Vec<
             ([0xd9], Some(started)) => return Ok((started, jpeg)),
             ([0x00 | 0x01 | 0xd0..=0xd7], _) => {}
             _ => {
-                let mut length = [0; 2];
+                let (before, mut length) = (jpeg.len() - 2, [0; 2]);
                 stream.read_exact(&mut length)?;
                 jpeg.extend(length);
                 (&mut stream).take(u16::from_be_bytes(length).saturating_sub(2).into()).read_to_end(&mut jpeg)?;
+                // Cameras put the time into comments and EXIF data, by which a frozen picture would pass for new.
+                if matches!(marker, [0xe1..=0xed | 0xef | 0xfe]) {
+                    jpeg.truncate(before);
+                }
             }
         }
     }
@@ -196,17 +203,33 @@ mod tests {
     }
 
     #[test]
-    fn pictures_are_cut_whole_from_any_stream_even_with_a_thumbnail_inside() {
+    fn pictures_are_cut_whole_from_any_stream_and_lose_their_thumbnails_and_time_stamps() {
         let mut rng = fastrand::Rng::with_seed(1);
         let plain = jpeg(9);
-        let with_thumbnail = [&plain[..2], b"\xff\xe1\x00\x08\xff\xd8ab\xff\xd9", &plain[2..]].concat();
+        let with_thumbnail =
+            [&plain[..2], b"\xff\xe1\x00\x08\xff\xd8ab\xff\xd9\xff\xfe\x00\x0712:30", &plain[2..]].concat();
         for _ in 0..300 {
             let junk: Vec<u8> = (0..rng.usize(..60)).map(|_| [0xff, 0xd9, rng.u8(..0xd8)][rng.usize(..3)]).collect();
             let stream = [&junk[..], &with_thumbnail, &junk, &plain, &plain[..rng.usize(..plain.len())]].concat();
             let mut stream = BufReader::with_capacity(rng.usize(1..99), &stream[..]);
             let pictures = std::iter::from_fn(|| next_jpeg(&mut stream, &Clock::simulated()).ok());
-            assert_eq!(pictures.map(|(_, jpeg)| jpeg).collect::<Vec<_>>(), [&with_thumbnail[..], &plain]);
+            assert_eq!(pictures.map(|(_, jpeg)| jpeg).collect::<Vec<_>>(), [&plain[..], &plain]);
         }
+    }
+
+    #[test]
+    fn a_camera_that_serves_one_viewer_is_seen_again_after_its_stream_has_stalled() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let (clock, source) = (Clock::real(), http(&format!("http://{}/", listener.local_addr().unwrap())));
+        std::thread::spawn(move || {
+            for (mut viewer, picture) in listener.incoming().flatten().zip([Vec::new(), jpeg(200)]) {
+                _ = viewer.read(&mut [0; 4096]);
+                _ = io::Write::write_all(&mut viewer, &[b"HTTP/1.1 200 OK\r\n\r\n", &picture[..]].concat());
+                _ = io::copy(&mut viewer, &mut io::sink());
+            }
+        });
+        let mut camera = Mjpeg::start(source, clock.clone(), Interrupt::default());
+        assert!(camera.frame_after(Time::default(), Pick::Newest, clock.now() + STALLED * 10).is_ok());
     }
 
     #[test]
