@@ -12,7 +12,10 @@ const STEP_MM: f64 = 0.1;
 /// An edge's contrast is taken over this many steps on either side.
 const FLANK: usize = 4;
 /// A device is looked for this far from where it was.
-pub const SEARCH_MM: f64 = 10.0;
+const SEARCH_MM: f64 = 10.0;
+/// A push this small may take an edge out of the picture. After a larger one, a single side is too little to go by:
+/// a line on the screen could pass for it.
+const SMALL_PUSH_MM: f64 = 3.0;
 /// An edge this near its place has not moved.
 pub const STILL_MM: f64 = 0.3;
 
@@ -51,8 +54,8 @@ impl Landmark {
     }
 }
 
-/// The contrast of edges at each step along a short line.
-pub struct Profile(Vec<f32>);
+/// The contrast of edges at each step along a short line; None outside the picture.
+pub struct Profile(Vec<Option<f32>>);
 
 impl Profile {
     pub fn take(lens: &Lens, frame: &RgbImage, (at, outwards): (BedMm, BedMm), reach_mm: f64) -> Profile {
@@ -65,17 +68,18 @@ impl Profile {
         let greys: Vec<Option<f32>> = (-steps..=steps).map(grey).collect();
         let mean = |flank: &[Option<f32>]| Some(flank.iter().copied().sum::<Option<f32>>()? / FLANK as f32);
         let contrast = |around: &[Option<f32>]| Some(mean(&around[FLANK + 1..])? - mean(&around[..FLANK])?);
-        Profile(greys.windows(2 * FLANK + 1).map(|around| contrast(around).unwrap_or(0.0)).collect())
+        Profile(greys.windows(2 * FLANK + 1).map(contrast).collect())
     }
 
-    fn at(&self, mm: f64) -> f32 {
+    fn at(&self, mm: f64) -> Option<f32> {
         let index = mm / STEP_MM + self.0.len() as f64 / 2.0;
-        if index < 0.0 { 0.0 } else { self.0.get(index as usize).copied().unwrap_or(0.0) }
+        if index < 0.0 { None } else { *self.0.get(index as usize)? }
     }
 
     /// Each edge: how far along the line it lies, and its contrast.
     pub fn edges(&self) -> impl Iterator<Item = (f64, f32)> {
         self.0.windows(3).enumerate().filter_map(|(index, around)| {
+            let around = [around[0]?, around[1]?, around[2]?];
             let [before, peak, after] = [0, 1, 2].map(|i| around[i] * around[1].signum());
             let between = f64::from((after - before) / (2.0 * (2.0 * peak - before - after)));
             let steps = (index + 1) as f64 - (self.0.len() / 2) as f64 + between;
@@ -108,7 +112,11 @@ impl Sighting {
 
     /// From 0 to 1. The room's light may change, so a fainter edge still counts.
     fn likeness(&self, motion: &Vector3<f64>) -> f32 {
-        (self.profile.at(self.lever().dot(motion)) / self.contrast).clamp(0.0, 1.0).sqrt()
+        (self.profile.at(self.lever().dot(motion)).unwrap_or(0.0) / self.contrast).clamp(0.0, 1.0).sqrt()
+    }
+
+    fn leaves_picture(&self, motion: &Vector3<f64>) -> bool {
+        motion.xy().norm() <= SMALL_PUSH_MM && self.profile.at(self.lever().dot(motion) + STILL_MM).is_none()
     }
 
     /// Where its edge is, if that is near where the motion puts it.
@@ -125,6 +133,7 @@ fn bear_out(sightings: &[Sighting], motion: &Vector3<f64>, mm: f64) -> bool {
     let Some(first) = sightings.first() else { return true };
     [true, false].into_iter().all(|parallel| {
         let group = sightings.iter().filter(|one| (one.outwards.dot(first.outwards).abs() > 0.5) == parallel);
+        let group = group.filter(|one| !one.leaves_picture(motion));
         let found = group.clone().filter(|one| one.edge_near(motion, mm).is_some()).count();
         // The one or two that the arm leaves in sight prove nothing.
         found * 5 >= group.clone().count() * 3 || group.count() < 3

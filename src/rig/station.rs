@@ -10,7 +10,7 @@ use super::file::{Calibration, Taught};
 use super::footage::{Framing, Take};
 use super::gate::Berth;
 use super::glass::Glass;
-use super::landmarks::{self, SEARCH_MM, STILL_MM, Whereabouts};
+use super::landmarks::{self, STILL_MM, Whereabouts};
 use super::lens::Lens;
 use super::portrait::{Finger, Portrait};
 use super::rectify::View;
@@ -21,10 +21,14 @@ use crate::vision::Picture;
 
 /// A finger that is seen this far from its place has drifted.
 const DRIFT_MM: f64 = 0.6;
+/// How far from its taught place a device is followed. Heights were taught only there.
+const FOLLOWED_MM: f64 = 20.0;
 /// The arm's shadow was measured with the tip on or near the screen. Further off, only the park position is trusted.
 const NEAR_MM: f64 = 45.0;
 /// A drift too small to spoil a tap is looked for this often, before it grows.
 const INSPECTION: Duration = Duration::from_secs(300);
+/// After a pause this long, someone may have handled the device.
+const UNWATCHED: Duration = Duration::from_secs(2);
 /// How far a measured latency may be off.
 const LATENCY_DOUBT: Duration = Duration::from_millis(20);
 
@@ -72,6 +76,7 @@ pub struct Station {
     /// The exposure of the newest frame that a look has given, and of the last one watched.
     looked: Time,
     watched: Time,
+    touched: Time,
 }
 
 impl Station {
@@ -80,7 +85,7 @@ impl Station {
         // Too short a latency would pass off an old frame as new; too long a one only costs time.
         post.eye.latency = post.eye.latency.max(Duration::from_millis(calibration.latency_ms.into()));
         let view = View { lens, glass: Glass::new(&post.taught), size: post.size };
-        let (looked, watched) = Default::default();
+        let (looked, watched, touched) = Default::default();
         Ok(Station {
             post,
             calibration,
@@ -91,6 +96,7 @@ impl Station {
             last: None,
             looked,
             watched,
+            touched,
         })
     }
 
@@ -145,6 +151,19 @@ impl Station {
         )
     }
 
+    /// Pushes add up, and are followed only so far.
+    fn vet_reach(&self, glass: &Glass, frame: &Frame) -> Result<(), Stop> {
+        let mm = glass.distance(&Glass::new(&self.post.taught));
+        let why = if mm > FOLLOWED_MM {
+            format!("the robot follows it no further than {FOLLOWED_MM} mm")
+        } else if glass.corners().iter().any(|&corner| self.view.lens.grey(&frame.image, corner).is_none()) {
+            "a corner of its screen is out of the camera's picture".into()
+        } else {
+            return Ok(());
+        };
+        Err(self.fault(format!("it lies {mm:.1} mm from its taught place, and {why}"), "put it back, and clamp it"))
+    }
+
     fn vet_place(&self, frame: &Frame) -> Result<(), Stop> {
         match self.whereabouts(frame, STILL_MM)? {
             Whereabouts::InPlace => Ok(()),
@@ -189,6 +208,22 @@ impl Station {
         Err(self.fault("the camera does not see the finger where the robot has put it", help))
     }
 
+    /// Where the device is now, if that is near this place.
+    fn seek(&mut self, mut berth: Berth) -> Result<Option<Berth>, Stop> {
+        // A second look, from where the first has put the device, takes out the error of a large turn.
+        for _ in 0..2 {
+            self.view.glass = berth.glass;
+            let frame = self.fresh()?;
+            match self.whereabouts(&frame, STILL_MM / 2.0)? {
+                Whereabouts::InPlace => break,
+                Whereabouts::Moved(by) => berth.displace(&by),
+                Whereabouts::Lost => return Ok(None),
+            }
+            self.vet_reach(&berth.glass, &frame)?;
+        }
+        Ok(Some(berth))
+    }
+
     /// With the robot just homed: finds out where the camera and the device are now. Says what has changed.
     pub fn survey(&mut self) -> Result<Vec<String>, Stop> {
         (self.used, self.inspected) = (true, None);
@@ -203,19 +238,11 @@ impl Station {
             news.push(format!("the camera of device {} has moved by {bumped:.1} mm", self.post.name));
         }
         self.post.arm.borrow_mut().park()?;
-        let mut berth = Berth::new(&self.post.taught);
-        self.view.glass = taught;
-        // A second look, from where the first has put the device, takes out the error of a large turn.
-        for _ in 0..2 {
-            match self.whereabouts(&self.fresh()?, STILL_MM / 2.0)? {
-                Whereabouts::InPlace => break,
-                Whereabouts::Moved(by) if berth.glass.displaced(&by).distance(&taught) <= SEARCH_MM => {
-                    berth.displace(&by)
-                }
-                Whereabouts::Moved(_) | Whereabouts::Lost => return Err(self.lost()),
-            }
-            self.view.glass = berth.glass;
-        }
+        let last = self.post.arm.borrow().gate.berths[self.post.berth].clone();
+        // Someone may have put it back, from further off than is searched.
+        let found = self.seek(last)?.map_or_else(|| self.seek(Berth::new(&self.post.taught)), |berth| Ok(Some(berth)));
+        let berth = found?.ok_or_else(|| self.lost())?;
+        self.view.glass = berth.glass;
         self.post.arm.borrow_mut().gate.berths[self.post.berth] = berth;
         let nudged = self.view.glass.distance(&before.glass);
         if nudged > STILL_MM {
@@ -250,6 +277,24 @@ impl Station {
         }
     }
 
+    /// The newest frame of a camera that has since frozen is older than this.
+    fn recent(&self) -> Time {
+        self.looked.max(self.post.eye.clock.now() - self.post.eye.latency - Duration::from_millis(250))
+    }
+
+    /// A key with a fixed place is pressed without a look, and would be missed on a device that has been pushed.
+    fn prepare_touch(&mut self) -> Result<(), Stop> {
+        self.make_ready()?;
+        if self.looked.max(self.touched).max(self.inspected.unwrap_or_default()) + UNWATCHED < self.post.eye.clock.now()
+        {
+            self.uncover(&[])?;
+            let standing = self.post.arm.borrow().in_place_since;
+            self.vet_place(&self.frame_after(self.recent().max(standing), Pick::Newest)?)?;
+        }
+        self.touched = self.post.eye.clock.now();
+        Ok(())
+    }
+
     fn see(&mut self, area: Rect, after: Time, settle: Duration, pick: Pick) -> Result<Fresh, Stop> {
         self.make_ready()?;
         self.uncover(&self.view.glass.area_on_bed(area.clipped(self.post.size.rect()), self.post.size))?;
@@ -271,7 +316,7 @@ impl Screen for Rc<RefCell<Station>> {
     }
 
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop> {
-        self.borrow_mut().make_ready()?;
+        self.borrow_mut().prepare_touch()?;
         let post = &self.borrow().post;
         let arm = &mut *post.arm.borrow_mut();
         let press = strokes::press(gesture, &arm.gate.berths[post.berth], post.size, &arm.traits.pace);
@@ -280,9 +325,7 @@ impl Screen for Rc<RefCell<Station>> {
 
     fn look(&mut self, area: Rect, settle: Duration) -> Result<Fresh, Stop> {
         let station = &mut *self.borrow_mut();
-        // The newest frame of a camera that has since frozen is not new.
-        let recent = station.post.eye.clock.now() - station.post.eye.latency - Duration::from_millis(250);
-        station.see(area, station.looked.max(recent), settle, Pick::Newest)
+        station.see(area, station.recent(), settle, Pick::Newest)
     }
 
     fn watch(&mut self, area: Rect) -> Result<Fresh, Stop> {

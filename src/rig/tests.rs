@@ -247,6 +247,42 @@ fn a_phone_pushed_far_away_is_neither_read_nor_followed() {
 }
 
 #[test]
+fn small_pushes_are_followed_while_the_screen_is_in_the_picture_though_the_body_is_not() {
+    let mut furthest = 0.0f64;
+    for seed in 0..3 {
+        // A black screen has no edge of its own, so only the body's outline tells.
+        let hardware = hardware(&format!("seed = {seed}"), |_| 0);
+        let bench = hardware.bench.clone().unwrap();
+        let mut rig = Rig::on(hardware, &SIZES).unwrap();
+        rig.screen("A").unwrap().vouch().unwrap();
+        let glass = |rig: &Rig| rig.stations[0].borrow().view().glass;
+        let taught = glass(&rig);
+        for _ in 0..25 {
+            bench.plant(Fault::try_from(format!("nudge:2@{}", rig.clock().now().seconds())).unwrap());
+            let done = rig.recover().unwrap_or_else(|stop| stop.to_string());
+            if done.contains("out of the camera's picture") {
+                break;
+            }
+            assert!(done.contains("device A has moved by 2.0 mm"), "{seed}, from {furthest} mm: {done}");
+            furthest = furthest.max(glass(&rig).distance(&taught));
+        }
+    }
+    assert!(furthest > 12.0, "{furthest}");
+}
+
+#[test]
+fn a_phone_that_was_pushed_during_a_pause_is_not_tapped() {
+    let mut trial = Trial::new("");
+    trial.tap_and_look(SPOTS[2]).unwrap();
+    trial.strike("nudge:5", 1.0);
+    trial.rig.clock().sleep(Duration::from_secs(5));
+    assert!(trial.screen.touch(&Gesture::Tap(SPOTS[0])).unwrap_err().to_string().contains("has moved by 5.0 mm"));
+    let bench = trial.bench.clone();
+    trial.finish();
+    assert_eq!(bench.record().touches.len(), 1);
+}
+
+#[test]
 fn whenever_it_is_stopped_the_finger_ends_up_and_no_queued_tap_is_made() {
     for (index, firmware) in
         ["grbl", "grblhal", "fluidnc", "marlin", "marlin-printer"].repeat(8).into_iter().enumerate()

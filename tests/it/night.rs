@@ -47,8 +47,7 @@ fn bytes_in(folder: &std::path::Path) -> u64 {
 
 fn night(steps: usize, faults: usize, seed: u64) -> Vec<u64> {
     let (mut rng, tests) = (fastrand::Rng::with_seed(seed), steps.div_ceil(3 * SUMS_A_TEST));
-    // Nudges add up, and a device that has wandered too far ends the run.
-    let kinds = ["unplug", "nudge:1", "freeze-camera", "drift:2", "reset"].into_iter().cycle();
+    let kinds = ["unplug", "nudge:2", "freeze-camera", "drift:2", "reset"].into_iter().cycle();
     let apart = (tests * SUMS_A_TEST) as f64 * SECONDS_A_SUM / faults as f64;
     let fault = |(index, kind)| format!("{kind}@{:.2}", 15.0 + (index as f64 + rng.f64() * 0.8) * apart);
     let planted: Vec<String> = kinds.take(faults).enumerate().map(fault).collect();
