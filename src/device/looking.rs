@@ -218,6 +218,10 @@ impl Device {
             Purpose::Aim => self.memory.is_unanswered(&second.picture, look.area),
             Purpose::Check => wary || self.memory.is_unanswered(&second.picture, focus),
         };
+        if result.is_ok() && matches!(look.purpose, Purpose::Check | Purpose::Transient) && !self.vouched {
+            self.unproven |=
+                self.has_touched && (wary || self.memory.has_changed(&second.picture, focus) != Some(true));
+        }
         if look.purpose != Purpose::Glance {
             self.witness.saw(&picture, focus);
         }

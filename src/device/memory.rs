@@ -28,9 +28,13 @@ impl Memory {
         self.before.drain(..self.before.len().saturating_sub(KEPT));
     }
 
-    /// Whether an area looks as it did when it was last seen before the touch.
+    /// Whether an area differs from when it was last seen before the touch. Nothing if it was not seen.
+    pub fn has_changed(&self, now: &Picture, area: Rect) -> Option<bool> {
+        self.before.iter().rev().find(|old| old.area.contains(area)).map(|old| differs(old, now, area))
+    }
+
     pub fn is_unanswered(&self, now: &Picture, area: Rect) -> bool {
-        self.before.iter().rev().find(|old| old.area.contains(area)).is_some_and(|old| !differs(old, now, area))
+        self.has_changed(now, area) == Some(false)
     }
 
     /// Whether an area has already held still, as it looks now, since the touch.

@@ -110,6 +110,9 @@ pub struct Device {
     way_is_clear: bool,
     /// Whether the rig has been seen in its place since the last touch.
     vouched: bool,
+    has_touched: bool,
+    /// Whether a check has passed since then that would also have passed had the taps gone astray.
+    unproven: bool,
     /// The motion since the last touch, and where it was. It can be filmed only once, but gives two figures.
     filmed: Option<(Rect, Stutter)>,
 }
@@ -144,6 +147,8 @@ impl Device {
             current: None,
             way_is_clear: false,
             vouched: false,
+            has_touched: false,
+            unproven: false,
             filmed: None,
         }
     }
@@ -173,18 +178,26 @@ impl Device {
     pub fn vouch(&mut self) -> Result<(), Stop> {
         if !self.vouched {
             self.screen.vouch()?;
-            self.vouched = true;
+            (self.vouched, self.unproven) = (true, false);
         }
         Ok(())
+    }
+
+    /// Before a test counts as passed. A robot that has drifted stays so, so one look speaks for all its taps.
+    pub fn prove_taps(&mut self) -> Result<(), Stop> {
+        if std::mem::take(&mut self.unproven) { self.vouch() } else { Ok(()) }
     }
 
     /// Awaits the text that a screen shows, when a test comes to it from another.
     pub fn arrive(&mut self, screen: &ScreenMap) -> Result<Verdict, Stop> {
         self.come_to(screen);
         let Some(shows) = &screen.shows else { return Ok(Verdict::passed()) };
+        let unproven = self.unproven;
         let verdict = self.step(&Object::default(), |device| {
             device.observe(device.look_for(shows), |sight| sight.locate_any(shows)).map(|_| Verdict::passed())
         })?;
+        // A test often comes to a screen that it has never left.
+        self.unproven = unproven;
         if verdict.is_pass() {
             self.witness.has_reached(screen);
         }
@@ -220,7 +233,7 @@ impl Device {
         self.interrupt.check()?;
         self.witness.touched(&gesture);
         self.memory.touched();
-        (self.vouched, self.filmed) = (false, None);
+        (self.vouched, self.has_touched, self.filmed) = (false, true, None);
         Ok(self.screen.touch(&gesture)?)
     }
 

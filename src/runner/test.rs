@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::capture::Captures;
 use super::{Cutoff, Runner};
 use crate::base::{Mode, OnFail, Outcome, Stop, Variables};
+use crate::device::Device;
 use crate::gui_map::ScreenMap;
 use crate::journal::{Ending, Event, Phase, Status, StepKind, TestId};
 use crate::plan::{BlockRun, Entry, Manner, Sequence, Test};
@@ -91,7 +92,7 @@ impl<'a> Runner<'a> {
 
     pub(super) fn end_test(&mut self, mut run: TestRun) -> (Status, Option<String>) {
         if self.may_touch()
-            && let Err(stop) = self.finish_touches()
+            && let Err(stop) = self.finish_touches().and_then(|()| self.prove_taps(&mut run))
         {
             let reason = reason_of(&stop);
             self.stop(&mut run, stop, reason);
@@ -113,6 +114,12 @@ impl<'a> Runner<'a> {
         run.captures.into_blocks().for_each(|block| self.emit(Event::Captured(block)));
         self.emit(Event::TestEnded { test: run.id, at: self.now(), status, reason: reason.clone() });
         (status, reason)
+    }
+
+    fn prove_taps(&mut self, run: &mut TestRun) -> Result<(), Stop> {
+        // It is the test's own verdict that is in doubt, though the teardown came last.
+        run.phase = Phase::Test;
+        self.devices.iter_mut().flatten().filter(|_| run.finding.is_none()).try_for_each(Device::prove_taps)
     }
 
     pub(super) fn may_touch(&self) -> bool {
