@@ -27,8 +27,8 @@ pub struct Selection {
 /// The options that say where and with what values sequences run.
 #[derive(clap::Args)]
 pub struct Setting {
-    /// The value of ${NAME}
-    #[arg(long = "var", value_name = "NAME=VALUE")]
+    /// The value of ${NAME}. A NAME alone takes that of the environment variable, which suits a password
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = with_value)]
     variables: Vec<String>,
     /// The column of the sheet Texts to use [default: its first]
     #[arg(long = "lang", value_name = "LANGUAGE")]
@@ -36,6 +36,12 @@ pub struct Setting {
     /// A rig file, or `sim`; for `run` and `gen`, several share the tests [default: TAPSHEET_RIG, else `rig` in tapsheet.toml]
     #[arg(long = "rig", value_name = "FILE")]
     rigs: Vec<String>,
+}
+
+/// Every user of a computer can read a command line.
+fn with_value(text: &str) -> Result<String, std::convert::Infallible> {
+    let value = (!text.contains('=')).then(|| std::env::var(text).ok()).flatten();
+    Ok(value.map_or(text.into(), |value| format!("{text}={value}")))
 }
 
 pub struct Planned {
@@ -47,7 +53,10 @@ pub struct Planned {
 impl Setting {
     pub fn variables(&self) -> Result<Vec<(&str, &str)>, Problem> {
         // The text is not quoted, since it may be a secret.
-        let misshapen = || Problem::new("a --var has no name").help("write --var NAME=VALUE");
+        let misshapen = || {
+            Problem::new("a --var has no name, or no value")
+                .help("write --var NAME=VALUE, or --var NAME for an environment variable that is set")
+        };
         let pairs = self.variables.iter().map(|text| text.split_once('=').filter(|(name, _)| !name.trim().is_empty()));
         pairs.map(|pair| pair.ok_or_else(misshapen)).collect()
     }

@@ -98,7 +98,14 @@ fn find_header(sheet: &Sheet) -> Option<(Cell<'_>, Cell<'_>)> {
 
 /// The problem of a sheet that has no header, if it was meant to be a table.
 pub(super) fn lost_header(sheet: &Sheet) -> Option<Problem> {
-    let cell = sheet.rows().flat_map(|row| row.cells()).find(|cell| is_title(cell, &SEQUENCE))?;
+    let cells = || sheet.rows().flat_map(|row| row.cells());
+    let Some(cell) = cells().find(|cell| is_title(cell, &SEQUENCE)) else {
+        let is_marked =
+            |idx: &Cell| sheet.cell(idx.row() + 1, idx.column()).is_some_and(|mark| is_title(&mark, &["x"]));
+        let idx = cells().find(|cell| is_title(cell, &["idx"]) && is_marked(cell))?;
+        let problem = Problem::new("this sheet has marks under IDX, but no column Name").at(idx.place());
+        return Some(problem.help("put it back; or, if the sheet holds no tests, give this column another title"));
+    };
     let problem = Problem::new("this sheet has a test sequence, but no header");
     Some(problem.at(cell.place()).help("a row above it must hold the titles IDX and Name, then the tests' names"))
 }
@@ -116,6 +123,7 @@ impl Table {
         let idx = turned(&idx, sideways).1;
         table.read_rows(idx);
         table.read_columns(idx);
+        table.vet_margin(idx);
         Some(table)
     }
 
@@ -229,6 +237,19 @@ impl Table {
                 self.problems.push(problem.at(self.place(header, at)).help("give each test a name of its own"));
             }
             self.columns.push(column);
+        }
+    }
+
+    /// Columns before the titles are for notes, so a test that was moved there would never run.
+    fn vet_margin(&mut self, idx: u32) {
+        let Some(row) = self.sequence else { return };
+        let names_a_block = |&column: &u32| {
+            let text = self.cell(row, column).and_then(|cell| cell.label()).unwrap_or_default();
+            text.lines().any(|line| self.block(line).is_some())
+        };
+        if let Some(column) = (0..idx.min(self.corner.1)).find(names_a_block) {
+            let problem = Problem::new("this test stands before IDX and Name, so it would never run");
+            self.problems.push(problem.at(self.place(row, column)).help("move it behind them"));
         }
     }
 

@@ -221,6 +221,15 @@ fn a_value_that_would_go_unread_is_refused() {
     refused(&[("T", &one_test("Form", "ready")), ("U", &one_test("Form", "ready").replace("IDX", "ID"))])
         .says("no header");
     refused(&[("T", &one_test("Form", "ready").replace("Testsequence", "Testsequenz"))]).says("no test sequence");
+    refused(&[("T", &one_test("Form", "ready")), ("U", "IDX|1\nx|Form\nx\n|ready")]).says("no column Name");
+    refused(&[("T", "0|IDX|Name|1\nForm|x|Testsequence|Form\n|x|Form\nlost||Status|ready")]).says("would never run");
+}
+
+#[test]
+fn a_password_can_be_kept_off_the_command_line() {
+    let project = project(&[("T", &one_test("Form", "${WORD}"))]);
+    Ran::from(project.command("steps a.xlsx --var WORD").env("WORD", "a=b")).exits(0).says("a=b");
+    Ran::from(project.command("steps a.xlsx --var WORD").env_remove("WORD")).exits(2).says("no value");
 }
 
 #[test]
