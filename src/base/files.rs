@@ -1,6 +1,6 @@
 //! Reading and replacing the project's files.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::ops::Range;
 use std::path::{Component, Path};
 
@@ -25,11 +25,18 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
 }
 
 pub fn toml_problem(path: &Path, text: &str, message: &str, span: Option<Range<usize>>) -> Problem {
-    Problem::new(message.trim()).at(span.map_or(path.into(), |span| Place::in_text(path, text, span.start)))
+    let Some(span) = span else { return Problem::new(message.trim()).at(path) };
+    // What is pasted from a web page or a mail looks right, and is not.
+    let help = text.get(span.start..).and_then(|rest| match rest.chars().next()? {
+        '\u{a0}' | '\u{202f}' | '\u{200b}' => Some("a blank in this line is no ordinary one; type it again"),
+        '“' | '”' | '„' | '‘' | '’' => Some("write straight quotes"),
+        _ => None,
+    });
+    Problem { help: help.map(Into::into), ..Problem::new(message.trim()).at(Place::in_text(path, text, span.start)) }
 }
 
 /// Writes beside the destination and renames into place, so that a crash leaves the old file or the new one.
-/// A file that is replaced keeps its permissions, and a link to it stays a link.
+/// A file that is replaced keeps its permissions and, where that is allowed, its owner; and a link to it stays a link.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
     write_atomically_if(path, bytes, || Ok(()))
 }
@@ -46,9 +53,15 @@ pub fn write_atomically_if(
         let mut file =
             tempfile::Builder::new().prefix(".tapsheet-").make_in(folder, |new| std::fs::File::create_new(new))?;
         if let Ok(old) = path.metadata() {
+            // Only root may give a file away; a member may give it to the group.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                _ = fchown(&file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&file, None, Some(old.gid())));
+            }
             file.as_file().set_permissions(old.permissions())?;
         }
-        file.write_all(bytes)?;
+        file.as_file().write_all(bytes)?;
         file.as_file().sync_all()?;
         // On Windows, a virus scanner or an indexer may hold either file for a moment.
         for _ in (0..10).filter(|_| cfg!(windows)) {
@@ -63,7 +76,7 @@ pub fn write_atomically_if(
         file.persist(&path)?;
         Ok(())
     };
-    write().map_err(|error| Problem::io("write", path, error))
+    write().map_err(|error| unwritten(path, error))
 }
 
 /// Whole or not at all, and never over another file.
@@ -72,12 +85,23 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
         let path = std::path::absolute(path)?;
         let folder = path.parent().unwrap_or(&path);
         std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |new| std::fs::File::create_new(new))?;
-        file.write_all(bytes)?;
+        let file = tempfile::Builder::new().make_in(folder, |new| std::fs::File::create_new(new))?;
+        file.as_file().write_all(bytes)?;
         Ok(file.persist_noclobber(&path).map(drop)?)
     };
     create().map_err(|error| match path.exists() {
         true => Problem::new("this file exists already, and is left as it is").at(path).help("choose another name"),
-        false => Problem::io("write", path, error),
+        false => unwritten(path, error),
     })
+}
+
+fn unwritten(path: &Path, error: std::io::Error) -> Problem {
+    let help = match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Some("make room on the disk".into()),
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            Some("allow writing to it and its folder".into())
+        }
+        _ => None,
+    };
+    Problem { help, ..Problem::io("write", path, error) }
 }

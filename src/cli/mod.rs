@@ -20,9 +20,9 @@ mod steps;
 mod target;
 mod teach;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use anstream::eprintln;
 use anstyle::AnsiColor;
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -129,14 +129,15 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+/// The terminal may be gone, or the log's disk full, and the reports must still be written.
 fn print_error(problem: &Problem) {
     let red = AnsiColor::Red.on_default().bold();
-    eprintln!("{red}error{red:#}: {problem}\n");
+    _ = writeln!(anstream::stderr(), "{red}error{red:#}: {problem}\n");
 }
 
 fn print_warning(problem: &Problem) {
     let yellow = AnsiColor::Yellow.on_default().bold();
-    eprintln!("{yellow}warning{yellow:#}: {problem}\n");
+    _ = writeln!(anstream::stderr(), "{yellow}warning{yellow:#}: {problem}\n");
 }
 
 /// The first Ctrl-C or SIGTERM asks for an orderly stop; the second ends the program within a second.

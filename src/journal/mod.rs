@@ -45,6 +45,8 @@ pub const SECRET: &str = "(secret)";
 pub struct Journal {
     path: PathBuf,
     file: File,
+    /// Why a line could not be written. None may follow it: part of it may be there, and the record would have a gap.
+    broken: Option<Problem>,
 }
 
 impl Journal {
@@ -52,13 +54,16 @@ impl Journal {
     pub fn create(folder: &Path) -> Result<Journal, Problem> {
         let path = folder.join(FILE);
         let file = File::create_new(&path).map_err(|error| Problem::io("write", &path, error))?;
-        Ok(Journal { path, file })
+        Ok(Journal { path, file, broken: None })
     }
 
     pub fn write(&mut self, event: &Event) -> Result<(), Problem> {
         let mut line = serde_json::to_vec(event).map_err(|error| Problem::io("write", &self.path, error))?;
         line.push(b'\n');
-        self.file.write_all(&line).map_err(|error| Problem::io("write", &self.path, error))
+        if self.broken.is_none() {
+            self.broken = self.file.write_all(&line).err().map(|error| Problem::io("write", &self.path, error));
+        }
+        self.broken.clone().map_or(Ok(()), Err)
     }
 }
 
@@ -115,6 +120,17 @@ mod tests {
             let lines = whole.iter().take(length + 1).filter(|&&byte| byte == b'\n').count();
             assert_eq!(read(folder.path()).unwrap(), events[..lines], "cut at {length}");
         }
+    }
+
+    #[test]
+    fn nothing_follows_a_line_that_could_not_be_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut journal, event) =
+            (Journal::create(folder.path()).unwrap(), Event::TestStarted { test: 0, at: 0.0, rig: None });
+        let writable = std::mem::replace(&mut journal.file, File::open(&journal.path).unwrap());
+        assert!(journal.write(&event).is_err());
+        journal.file = writable;
+        assert!(journal.write(&event).is_err() && read(folder.path()).unwrap().is_empty());
     }
 
     #[test]

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use super::merge::{Patch, TomlFile};
 use super::setup::Setup;
 use super::{Answer, books};
-use crate::base::{Problem, Problems, Project, Rect, read_toml};
+use crate::base::{Problem, Problems, Project, Rect, read_toml, write_new};
 use crate::gui_map::GuiMap;
 use crate::vision::{Glyphs, Icon, Picture};
 
@@ -75,8 +75,9 @@ pub fn cut_icon(setup: &Setup, picture: &Picture, name: &str, area: Rect) -> Ans
     let name = std::iter::once(format!("icons/{stem}.png")).chain(numbered).find(is_free).unwrap_or_default();
     let (path, crop) = (folder.join(&name), picture.crop(area).image);
     let icon = resize(&crop, area.width.round() as u32, area.height.round() as u32, FilterType::CatmullRom);
-    std::fs::create_dir_all(folder.join("icons")).map_err(|error| Problem::io("make", &folder, error))?;
-    icon.save(&path).map_err(|error| Problem::io("write", &path, error))?;
+    let mut png = std::io::Cursor::new(Vec::new());
+    icon.write_to(&mut png, image::ImageFormat::Png).map_err(|error| Problem::io("write", &path, error))?;
+    write_new(&path, png.get_ref())?;
     Icon::load(&path, 1.0).inspect_err(|_| _ = std::fs::remove_file(&path))?;
     Ok(name)
 }

@@ -23,6 +23,13 @@ pub fn obstacle(book: &Path) -> Option<Problem> {
     if book.metadata().is_ok_and(|file| file.permissions().readonly()) {
         return Some(only_listed("is read-only").help("allow writing to it"));
     }
+    let folder = std::fs::canonicalize(book).ok().and_then(|book| Some(book.parent()?.to_owned()));
+    if folder
+        .and_then(|folder| tempfile::tempfile_in(folder).err())
+        .is_some_and(|it| it.kind() == ErrorKind::PermissionDenied)
+    {
+        return Some(only_listed("is in a read-only folder").help("allow writing to the folder"));
+    }
     let refusal = std::fs::File::options().append(true).open(book).err()?;
     Some(only_listed(&format!("cannot be written ({refusal})")).help("close it in other programs, and allow writing"))
 }
@@ -102,5 +109,8 @@ fn keep_old(keep_in: &Path, book: &Workbook) -> Result<PathBuf, Problem> {
     }
     std::fs::create_dir_all(&folder).map_err(|error| Problem::io("make", &folder, error))?;
     let path = folder.join(book.path().file_name().unwrap_or_default());
-    write_atomically(&path, book.bytes()).map(|()| path)
+    write_atomically(&path, book.bytes())?;
+    // It may hold passwords, so it is no more open to others than the workbook. Not every file system can say so.
+    _ = book.path().metadata().and_then(|original| std::fs::set_permissions(&path, original.permissions()));
+    Ok(path)
 }

@@ -119,7 +119,7 @@ fn list_and_write(run: &Run, review: bool, written: &mut Written) -> Result<(), 
         written.lines.push("Every captured value is what its cell holds already: nothing to write.".into());
         return Ok(());
     }
-    list::write(run)?;
+    list::write(run).map_err(|problem| run.kept(problem))?;
     let mut books: BTreeMap<&Path, Vec<CapturedBlock>> = BTreeMap::new();
     for block in run.changed.iter().filter(|_| !review) {
         books.entry(&block.header.sheet.book).or_default().push(block.clone());

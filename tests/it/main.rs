@@ -4,6 +4,8 @@
 mod adapter;
 mod connections;
 mod daily;
+#[cfg(unix)]
+mod disk;
 mod example;
 mod finding;
 mod house;

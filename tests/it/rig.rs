@@ -64,6 +64,8 @@ fn each_mistake_in_a_rig_file_is_refused_with_its_line() {
         ("glass_z = -30", "glas_z = -30", 10, "glas_z"),
         ("glass_z = -30", "", 8, "needs glass_z"),
         ("[-120, -50], [-120, -150]", "[-120, -150], [-120, -50]", 11, "do not make a rectangle"),
+        ("kind = 'grbl'", "kind =\u{a0}'grbl'", 2, "no ordinary one"),
+        ("kind = 'grbl'", "kind = “grbl”", 2, "straight quotes"),
         ("[device.A]", "[commands]\nflash = []\n[device.A]", 9, "is empty"),
     ];
     let project = project("");
@@ -97,4 +99,14 @@ fn doctor_passes_a_sound_rig_and_names_what_has_moved() {
     doctor("firmware = 'fluidnc'").exits(0).says("runs FluidNC").says("it is where it was calibrated");
     doctor("faults = ['nudge:3@0']").exits(0).says("device A has moved by 3.0 mm since it was calibrated");
     doctor("faults = ['nudge:30@0']").exits(3).says("does not see it where it was calibrated");
+}
+
+#[test]
+fn a_check_that_stray_taps_would_also_pass_counts_only_if_the_finger_is_in_its_place() {
+    use crate::running::{project, results, table};
+    let silent = |name| [name, "WAIT~20⏎Calc:enter⏎Calc:result", "7", "CHK", "<<not 8>>", "", ""];
+    let project = project(&[("T", &table(&[silent("struck"), silent("sound")]))]);
+    project.write("rig.toml", "[sim]\nfaults = ['drift:2@20']");
+    project.tapsheet("run a.xlsx --out out").exits(3).says("from where the robot believes it to be");
+    assert_eq!(results(&project), ["struck error", "sound passed"]);
 }
