@@ -1,13 +1,15 @@
 //! One run at a time on a robot. The operating system holds the lock, so it ends with its process, however that ends.
 
 use std::fs::{File, TryLockError};
-use std::io::Write;
-use std::path::Path;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use sha2::{Digest, Sha256};
 
 use crate::base::{Place, Problem};
 
+const ATTEMPTS: u32 = 10;
 const IF_IN_USE: &str = "wait for that to end, or stop it; `run --wait-for-rig SECONDS` does the waiting";
 
 /// Whether a problem is only that another run holds the rig.
@@ -16,32 +18,56 @@ pub fn is_in_use(problem: &Problem) -> bool {
 }
 
 pub struct Lock {
-    _file: File,
+    path: PathBuf,
+    _file: Handle,
+}
+
+fn path_for(address: &str) -> PathBuf {
+    let key: String = Sha256::digest(address).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    std::env::temp_dir().join(format!("tapsheet-rig-{key}.lock"))
+}
+
+/// A file of its own, since Windows lets nobody read a locked one.
+fn note_beside(lock: &Path) -> PathBuf {
+    lock.with_extension("holder")
 }
 
 impl Lock {
     /// Rig files that name the same address share a lock. `what` is the robot or the device that is there.
     pub fn take(what: &str, address: &str, place: &Place) -> Result<Lock, Problem> {
-        let key: String = Sha256::digest(address).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-        let path = std::env::temp_dir().join(format!("tapsheet-rig-{key}.lock"));
-        // Another user's file can be read but not written, which is enough to lock it.
-        let file = File::create_new(&path)
-            .or_else(|_| File::open(&path))
-            .map_err(|error| Problem::io("open", &path, error))?;
-        // A file of its own, since Windows lets nobody read a locked one.
-        let note = path.with_extension("holder");
-        match file.try_lock() {
-            Ok(()) => {
-                // The lock holds even where the note cannot be written.
-                sign(&note).ok();
-                Ok(Lock { _file: file })
-            }
-            Err(TryLockError::Error(error)) => Err(Problem::io("lock", &path, error)),
-            Err(TryLockError::WouldBlock) => {
-                let holder = std::fs::read_to_string(note).unwrap_or("another run".into());
-                Err(Problem::new(format!("{what} is in use by {holder}")).at(place.clone()).help(IF_IN_USE))
+        let path = path_for(address);
+        // A holder removes the file as it lets go, which may be between any two of these steps.
+        for _ in 0..ATTEMPTS {
+            // Another user's file can be read but not written, which is enough to lock it.
+            let opened = File::create_new(&path).or_else(|error| match error.kind() {
+                ErrorKind::AlreadyExists => File::open(&path),
+                _ => Err(error),
+            });
+            let file = match opened.and_then(Handle::from_file) {
+                Err(error) if error.kind() == ErrorKind::NotFound && std::env::temp_dir().exists() => continue,
+                file => file.map_err(|error| Problem::io("open", &path, error))?,
+            };
+            match file.as_file().try_lock() {
+                Ok(()) if Handle::from_path(&path).is_ok_and(|named| named == file) => {
+                    // The lock holds even where the note cannot be written.
+                    sign(&note_beside(&path)).ok();
+                    return Ok(Lock { path, _file: file });
+                }
+                Ok(()) => {}
+                Err(TryLockError::Error(error)) => return Err(Problem::io("lock", &path, error)),
+                Err(TryLockError::WouldBlock) => break,
             }
         }
+        let holder = std::fs::read_to_string(note_beside(&path)).unwrap_or("another run".into());
+        Err(Problem::new(format!("{what} is in use by {holder}")).at(place.clone()).help(IF_IN_USE))
+    }
+}
+
+/// What a killed run leaves is taken over by the next, and removed then.
+impl Drop for Lock {
+    fn drop(&mut self) {
+        _ = std::fs::remove_file(note_beside(&self.path));
+        _ = std::fs::remove_file(&self.path);
     }
 }
 
@@ -68,5 +94,21 @@ mod tests {
         assert!(refusal.message.contains(&format!("process {}", std::process::id())), "{refusal}");
         drop(first);
         assert!(take().is_ok());
+        assert!(!path_for(&port).exists() && !note_beside(&path_for(&port)).exists());
+    }
+
+    #[test]
+    fn of_many_that_come_and_go_only_one_holds_it_at_a_time() {
+        let (port, held) = (format!("busy port {}", std::process::id()), std::sync::Mutex::new(0));
+        let visit = || {
+            for _ in 0..500 {
+                let Ok(_lock) = Lock::take("the robot", &port, &Path::new("rig.toml").into()) else { continue };
+                let mut count = held.try_lock().expect("two hold the lock");
+                std::thread::yield_now();
+                *count += 1;
+            }
+        };
+        std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(visit)));
+        assert!(held.into_inner().unwrap() > 0);
     }
 }
