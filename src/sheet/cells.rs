@@ -141,9 +141,14 @@ impl<'a> Cell<'a> {
 
     /// The text, if the file holds one for this cell. It computes nothing, so it suits a search for titles.
     pub fn label(&self) -> Option<&'a str> {
-        let is_text = self.slot.stored == Stored::Text && self.slot.flaw.is_none();
+        let text = match self.slot.flaw {
+            None => self.slot.text,
+            // As it was typed, or a table would go unnoticed.
+            Some(Flaw::Conditional) => self.slot.value as u32,
+            Some(_) => return None,
+        };
         let is_stale = self.formula().is_some_and(|number| self.sheet.formulas.all[number].stale);
-        (is_text && !is_stale).then(|| self.sheet.grid.texts.get(self.slot.text))
+        (self.slot.stored == Stored::Text && !is_stale).then(|| self.sheet.grid.texts.get(text))
     }
 
     pub fn stored(&self) -> Stored {
@@ -178,6 +183,10 @@ fn explain(flaw: Flaw, detail: &str) -> Problem {
         }
         Flaw::Hidden => Problem::new(format!("the cell holds {detail}, but its number format hides that"))
             .help("empty the cell, or give it the format Text"),
+        Flaw::Conditional => Problem::new(format!(
+            "the cell shows {detail}, by a rule of conditional formatting that tapsheet cannot work out"
+        ))
+        .help("take the number format out of that rule, or the cell out of its range"),
         Flaw::NoDate => Problem::new(format!("the cell has a date format, but {detail} is no date")).help(AS_TEXT),
     }
 }

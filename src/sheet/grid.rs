@@ -64,6 +64,8 @@ pub enum Flaw {
     Hidden,
     /// A date or time that Excel shows as `#####`.
     NoDate,
+    /// Conditional formatting may make it show either of two texts.
+    Conditional,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +75,6 @@ pub struct Slot {
     pub flaw: Option<Flaw>,
     pub text: u32,
     /// What formulas see: the number, or for a text the number of that text as it was typed.
-    #[cfg_attr(not(feature = "formulas"), expect(dead_code))]
     pub value: f64,
 }
 

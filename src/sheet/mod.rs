@@ -3,11 +3,14 @@
 mod cells;
 mod format;
 mod formula;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod grid;
 mod package;
 mod patch;
 mod read;
-#[cfg(test)]
+#[cfg(any(test, feature = "fuzz"))]
 mod samples;
 mod xml;
 

@@ -1,6 +1,7 @@
 //! Number formats: a stored value and a format in, the text that the tester sees out.
 
 mod code;
+mod conditional;
 mod date;
 mod locale;
 mod number;
@@ -10,6 +11,7 @@ mod tests;
 use std::borrow::Cow;
 
 use code::{Section, Token};
+pub use conditional::{Rule, Test};
 pub use locale::Locale;
 #[cfg(feature = "formulas")]
 pub use number::{general, rounded};
@@ -47,6 +49,7 @@ pub struct Format {
     /// None if the code is not understood.
     numbers: Option<Vec<Section>>,
     text: Option<Section>,
+    rules: Vec<Rule>,
 }
 
 impl Format {
@@ -56,7 +59,7 @@ impl Format {
             let is_for_text = sections.len() == 4 || sections.last()?.has(|token| *token == Token::Text);
             sections.pop_if(|_| is_for_text)
         });
-        Format { code: code.into(), numbers, text }
+        Format { code: code.into(), numbers, text, rules: Vec::new() }
     }
 
     /// The format of this number, for which a file may have a code of its own.
@@ -68,7 +71,7 @@ impl Format {
     }
 
     pub fn unknown(name: &str) -> Format {
-        Format { code: name.into(), numbers: None, text: None }
+        Format { code: name.into(), numbers: None, text: None, rules: Vec::new() }
     }
 
     /// Whether Excel keeps what is typed into such a cell as text.
@@ -76,7 +79,7 @@ impl Format {
         self.numbers.as_ref().is_some_and(Vec::is_empty)
     }
 
-    pub fn show<'a>(&self, content: Content<'a>, viewer: Viewer) -> Shown<'a> {
+    fn show_alone<'a>(&self, content: Content<'a>, viewer: Viewer) -> Shown<'a> {
         let sound = |text, stored| Shown { text, stored, flaw: None };
         match content {
             Content::Error(name) => Shown { text: name.into(), stored: Stored::Text, flaw: Some(Flaw::Error) },

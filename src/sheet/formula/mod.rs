@@ -14,6 +14,9 @@ mod tests;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+#[cfg(all(feature = "formulas", feature = "fuzz"))]
+pub use functions::TESTED;
+
 use super::Stored;
 use super::format::{Format, Viewer};
 use super::grid::{Area, Flaw, Grid};

@@ -1,5 +1,6 @@
 //! A file's bytes in, its sheets out. The kind of file is told by its content, whatever its name says.
 
+mod conditional;
 mod ods;
 #[cfg(test)]
 mod tests;

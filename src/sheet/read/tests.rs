@@ -1,12 +1,5 @@
-use std::io::{Cursor, Write};
-
 use crate::sheet::Stored;
-use crate::sheet::samples::{open, open_as, shown, xlsx, zipped};
-
-const VARIED: &str = r#"<row><c s="1"><v>0.5</v></c><c s="3"><v>45000</v></c><c t="b"><v>1</v></c>
-    <c t="inlineStr"><is><r><t>bo</t></r><r><t xml:space="preserve">ld </t></r><rPh><t>x</t></rPh></is></c>
-    <c t="e"><v>#REF!</v></c><c><v>491701234567</v></c><c t="d" s="3"><v>2024-02-29T00:00:00Z</v></c></row>
-    <row r="1048576"><c r="XFD1048576" s="1"/></row>"#;
+use crate::sheet::samples::*;
 
 #[test]
 fn each_cell_has_its_shown_text_or_a_problem_of_its_own() {
@@ -31,17 +24,14 @@ fn a_merged_cell_hides_what_it_covers_and_spreads_within_a_table() {
     assert_eq!([(0, 1), (1, 2), (1, 3)].map(|(row, column)| spread.text(row, column).unwrap()), ["", "2", "2"]);
 }
 
-fn ods(rows: &str) -> Vec<u8> {
-    let styles = r#"<o:automatic-styles><n:number-style s:name="N"><n:number n:decimal-places="2"/><n:text> kg</n:text>
-        </n:number-style><s:style s:name="kg" s:data-style-name="N"/></o:automatic-styles>"#;
-    zipped(&[("content.xml", &format!(r#"<o:document>{styles}<t:table t:name="One">{rows}</t:table></o:document>"#))])
+#[test]
+fn conditional_formatting_gives_its_number_format_or_the_cell_is_refused() {
+    let book = open(xlsx(UNDER_RULES, "", ""));
+    let row = |row| ["A", "B", "C"].map(|column| shown(&book, &format!("One!{column}{row}")));
+    assert_eq!([row(1), row(3)], [["5", "50.0 kg", "500"], ["5", "050", "500"]]);
+    assert!(row(2)[0].starts_with("the cell shows \"5\" or nothing, by a rule") && row(2)[1] == "50", "{:?}", row(2));
+    assert_eq!(book.sheets()[0].cell(1, 3).unwrap().label(), Some("IDX"));
 }
-
-const ODS_ROWS: &str = r#"<t:table-row t:number-rows-repeated="2"><t:table-cell t:number-columns-repeated="999"/></t:table-row>
-    <t:table-row><t:table-cell t:number-columns-repeated="2" o:value-type="float" o:value="7"><x:p>007</x:p></t:table-cell>
-    <t:table-cell o:value-type="string"><o:annotation><x:p>a comment</x:p></o:annotation>
-    <x:p>a<x:s x:c="2"/><x:span>&lt;b</x:span></x:p><x:p>c</x:p></t:table-cell>
-    <t:table-cell t:style-name="kg" t:formula="of:=SUM([$One.A3:.B3];1)"/></t:table-row>"#;
 
 #[test]
 fn an_ods_file_gives_the_texts_that_it_showed() {
@@ -52,29 +42,9 @@ fn an_ods_file_gives_the_texts_that_it_showed() {
     assert!(!book.can_be_patched());
 }
 
-fn compound_file(name: &str, content: &[u8]) -> Vec<u8> {
-    let mut file = cfb::CompoundFile::create_with_version(cfb::Version::V3, Cursor::new(Vec::new())).unwrap();
-    file.create_stream(name).unwrap().write_all(content).unwrap();
-    file.into_inner().into_inner()
-}
-
-/// One sheet, with 7 in B2 in the format `000`.
-fn xls() -> Vec<u8> {
-    let record = |kind: u16, data: &[u8]| [&kind.to_le_bytes()[..], &[data.len() as u8, 0], data].concat();
-    let begin = |kind: u8| record(0x809, &[&[0, 6, kind, 0][..], &[0; 12]].concat());
-    let style = |format: u8| record(0xe0, &[&[0, 0, format, 0][..], &[0; 16]].concat());
-    let globals = |start: u8| {
-        let (format, sheet) = (record(0x41e, b"\xa4\0\x03\0\x00000"), [&[start][..], b"\0\0\0\0\0\x03\0One"].concat());
-        [begin(5), format, style(0), style(164), record(0x85, &sheet), record(0x0a, &[])].concat()
-    };
-    let number = record(0x203, &[&[1, 0, 1, 0, 1, 0][..], &7f64.to_le_bytes()].concat());
-    let stream = [globals(globals(0).len() as u8), begin(0x10), number, record(0x0a, &[]), vec![0; 4096]];
-    compound_file("Workbook", &stream.concat())
-}
-
 #[test]
 fn an_xls_file_has_its_number_formats() {
-    assert_eq!(shown(&open(xls()), "One!B2"), "007");
+    assert_eq!(shown(&open(xls(&xls_records())), "One!B2"), "007");
 }
 
 #[test]
@@ -84,7 +54,11 @@ fn a_file_that_is_no_readable_workbook_is_refused_with_its_cause() {
     let mut bomb = xlsx("", "", "");
     let entry = bomb.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     bomb[entry + 27] = 0x70;
+    let records = xls_records();
+    let (cells, end) = records.split_at(records.len() - 4);
     for (bytes, cause) in [
+        // One merged area, whose corners are missing.
+        (xls(&[cells, b"\xe5\0\x02\0\x01\0", end].concat()), "damaged or incomplete"),
         (Vec::new(), "is empty"),
         (b"IDX;Name\n".to_vec(), "such as CSV"),
         (zipped(&[("photo.jpg", "")]), "zip file, but no workbook"),
@@ -108,7 +82,7 @@ fn a_file_with_a_wrong_byte_is_read_or_refused_without_a_panic() {
         bytes[at] = *random.choice(b"\0\xff<>\"/09AZ:").unwrap();
         bytes
     };
-    let (whole, old) = (xlsx(VARIED, "", ""), xls());
+    let (whole, old) = (xlsx(VARIED, "", ""), xls(&xls_records()));
     let mut refused = 0;
     for _ in 0..400 {
         let [rows, ods_rows] =

@@ -1,7 +1,10 @@
 //! `.xls`. calamine gives the values but not their number formats, which are picked from the file's records here.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
+use std::panic::{self, UnwindSafe};
+use std::sync::Once;
 
 use calamine::{Data, DataRef, Reader, SheetType, Xls, XlsOptions};
 
@@ -46,7 +49,8 @@ pub fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), Damage> {
     let mut options = XlsOptions::default();
     // calamine holds each sheet as a full rectangle; this is one of 256 columns by 65,536 rows.
     options.max_cells = 1 << 24;
-    let mut book = Xls::new_with_options(Cursor::new(bytes), options)?;
+    let mut book =
+        contained(|| Xls::new_with_options(Cursor::new(bytes), options)).ok_or("a record is cut short")??;
     draft.viewer.from_1904 = book.has_1904_epoch();
     for (sheet, start) in book.sheets_metadata().to_vec().into_iter().zip(starts) {
         if sheet.typ != SheetType::WorkSheet {
@@ -69,6 +73,24 @@ pub fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), Damage> {
         draft.put_name(name, Name::Formula { sheet: None, formula: formula.clone() });
     }
     Ok(())
+}
+
+/// calamine trusts the counts in some records, and panics where they are wrong. That is damage, and no crash of ours.
+fn contained<T>(work: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
+    thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
+    static QUIET: Once = Once::new();
+    QUIET.call_once(|| {
+        let tell = panic::take_hook();
+        panic::set_hook(Box::new(move |cause| {
+            if !IS_EXPECTED.get() {
+                tell(cause)
+            }
+        }));
+    });
+    IS_EXPECTED.set(true);
+    let result = panic::catch_unwind(work).ok();
+    IS_EXPECTED.set(false);
+    result
 }
 
 fn positioned<T: calamine::CellType>(range: &calamine::Range<T>) -> impl Iterator<Item = ((u32, u32), &T)> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use calamine::{DataRef, Reader, Xlsx};
 use memchr::memmem;
 
+use super::conditional::{Conditions, format_in};
 use super::{Draft, SAVE_AS_XLSX, place};
 use crate::base::Problem;
 use crate::sheet::Damage;
@@ -48,12 +49,9 @@ pub fn read(bytes: &[u8], package: &mut Package, draft: &mut Draft) -> Result<()
     let root = Some(Element::root(&text)?).filter(|root| root.is("workbook")).ok_or_else(no_workbook)?;
     draft.viewer.from_1904 = root.all("workbookPr")?.iter().any(|settings| settings.flag("date1904"));
     let doubts = |calc: &Element| calc.flag("fullCalcOnLoad") && calc.get("calcId").as_deref() != Some(PATCHED);
-    let mut layout = Layout {
-        workbook,
-        sheets: Vec::new(),
-        formats: formats(package, &relations, draft.viewer.locale)?,
-        results_are_stale: root.all("calcPr")?.iter().any(doubts),
-    };
+    let Styles { formats, of_rules } = styles(package, &relations, draft.viewer.locale)?;
+    let mut layout =
+        Layout { workbook, sheets: Vec::new(), formats, results_are_stale: root.all("calcPr")?.iter().any(doubts) };
 
     let mut book = Xlsx::new(Cursor::new(bytes))?;
     let tabs = root.listed("sheets")?;
@@ -65,9 +63,13 @@ pub fn read(bytes: &[u8], package: &mut Package, draft: &mut Draft) -> Result<()
         if !parts.insert(part) {
             return Err("two sheets share one part".into());
         }
-        let (has_formulas, has_merges) = survey(package.reader(part)?, draft)?;
-        read_cells(&mut book, &name, has_formulas, &layout, draft)?;
-        if has_merges {
+        let has = survey(package.reader(part)?, draft)?;
+        let conditions = match has.formats || has.rules && of_rules.iter().any(Option::is_some) {
+            true => Conditions::read(&package.text(part)?, &of_rules, draft.viewer.locale)?,
+            false => Conditions::default(),
+        };
+        read_cells(&mut book, &name, has.formulas, &layout, conditions, draft)?;
+        if has.merges {
             draft.put_merges(&book.merge_cells_by_sheet_name(&name)?)?;
         }
         layout.sheets.push((part.clone(), tables(package, part, draft)?));
@@ -87,6 +89,7 @@ fn read_cells(
     sheet: &str,
     has_formulas: bool,
     layout: &Layout,
+    mut conditions: Conditions,
     draft: &mut Draft,
 ) -> Result<(), Damage> {
     // calamine gives a cell's formula or its style, so formulas take a pass of their own.
@@ -102,7 +105,8 @@ fn read_cells(
     }
     let mut cells = book.worksheet_cells_reader(sheet)?;
     while let Some((cell, style)) = cells.next_cell_with_style_id()? {
-        let (position, format) = (cell.get_position(), layout.format(style));
+        let position = cell.get_position();
+        let format = conditions.format(position, style, layout.format(style));
         draft.put_data(position, cell.get_value(), format)?;
         if has_formulas && let Some(formula) = formulas.remove(&position) {
             let stale = layout.results_are_stale || *cell.get_value() == DataRef::Empty;
@@ -112,26 +116,45 @@ fn read_cells(
     Ok(())
 }
 
-/// Whether a sheet may have formulas, and merged cells: a search is much cheaper than a pass that finds none.
+/// What a sheet may have.
+#[derive(Default)]
+struct Survey {
+    formulas: bool,
+    merges: bool,
+    /// Of conditional formatting.
+    rules: bool,
+    /// Number formats that stand in such rules themselves.
+    formats: bool,
+}
+
+/// A search is much cheaper than a pass that finds nothing.
 /// It also refuses a flood of cells before the first is parsed, and tests the part's checksum.
-fn survey(mut part: impl Read, draft: &Draft) -> Result<(bool, bool), Damage> {
+fn survey(mut part: impl Read, draft: &Draft) -> Result<Survey, Damage> {
     const OVERLAP: usize = 16;
-    let (mut formulas, mut merges) = (false, false);
+    let mut has = Survey::default();
     let (mut window, mut values, mut counted) = (Vec::new(), 0, 0);
     while part.by_ref().take(1 << 16).read_to_end(&mut window)? > 0 {
         let holds = |word: &str| memmem::find(&window, word.as_bytes()).is_some();
-        formulas = formulas || holds("</f>") || holds(":f>");
-        merges = merges || holds("mergeCell");
+        has.formulas = has.formulas || holds("</f>") || holds(":f>");
+        has.merges = has.merges || holds("mergeCell");
+        has.rules = has.rules || holds("cfRule");
+        has.formats = has.formats || has.rules && holds("numFmt");
         values += memmem::find_iter(&window[counted..], b"</v>").count() as u64;
         draft.has_room_for(values)?;
         window.drain(..window.len().saturating_sub(OVERLAP));
         counted = window.len();
     }
-    Ok((formulas, merges))
+    Ok(has)
 }
 
-fn formats(package: &mut Package, relations: &[Relation], locale: Locale) -> Result<Vec<Arc<Format>>, Damage> {
-    let mut numbers = Vec::new();
+struct Styles {
+    formats: Vec<Arc<Format>>,
+    /// For each style of conditional formatting, its number format, if it has one.
+    of_rules: Vec<Option<Arc<Format>>>,
+}
+
+fn styles(package: &mut Package, relations: &[Relation], locale: Locale) -> Result<Styles, Damage> {
+    let (mut numbers, mut of_rules) = (Vec::new(), Vec::new());
     let mut codes = HashMap::new();
     if let Some(styles) = relations.iter().find(|relation| relation.kind == "styles" && package.has(&relation.part)) {
         let text = package.text(&styles.part)?;
@@ -139,8 +162,9 @@ fn formats(package: &mut Package, relations: &[Relation], locale: Locale) -> Res
         codes
             .extend(root.listed("numFmts")?.iter().filter_map(|own| own.number("numFmtId").zip(own.get("formatCode"))));
         numbers.extend(root.listed("cellXfs")?.iter().map(|style| style.number("numFmtId").unwrap_or(0)));
+        of_rules.extend(root.listed("dxfs")?.iter().map(|changes| format_in(changes, locale)));
     }
-    Ok(by_style(numbers, &codes, locale))
+    Ok(Styles { formats: by_style(numbers, &codes, locale), of_rules })
 }
 
 /// Each style's format, from its number and the file's own codes. Never empty.
