@@ -7,7 +7,7 @@ TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools 
 NODE_TOOLS := tests/browser/node_modules/.bin
 SCRIPTS := src/teach/page/*.js tests/browser/*.mjs
 
-.PHONY: build demo test night bench lint
+.PHONY: build demo test night fuzz bench lint
 
 build:
 	@.ci/install-packages $(PACKAGES)
@@ -24,6 +24,12 @@ test: $(NODE_TOOLS)
 night: build
 	cargo test --release --locked --test it a_whole_night -- --ignored --nocapture
 
+# `make fuzz FUZZ="600 xlsx ods"` gives ten minutes to each of two targets.
+FUZZ := 120
+fuzz:
+	@.ci/install-packages $(PACKAGES) libclang-rt-dev
+	fuzz/run $(FUZZ)
+
 # As in `make bench ONLY="report teach"`: only the rows whose names hold one of these words.
 bench: build
 	@.ci/install-packages $(TEST_PACKAGES)
@@ -33,13 +39,13 @@ bench: build
 lint: $(NODE_TOOLS)
 	@.ci/install-packages $(PACKAGES) cppcheck shellcheck
 	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --all-targets --all-features -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features -- -D warnings
 	cppcheck --quiet --error-exitcode=1 --enable=warning,portability src/model/export/ttcn
 	$(NODE_TOOLS)/prettier --check --print-width 120 $(SCRIPTS)
 	$(NODE_TOOLS)/tsc --project tests/browser
 	$(NODE_TOOLS)/eslint --config tests/browser/eslint.config.mjs $(SCRIPTS)
-	shellcheck $$(grep -rlE '^#!.*sh$$' .ci)
+	shellcheck $$(grep -rlE '^#!.*sh$$' .ci fuzz)
 
 $(NODE_TOOLS): tests/browser/package-lock.json
 	@command -v npm >/dev/null || .ci/install-packages nodejs npm

@@ -160,7 +160,11 @@ impl Expr {
         Some(match self {
             Expr::Number(number) => number.to_string(),
             Expr::Flag(flag) => [["no", "yes"], ["false", "true"]][dialect as usize][usize::from(*flag)].into(),
-            Expr::Word(word, _) => format!("\"{}\"", name_key(word).replace(['"', '\\'], "_")),
+            Expr::Word(word, _) => {
+                let quote = if word.contains('"') { '\'' } else { '"' };
+                let inside = name_key(word).replace(quote, "_").replace('\\', ["\\", r"\\"][dialect as usize]);
+                format!("{quote}{inside}{quote}")
+            }
             Expr::Variable(variable) => names[*variable].clone(),
             Expr::Is(..) => return None,
             Expr::Not(inner) => format!("{}{}", ["not ", "!"][dialect as usize], within(inner, TIGHTEST)?),
@@ -348,6 +352,13 @@ mod tests {
         assert_eq!(value("'Red' = \"red\""), Some(1));
         assert_eq!(value("a <> 0 and b / a > 1"), Some(0));
         assert_eq!(value("b / a"), None);
+    }
+
+    #[test]
+    fn a_word_keeps_its_backslashes_and_quotes_when_it_is_written() {
+        let expr = Expr::parse(r#"'a\b' = '5"'"#, &mut Letters).unwrap();
+        assert_eq!(expr.written(Dialect::Sheet, &[]).unwrap(), r#""a\b" = '5"'"#);
+        assert_eq!(expr.written(Dialect::JavaScript, &[]).unwrap(), r#""a\\b" == '5"'"#);
     }
 
     #[test]

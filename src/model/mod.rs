@@ -8,6 +8,9 @@ mod cover;
 mod diagram;
 pub mod export;
 mod expr;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod goal;
 mod moves;
 mod read;

@@ -7,6 +7,9 @@ mod block;
 mod cell;
 mod deal;
 mod entry;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod library;
 mod parts;
 mod planner;

@@ -10,6 +10,9 @@ mod ffmpeg;
 mod file;
 mod findings;
 mod footage;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod gate;
 mod glass;
 mod grbl;

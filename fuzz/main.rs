@@ -1,0 +1,59 @@
+//! One fuzz program for all the parsers; `make fuzz` builds and runs it. `FUZZ_TARGET` names the parser.
+//!
+//! Each module's `fuzz.rs` has what is done with an input, what must hold for it, and the inputs to start from.
+//! libFuzzer is linked from the system: its crate changes the features of others, which would all be built twice.
+
+#![no_main]
+
+use std::ffi::{c_int, c_void};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use tapsheet::{model, plan, rig, sheet};
+
+/// Its name, what is done with an input, and the first inputs.
+type Target = (&'static str, fn(&[u8]), fn() -> Vec<Vec<u8>>);
+
+const TARGETS: [Target; 13] = [
+    ("cells", plan::fuzz::cell, plan::fuzz::cells),
+    ("lists", plan::fuzz::list, plan::fuzz::lists),
+    ("tables", plan::fuzz::table, plan::fuzz::tables),
+    ("formats", sheet::fuzz::format, sheet::fuzz::formats),
+    ("formulas", sheet::fuzz::formula, sheet::fuzz::formulas),
+    ("xlsx", sheet::fuzz::xlsx, sheet::fuzz::xlsx_files),
+    ("ods", sheet::fuzz::ods, sheet::fuzz::ods_files),
+    ("xls", sheet::fuzz::xls, sheet::fuzz::xls_files),
+    ("guards", model::fuzz::guard_or_goal, model::fuzz::guards_and_goals),
+    ("graphs", model::fuzz::graph, model::fuzz::graphs),
+    ("firmware", rig::fuzz::firmware, rig::fuzz::replies),
+    ("mjpeg", rig::fuzz::mjpeg, rig::fuzz::streams),
+    ("vnc", rig::fuzz::vnc, rig::fuzz::sessions),
+];
+
+/// With no name, it lists them all and ends.
+static CHOSEN: LazyLock<Target> = LazyLock::new(|| {
+    let Ok(name) = std::env::var("FUZZ_TARGET") else {
+        TARGETS.iter().for_each(|(name, ..)| println!("{name}"));
+        std::process::exit(0);
+    };
+    TARGETS.into_iter().find(|(known, ..)| *known == name).expect("FUZZ_TARGET names no target")
+});
+
+/// libFuzzer brings `main`, and calls this before it reads its corpus.
+#[unsafe(no_mangle)]
+extern "C" fn LLVMFuzzerInitialize(_count: *const c_int, _arguments: *const c_void) -> c_int {
+    let (.., seeds) = *CHOSEN;
+    let Some(corpus) = std::env::var_os("FUZZ_CORPUS") else { return 0 };
+    for (number, seed) in seeds().into_iter().enumerate() {
+        std::fs::write(Path::new(&corpus).join(format!("seed-{number}")), seed).expect("FUZZ_CORPUS is no folder");
+    }
+    0
+}
+
+/// A panic cannot leave this function, so it aborts, which libFuzzer takes for a finding.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn LLVMFuzzerTestOneInput(input: *const u8, length: usize) -> c_int {
+    // SAFETY: libFuzzer lends that many bytes for the call, at an address that is never null.
+    CHOSEN.1(unsafe { std::slice::from_raw_parts(input, length) });
+    0
+}
