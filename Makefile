@@ -7,7 +7,7 @@ TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools 
 NODE_TOOLS := tests/browser/node_modules/.bin
 SCRIPTS := src/teach/page/*.js tests/browser/*.mjs
 
-.PHONY: build demo test night fuzz bench lint
+.PHONY: build deb windows demo test night fuzz bench lint
 
 build:
 	@.ci/install-packages $(PACKAGES)
@@ -36,6 +36,15 @@ bench: build
 	@.ci/fetch-test-model
 	@cargo bench --quiet --locked --bench speed -- $(ONLY)
 
+# Both leave their package in target/packages.
+deb: build
+	@.ci/install-packages jq
+	packaging/deb
+
+windows:
+	@.ci/install-packages build-essential gcc-mingw-w64-x86-64 jq zip
+	packaging/windows
+
 lint: $(NODE_TOOLS)
 	@.ci/install-packages $(PACKAGES) cppcheck shellcheck
 	cargo fmt --check
@@ -45,7 +54,7 @@ lint: $(NODE_TOOLS)
 	$(NODE_TOOLS)/prettier --check --print-width 120 $(SCRIPTS)
 	$(NODE_TOOLS)/tsc --project tests/browser
 	$(NODE_TOOLS)/eslint --config tests/browser/eslint.config.mjs $(SCRIPTS)
-	shellcheck $$(grep -rlE '^#!.*sh$$' .ci fuzz)
+	shellcheck $$(grep -rlE '^#!.*sh$$' .ci fuzz packaging)
 
 $(NODE_TOOLS): tests/browser/package-lock.json
 	@command -v npm >/dev/null || .ci/install-packages nodejs npm
