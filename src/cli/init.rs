@@ -35,6 +35,7 @@ const EXAMPLE: &[(&str, &[u8])] = &embedded![
     "wrappers/helpers.rhai",
     "wrappers/wheel.rhai",
     "reports/README.md",
+    "reports/.gitignore",
 ];
 
 #[derive(clap::Args)]
@@ -55,13 +56,18 @@ pub(super) fn run(args: Args) -> Ending {
         std::fs::create_dir_all(folder).map_err(|error| Problem::io("make", folder, error))?;
         write_atomically(&path, bytes)?;
     }
-    println!("The example project is in {}. It runs on two simulated phones; from that folder:", shown_path(&args.dir));
-    println!("\n    tapsheet run workbooks/calculator.xlsx    # five tests, to open in Excel and read first");
-    println!("    tapsheet run workbooks/suite.xlsx         # all of them");
-    if model_is_recommended(&Settings::default()) {
-        println!(
-            "    tapsheet ocr-model install                # recommended: with it, fewer checks end as unreadable"
-        );
+    let folder = shown_path(&args.dir);
+    println!("The example project is in {folder}. It runs on two simulated phones; from that folder:\n");
+    let suggest = |command: &str, purpose: &str| println!("    tapsheet {command:<32} # {purpose}");
+    let lacks_model = model_is_recommended(&Settings::default());
+    if lacks_model && !cfg!(feature = "tesseract") {
+        suggest("ocr-model install", "first, and only once: no screen can be read without it");
+    }
+    suggest("run workbooks/calculator.xlsx", "five tests, to open in Excel and read first");
+    suggest("run workbooks/suite.xlsx", "all of them");
+    suggest("teach", "record a test, or set up your own rig, by clicking");
+    if lacks_model && cfg!(feature = "tesseract") {
+        suggest("ocr-model install", "recommended: with it, fewer checks end as unreadable");
     }
     Ok(Exit::Passed)
 }

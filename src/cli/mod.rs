@@ -46,7 +46,7 @@ type Ending = Result<Exit, Problems>;
 
 /// Tests written in Excel, pressed by a robot finger and verified by camera.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = "To begin, make an example project: tapsheet init my-tests")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

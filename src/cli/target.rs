@@ -82,7 +82,7 @@ impl Selection {
     /// `rest` holds what only some commands ask for.
     pub fn plan(&self, target: &str, rest: Request) -> Result<Planned, Problems> {
         self.plan_on(self.setting.around(Path::new(split_target(target).0))?, target, rest)
-            .inspect(|planned| warn(planned, target))
+            .inspect(|planned| warn(planned, target, self.narrows()))
     }
 
     /// The same tests for each rig, with its own devices, maps and commands.
@@ -105,7 +105,7 @@ impl Selection {
             self.plan_on(self.setting.on_rig(workbook, rig)?, target, rest)
         };
         let mut all = vec![plan(rigs.first(), &noting)?];
-        warn(&all[0], target);
+        warn(&all[0], target, self.narrows());
         for rig in rigs.iter().skip(1) {
             let next = AtomicUsize::new(0);
             let recalling = |_: &str, proposed: &str| {
@@ -139,10 +139,12 @@ impl Selection {
     }
 }
 
-fn warn(Planned { plan, .. }: &Planned, target: &str) {
+fn warn(Planned { plan, .. }: &Planned, target: &str, narrows: bool) {
     plan.warnings.iter().for_each(print_warning);
     if plan.tests.is_empty() {
-        print_warning(&Problem::new(format!("no test of {target} is selected")));
+        let help = "in a suite, see the column run?; a state model is checked and run by `tapsheet model`";
+        let none = Problem::new(format!("no test of {target} is selected"));
+        print_warning(&if narrows { none } else { none.help(help) });
     }
 }
 

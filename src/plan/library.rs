@@ -80,7 +80,10 @@ impl<'a> Library<'a> {
             let book = match dunce::canonicalize(path) {
                 Ok(real) if real != path => self.open(&real),
                 Ok(_) if path.is_file() => self.read(path),
-                _ => Err(missing(path).into()),
+                Ok(_) => Err(Problem::new(format!("{} is a folder", shown_path(path)))
+                    .help("name a workbook in it; a suite runs several")
+                    .into()),
+                Err(_) => Err(missing(path).into()),
             };
             self.books.insert(path.into(), book);
         }
@@ -124,7 +127,9 @@ fn missing(path: &Path) -> Problem {
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let files: Vec<String> = files.filter_map(|file| file.file_name().into_string().ok()).collect();
     let books = files.iter().map(String::as_str).filter(|file| is_workbook(file) && !file.starts_with("~$"));
-    let help = did_you_mean(&name, books)
+    let usual = folder.join("workbooks").join(&*name);
+    let help = (usual.is_file().then(|| format!("there is {}", shown_path(usual.strip_prefix(".").unwrap_or(&usual)))))
+        .or_else(|| did_you_mean(&name, books))
         .unwrap_or("a path counts from the workbook that names it; #Sheet is a sheet of that workbook".into());
     Problem::new(format!("there is no workbook {}", shown_path(path))).help(help)
 }

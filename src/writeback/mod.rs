@@ -66,7 +66,7 @@ impl<'a> Run<'a> {
     /// A workbook's path as the list gives it. Where the run's folder is part of the project it is relative, so that
     /// the list in a copy of the project is about that copy.
     fn label(&self, book: &Path) -> String {
-        let is_inside = dunce::canonicalize(&self.folder).is_ok_and(|folder| folder.starts_with(&self.info.project));
+        let is_inside = dunce::canonicalize(self.folder).is_ok_and(|folder| folder.starts_with(&self.info.project));
         if is_inside { self.relative(book) } else { book.display().to_string() }
     }
 
