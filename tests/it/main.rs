@@ -10,6 +10,7 @@ mod example;
 mod finding;
 mod house;
 mod language;
+mod manual;
 mod models;
 mod night;
 mod objects;

@@ -1,13 +1,13 @@
 //! The team's own wrappers.
 
 use crate::example::Example;
+use crate::manual::Chapter;
 
 const SOUND: [&str; 2] = ["Home: Settings=Y", "Settings: Tab=Sound"];
 
 /// The first block of a language in the manual's page.
-fn from_the_manual(language: &str) -> &'static str {
-    let (_, rest) = include_str!("../../docs/scripts.md").split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0
+fn from_the_manual(language: &str) -> String {
+    Chapter::open("docs/scripts.md").blocks(language).remove(0)
 }
 
 fn with_counter(script: &str) -> Example {
@@ -18,7 +18,7 @@ fn with_counter(script: &str) -> Example {
 
 #[test]
 fn the_manual_s_type_sets_captures_and_fails_like_a_built_in_one() {
-    let example = with_counter(from_the_manual("rhai"));
+    let example = with_counter(&from_the_manual("rhai"));
     let eval = "EVAL~press_times(\"+\", parse_int(${level}))";
     example.run(
         &[SOUND[0], SOUND[1], "Own: Level=2", "Own CHK: Level=<<store level>>", eval, "Own CHK: Level=4 | Level=5"],
