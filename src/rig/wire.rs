@@ -8,6 +8,8 @@ use crate::base::{Clock, Place, Problem, Stop, Time};
 
 /// No controller's line is this long; a wrong baud rate gives noise without end.
 const LONGEST_LINE: usize = 1024;
+const READ_PATIENCE: Duration = Duration::from_millis(10);
+const WRITE_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A read that finds nothing must time out within some milliseconds.
 pub trait Port: Read + Write {}
@@ -18,8 +20,30 @@ pub type Opener = Box<dyn FnMut() -> io::Result<Box<dyn Port>>>;
 
 pub fn serial(robot: &RobotEntry) -> Opener {
     // Left alone, DTR is high on Linux and low on Windows, and some boards stay mute until it is high.
-    let settings = serialport::new(robot.port.clone(), robot.baud).timeout(Duration::from_millis(10)).dtr_on_open(true);
-    Box::new(move || Ok(Box::new(settings.clone().open()?)))
+    let settings = serialport::new(robot.port.clone(), robot.baud).timeout(READ_PATIENCE).dtr_on_open(true);
+    Box::new(move || Ok(Box::new(Serial(settings.clone().open()?))))
+}
+
+/// A port has one timeout for both ways. Windows breaks off a write that takes longer, and a stroke's lines do.
+struct Serial(Box<dyn serialport::SerialPort>);
+
+impl Read for Serial {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Write for Serial {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.set_timeout(WRITE_PATIENCE)?;
+        let written = self.0.write(bytes);
+        self.0.set_timeout(READ_PATIENCE)?;
+        written
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 pub struct Wire {
