@@ -16,8 +16,8 @@ pub(super) fn run(
     notes: Option<&mut Vec<String>>,
 ) -> Result<(), Stop> {
     let name = shown_path(&command.program);
-    let unstarted =
-        |error| Stop::Test(Problem::new(format!("cannot run {name}: {error}")).help("see [commands] in the rig file"));
+    let help = "see [commands] in the rig file; a bare name is sought on the PATH, and ./NAME beside that file";
+    let unstarted = |error| Stop::Test(Problem::new(format!("cannot run {name}: {error}")).help(help));
     // A file, not a pipe: nothing has to drain it, and a server that the program leaves running may keep it open.
     let mut output = tempfile::tempfile().map_err(unstarted)?;
     let mut process = std::process::Command::new(&command.program);
