@@ -96,7 +96,7 @@ fn every_command_and_option_that_the_manual_names_exists() {
             let command = command.split(" # ").next().unwrap();
             // A sentence may begin with the program's name too.
             if helps.contains(&format!("Usage: tapsheet {}", command.split(' ').next().unwrap())) {
-                help(command);
+                help(&command.replace(['[', ']'], ""));
                 count += 1;
             } else {
                 let is_code = [format!("`tapsheet {command}"), format!("    tapsheet {command}")];
@@ -119,6 +119,12 @@ fn the_first_steps_make_a_project_whose_tests_pass() {
 }
 
 #[test]
+fn installing_by_hand_takes_the_packages_that_make_installs() {
+    let listed = Chapter::open("docs/install.md").find(r"apt install (build-essential.*)");
+    assert_eq!(listed, Chapter::open("Makefile").find(r"(?m)^PACKAGES := (.*)"));
+}
+
+#[test]
 fn a_newcomer_who_names_the_wrong_thing_is_told_the_right_one() {
     let project = example();
     project.tapsheet("run calculator.xlsx").exits(2).says("help: there is workbooks/calculator.xlsx");
@@ -131,7 +137,7 @@ fn the_first_table_passes_and_fills_in_its_gen_block() {
     let project = example();
     project.book("workbooks/sums.xlsx", &[("Sheet1", &first_table())]);
     Chapter::open("docs/writing-tests.md").follow(&project).says("1 passed").says("1 generated");
-    assert_eq!(["D11", "D12"].map(|cell| project.cell("workbooks/sums.xlsx", &format!("Sheet1!{cell}"))), ["CHK", "9"]);
+    assert_eq!(["D12", "D13"].map(|cell| project.cell("workbooks/sums.xlsx", &format!("Sheet1!{cell}"))), ["CHK", "9"]);
 }
 
 #[test]
@@ -183,7 +189,7 @@ fn the_map_finds_the_calculator_s_objects_and_can_be_extended() {
     project.write("gui-maps/phone-large.toml", blocks.pop().unwrap());
     // The setup needs the phone's other screens.
     project.write("gui-maps/manual.toml", format!("extend = \"phone\"\n{}", blocks.join("\n")));
-    project.write("rig.toml", "[sim]\n[device.A]\nmap = \"manual\"\n[device.B]");
+    project.write("rig.toml", "[sim]\n[device.A]\nmap = \"manual\"");
     project.book("t.xlsx", &[("Table", &first_table())]);
     project.tapsheet("run t.xlsx --tests 1").exits(0);
     project.tapsheet("new large.xlsx --map phone-large").exits(0);
