@@ -96,7 +96,9 @@ fn every_command_and_option_that_the_manual_names_exists() {
             let command = command.split(" # ").next().unwrap();
             // A sentence may begin with the program's name too.
             if helps.contains(&format!("Usage: tapsheet {}", command.split(' ').next().unwrap())) {
-                help(&command.replace(['[', ']'], ""));
+                // In a sentence, an option may stand without its value.
+                let ran = project.tapsheet(&format!("{} --help", command.replace(['[', ']'], "")));
+                assert!(ran.code == 0 || ran.stderr.contains("a value is required"), "{}: {ran:?}", chapter.name);
                 count += 1;
             } else {
                 let is_code = [format!("`tapsheet {command}"), format!("    tapsheet {command}")];
