@@ -30,6 +30,7 @@ pub fn toml_problem(path: &Path, text: &str, message: &str, span: Option<Range<u
     let help = text.get(span.start..).and_then(|rest| match rest.chars().next()? {
         '\u{a0}' | '\u{202f}' | '\u{200b}' => Some("a blank in this line is no ordinary one; type it again"),
         '“' | '”' | '„' | '‘' | '’' => Some("write straight quotes"),
+        _ if message.contains("escape") || message.contains("unicode value") => Some(Problem::BACKSLASH),
         _ => None,
     });
     Problem { help: help.map(Into::into), ..Problem::new(message.trim()).at(Place::in_text(path, text, span.start)) }

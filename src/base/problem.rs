@@ -82,6 +82,9 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// The remedy for a Windows path between TOML's double quotes, where `\l` is an error and `\f` a form feed.
+    pub const BACKSLASH: &str = "write / for \\ in a path, or put the path in 'single quotes'";
+
     pub fn new(message: impl Into<String>) -> Problem {
         Problem { message: message.into(), place: None, help: None }
     }

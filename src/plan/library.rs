@@ -173,5 +173,5 @@ impl Book {
 
 fn no_table(what: &str) -> Problem {
     Problem::new(format!("{what} holds no tests"))
-        .help("a data table has the titles IDX and Name and a row Testsequence; a suite has the title table")
+        .help("a data table has the titles IDX and Name and a row Testsequence; a suite has the title table; a state model is for `tapsheet model`")
 }

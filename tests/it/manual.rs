@@ -135,6 +135,18 @@ fn a_newcomer_who_names_the_wrong_thing_is_told_the_right_one() {
 }
 
 #[test]
+fn a_windows_path_in_double_quotes_gets_its_remedy() {
+    let project = example();
+    let refused = || project.tapsheet("check workbooks/suite.xlsx").exits(2).says("single quotes");
+    project.write("rig.toml", "[sim]\n[commands]\nflash = [\".\\flash.bat\"]");
+    refused();
+    for path in [r"rigs\left.toml", r"rigs\bench.toml", r"C:\Users\rig.toml"] {
+        project.write("tapsheet.toml", format!("rig = \"{path}\""));
+        refused();
+    }
+}
+
+#[test]
 fn the_first_table_passes_and_fills_in_its_gen_block() {
     let project = example();
     project.book("workbooks/sums.xlsx", &[("Sheet1", &first_table())]);

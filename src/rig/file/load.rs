@@ -213,6 +213,9 @@ impl Reader<'_> {
             self.refuse(at, format!("{what} is empty"), "write [\"program\", \"argument\"]");
             return None;
         };
+        if program.contains(char::is_control) {
+            self.refuse(at, format!("the program of {what} has a control character in its name"), Problem::BACKSLASH);
+        }
         // A bare name is looked for on the PATH.
         let program = if program.contains(['/', '\\']) { self.folder().join(program) } else { program.into() };
         Some(Command { program, args: args.into(), folder: self.folder().into() })

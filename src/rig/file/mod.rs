@@ -116,9 +116,10 @@ impl RigFile {
         // A name that the current folder does not hold may be meant from the project's root.
         let path = [folder.join(name), project.root.join(name)].into_iter().find(|path| path.is_file());
         RigFile::load(&path.ok_or_else(|| {
+            let help = "`tapsheet teach` writes one, or see docs/rig.md; `sim` is the simulated rig";
             Problem::new(format!("there is no rig file {}", shown_path(&folder.join(name))))
                 .at(if given.is_some() { Path::new(name) } else { &settings })
-                .help("docs/rig.md says how to write one; `sim` is the simulated rig")
+                .help(if name.contains(char::is_control) { Problem::BACKSLASH } else { help })
         })?)
     }
 
