@@ -9,25 +9,25 @@ use std::ffi::{c_int, c_void};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use tapsheet::{model, plan, rig, sheet};
+use tapsheet::fuzz::{model, plan, rig, sheet};
 
 /// Its name, what is done with an input, and the first inputs.
 type Target = (&'static str, fn(&[u8]), fn() -> Vec<Vec<u8>>);
 
 const TARGETS: [Target; 13] = [
-    ("cells", plan::fuzz::cell, plan::fuzz::cells),
-    ("lists", plan::fuzz::list, plan::fuzz::lists),
-    ("tables", plan::fuzz::table, plan::fuzz::tables),
-    ("formats", sheet::fuzz::format, sheet::fuzz::formats),
-    ("formulas", sheet::fuzz::formula, sheet::fuzz::formulas),
-    ("xlsx", sheet::fuzz::xlsx, sheet::fuzz::xlsx_files),
-    ("ods", sheet::fuzz::ods, sheet::fuzz::ods_files),
-    ("xls", sheet::fuzz::xls, sheet::fuzz::xls_files),
-    ("guards", model::fuzz::guard_or_goal, model::fuzz::guards_and_goals),
-    ("graphs", model::fuzz::graph, model::fuzz::graphs),
-    ("firmware", rig::fuzz::firmware, rig::fuzz::replies),
-    ("mjpeg", rig::fuzz::mjpeg, rig::fuzz::streams),
-    ("vnc", rig::fuzz::vnc, rig::fuzz::sessions),
+    ("cells", plan::cell, plan::cells),
+    ("lists", plan::list, plan::lists),
+    ("tables", plan::table, plan::tables),
+    ("formats", sheet::format, sheet::formats),
+    ("formulas", sheet::formula, sheet::formulas),
+    ("xlsx", sheet::xlsx, sheet::xlsx_files),
+    ("ods", sheet::ods, sheet::ods_files),
+    ("xls", sheet::xls, sheet::xls_files),
+    ("guards", model::guard_or_goal, model::guards_and_goals),
+    ("graphs", model::graph, model::graphs),
+    ("firmware", rig::firmware, rig::replies),
+    ("mjpeg", rig::mjpeg, rig::streams),
+    ("vnc", rig::vnc, rig::sessions),
 ];
 
 /// With no name, it lists them all and ends.

@@ -15,17 +15,17 @@ pub mod vision;
 
 mod sim;
 
-pub mod rig;
+mod rig;
 
 mod device;
 
 mod wrappers;
 
-pub mod plan;
+mod plan;
 
 mod runner;
 
-pub mod model;
+mod model;
 
 mod report;
 
@@ -34,3 +34,10 @@ pub mod writeback;
 mod teach;
 
 pub mod cli;
+
+/// The ways into the parsers, for the program in `fuzz/`.
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz {
+    pub use crate::{model::fuzz as model, plan::fuzz as plan, rig::fuzz as rig, sheet::fuzz as sheet};
+}
