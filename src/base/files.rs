@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Component, Path};
 
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
 use super::{Place, Problem};
 
@@ -17,6 +18,16 @@ pub fn shown_path(path: &Path) -> String {
 /// Whether a path stays below the folder from which it counts.
 pub fn stays_inside(path: impl AsRef<Path>) -> bool {
     path.as_ref().components().all(|step| matches!(step, Component::Normal(_)))
+}
+
+/// SHA-256, in hexadecimal.
+pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Long enough to tell things apart, and short enough for a file's name.
+pub fn short_fingerprint(text: &str) -> String {
+    fingerprint(text)[..16].into()
 }
 
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {

@@ -4,11 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
-
 use super::planner::MOST_TESTS;
 use super::{Plan, Test};
-use crate::base::{OnFail, Problem, name_key};
+use crate::base::{OnFail, Problem, name_key, short_fingerprint};
 use crate::journal::{Shard, TestKey};
 
 impl Test {
@@ -50,17 +48,16 @@ impl Plan {
         let groups = self.groups(on_fail);
         let weight = |group: &Vec<usize>| group.iter().map(|&place| self.tests[place].steps() + 1).sum();
         let hands = deal(&groups.iter().map(weight).collect::<Vec<u64>>(), count);
-        let (mut kept, mut fingerprint) = (vec![false; self.tests.len()], Sha256::new());
+        let (mut kept, mut dealt) = (vec![false; self.tests.len()], String::new());
         for (group, &hand) in groups.iter().zip(&hands) {
             for &place in group {
                 kept[place] = hand == index;
                 let TestKey { book, sheet, name, variant } = self.key(project, &self.tests[place]);
-                fingerprint.update(format!("{hand}\n{book}\n{sheet}\n{name}\n{}\n", variant.unwrap_or_default()));
+                dealt.push_str(&format!("{hand}\n{book}\n{sheet}\n{name}\n{}\n", variant.unwrap_or_default()));
             }
         }
         self.retain(kept);
-        let deal = fingerprint.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-        Shard { index, count, last_filled: hands.into_iter().max().unwrap_or(0), deal }
+        Shard { index, count, last_filled: hands.into_iter().max().unwrap_or(0), deal: short_fingerprint(&dealt) }
     }
 
     /// All the tests, and then all of them again.

@@ -5,9 +5,8 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
-use sha2::{Digest, Sha256};
 
-use crate::base::{Place, Problem};
+use crate::base::{Place, Problem, short_fingerprint};
 
 const ATTEMPTS: u32 = 10;
 const IF_IN_USE: &str = "wait for that to end, or stop it; `run --wait-for-rig SECONDS` does the waiting";
@@ -23,8 +22,7 @@ pub struct Lock {
 }
 
 fn path_for(address: &str) -> PathBuf {
-    let key: String = Sha256::digest(address).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-    std::env::temp_dir().join(format!("tapsheet-rig-{key}.lock"))
+    std::env::temp_dir().join(format!("tapsheet-rig-{}.lock", short_fingerprint(address)))
 }
 
 /// A file of its own, since Windows lets nobody read a locked one.

@@ -20,13 +20,11 @@ impl Still {
     }
 
     pub fn open(path: &Path, size: Size, clock: Clock) -> Result<Still, Problem> {
-        let name = shown_path(path);
-        let decode = || image::ImageReader::open(path)?.with_guessed_format()?.decode();
-        let image = decode().map_err(|error| {
-            Problem::new(format!("cannot read the picture {name}: {error}"))
-                .help("`connect` names a PNG or JPEG file, relative to the rig file")
-        })?;
-        Ok(Still { picture: Picture { image: image.into_rgb8(), area: size.rect() }, name, clock })
+        let unread = |problem| {
+            Problem { place: None, ..problem }.help("`connect` names a PNG or JPEG file, relative to the rig file")
+        };
+        let picture = Picture { area: size.rect(), ..Picture::open(path).map_err(unread)? };
+        Ok(Still { picture, name: shown_path(path), clock })
     }
 }
 

@@ -5,13 +5,11 @@
 
 use std::path::PathBuf;
 
-use sha2::{Digest, Sha256};
-
 use super::file::RobotEntry;
 use super::gate::SafeStroke;
 use super::robot::{Robot, Traits};
 use super::space::Tip;
-use crate::base::{Place, Problem, Stop};
+use crate::base::{Place, Problem, Stop, short_fingerprint};
 
 /// Less than any motor's step.
 const ON_MARK_MM: f64 = 0.001;
@@ -27,7 +25,7 @@ struct Unhomed {
 }
 
 fn note_for(entry: &RobotEntry) -> PathBuf {
-    let key: String = Sha256::digest(&entry.port).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    let key = short_fingerprint(&entry.port);
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("tapsheet").join(format!("on-its-mark-{key}"))
 }
 

@@ -18,15 +18,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
 pub use cells::{Cell, Row, Sheet, Stored};
 pub use format::Locale;
 use formula::Formulas;
 use grid::Area;
 pub use patch::Edit;
 
-use crate::base::{Problem, SheetRef, choices, name_key};
+use crate::base::{Problem, SheetRef, choices, fingerprint, name_key};
 
 /// Of a file, and of its parts once they are unzipped. A table of 10,000 tests has about 15 MB.
 const MOST_BYTES: u64 = 500_000_000;
@@ -98,10 +96,6 @@ impl Workbook {
                 .help(choices(name, self.sheets.iter().map(Sheet::name)))
         })
     }
-}
-
-fn fingerprint(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn too_large() -> Problem {

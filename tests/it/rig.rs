@@ -79,7 +79,7 @@ fn each_mistake_in_a_rig_file_is_refused_with_its_line() {
 #[test]
 fn a_still_picture_needs_no_robot_and_cannot_be_pressed() {
     let project = project("[device.A]\nmap = 'phone'\nconnect = 'shot.png'");
-    project.tapsheet("doctor").exits(2).says("cannot read the picture shot.png");
+    project.tapsheet("doctor").exits(2).says("cannot read shot.png");
     image::RgbImage::new(48, 80).save(project.path("shot.png")).unwrap();
     project.tapsheet("calibrate").exits(0).says("nothing to calibrate");
     project.tapsheet("run a.xlsx").exits(3).says("cannot be pressed");

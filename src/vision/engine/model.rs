@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
 use ureq::tls::TlsConfig;
 
-use crate::base::{Problem, write_atomically};
+use crate::base::{Problem, fingerprint, write_atomically};
 
 pub const URL: &str =
     "https://www.modelscope.cn/models/RapidAI/RapidOCR/resolve/v3.9.2/onnx/PP-OCRv6/rec/PP-OCRv6_rec_small.onnx";
@@ -79,5 +78,5 @@ fn take(source: impl Read) -> std::io::Result<Vec<u8>> {
 }
 
 fn is_pinned(bytes: &[u8]) -> bool {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>() == SHA_256
+    fingerprint(bytes) == SHA_256
 }
