@@ -8,7 +8,8 @@ use crate::commands::sums;
 use crate::example::Example;
 use crate::inputs::{alike, grid, still_tests};
 use crate::it::stand_ins::{PANEL, android, calculator, camera, free_port, terminal_for, vnc_project};
-use crate::meter::{cost, cost_of, metered};
+use crate::meter::{Cost, cost, cost_of, metered};
+use crate::rtsp;
 use crate::support::Project;
 use crate::table::Table;
 use crate::teach::sitting;
@@ -52,19 +53,14 @@ pub fn rows(table: &Table) {
     table.tenfold("connection: adb", 2, "test", |example, tests| {
         let (project, path) = (&example.0, android(&example.0));
         project.write("rig.toml", "[device.A]\nmap = 'panel'\nconnect = 'adb://emulator-5554'");
-        lamp_tests(project, tests);
+        lamp_tests(project, tests, "red");
         cost_of(project, metered(project, "run a.xlsx").env("PATH", path), 0)
     });
-    table.tenfold("connection: MJPEG camera", 2, "test", |Example(project), tests| {
-        let source = camera(Default::default());
-        project.write("rig.toml", format!("robot.kind = 'manual'\ncamera.source = '{source}'\ndevice.A.map = 'panel'"));
-        project.write("gui-maps/panel.toml", PANEL);
-        project.tapsheet("calibrate").exits(0);
-        lamp_tests(&project, tests);
-        let mut run = metered(&project, "run a.xlsx");
-        let mut person = terminal_for(&mut run);
-        std::thread::spawn(move || std::io::copy(&mut person, &mut std::io::sink()));
-        cost_of(&project, &mut run, 0)
+    table.tenfold("connection: MJPEG camera, 340 x 480", 2, "test", |Example(project), tests| {
+        by_camera(&project, &camera(Default::default()), tests, "red")
+    });
+    table.tenfold("connection: RTSP camera, 340 x 480", 2, "test", |Example(project), tests| {
+        by_camera(&project, &format!("rtsp://{}/", rtsp::serve(Default::default(), (340, 480))), tests, "off")
     });
     table.tenfold("connection: an arm's program, jogged", 20, "move", |Example(project), moves| {
         project.write("arm", ARM);
@@ -80,8 +76,20 @@ pub fn rows(table: &Table) {
     });
 }
 
+/// On a rig where a person would press.
+fn by_camera(project: &Project, source: &str, tests: usize, lamp: &'static str) -> Cost {
+    let device = "map = 'panel'\ncamera_corners = [[60, 30], [298, 49], [267, 446], [28, 427]]";
+    project.write("rig.toml", format!("robot.kind = 'manual'\ncamera.source = '{source}'\n[device.A]\n{device}"));
+    project.write("gui-maps/panel.toml", PANEL);
+    lamp_tests(project, tests, lamp);
+    let mut run = metered(project, "run a.xlsx");
+    let mut person = terminal_for(&mut run);
+    std::thread::spawn(move || std::io::copy(&mut person, &mut std::io::sink()));
+    cost_of(project, &mut run, 0)
+}
+
 /// `a.xlsx`, whose tests each check the panel's lamp.
-fn lamp_tests(project: &Project, tests: usize) {
-    let rows = [alike("x|Testsequence", "Panel"), alike("x|Panel", "CHK"), alike("|Lamp", "red")];
+fn lamp_tests(project: &Project, tests: usize, lamp: &'static str) {
+    let rows = [alike("x|Testsequence", "Panel"), alike("x|Panel", "CHK"), alike("|Lamp", lamp)];
     project.book("a.xlsx", &[("Tests", &grid(tests, rows))]);
 }

@@ -17,11 +17,15 @@ mod meter;
 mod models;
 mod objects;
 mod reports;
+#[cfg(target_os = "linux")]
+#[path = "../../src/rig/ffmpeg/stand_in.rs"]
+mod rtsp;
 mod table;
 mod teach;
 
 use it::{example, page, support};
 use table::Table;
+use tapsheet::base;
 
 fn main() {
     meter::serve();

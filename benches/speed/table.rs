@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::base::counted;
 use crate::example::Example;
 use crate::meter::Cost;
 
@@ -38,7 +39,7 @@ impl Table {
             let [usual, large] = [count, 10 * count].map(|count| cheapest(|example| job(example, count)));
             let each = (large.processor - usual.processor).max(0.0) * 1000.0 / (9 * count) as f64;
             let decimals = [10.0, 1.0, 0.1].iter().take_while(|&&limit| 0.0 < each && each < limit).count();
-            let input = tapsheet::base::counted(count as u64, unit);
+            let input = counted(count as u64, unit);
             println!("| {name} | {input} | {} | {} | {each:.decimals$} |", cells(usual), cells(large));
         }
     }

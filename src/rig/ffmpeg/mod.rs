@@ -218,4 +218,6 @@ impl Drop for Ffmpeg {
 }
 
 #[cfg(all(test, target_os = "linux"))]
+mod stand_in;
+#[cfg(all(test, target_os = "linux"))]
 mod tests;
