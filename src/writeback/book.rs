@@ -23,7 +23,7 @@ pub fn obstacle(book: &Path) -> Option<Problem> {
     if book.metadata().is_ok_and(|file| file.permissions().readonly()) {
         return Some(only_listed("is read-only").help("allow writing to it"));
     }
-    let folder = std::fs::canonicalize(book).ok().and_then(|book| Some(book.parent()?.to_owned()));
+    let folder = dunce::canonicalize(book).ok().and_then(|book| Some(book.parent()?.to_owned()));
     if folder
         .and_then(|folder| tempfile::tempfile_in(folder).err())
         .is_some_and(|it| it.kind() == ErrorKind::PermissionDenied)
