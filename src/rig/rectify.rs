@@ -8,7 +8,7 @@ use super::space::CameraPx;
 use crate::base::{Point, Rect, Size};
 use crate::vision::{LANES, Packed, Picture, sample, wide};
 
-/// The lens is worked out at every so many pixels of a row; between them a straight line is true to a fiftieth of one.
+/// The lens is worked out at every so many pixels, across and down; between them a straight line is true enough.
 const STRIDE: u32 = LANES as u32;
 /// This near the edge, in the camera's pixels, the bezel bleeds in and would look like ink.
 const FRINGE_PX: f32 = 1.5;
@@ -43,16 +43,23 @@ impl View {
         let (columns, rows) =
             (span(area.x, area.right(), self.size.width), span(area.y, area.bottom(), self.size.height));
         let inner = self.size.rect().grown(-FRINGE_PX / resolution);
-        let (first, last) = ((inner.x * scale) as u32, ((inner.right() * scale) as u32).saturating_sub(1));
-        let inside = |x: u32| x.min(last).max(first);
-        let (start, end) = (inside(columns.start), inside(columns.end - 1));
+        let inside =
+            |at: u32, from: f32, to: f32| at.min(((to * scale) as u32).saturating_sub(1)).max((from * scale) as u32);
+        let [start, end] = [columns.start, columns.end - 1].map(|x| inside(x, inner.x, inner.right()));
         let stretches = start / STRIDE..end / STRIDE + 1;
         let mut line = vec![[Packed::default(); LANES]; stretches.len()];
         let mut image = RgbImage::new(columns.len() as u32, rows.len() as u32);
+        let knots = |band: u32| -> Vec<[i32; 2]> {
+            let middle = |index: u32| ((index * STRIDE) as f32 + 0.5) / scale;
+            (stretches.start..=stretches.end).map(|at| self.fixed(Point::new(middle(at), middle(band)))).collect()
+        };
+        let (mut band, mut upper, mut lower) = (None, Vec::new(), Vec::new());
         for (y, row) in rows.clone().zip(image.as_chunks_mut::<3>().0.chunks_exact_mut(columns.len())) {
-            let y = ((y as f32 + 0.5) / scale).min(inner.bottom()).max(inner.y);
-            let knot = |index: u32| self.fixed(Point::new(((index * STRIDE) as f32 + 0.5) / scale, y));
-            follow(frame, (stretches.start..=stretches.end).map(knot), &mut line);
+            let y = inside(y, inner.y, inner.bottom());
+            if band.replace(y / STRIDE) != Some(y / STRIDE) {
+                (upper, lower) = (knots(y / STRIDE), knots(y / STRIDE + 1));
+            }
+            follow(frame, [&upper, &lower], y % STRIDE, &mut line);
             let seen = &line.as_flattened()[(start % STRIDE) as usize..][..=(end - start) as usize];
             // The fringe repeats the nearest pixel that is clear of it.
             let (before, rest) = row.split_at_mut((start.saturating_sub(columns.start) as usize).min(row.len()));
@@ -72,21 +79,56 @@ impl View {
     }
 }
 
-/// Samples a frame along the straight stretches between some places.
-fn follow(frame: &RgbImage, mut knots: impl Iterator<Item = [i32; 2]>, line: &mut [[Packed; LANES]]) {
-    let mut from = knots.next().unwrap_or_default();
+/// So many steps of a stride from one place to the next.
+#[inline(always)]
+fn between(from: [i32; 2], to: [i32; 2], steps: u32) -> [i32; 2] {
+    let along = |axis: usize| from[axis] + (((to[axis] - from[axis]) * steps as i32) >> STRIDE.ilog2());
+    [along(0), along(1)]
+}
+
+/// Samples a frame along a row that lies so many steps from one row of places to the next.
+fn follow(frame: &RgbImage, [upper, lower]: [&[[i32; 2]]; 2], down: u32, line: &mut [[Packed; LANES]]) {
     wide(
         #[inline(always)]
         || {
-            for (to, colours) in knots.zip(line) {
+            for (at, colours) in line.iter_mut().enumerate() {
+                let (from, to) = (between(upper[at], lower[at], down), between(upper[at + 1], lower[at + 1], down));
                 let (mut xs, mut ys) = ([0; LANES], [0; LANES]);
                 for step in 0..LANES {
-                    let between =
-                        |axis: usize| from[axis] + (((to[axis] - from[axis]) * step as i32) >> STRIDE.ilog2());
-                    (xs[step], ys[step]) = (between(0), between(1));
+                    [xs[step], ys[step]] = between(from, to, step as u32);
                 }
-                (*colours, from) = (sample(frame, xs, ys), to);
+                *colours = sample(frame, xs, ys);
             }
         },
     );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rig::RigFile;
+
+    #[test]
+    fn any_area_shows_what_the_lens_sees_there_and_agrees_with_the_whole_screen() {
+        let file = RigFile::parse("rig.toml".as_ref(), "[sim]").unwrap();
+        let taught = file.devices()[0].taught().unwrap();
+        let (known, glass) = (taught.calibration.as_ref().unwrap(), Glass::new(taught));
+        let lens = Lens::through(glass.corners(), known.camera_corners, known.frame, 0.05).unwrap();
+        let view = View { lens, glass, size: Size::new(480, 800) };
+        // So steep that a tenth of a pixel shows.
+        let wave = |x: u32, y: u32| (128.0 + 60.0 * ((x as f32 * 0.7).sin() + (y as f32 * 0.6).sin())) as u8;
+        let frame = RgbImage::from_fn(known.frame.width, known.frame.height, |x, y| [wave(x, y); 3].into());
+        let (whole, mut rng) = (view.picture(&frame, view.size.rect()), fastrand::Rng::with_seed(1));
+        for _ in 0..200 {
+            let (x, y) = (rng.u32(3..whole.image.width() - 3), rng.u32(3..whole.image.height() - 3));
+            let middle = whole.to_screen(Rect::new(x as f32, y as f32, 1.0, 1.0)).centre();
+            let exact = lens.grey(&frame, glass.to_bed(middle, view.size)).unwrap();
+            assert!((f32::from(whole.image[(x, y)][0]) - exact).abs() < 4.0, "{x} {y}");
+
+            let (width, height) = (rng.f32() * 90.0, rng.f32() * 90.0);
+            let part =
+                view.picture(&frame, Rect::new(rng.f32() * 560.0 - 80.0, rng.f32() * 880.0 - 80.0, width, height));
+            assert!(part.image == whole.crop(part.area).image, "{}", part.area);
+        }
+    }
 }
