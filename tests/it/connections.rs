@@ -86,7 +86,7 @@ fn an_android_device_is_pressed_in_its_own_pixels_and_is_waited_for_when_it_drop
 }
 
 #[test]
-fn a_person_is_told_where_to_press_and_the_camera_checks_the_result() {
+fn a_person_is_told_where_to_press_and_the_camera_checks_the_result_though_the_device_was_pushed() {
     let (project, green) = (Project::new("rig = 'rig.toml'"), Arc::<AtomicBool>::default());
     let rig = format!("[robot]\nkind = 'manual'\n[camera]\nsource = '{}'\nlatency_ms = 300\n", camera(green.clone()));
     project.write("rig.toml", format!("{rig}[device.A]\nmap = 'panel' # mine\n"));
@@ -99,6 +99,10 @@ fn a_person_is_told_where_to_press_and_the_camera_checks_the_result() {
     let corners: [[f32; 2]; 4] = written["device"]["A"]["camera_corners"].clone().try_into().unwrap();
     let truth = [[60.0, 30.0], [298.5, 49.1], [266.7, 446.5], [28.2, 427.5]];
     assert!(corners.as_flattened().iter().zip(truth.as_flattened()).all(|(a, b)| (a - b).abs() < 2.0), "{corners:?}");
+    // To the camera, a device that has been pushed is the same as corners that have.
+    let (mut pushed, aside) = (written, corners.map(|[x, y]| [x + 38.0, y + 28.0]));
+    pushed["device"]["A"]["camera_corners"] = toml::Value::try_from(aside).unwrap();
+    project.write("rig.toml", pushed.to_string());
 
     let mut run = project.command("run a.xlsx --out out");
     let mut person = terminal_for(&mut run);

@@ -13,7 +13,7 @@ mod tests;
 
 use std::time::Duration;
 
-use edges::Scene;
+pub use edges::Scene;
 use fit::Fit;
 use image::RgbImage;
 pub use poses::steady;

@@ -45,16 +45,20 @@ fn lines(values: impl Iterator<Item = Value>, on_a_line: usize) -> Value {
     array.into()
 }
 
+fn landmarks(marks: &[Landmark]) -> Value {
+    let landmark = |mark: &Landmark| {
+        let [along, out] = [mark.along, mark.out].map(|number| Value::from((number * 100.0).round() / 100.0));
+        Value::from_iter([i64::from(mark.side).into(), along, out, (mark.contrast.round() as i64).into()])
+    };
+    lines(marks.iter().map(landmark), 5)
+}
+
 impl Calibration {
     pub fn is_for(&self, corners: [BedMm; 4]) -> bool {
         self.robot_corners.iter().zip(corners).all(|(&then, now)| (then - now).length() <= 0.01)
     }
 
     fn table(&self) -> Table {
-        let landmark = |mark: &Landmark| {
-            let [along, out] = [mark.along, mark.out].map(|number| Value::from((number * 100.0).round() / 100.0));
-            Value::from_iter([i64::from(mark.side).into(), along, out, (mark.contrast.round() as i64).into()])
-        };
         let mut table = Table::from_iter([
             ("robot_corners", points(&self.robot_corners, 3).collect::<Value>()),
             ("frame", [self.frame.width, self.frame.height].map(i64::from).into_iter().collect()),
@@ -62,7 +66,7 @@ impl Calibration {
             ("distortion", ((self.distortion * 1e4).round() / 1e4).into()),
             ("latency_ms", i64::from(self.latency_ms).into()),
             ("shadow", lines(points(&self.shadow.0, 1), 6)),
-            ("landmarks", lines(self.landmarks.iter().map(landmark), 5)),
+            ("landmarks", landmarks(&self.landmarks)),
         ]);
         table.decor_mut().set_prefix("\n# Written by `tapsheet calibrate`, which replaces all of this table.\n");
         if let Some(Portrait { pose, centre, rows }) = &self.finger {
@@ -91,12 +95,18 @@ impl Calibration {
 }
 
 /// For a device that a person presses.
-pub fn write_camera_corners(path: &Path, device: &str, corners: [CameraPx; 4]) -> Result<(), Problem> {
+pub fn write_camera_corners(
+    path: &Path,
+    device: &str,
+    corners: [CameraPx; 4],
+    marks: &[Landmark],
+) -> Result<(), Problem> {
     edit(path, device, |entry| {
         let (item, mut value) =
             (entry.entry("camera_corners").or_insert(Item::None), points(&corners, 1).collect::<Value>());
         *value.decor_mut() = item.as_value().map(Value::decor).cloned().unwrap_or_default();
         *item = value.into();
+        entry.insert("landmarks", landmarks(marks).into());
     })
 }
 

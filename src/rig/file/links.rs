@@ -5,6 +5,7 @@ use std::num::NonZeroU16;
 
 use super::{CameraEntry, Command};
 use crate::base::Size;
+use crate::rig::landmarks::Landmark;
 use crate::rig::space::CameraPx;
 
 #[derive(Clone, Debug)]
@@ -69,4 +70,6 @@ pub struct Watched {
     pub camera: CameraEntry,
     /// Clockwise from the top left. None until it has been calibrated.
     pub corners: Option<[CameraPx; 4]>,
+    /// Empty where the corners were written by hand.
+    pub landmarks: Vec<Landmark>,
 }

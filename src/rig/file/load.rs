@@ -13,6 +13,7 @@ use toml::Spanned;
 
 use super::{Calibration, CameraEntry, Command, DeviceEntry, Driver, Link, RigFile, RobotEntry, Taught, UsbMode};
 use crate::base::{Place, Problem, Problems, Size, name_key, toml_problem};
+use crate::rig::landmarks::Landmark;
 use crate::rig::space::{BedMm, CameraPx, Tip};
 use crate::sim;
 
@@ -71,6 +72,8 @@ struct DeviceTable {
     connect: Option<Spanned<String>>,
     password_env: Option<String>,
     camera_corners: Option<Spanned<[CameraPx; 4]>>,
+    #[serde(default)]
+    landmarks: Vec<Landmark>,
     glass_z: Option<Spanned<Heights>>,
     hover_mm: Option<Spanned<f64>>,
     press_mm: Option<Spanned<f64>>,

@@ -8,11 +8,13 @@ use image::RgbImage;
 use super::{Connection, Scale, outline};
 use crate::base::{Interrupt, Point, Problem, Size, Stop, Time, shown_path};
 use crate::gui_map::{Keys, Object};
+use crate::rig::calibrate::Scene;
 use crate::rig::camera::Eye;
 use crate::rig::file::{Address, DeviceEntry, Link, Watched, write_camera_corners};
 use crate::rig::findings::Finding;
 use crate::rig::glass::Glass;
 use crate::rig::hardware::Hardware;
+use crate::rig::landmarks::{Landmark, STILL_MM, Whereabouts, whereabouts};
 use crate::rig::lens::Lens;
 use crate::rig::rectify::View;
 use crate::rig::space::CameraPx;
@@ -25,6 +27,9 @@ pub struct Manual {
     name: String,
     eye: Eye,
     corners: [CameraPx; 4],
+    landmarks: Vec<Landmark>,
+    /// Where it has been pushed to, counted from where it was calibrated.
+    glass: Glass,
     size: Size,
     attendant: Attendant,
     interrupt: Interrupt,
@@ -44,6 +49,8 @@ impl Manual {
             name: device.name.clone(),
             eye: hardware.eye(&seen.camera)?,
             corners,
+            landmarks: seen.landmarks.clone(),
+            glass: Glass::flat(size),
             size,
             attendant: hardware.attendant.clone(),
             interrupt: hardware.interrupt.clone(),
@@ -100,14 +107,19 @@ impl Connection for Manual {
     }
 
     fn grab(&mut self) -> Result<RgbImage, Stop> {
-        let (image, glass) = (self.eye.fresh()?.image, Glass::flat(self.size));
-        let frame = Size::new(image.width(), image.height());
-        let inside = self.corners.iter().all(|corner| frame.rect().holds(Point::new(corner.x as f32, corner.y as f32)));
-        let lens = Lens::through(glass.corners(), self.corners, frame, 0.0).filter(|_| inside).ok_or_else(|| {
-            let what = format!("its camera_corners are no screen in a picture of {}x{}", frame.width, frame.height);
-            Stop::Rig(Problem::new(what).help("run `tapsheet calibrate`"))
-        })?;
-        Ok(View { lens, glass, size: self.size }.picture(&image, self.size.rect()).image)
+        let image = self.eye.fresh()?.image;
+        let lens = lens_for(self.corners, self.size, &image).map_err(Stop::Rig)?;
+        // A finger pushes what it presses, and a box that has slipped may show its neighbour's text.
+        match whereabouts(&self.landmarks, &lens, &self.glass, &image, STILL_MM) {
+            Whereabouts::InPlace => {}
+            Whereabouts::Moved(by) => self.glass = self.glass.displaced(&by),
+            Whereabouts::Lost => {
+                self.glass = Glass::flat(self.size);
+                let problem = Problem::new("the camera does not see it where it was calibrated");
+                return Err(Stop::Rig(problem.help("put it back and light the bench, or run `tapsheet calibrate`")));
+            }
+        }
+        Ok(View { lens, glass: self.glass, size: self.size }.picture(&image, self.size.rect()).image)
     }
 
     fn make(&mut self, gesture: &Gesture, _: Scale) -> Result<Time, Stop> {
@@ -124,6 +136,15 @@ impl Connection for Manual {
     fn introduce(&mut self, object: &Object) {
         self.object = object.clone();
     }
+}
+
+fn lens_for(corners: [CameraPx; 4], size: Size, image: &RgbImage) -> Result<Lens, Problem> {
+    let frame = Size::new(image.width(), image.height());
+    let inside = corners.iter().all(|corner| frame.rect().holds(Point::new(corner.x as f32, corner.y as f32)));
+    Lens::through(Glass::flat(size).corners(), corners, frame, 0.0).filter(|_| inside).ok_or_else(|| {
+        let what = format!("its camera_corners are no screen in a picture of {}x{}", frame.width, frame.height);
+        Problem::new(what).help("run `tapsheet calibrate`")
+    })
 }
 
 pub fn no_operator() -> Problem {
@@ -144,7 +165,12 @@ pub fn calibrate(
     let frame = hardware.eye(&seen.camera)?.fresh()?;
     match outline::find(&frame.image, size, seen.corners) {
         Ok(corners) => {
-            write_camera_corners(path, &device.name, corners)?;
+            let scene = Scene {
+                picture: &frame.image,
+                lens: lens_for(corners, size, &frame.image)?,
+                glass: &Glass::flat(size),
+            };
+            write_camera_corners(path, &device.name, corners, &scene.landmarks())?;
             tell(Finding::Fine(format!("device {name}: its screen was found, and written into {}", shown_path(path))));
         }
         Err(why) => tell(Finding::Fault(

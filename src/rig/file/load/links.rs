@@ -108,7 +108,7 @@ impl Reader<'_> {
             }
         }
         let corners = table.camera_corners.map(Spanned::into_inner);
-        Some(Link::Remote(Address::Manual(Watched { camera, corners })))
+        Some(Link::Remote(Address::Manual(Watched { camera, corners, landmarks: table.landmarks })))
     }
 }
 
