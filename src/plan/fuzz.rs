@@ -73,6 +73,8 @@ pub fn table(input: &[u8]) {
         }
     }
     let path = project.root.join("a.xlsx");
+    // Writing over a file makes some file systems wait for the disk.
+    _ = std::fs::remove_file(&path);
     book.save(&path).expect("a workbook that can be written");
     let request = Request { regenerate: input.len().is_multiple_of(2), ..Request::default() };
     match Plan::new(project, rig, &path, &request) {
