@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use image::RgbImage;
 
+use super::wide::wide;
 use crate::base::Rect;
 
 /// A box of whole pixels; `right` and `bottom` lie just outside it.
@@ -111,8 +112,12 @@ impl Plane {
         }
         let mix =
             |[r, g, b]: [u8; 3]| weights[0] * f32::from(r) + weights[1] * f32::from(g) + weights[2] * f32::from(b);
-        let values = image.pixels().map(|pixel| mix(pixel.0)).collect();
+        let values = image.as_chunks().0.iter().map(|&pixel| mix(pixel)).collect();
         Plane { width: image.width() as i32, height: image.height() as i32, values }
+    }
+
+    pub fn channels(image: &RgbImage) -> [Plane; 3] {
+        [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|weights| Plane::mixed(image, weights))
     }
 
     /// Brightness, which a camera's JPEG keeps at twice the resolution of colour.
@@ -138,8 +143,15 @@ impl Plane {
         (y.min(self.height - 1).max(0) * self.width + x.min(self.width - 1).max(0)) as usize
     }
 
+    fn row(&self, y: i32) -> &[f32] {
+        &self.values[self.index(0, y)..][..self.width as usize]
+    }
+
     pub fn within(&self, bounds: Bounds) -> impl Iterator<Item = f32> + Clone {
-        bounds.points().map(|(x, y)| self.at(x, y))
+        bounds.rows().flat_map(move |y| {
+            let row = self.row(y);
+            bounds.columns().map(move |x| row[(x.max(0) as usize).min(row.len() - 1)])
+        })
     }
 
     pub fn peak(&self, bounds: Bounds) -> f32 {
@@ -147,7 +159,16 @@ impl Plane {
     }
 
     pub fn crop(&self, to: Bounds) -> Plane {
-        Plane::from_fn(to.width(), to.height(), |x, y| self.at(to.left + x, to.top + y))
+        let (width, height) = (to.width().max(1), to.height().max(1));
+        let inside = to.left.clamp(0, self.width) as usize..(to.left + width).clamp(0, self.width) as usize;
+        let mut values = Vec::with_capacity(width as usize * height as usize);
+        for row in (to.top..to.top + height).map(|y| self.row(y)) {
+            let start = values.len();
+            values.resize(start + (-to.left).clamp(0, width) as usize, row[0]);
+            values.extend_from_slice(&row[inside.clone()]);
+            values.resize(start + width as usize, row[row.len() - 1]);
+        }
+        Plane { width, height, values }
     }
 
     pub fn map(&self, change: impl Fn(f32) -> f32) -> Plane {
@@ -168,25 +189,29 @@ impl Plane {
     }
 
     /// Folds each value's neighbours, `reach` to either side, into it: first along its row, then along its column.
-    /// The step gets the result so far, a neighbour, and that neighbour's place in the window.
-    fn swept(&self, reach: usize, start: f32, step: impl Fn(f32, f32, usize) -> f32) -> Plane {
+    /// Each place in the window has a step, which gets the result so far and the neighbour there.
+    fn swept<Step: Fn(f32, f32) -> f32>(&self, reach: usize, start: f32, step: impl Fn(usize) -> Step) -> Plane {
         let (width, last) = (self.width as usize, self.height as usize - 1);
-        let fold = |into: &mut [f32], from: &[f32], place: usize| {
-            into.iter_mut().zip(from).for_each(|(sum, &value)| *sum = step(*sum, value, place));
-        };
         let (mut across, mut values) = (vec![start; self.values.len()], vec![start; self.values.len()]);
         let mut padded = vec![0.0; width + 2 * reach];
-        for (into, row) in across.chunks_mut(width).zip(self.values.chunks(width)) {
-            padded[..reach].fill(row[0]);
-            padded[reach..][..width].copy_from_slice(row);
-            padded[reach + width..].fill(row[width - 1]);
-            (0..=2 * reach).for_each(|place| fold(into, &padded[place..], place));
-        }
-        for (y, into) in values.chunks_mut(width).enumerate() {
-            for place in 0..=2 * reach {
-                fold(into, &across[(y + place).saturating_sub(reach).min(last) * width..], place);
-            }
-        }
+        wide(
+            #[inline(always)]
+            || {
+                for (into, row) in across.chunks_mut(width).zip(self.values.chunks(width)) {
+                    padded[..reach].fill(row[0]);
+                    padded[reach..][..width].copy_from_slice(row);
+                    padded[reach + width..].fill(row[width - 1]);
+                    for place in 0..2 * reach + 1 {
+                        fold(into, &padded[place..], step(place));
+                    }
+                }
+                for (y, into) in values.chunks_mut(width).enumerate() {
+                    for place in 0..2 * reach + 1 {
+                        fold(into, &across[(y + place).saturating_sub(reach).min(last) * width..], step(place));
+                    }
+                }
+            },
+        );
         Plane { values, ..*self }
     }
 
@@ -195,12 +220,15 @@ impl Plane {
         let bell = |place: usize| (-0.5 * ((place as f32 - reach as f32) / sigma.max(0.01)).powi(2)).exp();
         let total: f32 = (0..=2 * reach).map(bell).sum();
         let weights: Vec<f32> = (0..=2 * reach).map(|place| bell(place) / total).collect();
-        self.swept(reach, 0.0, |sum, value, place| sum + weights[place] * value)
+        self.swept(reach, 0.0, |place| {
+            let weight = weights[place];
+            move |sum, value| sum + weight * value
+        })
     }
 
     /// The greatest value within reach of each pixel.
     pub fn spread(&self, reach: usize) -> Plane {
-        self.swept(reach, f32::MIN, |most, value, _| if value > most { value } else { most })
+        self.swept(reach, f32::MIN, |_| |most, value| if value > most { value } else { most })
     }
 
     pub fn resized(&self, width: i32, height: i32) -> Plane {
@@ -227,24 +255,25 @@ impl Plane {
 
     /// The connected regions of values from `least` up.
     pub fn blobs(&self, least: f32) -> Vec<Blob> {
-        let mut open: Vec<bool> = self.values.iter().map(|&value| value >= least).collect();
-        let mut blobs = Vec::new();
-        for start in 0..open.len() {
-            if !std::mem::take(&mut open[start]) {
-                continue;
-            }
-            let (x, y) = (start as i32 % self.width, start as i32 / self.width);
+        // With a closed rim, so that every pixel has eight neighbours.
+        let stride = self.width + 2;
+        let mut open = vec![false; (stride * (self.height + 2)) as usize];
+        for (open, row) in open.chunks_mut(stride as usize).skip(1).zip(self.values.chunks(self.width as usize)) {
+            open[1..].iter_mut().zip(row).for_each(|(open, &value)| *open = value >= least);
+        }
+        let (mut blobs, mut start) = (Vec::new(), 0);
+        while let Some(skipped) = open[start..].iter().position(|&open| open) {
+            start += skipped;
+            open[start] = false;
+            let (x, y) = (start as i32 % stride - 1, start as i32 / stride - 1);
             let mut blob = Blob { bounds: Bounds::new(x..x + 1, y..y + 1), peak: least, points: vec![(x, y)] };
             let mut done = 0;
             while let Some(&(x, y)) = blob.points.get(done) {
                 let here = Bounds::new(x..x + 1, y..y + 1);
                 (blob.bounds, blob.peak, done) = (blob.bounds.union(here), blob.peak.max(self.at(x, y)), done + 1);
-                for y in y - 1..=y + 1 {
-                    for x in x - 1..=x + 1 {
-                        let index = self.index(x, y);
-                        if std::mem::take(&mut open[index]) {
-                            blob.points.push((index as i32 % self.width, index as i32 / self.width));
-                        }
+                for (across, down) in [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)] {
+                    if std::mem::take(&mut open[((y + down + 1) * stride + x + across + 1) as usize]) {
+                        blob.points.push((x + across, y + down));
                     }
                 }
             }
@@ -252,6 +281,11 @@ impl Plane {
         }
         blobs
     }
+}
+
+#[inline(always)]
+fn fold(into: &mut [f32], from: &[f32], step: impl Fn(f32, f32) -> f32) {
+    into.iter_mut().zip(from).for_each(|(sum, &value)| *sum = step(*sum, value));
 }
 
 #[derive(Clone, Debug)]
@@ -263,9 +297,23 @@ pub struct Blob {
 
 /// The value that this share of the values lies below; 0 if there are none.
 pub fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> f32 {
-    let mut values: Vec<f32> = values.into_iter().collect();
-    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
-    *values.select_nth_unstable_by((last as f32 * share).round() as usize, f32::total_cmp).1
+    let mut ranks = Vec::with_capacity(256);
+    values.into_iter().for_each(|value| ranks.push(rank(value)));
+    let Some(last) = ranks.len().checked_sub(1) else { return 0.0 };
+    ranked(*ranks.select_nth_unstable((last as f32 * share).round() as usize).1)
+}
+
+/// A whole number in the order of the values. Those are compared faster, and in vectors.
+#[inline(always)]
+pub fn rank(value: f32) -> i32 {
+    let bits = value.to_bits() as i32;
+    bits ^ ((bits >> 31) & i32::MAX)
+}
+
+/// The value that has this [`rank`].
+#[inline(always)]
+pub fn ranked(rank: i32) -> f32 {
+    f32::from_bits(self::rank(f32::from_bits(rank as u32)) as u32)
 }
 
 /// 0 if there are no values.
@@ -277,6 +325,22 @@ pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_crop_repeats_the_rim_beyond_the_plane_and_a_quantile_is_one_of_the_sorted_values() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let plane = Plane::from_fn(rng.i32(1..9), rng.i32(1..9), |_, _| rng.f32() - 0.5);
+            let to = Bounds::new(0..rng.i32(1..20), 0..rng.i32(1..20)).moved(rng.i32(-20..12), rng.i32(-20..12));
+            let mut values: Vec<f32> = to.points().map(|(x, y)| plane.at(x, y)).collect();
+            assert_eq!(plane.crop(to).values, values);
+            values.sort_by(f32::total_cmp);
+            assert_eq!(
+                [0.0, 1.0].map(|share| quantile(plane.within(to), share)),
+                [values[0], values[values.len() - 1]]
+            );
+        }
+    }
 
     #[test]
     fn every_pixel_of_a_mask_is_in_exactly_one_blob() {
