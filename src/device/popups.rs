@@ -32,13 +32,18 @@ impl Lookout {
             |(view, sought): &(Picture, String)| *sought == text && !differs(view, sight.picture, sight.area);
         let view = match self.clear_views.iter().position(is_known) {
             Some(known) => self.clear_views.remove(known),
-            None if sight.is_there(&self.popup.shows)? => return Ok(true),
+            None if is_plainly_there(sight, &self.popup)? => return Ok(true),
             None => (sight.picture.clone(), text),
         };
         self.clear_views.insert(0, view);
         self.clear_views.truncate(CLEAR_VIEWS_KEPT);
         Ok(false)
     }
+}
+
+/// A poor picture may not prove a pop-up absent. That is no reason to press, nor to stop a test.
+fn is_plainly_there(sight: &mut Sight, popup: &Popup) -> Attempt<bool> {
+    Ok(caught(sight.is_there(&popup.shows))? == Ok(true))
 }
 
 impl Device {
@@ -71,7 +76,7 @@ impl Device {
         let way_was_clear = self.way_is_clear;
         self.press(&popup.dismiss)?;
         self.way_is_clear = way_was_clear;
-        self.observe(look, |sight| match sight.is_there(&popup.shows)? {
+        self.observe(look, |sight| match is_plainly_there(sight, &popup)? {
             true => Err(Verdict::failed(format!("the pop-up \"{}\" does not go away", popup.name)).into()),
             false => Ok(()),
         })?;

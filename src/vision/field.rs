@@ -1,9 +1,9 @@
 //! The lines of text in one object's box, and what is wrong with the picture of them.
 
 use super::Picture;
+use super::caret::remove_caret;
 use super::layout::{Layout, Row};
-use super::plane::{Bounds, mean, quantile};
-use super::shape::remove_caret;
+use super::plane::{Bounds, Plane, mean, quantile};
 use super::strip::Strip;
 use crate::base::Rect;
 
@@ -32,7 +32,7 @@ impl Field {
                 .filter(|piece| piece.grown(-2, -2).union(centre(*piece)).meets(inside))
                 .reduce(Bounds::union)
         };
-        let boxes: Vec<Bounds> = layout.rows.iter().filter_map(own).collect();
+        let boxes = with_points_joined(layout.rows.iter().filter_map(own).collect());
         if boxes.len() > MOST_LINES {
             let flaw = format!("the box holds more than {MOST_LINES} lines or marks; draw it around one text");
             return Field { lines: Vec::new(), flaw: Some(flaw) };
@@ -52,6 +52,19 @@ impl Field {
             lines.iter().find_map(|line| cut(&layout, line, inside)).or_else(|| drowned(&layout))
         };
         Field { lines, flaw }
+    }
+}
+
+/// With no letter to hold them together, the points of `--:--` lie in rows of their own.
+fn with_points_joined(rows: Vec<Bounds>) -> Vec<Bounds> {
+    let Some(all) = rows.iter().copied().reduce(Bounds::union) else { return rows };
+    let (points, dashes): (Vec<Bounds>, _) = rows.iter().partition(|row| 2 * row.width() <= 3 * row.height());
+    let are_marks = rows.iter().all(|row| row.height() <= 13 && all.height() <= 4 * row.height());
+    let between = |dashes: &[Bounds]| dashes.iter().copied().reduce(Bounds::union).map(Bounds::columns);
+    if are_marks && (1..=2).contains(&points.len()) && between(&dashes) == Some(all.columns()) {
+        vec![all]
+    } else {
+        rows
     }
 }
 
@@ -93,7 +106,37 @@ fn hidden(layout: &Layout, inside: Bounds) -> Option<String> {
     if burnt > 0.3 && usual - quantile(middle.values.iter().copied(), 0.02) > 60.0 {
         return Some("glare: part of the box is burnt out".into());
     }
-    (layout.noise > 5.5).then(|| "noise: the picture is too grainy to show faint text".into())
+    if layout.noise > 5.5 {
+        return Some("noise: the picture is too grainy to show faint text".into());
+    }
+    if has_smudge(layout, inside) {
+        return Some("glare or dim text: there is a shadow that could be a word".into());
+    }
+    has_speck(&layout.grey, inside).then(|| "too small: there is a speck that could be a point or a minus".into())
+}
+
+/// A dim word may have no edges left, and still lie across the middle of its box as a band that comes to an end.
+fn has_smudge(layout: &Layout, inside: Bounds) -> bool {
+    let reach = (inside.height() / 4).clamp(4, 12);
+    let (grey, middle) = (layout.grey.blurred(3.0), inside.grown(-2 * reach, -inside.height() / 2 + reach / 3 + 1));
+    middle.rows().any(|y| {
+        let bend = |x: i32| grey.at(x, y) - (grey.at(x, y - reach) + grey.at(x, y + reach)) / 2.0;
+        let [low, high] = [0.05, 0.95].map(|share| quantile(middle.columns().map(bend), share));
+        high - low > (3.0 * layout.noise).max(5.0)
+    })
+}
+
+/// A lone point or minus may be too small for edges. It still stands out on all sides, as no border or caret does.
+fn has_speck(grey: &Plane, inside: Bounds) -> bool {
+    let (grey, middle) = (grey.blurred(1.0), inside.grown(-4, -(inside.height() / 5).max(4)));
+    let around = [(4, 0), (3, 3), (0, 4), (-3, 3), (-4, 0), (-3, -3), (0, -4), (3, -3)];
+    let rises = |(x, y): (i32, i32)| around.map(|(across, down)| grey.at(x, y) - grey.at(x + across, y + down));
+    let grain = quantile(middle.points().map(rises).map(|rises| (rises[0] + rises[4]).abs() / 2.0), 0.5);
+    middle.points().map(rises).any(|rises| {
+        let [least, most] = [f32::min, f32::max].map(|pick| rises.into_iter().fold(rises[0], pick));
+        let (slightest, steepest) = if least > 0.0 { (least, most) } else { (-most, -least) };
+        slightest > (5.5 * grain).max(6.5).max(0.4 * steepest)
+    })
 }
 
 /// What most likely keeps a line from being read, if its picture is poor.

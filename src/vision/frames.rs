@@ -1,7 +1,8 @@
 //! Frames of one scene: whether it has changed, and their average.
 
 use super::Picture;
-use super::plane::{Blob, Bounds, Plane, quantile};
+use super::caret::is_blink;
+use super::plane::{Plane, quantile};
 use crate::base::Rect;
 
 /// The least change of grey that counts where there is no noise.
@@ -32,34 +33,11 @@ pub fn differs(a: &Picture, b: &Picture, area: Rect) -> bool {
     if change.values.iter().any(|&change| change >= least) {
         let mut changed = change.blobs(0.55 * least);
         changed.retain(|blob| blob.peak >= least);
-        if !matches!(&changed[..], [blob] if is_caret(blob, &change, [&before, &after])) {
+        if !matches!(&changed[..], [blob] if is_blink(blob, &change, [&before, &after])) {
             return true;
         }
     }
     hue_differs(&a, &b)
-}
-
-/// A bar that is thinner than the stem of any `1` or `l` of its height, and that either fills most of a field's
-/// height or reaches above and below the text beside it.
-fn is_caret(blob: &Blob, change: &Plane, frames: [&Plane; 2]) -> bool {
-    let strong = blob.points.iter().filter(|&&(x, y)| change.at(x, y) >= 0.5 * blob.peak);
-    let Some(bar) = Bounds::around(strong.clone().copied()) else { return false };
-    let width = strong.count() as f32 / bar.height() as f32;
-    if bar.height() < 14 || bar.width() > 7 || bar.width() as f32 > width + 2.0 || (bar.height() as f32) < 4.5 * width {
-        return false;
-    }
-    // The edges of the text beside it, in the rows of the bar.
-    let has_edge = |y: &i32| {
-        let beside = (bar.left - bar.height()..bar.left - 3).chain(bar.right + 3..bar.right + bar.height());
-        let edge = |x: i32, frame: &Plane| (frame.at(x + 1, *y) - frame.at(x - 1, *y)).abs();
-        beside.map(|x| edge(x, frames[0]).min(edge(x, frames[1]))).any(|edge| edge > (0.5 * blob.peak).max(25.0))
-    };
-    match bar.rows().find(has_edge).zip(bar.rows().rfind(has_edge)) {
-        Some((top, bottom)) if bottom - top < bar.height() - 2 => {
-            top > bar.top && bottom < bar.bottom - 2 && 2 * bar.height() >= 3 * (bottom - top)
-        }
-        _ => 10 * bar.height() >= 6 * change.height || bar.height() as f32 >= 9.0 * width,
-    }
 }
 
 /// A lamp can turn from red to green and stay as bright. Colour is coarse in a camera, so blocks are compared.

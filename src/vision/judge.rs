@@ -208,11 +208,21 @@ fn decide(lines: &[Reading], rivals: &[Rival], value: &Value) -> (Verdict, f32) 
     let lead = opponent.map_or(f32::INFINITY, |opponent| leader.score - opponent.score);
     let needed = match value {
         _ if !holds => TO_FAIL,
+        // The ink has a say only about Latin letters.
+        _ if leader.text.chars().any(|glyph| matches!(glyph, 'Ͱ'..'Ḁ' | '\u{3000}'..) && !"Ωμπ".contains(glyph)) => {
+            TO_RULE_OUT_MARK
+        }
         Value::Plain(_) | Value::Literal(_) => TO_PASS,
         _ => TO_CAPTURE,
     };
     if let Some(opponent) = opponent.filter(|_| lead < needed) {
         return doubt(format!("it could be \"{}\" or \"{}\"", leader.text, opponent.text));
+    }
+    let is_close = |rival: &&Rival| is_named(rival) && rival.score > leader.score - 2.0 * TO_FAIL;
+    if let Some(expected) =
+        rivals.iter().find(is_close).filter(|_| !holds && value.text().is_some() && poor().is_some())
+    {
+        return doubt(format!("it could be \"{}\" or \"{}\"", leader.text, expected.text));
     }
     let spelt = spelling(&leader.text);
     if let Some(marked) = with_lost_mark(lines, rivals).into_iter().find(|marked| holds && !accepts(marked)) {

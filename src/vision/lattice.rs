@@ -60,6 +60,17 @@ pub struct Lattice {
 }
 
 impl Lattice {
+    /// Of glyphs that are known to stand at these places among some columns.
+    pub fn certain(glyphs: &[(char, f32)], columns: std::ops::Range<f32>) -> Lattice {
+        let mut steps = vec![Step { nothing: 1.0, ..Step::default() }; (columns.end - columns.start) as usize + 1];
+        for &(glyph, column) in glyphs {
+            if let Some(step) = steps.get_mut((column - columns.start) as usize) {
+                *step = Step { glyphs: vec![(glyph, 1.0)], ..Step::default() };
+            }
+        }
+        Lattice { steps, floor: 1e-9, abrupt: 1.0 }
+    }
+
     fn chance(&self, step: &Step, glyph: char) -> f64 {
         step.glyphs.iter().find(|(known, _)| *known == glyph).map_or(0.0, |found| found.1).max(self.floor).into()
     }

@@ -4,6 +4,7 @@
 //! `shape` holds each reading against the ink, and `judge` and `find` decide. Doubt is reported as doubt.
 
 mod boxes;
+mod caret;
 mod colour;
 mod controls;
 mod engine;
@@ -26,10 +27,9 @@ mod strip;
 mod wide;
 
 pub use boxes::{Side, beside, text_boxes};
+pub use caret::without_tall_caret;
 pub use colour::{Colour, colour};
-pub use controls::{
-    changed_tiles, contrast, dots, extent, field_frame, highlighted, knob, switched_on, ticked, without_tall_caret,
-};
+pub use controls::{changed_tiles, contrast, dots, extent, field_frame, highlighted, knob, switched_on, ticked};
 pub use engine::{model, model_is_recommended};
 pub use find::{Found, Line};
 pub use frames::{average, differs};

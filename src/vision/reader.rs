@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hasher};
 use super::engine::{self, Engine, HEIGHT};
 use super::lattice::Lattice;
 use super::reading::Reading;
+use super::shape::{Silhouette, dashes};
 use super::strip::{Framing, Strip, View};
 use crate::base::{Problem, Settings};
 
@@ -28,8 +29,16 @@ impl Reader {
     }
 
     pub(super) fn read(&mut self, strip: Strip) -> Result<Reading, String> {
-        let (view, lattice) = self.view(&strip, self.engine.framings()[0])?;
-        Ok(Reading::new(strip, view, lattice))
+        let (silhouette, framing) = (Silhouette::of(&strip), self.engine.framings()[0]);
+        let first = match dashes(&silhouette) {
+            Some(glyphs) => {
+                let view = strip.view(framing, HEIGHT);
+                let lattice = Lattice::certain(&glyphs, view.columns.clone());
+                (view, lattice)
+            }
+            None => self.view(&strip, framing)?,
+        };
+        Ok(Reading { strip, views: vec![first], silhouette })
     }
 
     /// Adds the next view of a line, and says whether there was one.

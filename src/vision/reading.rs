@@ -43,14 +43,10 @@ impl Candidate {
 pub struct Reading {
     pub strip: Strip,
     pub views: Vec<(View, Lattice)>,
-    silhouette: Silhouette,
+    pub silhouette: Silhouette,
 }
 
 impl Reading {
-    pub fn new(strip: Strip, view: View, lattice: Lattice) -> Reading {
-        Reading { silhouette: Silhouette::of(&strip), strip, views: vec![(view, lattice)] }
-    }
-
     pub fn score(&self, glyphs: &[char]) -> f32 {
         self.views.iter().map(|(_, lattice)| lattice.score(glyphs)).sum::<f32>() / self.views.len() as f32
     }

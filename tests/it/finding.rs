@@ -94,6 +94,27 @@ fn an_icon_is_found_at_about_its_size_but_not_in_another_state_colour_or_dimmed(
     assert!(Icon::load(&path, 1.0).unwrap_err().message.contains("no shape"));
 }
 
+#[test]
+fn a_transparent_icon_is_found_on_any_plain_ground() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ring.png");
+    let in_ring =
+        |x: u32, y: u32| (8.0..13.0).contains(&(x as f32 - 15.5).hypot(y as f32 - 15.5)) && (x < 20 || y > 15);
+    let ring = image::RgbaImage::from_fn(32, 32, |x, y| [220, 60, 40, if in_ring(x, y) { 255 } else { 0 }].into());
+    ring.save(&path).unwrap();
+    let (icon, mut rng) = (Icon::load(&path, 1.0).unwrap(), Rng::with_seed(1));
+    for ground in [WHITE, BLACK] {
+        let mut screen = Screen::new(200, 100, ground);
+        screen.text("O C 0", [10.0, 40.0], [128; 3]);
+        assert_eq!(icon.find(&GOOD.shoot(&screen, &mut rng), rect([0, 0, 200, 100])), Found::Absent);
+        for (x, y, _) in ring.enumerate_pixels().filter(|(x, y, _)| in_ring(*x, *y)) {
+            screen.image.put_pixel(120 + x, 50 + y, [220, 60, 40].into());
+        }
+        let found = icon.find(&GOOD.shoot(&screen, &mut rng), rect([0, 0, 200, 100]));
+        assert!(matches!(found, Found::One(place) if place.overlaps(rect([130, 60, 12, 12]))), "{found:?}");
+    }
+}
+
 #[cfg(feature = "tesseract")]
 mod with_an_engine {
     use tapsheet::base::{EngineChoice, Outcome, Settings, Value};

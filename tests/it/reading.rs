@@ -3,13 +3,13 @@
 use fastrand::Rng;
 
 use crate::ocr_model::TEST_MODELS;
-use crate::studio::{BLACK, BLUE, Camera, FONTS, GOOD, HARSH, SANS, Screen, WHITE};
+use crate::studio::{BLACK, BLUE, CJK, Camera, FONTS, GOOD, HARSH, SANS, Screen, WHITE};
 use crate::support::{Project, Ran, json_lines};
 
 const ENGINES: &[&str] = if cfg!(feature = "tesseract") { &["tesseract", "ppocr"] } else { &["ppocr"] };
 
 /// Pairs of texts that engines take for each other. Each is shown, and must not pass for the other.
-const HOLES: [(&str, &str); 16] = [
+const HOLES: [(&str, &str); 18] = [
     ("-79", "79"),
     ("-4.5 °C", "4.5 °C"),
     ("-17", "17"),
@@ -24,12 +24,15 @@ const HOLES: [(&str, &str); 16] = [
     ("ON", "oN"),
     ("-", ""),
     ("?", ""),
+    ("--:--", "----"),
+    ("1.5", "4.5"),
     ("1100", "110"),
     ("Settings", "Setings"),
 ];
 
 /// These need a good picture, and a font that draws them differently.
-const LOOK_ALIKES: [(&str, &str); 3] = [("Smith", "SmIth"), ("Cancel", "Cance1"), ("100", "1O0")];
+const LOOK_ALIKES: [(&str, &str); 6] =
+    [("Smith", "SmIth"), ("Cancel", "Cance1"), ("100", "1O0"), ("Cancel", "CanceL"), ("K3PU", "k3PU"), ("I/O", "1/0")];
 
 fn read(project: &Project, engine: &str, arguments: &[&str]) -> Ran {
     Ran::from(project.command(&format!("read --engine {engine}")).args(arguments).env("TAPSHEET_MODELS", TEST_MODELS))
@@ -145,6 +148,59 @@ fn a_field_that_cannot_be_seen_is_not_empty() {
 }
 
 #[test]
+fn a_dim_word_or_a_speck_in_a_grainy_picture_is_not_an_empty_field() {
+    let (dark, grainy) = ([40, 40, 44], Camera { blur: 1.6, noise: 7.0, glare: 0.1, quality: 60 });
+    let expect_empty = |screen: &Screen| read(&showing(screen, grainy), "ppocr", &["a.png", "--expect", ""]);
+    expect_empty(&Screen::new(160, 48, dark)).exits(0);
+    expect_empty(Screen::new(160, 48, dark).text("Delete", [40.0, 32.0], [70, 70, 74])).exits(3);
+    expect_empty(Screen::new(160, 48, dark).fill([70, 28, 3, 3], [130, 130, 130])).exits(3);
+}
+
+#[test]
+fn grain_beside_glare_that_burns_out_the_ground_is_no_text() {
+    let mut screen = Screen::new(400, 90, WHITE);
+    screen.write("3984", SANS, 54.0, [240.0, 64.0], BLACK);
+    let mut rng = Rng::with_seed(1);
+    for (x, _, pixel) in screen.image.enumerate_pixels_mut() {
+        let light = 0.65 * f32::from(pixel[0]) + (1.2 * (x as f32 - 100.0)).clamp(0.0, 98.0);
+        pixel.0 = [(light + 14.0 * (rng.f32() + rng.f32() - 1.0)) as u8; 3];
+    }
+    let project = Project::new("");
+    screen.image.save(project.path("a.png")).unwrap();
+    for engine in ENGINES {
+        read(&project, engine, &["a.png", "--expect", "3984"]).exits(0);
+    }
+}
+
+#[test]
+fn the_stem_of_a_thin_one_is_no_caret() {
+    let mut screen = Screen::new(90, 44, WHITE);
+    screen.fill([50, 12, 2, 20], BLACK).fill([47, 13, 3, 2], BLACK).fill([45, 14, 3, 2], BLACK);
+    let project = showing(&screen, GOOD);
+    read(&project, "ppocr", &["a.png", "--expect", "1"]).exits(0);
+    for engine in ENGINES {
+        assert_ne!(read(&project, engine, &["a.png", "--expect", "-"]).code, 0);
+    }
+}
+
+#[test]
+fn other_scripts_are_read_by_a_setting() {
+    let scripts = [
+        ("ppocr", "HanS", "电池电量低 12", "电池电量高 12", CJK),
+        ("ppocr", "Japanese", "設定を保存 12", "設定が保存 12", CJK),
+        ("tesseract", "Cyrillic", "Настройки 12", "Настройка 12", SANS),
+    ];
+    for (engine, script, shown, other, font) in scripts.into_iter().filter(|script| ENGINES.contains(&script.0)) {
+        let mut screen = Screen::new(260, 56, WHITE);
+        screen.write(shown, font, 26.0, [20.0, 38.0], BLACK);
+        let project = showing(&screen, GOOD);
+        project.write("tapsheet.toml", format!("script = \"{script}\""));
+        read(&project, engine, &["a.png", "--expect", shown]).exits(0);
+        read(&project, engine, &["a.png", "--expect", other]).exits(1);
+    }
+}
+
+#[test]
 fn a_poor_picture_is_unreadable_with_its_cause() {
     let mut screen = Screen::new(200, 56, WHITE);
     let blurred = showing(screen.text("38.65 km", [20.0, 36.0], BLACK), Camera { blur: 3.2, ..GOOD });
@@ -189,6 +245,60 @@ fn a_text_is_found_as_whole_words_and_best_alone() {
             find(absent).exits(1).says("absent");
         }
     }
+}
+
+#[test]
+fn a_text_keeps_its_first_digit_on_a_coloured_bar_and_loses_a_speck_before_it() {
+    let mut screen = Screen::new(400, 100, BLUE);
+    screen.text("12:30", [20.0, 30.0], WHITE).text("'Tax", [200.0, 30.0], WHITE);
+    let project = showing(&screen, Camera { noise: 0.0, glare: 0.0, ..GOOD });
+    for engine in ENGINES {
+        for (text, code) in [("12:30", 0), ("2:30", 1), ("Tax", 0)] {
+            read(&project, engine, &["a.png", "--find", text]).exits(code);
+        }
+    }
+}
+
+#[test]
+fn a_word_that_is_lost_in_the_grain_is_not_absent() {
+    let (dark, grainy) = ([40, 40, 44], Camera { blur: 1.4, noise: 9.0, glare: 0.1, quality: 70 });
+    let mut screen = Screen::new(300, 120, dark);
+    screen.text("Settings", [20.0, 36.0], WHITE);
+    read(&showing(&screen, grainy), "ppocr", &["a.png", "--find", "Delete"]).exits(1).says("absent");
+    screen.text("Delete", [150.0, 90.0], [74, 74, 78]);
+    assert_ne!(read(&showing(&screen, grainy), "ppocr", &["a.png", "--find", "Delete"]).code, 1);
+}
+
+#[test]
+fn taught_glyphs_read_a_dot_matrix_display() {
+    // Five columns a glyph, each with its top dot in the lowest bit.
+    let columns = |glyph: char| match glyph {
+        '0' => [0x3e, 0x51, 0x49, 0x45, 0x3e],
+        '1' => [0x00, 0x42, 0x7f, 0x40, 0x00],
+        '3' => [0x21, 0x41, 0x45, 0x4b, 0x31],
+        '6' => [0x3c, 0x4a, 0x49, 0x49, 0x30],
+        '8' => [0x36, 0x49, 0x49, 0x49, 0x36],
+        'B' => [0x7f, 0x49, 0x49, 0x49, 0x36],
+        '-' => [0x08; 5],
+        _ => [0x00, 0x60, 0x60, 0x00, 0x00],
+    };
+    let (project, mut rng) = (Project::new(""), Rng::with_seed(1));
+    let mut show = |text: &str, more: &[&str]| {
+        let mut screen = Screen::new(260, 60, [150, 190, 90]);
+        for (place, glyph) in (0..).zip(text.chars()) {
+            for (x, y) in (0..5).flat_map(|x| (0..7).map(move |y| (x, y))) {
+                let colour = if columns(glyph)[x as usize] >> y & 1 == 1 { [30, 45, 30] } else { [142, 180, 86] };
+                screen.fill([15 + 30 * place + 5 * x, 12 + 5 * y, 4, 4], colour);
+            }
+        }
+        GOOD.shoot(&screen, &mut rng).image.save(project.path("a.png")).unwrap();
+        read(&project, "auto", &[&["a.png"], more].concat())
+    };
+    show("-013.68", &["--expect", "-013.68", "--teach", "lcd"]).exits(0);
+    for text in ["-1.6", "8306", "0.0", "11"] {
+        show(text, &["--glyphs", "lcd"]).exits(0).says(&format!("reading:  {text:?}"));
+    }
+    show("1B", &["--glyphs", "lcd", "--expect", "18"]).exits(3);
 }
 
 #[test]

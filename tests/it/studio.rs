@@ -14,6 +14,7 @@ pub const BLACK: Colour = [20, 20, 24];
 pub const BLUE: Colour = [25, 110, 210];
 
 pub const SANS: &str = "DejaVuSans.ttf";
+pub const CJK: &str = "wqy-microhei.ttc";
 pub const FONTS: [&str; 4] = [SANS, "DejaVuSansMono.ttf", "LiberationSans-Regular.ttf", "LiberationSerif-Regular.ttf"];
 
 fn font(name: &str) -> FontVec {

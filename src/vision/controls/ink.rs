@@ -24,10 +24,6 @@ pub fn chroma(tone: Tone) -> f32 {
     apart(tone, [tone[1], tone[2], tone[0]])
 }
 
-pub fn channels(picture: &Picture) -> [Plane; 3] {
-    [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|weights| Plane::mixed(&picture.image, weights))
-}
-
 /// The ink in an area whose top and bottom edges show its ground.
 pub struct Ink {
     pub crop: Picture,
@@ -40,7 +36,7 @@ impl Ink {
     /// More smoothing shows fainter ink, and joins what stands close.
     pub fn of(picture: &Picture, area: Rect, smoothing: f32) -> Ink {
         let crop = picture.crop(area);
-        let [red, green, blue] = channels(&crop).map(|plane| {
+        let [red, green, blue] = Plane::channels(&crop.image).map(|plane| {
             let plane = plane.blurred(smoothing);
             // Column by column, so that glare on one end of a long control is no ink.
             let edge = |x: i32, y: i32| quantile(plane.within(Bounds::new(x - 12..x + 13, y..y + 1)), 0.5);

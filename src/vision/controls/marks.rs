@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use super::ink::{Ink, Tone, apart, channels, chroma, ground, tones};
+use super::ink::{Ink, Tone, apart, chroma, ground, tones};
 use crate::base::{Point, Rect};
 use crate::vision::Picture;
 use crate::vision::plane::{Bounds, Plane, mean, quantile};
@@ -29,7 +29,8 @@ fn outline(radius: i32, round: bool) -> [Vec<[(i32, i32); 3]>; 4] {
 fn mark_in(picture: &Picture, area: Rect, least_radius: i32) -> Option<Rect> {
     let crop = picture.crop(area.grown(3.0));
     let size = |length: f32| (length.round() as i32).max(1);
-    let [red, _, blue] = channels(&crop).map(|plane| plane.resized(size(crop.area.width), size(crop.area.height)));
+    let [red, _, blue] =
+        Plane::channels(&crop.image).map(|plane| plane.resized(size(crop.area.width), size(crop.area.height)));
     let grain = quantile(red.values.windows(6).map(|run| (run[5] - run[0]).abs()), 0.3) * 1.8;
     let mut best: Vec<(f32, Rect)> = Vec::new();
     for (radius, round) in (least_radius.max(RADII.0)..=RADII.1).flat_map(|radius| [(radius, false), (radius, true)]) {

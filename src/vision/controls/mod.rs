@@ -5,7 +5,7 @@ mod fields;
 mod ink;
 mod marks;
 
-pub use fields::{dots, field_frame, without_tall_caret};
+pub use fields::{dots, field_frame};
 pub use marks::{knob, switched_on, ticked};
 
 use self::ink::{Ink, Tone, apart, ground, tones};

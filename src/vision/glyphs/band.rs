@@ -94,10 +94,15 @@ pub fn slant<'a>(samples: impl Iterator<Item = &'a Lit> + Clone) -> f32 {
 
 impl Band {
     /// The glyphs of a text, parted at the widest gaps: those between the segments or dots of one glyph are narrower.
-    /// A point may nearly touch its neighbours, so the gaps are measured above it.
+    /// Between segments a point nearly touches its neighbours; in a dot matrix it has a cell of its own.
     pub fn cut(&self, text: &[char]) -> Option<Vec<Plane>> {
-        let is_point = |glyph: &char| ".,".contains(*glyph);
-        let (waist, foot) = (MARGIN + HEIGHT * 3 / 4, self.ink.height);
+        self.cut_above(text, ".,", MARGIN + HEIGHT * 3 / 4).or_else(|| self.cut_above(text, "", self.ink.height))
+    }
+
+    /// The gaps are measured above the `waist`, and the `points` lie below it.
+    fn cut_above(&self, text: &[char], points: &str, waist: i32) -> Option<Vec<Plane>> {
+        let is_point = |glyph: &char| points.contains(*glyph);
+        let foot = self.ink.height;
         let has_ink = |x: i32, rows| self.ink.peak(Bounds::new(x..x + 1, rows)) > 0.4;
         let inked: Vec<i32> = (0..self.ink.width).filter(|&x| has_ink(x, 0..waist)).collect();
         let width = |gap: &[i32]| gap[1] - gap[0];

@@ -1,9 +1,15 @@
 //! Where brightness changes, whichever side is the lighter, and which of those edges are borders rather than glyphs.
 
+use std::ops::Range;
+
 use crate::vision::plane::{Blob, Bounds, Plane, mean, quantile};
 
 /// The least slope, in grey levels over two pixels, that counts on a picture with no noise.
 const FAINTEST: f32 = 7.0;
+
+/// The grey levels at which some of a camera's noise shows, and all of it.
+const OPEN: Range<f32> = 2.0..253.0;
+const UNCLIPPED: Range<f32> = 10.0..240.0;
 
 /// A straight edge, one pixel thick: part of a border, an underline or the rim of a button.
 #[derive(Clone, Copy, Debug)]
@@ -20,13 +26,16 @@ pub struct Edges {
     pub walls: Plane,
     /// The spread of the slope where nothing is drawn.
     pub noise: f32,
+    /// The picture had to be smoothed so much that dim and fine strokes may be gone.
+    pub is_grainy: bool,
 }
 
 impl Edges {
     /// No glyph is higher than `tallest` pixels.
     pub fn of(grey: &Plane, tallest: i32) -> Edges {
         let mut slopes = Slopes::of(grey, 0.7);
-        if slopes.noise > 2.0 {
+        let is_grainy = slopes.noise > 2.0;
+        if is_grainy {
             slopes = Slopes::of(grey, 1.0);
         }
         let Slopes { across, down, steepness, noise } = slopes;
@@ -63,7 +72,7 @@ impl Edges {
             mark.bounds =
                 Bounds::around(crests.copied()).map_or(mark.bounds, |ink| ink.grown(1, 1).shared(grey.bounds()));
         }
-        Edges { marks, walls, noise }
+        Edges { marks, walls, noise, is_grainy }
     }
 }
 
@@ -77,8 +86,8 @@ struct Slopes {
 impl Slopes {
     fn of(grey: &Plane, smoothing: f32) -> Slopes {
         let smooth = grey.blurred(smoothing);
-        let across = Plane::from_fn(grey.width, grey.height, |x, y| smooth.at(x + 1, y) - smooth.at(x - 1, y));
-        let down = Plane::from_fn(grey.width, grey.height, |x, y| smooth.at(x, y + 1) - smooth.at(x, y - 1));
+        let shifted = |across: i32, down: i32| smooth.crop(smooth.bounds().moved(across, down));
+        let [across, down] = [(1, 0), (0, 1)].map(|(x, y)| shifted(x, y).zip(&shifted(-x, -y), |to, from| to - from));
         let steepness = across.zip(&down, |x, y| (x * x + y * y).sqrt());
         let noise = noise(&steepness, &smooth);
         Slopes { across, down, steepness, noise }
@@ -92,15 +101,21 @@ fn noise(steepness: &Plane, grey: &Plane) -> f32 {
     let blocks = blocks
         .step_by(1 + grey.values.len() / 40_000 * 2)
         .map(|(x, y)| Bounds::new(0..SIDE, 0..SIDE).moved(x * SIDE, y * SIDE));
-    // Pure white and black hide the noise; a picture that is mostly such is a screenshot, or as good as one.
-    let is_open = |block: &Bounds| (2.0..253.0).contains(&grey.at(block.left + 2, block.top + 2));
-    let open: Vec<f32> = blocks.clone().filter(is_open).map(|block| mean(steepness.within(block))).collect();
-    if 2 * open.len() <= blocks.count() {
-        return quantile(open, 0.05).min(2.5);
-    }
+    let measure = |block: Bounds| (grey.at(block.left + 2, block.top + 2), mean(steepness.within(block)));
+    let blocks: Vec<(f32, f32)> = blocks.map(measure).collect();
+    let within = |levels: Range<f32>| blocks.iter().filter(move |block| levels.contains(&block.0)).map(|block| block.1);
     // The mean steepness of pure noise is 1.25 times the spread of one slope.
-    let calm = quantile(open.iter().copied(), 0.1);
-    quantile(open.into_iter().filter(|&block| block <= 2.2 * calm), 0.5) / 1.2
+    let spread = |levels: Range<f32>| {
+        let calm = quantile(within(levels.clone()), 0.1);
+        quantile(within(levels).filter(|&block| block <= 2.2 * calm), 0.5) / 1.2
+    };
+    // Pure white and black hide the noise; a picture that is mostly such is a screenshot, or as good as one.
+    let is_mostly_pure = 2 * within(OPEN).count() <= blocks.len();
+    let overall = if is_mostly_pure { quantile(within(OPEN), 0.05).min(2.5) } else { spread(OPEN) };
+    // Where glare burns out a part of the ground, the grain of the rest would pass for ink. Grain is even, as text is not.
+    let [calm, usual] = [0.1, 0.5].map(|share| quantile(within(UNCLIPPED), share));
+    let is_grain = within(UNCLIPPED).count() >= 12.max(blocks.len() / 16) && usual < (2.0 * calm).min(8.0);
+    if is_grain { overall.max(spread(UNCLIPPED)) } else { overall }
 }
 
 impl Run {

@@ -26,6 +26,8 @@ pub struct Layout {
     pub rows: Vec<Row>,
     /// The spread of the slope of brightness where nothing is drawn.
     pub noise: f32,
+    /// So much so that the engines misread words with confidence, and dim words have no edges.
+    pub is_grainy: bool,
     walls: Plane,
 }
 
@@ -69,8 +71,8 @@ impl Layout {
     }
 
     fn new(grey: Plane, picture: Picture, tallest: i32) -> Layout {
-        let Edges { marks, walls, noise } = Edges::of(&grey, tallest);
-        let mut layout = Layout { picture, grey, rows: Vec::new(), noise, walls };
+        let Edges { marks, walls, noise, is_grainy } = Edges::of(&grey, tallest);
+        let mut layout = Layout { picture, grey, rows: Vec::new(), noise, is_grainy, walls };
         let glyphs = without_litter(&marks, tallest);
         let mut rows: Vec<Row> = Vec::new();
         // The tallest first, so that dots and accents find their row waiting.
@@ -93,6 +95,14 @@ impl Layout {
         rows.iter_mut().for_each(join_pieces);
         layout.rows = in_reading_order(rows);
         layout
+    }
+
+    /// The texts as they show at half the size, where there is half the noise, with those too dim to have edges here.
+    pub fn shadows(&self) -> Vec<Bounds> {
+        let half = self.grey.resized(self.grey.width / 2, self.grey.height / 2);
+        let rows = Layout::new(half, self.picture.clone(), 48).rows;
+        let doubled = |piece: Bounds| Bounds::new(2 * piece.left..2 * piece.right, 2 * piece.top..2 * piece.bottom);
+        rows.into_iter().flat_map(|row| row.pieces).map(|piece| doubled(piece).grown(-2, -2)).collect()
     }
 
     /// The nearest of the rows that continue this one.

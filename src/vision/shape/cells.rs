@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::letters::{Kind, kind_of, width_of};
+use super::letters::{Kind, fixed_width_of, kind_of, width_of};
 use crate::vision::plane::{Bounds, Plane};
 use crate::vision::strip::Strip;
 
@@ -12,6 +12,7 @@ const HEIGHT: f32 = 24.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
     pub peak: f32,
+    mass: f32,
     /// The upper and lower end of its ink.
     pub reach: Option<(f32, f32)>,
 }
@@ -73,7 +74,8 @@ impl Silhouette {
             };
             let mut inked = (0..ink.height).filter(|&y| ink.at(x, y) >= least);
             let reach = inked.next().map(|top| (end(top, -1), end(inked.next_back().unwrap_or(top), 1)));
-            Column { peak: peaks[x as usize], reach }
+            let mass = (0..ink.height).map(|y| ink.at(x, y).max(0.0)).sum();
+            Column { peak: peaks[x as usize], mass, reach }
         };
         let columns = (0..ink.width).map(column).collect();
         Silhouette {
@@ -96,26 +98,34 @@ impl Silhouette {
         cell
     }
 
-    /// Divides all the ink among the glyphs, which an engine saw near these columns of the strip. The best division
-    /// cuts where there is least ink, and gives each glyph a likely width and height.
+    /// Divides all the ink among the glyphs, which an engine saw near these columns of the strip.
     pub fn divide(&self, text: &[char], seen_at: &[f32]) -> Vec<Cell> {
+        let usual = self.division(text, seen_at, width_of);
+        // Only very narrow and very wide letters show whether a font gives all glyphs the same room.
+        if !text.iter().any(|glyph| "ijlmrtwIMW".contains(*glyph)) || usual.0 < 0.3 * text.len() as f32 {
+            return usual.1;
+        }
+        let fixed = self.division(text, seen_at, fixed_width_of);
+        if fixed.0 + 1.0 < usual.0 { fixed.1 } else { usual.1 }
+    }
+
+    /// The best division, and its cost. It cuts where there is least ink, and gives each glyph a likely width and height.
+    fn division(&self, text: &[char], seen_at: &[f32], width_of: fn(char) -> f32) -> (f32, Vec<Cell>) {
         let count = self.columns.len();
         let inked = self.columns.iter().filter(|column| column.reach.is_some()).count() as f32;
         let unit = inked / text.iter().map(|&glyph| width_of(glyph)).sum::<f32>();
-        let mass: Vec<f32> = (0..self.ink.width)
-            .map(|x| self.ink.within(Bounds::new(x..x + 1, 0..self.ink.height)).map(|ink| ink.max(0.0)).sum())
-            .collect();
-        let cutting = |x: usize| match self.columns.get(x) {
-            Some(column) => 1.5 * column.peak.min(self.columns[x - 1].peak).max(0.0) + 0.2 * mass[x].min(mass[x - 1]),
-            None => 0.0,
-        };
+        let cut =
+            |pair: &[Column]| 1.5 * pair[0].peak.min(pair[1].peak).max(0.0) + 0.1 * pair[0].mass.min(pair[1].mass);
+        let cutting: Vec<f32> = [0.0].into_iter().chain(self.columns.windows(2).map(cut)).chain([0.0]).collect();
+        let logs: Vec<f32> = (0..=count).map(|width| (width as f32 + 3.0).ln()).collect();
         // For each glyph and each column at which it could end: the least cost so far, and where the glyph began.
         let mut best = vec![vec![(f32::INFINITY, 0); count + 1]; text.len() + 1];
         best[0][0].0 = 0.0;
         for (index, (&glyph, seen_at)) in text.iter().zip(seen_at).enumerate() {
-            let (kind, usual, seen_at) = (kind_of(glyph), unit * width_of(glyph), (seen_at - self.left) * self.scale);
-            let width_misfit: Vec<f32> =
-                (0..=count.min(160)).map(|width| 3.0 * ((width as f32 + 3.0) / (usual + 3.0)).ln().powi(2)).collect();
+            let (kind, seen_at) = (kind_of(glyph), (seen_at - self.left) * self.scale);
+            let usual = (unit * width_of(glyph) + 3.0).ln();
+            // Digits are equally wide in nearly every font.
+            let stiffness = if matches!(glyph, '0' | '2'..='9') { 10.0 } else { 5.0 };
             let last = index + 1 == text.len();
             let least = best[index].iter().fold(f32::INFINITY, |least, cost| least.min(cost.0));
             let latest = if last { count } else { count.min((seen_at + 2.5 * HEIGHT).max(0.0) as usize) };
@@ -124,7 +134,7 @@ impl Silhouette {
                 // One cut in a gap is as good as another.
                 let in_gap =
                     start > 0 && self.columns[start].reach.is_none() && self.columns[start - 1].reach.is_none();
-                if before.is_infinite() || before > least + 25.0 || in_gap && best[index][start - 1].0 <= before {
+                if before.is_infinite() || before > least + 9.0 || in_gap && best[index][start - 1].0 <= before {
                     continue;
                 }
                 let mut cell = Cell::empty(start);
@@ -133,9 +143,8 @@ impl Silhouette {
                 {
                     cell.take(end - 1, self.columns[end - 1]);
                     let off = ((cell.middle() - seen_at).abs() / HEIGHT - 0.2).max(0.0);
-                    let misfit =
-                        width_misfit[cell.columns.len().min(width_misfit.len() - 1)] + height_misfit(kind, &cell);
-                    let cost = before + cutting(end) + misfit + 4.0 * off * off;
+                    let misfit = stiffness * (logs[cell.columns.len()] - usual).powi(2) + height_misfit(kind, &cell);
+                    let cost = before + cutting[end] + misfit + 8.0 * off * off;
                     if cost < ending.0 {
                         *ending = (cost, start);
                     }
@@ -151,7 +160,7 @@ impl Silhouette {
             })
             .collect();
         cells.reverse();
-        cells
+        (best[text.len()][count].0, cells)
     }
 }
 

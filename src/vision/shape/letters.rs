@@ -60,3 +60,8 @@ pub fn width_of(glyph: char) -> f32 {
         _ => 0.65,
     }
 }
+
+/// The same in a font that gives all glyphs the same room, and fills it with serifs.
+pub fn fixed_width_of(glyph: char) -> f32 {
+    if glyph.is_alphanumeric() { width_of('n') } else { width_of(glyph).min(width_of('n')) }
+}

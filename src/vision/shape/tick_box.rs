@@ -27,8 +27,16 @@ fn inked(strip: &Strip, bounds: Bounds) -> Option<Bounds> {
 /// The column after a start that is as long as a box, and far fainter or more colourful than the label.
 fn after_faint_or_coloured_box(strip: &Strip, layout: &Layout) -> Option<i32> {
     let text = strip.text;
-    let label = hue(strip, layout, Bounds { left: text.left + text.height(), ..text }.points());
-    let is_coloured = |x: &i32| apart(hue(strip, layout, Bounds::new(*x..x + 1, text.rows()).points()), label) > 18.0;
+    let label = Bounds { left: text.left + text.height(), ..text }.grown(0, 2).points();
+    let [ground, ink] = [-1.0..0.15, 0.6..f32::MAX]
+        .map(|share| hue(strip, layout, label.clone().filter(|&(x, y)| share.contains(&strip.smooth.at(x, y)))));
+    // A column of the label itself is some blend of its ground and its ink.
+    let blends =
+        [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| [0, 1].map(|axis| ground[axis] + share * (ink[axis] - ground[axis])));
+    let is_coloured = |x: &i32| {
+        let column = hue(strip, layout, Bounds::new(*x..x + 1, text.rows()).points());
+        blends.iter().all(|blend| apart(column, *blend) > 18.0 + apart(ground, ink) / 8.0)
+    };
     let start = || (text.left..text.right - text.height()).take(text.height() as usize * 2);
     let fainter =
         |than: f32| start().take_while(|x| strip.smooth.peak(Bounds::new(*x..x + 1, text.rows())) < than).last();

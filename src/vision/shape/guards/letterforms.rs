@@ -1,7 +1,7 @@
 //! Case, accents and look-alikes, told by the heights, widths and dots of letters.
 
 use super::{Line, Objection, deepest_dip};
-use crate::vision::plane::Bounds;
+use crate::vision::plane::{Bounds, mean};
 use crate::vision::shape::cells::Cell;
 use crate::vision::shape::letters::{Kind, differs_only_in_size};
 
@@ -15,17 +15,67 @@ impl Line<'_> {
 
     /// The flag of a `1` is long and hangs down; the serif of an `l` is short or level.
     pub(super) fn flag(&self, index: usize) -> Option<Objection> {
-        let cell = self.cells.get(index).filter(|cell| self.text[index] == 'l' && self.stands_free(cell))?;
-        let stem = self.stem(cell)? as usize;
+        let (glyph, cell) = (self.text[index], &self.cells[index]);
+        let stem = self.stem(cell).filter(|_| "1lI".contains(glyph))?;
+        let mend = |to: char| self.is_sharp().then_some((index..index + 1, to));
+        if glyph == '1' {
+            let beside = stem - (0.19 * self.size).round() as i32;
+            let head = self
+                .ink
+                .ink
+                .peak(Bounds::new(beside..beside + 1, cell.top as i32..(cell.top + 0.45 * self.size) as i32));
+            let waist = self.ink.ink.at(beside, (cell.top + 0.65 * self.size) as i32);
+            // Only the `1` of a segment display is a plain bar, and it is in two pieces.
+            let is_bar = head < waist + 0.07 && waist < 0.5 && self.is_one_piece(cell);
+            // A hairline flag is easily lost, and among other digits there is no doubt.
+            let in_number = self.text.iter().any(|glyph| ('2'..='9').contains(glyph));
+            return self.object("\"1\" lacks its flag".into(), mend('l')).filter(|_| is_bar && !in_number);
+        }
         let in_head = |x: &usize| self.ink.columns[*x].reach.is_some_and(|(top, _)| top < cell.top + 0.45 * self.size);
-        let tip = (cell.columns.start..stem).find(in_head).filter(|tip| (stem - tip) as f32 >= 0.25 * self.size)?;
+        let tip = (cell.columns.start..stem as usize).find(in_head).filter(|_| self.stands_free(cell))?;
         // Only a font of fixed width makes its `l` as wide as its `n`.
         let small = self.usual_width("acenosu", index);
-        let too_wide = small > 0.0
+        let too_wide = glyph == 'l'
+            && small > 0.0
             && self.usual_width("CDGHNOQU", index) > 1.15 * small
             && cell.columns.len() as f32 > 0.85 * small;
-        let hang = self.ink.cell(tip..tip + 3).top - cell.top;
-        self.object("\"l\" has the flag of a \"1\"".into(), None).filter(|_| hang >= 0.045 * self.size || too_wide)
+        let (long, hang) = (stem as f32 - tip as f32, self.ink.cell(tip..tip + 3).top - cell.top);
+        self.object(format!("\"{glyph}\" has the flag of a \"1\""), mend('1').filter(|_| hang >= 0.08 * self.size))
+            .filter(|_| long >= 0.25 * self.size && (hang >= 0.045 * self.size || too_wide))
+    }
+
+    /// Engines confuse some glyphs that differ by one stroke: `4` and `1`, `K` and `k`, `L` and `l`.
+    pub(super) fn stroke(&self, index: usize) -> Option<Objection> {
+        let (glyph, cell) = (self.text[index], &self.cells[index]);
+        // The strongest ink in a column, between two heights above the baseline.
+        let ink = |x: f32, low: f32, high: f32| {
+            let row = |rise: f32| (self.base(cell) - rise * self.size).round() as i32;
+            self.ink.ink.peak(Bounds::new(x as i32..x as i32 + 1, row(high)..row(low)))
+        };
+        let across = |share: f32| cell.columns.start as f32 + share * cell.columns.len() as f32;
+        let arm_sinks = || (self.ink.cell(across(0.55) as usize..across(0.9) as usize).top - cell.top) / self.size;
+        let (why, other) = match glyph {
+            '4' if [0.15, 0.3].iter().all(|&share| ink(across(share), 0.18, 0.52) < 0.25) => ("lacks its bar", '1'),
+            'K' if arm_sinks() > 0.17 => ("has the low arm of a \"k\"", 'k'),
+            'k' if arm_sinks() < 0.05 && self.stands_free(cell) => ("has the high arm of a \"K\"", 'K'),
+            'l' if self.kinds.get(index + 1) != Some(&Kind::Point) => {
+                let beside = |share: f32| self.stem(cell).unwrap_or(0) as f32 + 0.5 + share * self.size;
+                let foot = [0.2, 0.3, 0.4].iter().all(|&share| ink(beside(share), 0.0, 0.12) > 0.4);
+                let bare = ink(beside(0.36), 0.35, 0.6) < 0.25 && ink(beside(-0.24), 0.85, 1.1) < 0.3;
+                (foot && bare).then_some(("has the foot of an \"L\"", 'L'))?
+            }
+            _ => return None,
+        };
+        self.object(format!("\"{glyph}\" {why}"), self.is_sharp().then_some((index..index + 1, other)))
+    }
+
+    /// The gap over its point tells `!` from the other upright strokes.
+    pub(super) fn exclamation(&self, index: usize) -> Option<Objection> {
+        let (glyph, cell) = (self.text[index], &self.cells[index]);
+        let rows = "1lI".contains(glyph).then(|| self.profile(cell))?;
+        let has_point = deepest_dip(&rows[rows.len() * 3 / 5..]) > 0.3 + 2.0 * self.ink.noise;
+        self.object(format!("\"{glyph}\" has the point of a \"!\""), self.is_sharp().then_some((index..index + 1, '!')))
+            .filter(|_| has_point)
     }
 
     /// The gap under its dot tells `i` from `I` and `l`. After `f` the dot may be part of a ligature.
@@ -35,20 +85,15 @@ impl Line<'_> {
             return None;
         }
         let (base, x) = (self.base(cell), self.stem(cell)?);
-        let rows = (base - 1.25 * self.size) as i32..(base - 0.35 * self.size) as i32;
-        let dip =
-            deepest_dip(&rows.map(|y| self.ink.ink.peak(Bounds::new(x - 1..x + 2, y..y + 1))).collect::<Vec<_>>());
-        // Blur fills the gap, but leaves the ink there weaker than in the stem.
-        let at = |rise: f32| self.ink.ink.at(x, (base - rise * self.size) as i32);
-        let solid = at(0.72).min(at(0.82)) >= 0.88 * at(0.4);
-        // In large text the gap is plain even through some noise.
-        let large = self.ink.scale < 1.3 && self.ink.noise < 0.035 && at(0.72).min(at(0.82)) < 1.15 * at(0.4);
-        let small = self.ink.scale < 1.9 && self.ink.noise < 0.024;
+        let at = |y: i32| self.ink.ink.peak(Bounds::new(x - 1..x + 2, y..y + 1));
+        let between =
+            |low: f32, high: f32| ((base - high * self.size) as i32..=(base - low * self.size) as i32).map(at);
+        let has_gap = deepest_dip(&between(0.35, 1.25).collect::<Vec<_>>()) > 0.2 + 2.0 * self.ink.noise;
+        // Blur fills the gap, but leaves the ink there at about half of the stem's.
+        let is_solid = between(0.65, 0.85).fold(f32::MAX, f32::min) > 0.7 * mean(between(0.3, 0.5));
         match glyph {
-            'i' if solid && (small && dip < 0.02 || large && dip < 0.06) => {
-                self.object("\"i\" lacks its dot".into(), None)
-            }
-            'I' | 'l' if dip > 0.2 + 2.0 * self.ink.noise => self.object(format!("\"{glyph}\" has a dot"), None),
+            'i' if is_solid => self.object("\"i\" lacks its dot".into(), None),
+            'I' | 'l' if has_gap => self.object(format!("\"{glyph}\" has a dot"), None),
             _ => None,
         }
     }
@@ -64,7 +109,10 @@ impl Line<'_> {
             (Some(short), Some(tall)) if tall > 1.12 * short => (short, tall),
             (_, Some(tall)) => (0.77 * tall, tall),
             (Some(short), None) => (short, short / 0.77),
-            (None, None) => return None,
+            (None, None) => {
+                let bare = self.kinds[index] == Kind::Accented && self.is_sharp() && self.is_one_piece(cell);
+                return self.object(format!("\"{glyph}\" lacks its accent"), None).filter(|_| bare);
+            }
         };
         let rise = (height - low) / (high - low);
         let other_case = if glyph.is_lowercase() { glyph.to_ascii_uppercase() } else { glyph.to_ascii_lowercase() };
@@ -94,21 +142,29 @@ impl Line<'_> {
         }
     }
 
+    fn is_one_piece(&self, cell: &Cell) -> bool {
+        deepest_dip(&self.profile(cell)) < 0.25
+    }
+
+    /// The strongest ink in each row of a cell.
+    fn profile(&self, cell: &Cell) -> Vec<f32> {
+        (cell.top as i32..cell.bottom as i32).map(|y| self.peak_in_row(cell, y)).collect()
+    }
+
+    fn peak_in_row(&self, cell: &Cell, y: i32) -> f32 {
+        self.ink.ink.peak(Bounds::new(cell.columns.start as i32..cell.columns.end as i32, y..y + 1))
+    }
+
     /// Whether the ink above a short letter's height is parted from the rest.
     fn has_accent(&self, cell: &Cell, short: f32) -> bool {
-        let across =
-            |y: i32| self.ink.ink.peak(Bounds::new(cell.columns.start as i32..cell.columns.end as i32, y..y + 1));
         let waist = (self.base(cell) - short) as i32;
-        (waist - 2..=waist + 1).any(|y| across(y) < 0.35)
+        (waist - 2..=waist + 1).any(|y| self.peak_in_row(cell, y) < 0.35)
     }
 
     /// `0` is narrow and `O` is round, unless all glyphs are equally wide.
     pub(super) fn look_alike(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
-        if self.text.len() == 1 && "oO".contains(glyph) && (cell.columns.len() as f32) < 0.76 * cell.height() {
-            return self.object(format!("\"{glyph}\" is as narrow as a zero"), Some((0..1, '0')));
-        }
-        if !"0O".contains(glyph) {
+        if !("0O".contains(glyph) || self.text == ['o']) {
             return None;
         }
         let (digit, usual) = (self.usual_width("235689", index), self.digit_width(index));
@@ -122,6 +178,9 @@ impl Line<'_> {
         let centre = |rise: f32| self.ink.ink.at(cell.middle() as i32, (cell.bottom - rise * cell.height()) as i32);
         let has_dot = centre(0.5) > 0.5 && centre(0.5) > centre(0.27).min(centre(0.73)) + 0.2 && round < 0.8;
         match glyph {
+            'o' | 'O' if self.text.len() == 1 && (round < 0.76 || has_dot) => {
+                self.object(format!("\"{glyph}\" has the shape of a zero"), Some((0..1, '0')))
+            }
             '0' if round > if usual == 0.0 { 0.88 } else { 0.8 } && width > 1.22 * usual && self.stands_free(cell) => {
                 self.object("\"0\" is as round as an \"O\"".into(), None)
             }

@@ -42,8 +42,11 @@ impl Line<'_> {
                 return self
                     .object(format!("there is a dash {side} \"{glyph}\""), clear.then_some((place..place, '-')));
             }
-            let (width, depth) =
-                point.filter(|&(width, depth)| depth >= dip && width >= if depth >= 0.35 { 0.09 } else { 0.15 })?;
+            // A faint full stop may melt into the last letter, and still reach further than any tail of it.
+            let trails = if place == self.text.len() && !knob && !"AKQkx".contains(glyph) { 0.28 } else { f32::MAX };
+            let (width, depth) = point.filter(|&(width, depth)| {
+                width >= trails || depth >= dip && width >= if depth >= 0.35 { 0.09 } else { 0.15 }
+            })?;
             let beside = if place == index { index.checked_sub(1) } else { Some(index + 1) };
             let beside = beside.and_then(|other| self.text.get(other)).filter(|_| depth >= 0.25 && width >= 0.12);
             let in_number = glyph.is_ascii_digit() && beside.is_some_and(char::is_ascii_digit) && self.is_sharp();
@@ -118,6 +121,8 @@ impl Line<'_> {
                     (self.ink.noise < 0.05).then_some((0..1, '-')),
                 );
             }
+            // Magnified to the height of a line, a point or a sign may read as a digit. None is as wide as it is high.
+            Kind::Tall if self.text.len() == 1 && glyph.is_ascii_digit() => flat < 0.97,
             _ if self.baseline.is_none() || centre.columns.is_empty() => true,
             Kind::Point | Kind::Dash if self.is_scrap(index) => false,
             Kind::Dash if index == 0 && self.ink.noise > 0.025 && cell.columns.len() as f32 > 0.2 * self.size => true,

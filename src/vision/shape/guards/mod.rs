@@ -4,6 +4,7 @@ mod letterforms;
 mod marks;
 
 use super::cells::{Cell, Silhouette};
+use super::dashes;
 use super::letters::{Kind, differs_only_in_size, kind_of, plain, sits, width_of};
 use crate::vision::plane::quantile;
 
@@ -22,6 +23,10 @@ pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Obje
     if let Some(index) = cells.iter().position(|cell| cell.columns.is_empty()) {
         return Some(Objection { why: format!("there is no ink for \"{}\"", text[index]), mended: None });
     }
+    if text.len() > 1 && text.contains(&'-') && text.iter().all(|glyph| "-.:".contains(*glyph)) {
+        let agrees = dashes(ink).is_some_and(|marks| marks.iter().map(|mark| &mark.0).eq(text));
+        return (!agrees).then(|| Objection { why: "the marks have other shapes".into(), mended: None });
+    }
     let line = Line::new(ink, text, cells);
     let guards = [
         Line::stray_mark,
@@ -30,7 +35,9 @@ pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Obje
         Line::sliver,
         Line::wide_digit,
         Line::dot,
+        Line::exclamation,
         Line::flag,
+        Line::stroke,
         Line::wrong_height,
         Line::look_alike,
     ];

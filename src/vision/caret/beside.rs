@@ -1,6 +1,6 @@
-//! A caret is a thin upright bar that reaches above and below the text. It is no part of what a field shows.
+//! A caret in a line of ink is a thin upright bar that reaches above and below the text.
 
-use crate::vision::plane::{Bounds, mean, quantile};
+use crate::vision::plane::{Blob, Bounds, Plane, mean, quantile};
 use crate::vision::strip::Strip;
 
 /// The strip without its caret; nothing if the caret was all that it held. The field is this many pixels high.
@@ -15,7 +15,7 @@ pub fn remove_caret(strip: Strip, field_height: i32) -> Option<Strip> {
     };
     // Its foot hangs below the baseline, where it can be measured alone.
     let foot = rows.end - (text.height() / 10).max(1)..rows.end;
-    let across = |x: i32, ink: &crate::vision::plane::Plane| mean(ink.within(Bounds::new(x..x + 1, foot.clone())));
+    let across = |x: i32, ink: &Plane| mean(ink.within(Bounds::new(x..x + 1, foot.clone())));
     let reach = 3.max(text.height() / 8);
     let width = (x - reach..=x + reach).map(|x| across(x, &strip.smooth).max(0.0)).sum::<f32>()
         / across(x, &strip.smooth).max(strength);
@@ -43,11 +43,8 @@ pub fn remove_caret(strip: Strip, field_height: i32) -> Option<Strip> {
         above >= 1 && below >= 0 && thinness >= 5.5 && outgrows >= if at_end && thinness >= 9.0 { 1.12 } else { 1.42 };
     let hangs = below >= 2 || thinness >= 12.0 && strength < 0.8 || outgrows < 1.28 && above >= 2;
     // The stem of a `4` or a `1` also outgrows the rest of its glyph, but is joined to it.
-    let is_joined = strip
-        .smooth
-        .blobs(0.45)
-        .iter()
-        .any(|blob| blob.bounds.columns().contains(&x) && blob.bounds.width() > 2 * reach);
+    let is_wider = |blob: &Blob| blob.bounds.columns().contains(&x) && blob.bounds.width() as f32 > width + 2.5;
+    let is_joined = strip.smooth.blobs(0.3).iter().any(is_wider);
     let far = Bounds::around(text.points().filter(inked).filter(|(at, _)| 5 * (at - x).abs() > 3 * text.height()));
     let is_no_stem = !is_joined || far.is_some_and(|far| 5 * far.height() >= 2 * text.height());
     if !(is_caret && hangs && is_no_stem) || rest.keep_only_text(others.grown(2, 1)).is_none() {
