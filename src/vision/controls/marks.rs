@@ -122,7 +122,14 @@ pub fn knob(picture: &Picture, area: Rect) -> Option<Point> {
         let chromas = || side.iter().flatten().map(|tone| chroma(*tone));
         side.is_empty() || quantile(chromas(), 0.9) - quantile(chromas(), 0.1) < 24.0
     };
-    track.split(Option::is_none).all(is_even).then(|| knob.centre())
+    // The end of the filled part has an outline too, but the track runs into it and is no thicker there.
+    let colour = |along: f32, across: f32| {
+        let at = if level { knob.at(along, across) } else { knob.at(across, along) };
+        chroma(ground(picture, Rect::around(at, 3.0, 3.0)))
+    };
+    let (middle, rim) = (colour(0.5, 0.5), colour(0.0, 0.5).max(colour(1.0, 0.5)));
+    let is_track = middle > 20.0 && rim > 0.7 * middle && colour(0.5, 0.2) + colour(0.5, 0.8) < 1.7 * middle;
+    (!is_track && track.split(Option::is_none).all(is_even)).then(|| knob.centre())
 }
 
 fn thickest(picture: &Picture, area: Rect) -> Option<Rect> {

@@ -17,6 +17,10 @@ pub fn dashes(ink: &Silhouette) -> Option<Vec<(char, f32)>> {
     }
     let line = ink.cell(hyphens[0].clone());
     let (level, stroke) = ((line.top + line.bottom) / 2.0, line.height());
+    // In a poor picture, a short word can melt into one thick stroke.
+    if stroke / ink.scale > 6.5 && ink.noise > 0.02 {
+        return None;
+    }
     let name = |mark: &Range<usize>| {
         let cell = ink.cell(mark.clone());
         let (drop, is_narrow) = ((cell.top + cell.bottom) / 2.0 - level, mark.len() < hyphens[0].len());

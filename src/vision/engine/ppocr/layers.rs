@@ -12,9 +12,9 @@ pub type Multiplier = GemmExecutor<u8, i8, i32>;
 
 /// So many cells go through a layer at a time, to stay in the processor's cache.
 const BATCH: usize = 64;
-/// Processors without VNNI add two products in 16 bits. With weights this small they cannot overflow, so all
-/// processors give the same verdict.
-const LARGEST_WEIGHT: f32 = 63.0;
+/// Of a weight and of a value, as a byte. Processors without VNNI add two products in 16 bits, which so cannot
+/// overflow, and all processors give the same verdict.
+const LARGEST: f32 = 127.0;
 
 /// A grid of cells, row by row.
 pub struct Map {
@@ -142,6 +142,8 @@ fn add_products(sums: &mut [f32], a: &[f32], b: &[f32]) {
 pub struct Dense {
     window: Window,
     weights: PackedBMatrix<i8>,
+    /// What each value under the window is multiplied by, and its weights divided by.
+    gains: Vec<f32>,
     /// For each output: what one step of its weights is worth, their sum, and its bias.
     steps: Vec<f32>,
     totals: Vec<f32>,
@@ -160,8 +162,14 @@ impl Dense {
         let outputs = convolution.biases.len();
         let depth = convolution.weights.len() / outputs;
         let (mut bytes, mut steps, mut totals) = (Vec::new(), Vec::new(), Vec::new());
-        for weights in convolution.weights.data().unwrap_or_default().chunks(depth) {
-            let step = weights.iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs())) / LARGEST_WEIGHT;
+        let rows = convolution.weights.data().unwrap_or_default().chunks(depth);
+        // Some channels have large values and tiny weights, others the reverse. Bytes serve best when all are alike.
+        let mut gains = vec![1e-12; depth];
+        rows.clone().for_each(|weights| add_products(&mut gains, weights, weights));
+        gains.iter_mut().for_each(|gain| *gain = gain.powf(0.2));
+        for weights in rows {
+            let weights: Vec<f32> = weights.iter().zip(&gains).map(|(weight, gain)| weight / gain).collect();
+            let step = weights.iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs())) / LARGEST;
             let start = bytes.len();
             bytes.extend(weights.iter().map(|weight| nearest_byte(weight / step) as i8));
             totals.push(step * bytes[start..].iter().map(|&byte| i32::from(byte)).sum::<i32>() as f32);
@@ -171,7 +179,7 @@ impl Dense {
         bytes.resize(outputs.next_multiple_of(32) * depth, 0);
         let weights = NdTensorView::from_data([bytes.len() / depth, depth], &bytes[..]);
         let weights = multiplier.prepack_b(weights.transposed());
-        Dense { window: Window::of(&convolution), weights, steps, totals, biases: convolution.biases }
+        Dense { window: Window::of(&convolution), weights, gains, steps, totals, biases: convolution.biases }
     }
 
     pub fn apply(&self, input: &Map, multiplier: &Multiplier, activate: fn(&mut [f32])) -> Result<Map, GemmError> {
@@ -195,22 +203,24 @@ impl Dense {
 
     /// Fills a row of bytes for each cell of the output, from the `first` on.
     fn to_bytes(&self, input: &Map, first: usize, width: usize, bytes: &mut [u8]) -> [Scale; BATCH] {
-        let mut gathered = vec![0.0; self.window.side.pow(2) * input.channels];
+        let mut gathered = vec![0.0; self.gains.len()];
         let mut scales = [Scale::default(); BATCH];
         wide(
             #[inline(always)]
             || {
                 for ((index, bytes), scale) in (first..).zip(bytes.chunks_mut(gathered.len())).zip(&mut scales) {
-                    let values = if self.window.side == 1 {
-                        &input.values[index * input.channels..][..input.channels]
-                    } else {
-                        gathered.fill(0.0);
-                        self.window.visit(input, index / width, index % width, |place, cell| {
-                            gathered[place * cell.len()..][..cell.len()].copy_from_slice(cell);
-                        });
-                        &gathered
-                    };
-                    *scale = quantise(values, bytes);
+                    gathered.fill(0.0);
+                    self.window.visit(
+                        input,
+                        index / width,
+                        index % width,
+                        #[inline(always)]
+                        |place, cell| {
+                            let start = place * cell.len();
+                            add_products(&mut gathered[start..], cell, &self.gains[start..]);
+                        },
+                    );
+                    *scale = quantise(&gathered, bytes);
                 }
             },
         );
@@ -237,7 +247,7 @@ fn quantise(values: &[f32], bytes: &mut [u8]) -> Scale {
     let ranks = values.iter().map(|&value| rank(value));
     let ends = ranks.fold((i32::MAX, i32::MIN), |(least, most), rank| (least.min(rank), most.max(rank)));
     let [least, most] = [ranked(ends.0), ranked(ends.1)];
-    let step = (most - least).max(1e-12) / 255.0;
+    let step = (most - least).max(1e-12) / LARGEST;
     let per_step = 1.0 / step;
     bytes.iter_mut().zip(values).for_each(|(byte, value)| *byte = nearest_byte((value - least) * per_step));
     Scale { least, step }

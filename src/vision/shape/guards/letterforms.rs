@@ -62,7 +62,7 @@ impl Line<'_> {
                 let beside = |share: f32| self.stem(cell).unwrap_or(0) as f32 + 0.5 + share * self.size;
                 let foot = [0.2, 0.3, 0.4].iter().all(|&share| ink(beside(share), 0.0, 0.12) > 0.4);
                 let bare = ink(beside(0.36), 0.35, 0.6) < 0.25 && ink(beside(-0.24), 0.85, 1.1) < 0.3;
-                (foot && bare).then_some(("has the foot of an \"L\"", 'L'))?
+                (foot && bare && beside(0.35) <= across(1.0)).then_some(("has the foot of an \"L\"", 'L'))?
             }
             _ => return None,
         };

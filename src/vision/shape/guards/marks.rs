@@ -42,11 +42,8 @@ impl Line<'_> {
                 return self
                     .object(format!("there is a dash {side} \"{glyph}\""), clear.then_some((place..place, '-')));
             }
-            // A faint full stop may melt into the last letter, and still reach further than any tail of it.
-            let trails = if place == self.text.len() && !knob && !"AKQkx".contains(glyph) { 0.28 } else { f32::MAX };
-            let (width, depth) = point.filter(|&(width, depth)| {
-                width >= trails || depth >= dip && width >= if depth >= 0.35 { 0.09 } else { 0.15 }
-            })?;
+            let (width, depth) =
+                point.filter(|&(width, depth)| depth >= dip && width >= if depth >= 0.35 { 0.09 } else { 0.15 })?;
             let beside = if place == index { index.checked_sub(1) } else { Some(index + 1) };
             let beside = beside.and_then(|other| self.text.get(other)).filter(|_| depth >= 0.25 && width >= 0.12);
             let in_number = glyph.is_ascii_digit() && beside.is_some_and(char::is_ascii_digit) && self.is_sharp();
@@ -57,6 +54,18 @@ impl Line<'_> {
             let mark = if beside == Some(&'.') { Some('.') } else { (in_number && foot < -0.15).then_some(',') };
             self.object(format!("there is a point or comma {side} \"{glyph}\""), mark.map(|mark| (place..place, mark)))
         })
+    }
+
+    /// A small full stop is so faint that only its middle counts as ink, a little apart from the last letter.
+    pub(super) fn faint_stop(&self, index: usize) -> Option<Objection> {
+        let (glyph, cell) = (self.text[index], &self.cells[index]);
+        let gap = cell.columns.clone().rfind(|&x| self.ink.columns[x].reach.is_none())?;
+        let stop = self.ink.cell(gap..cell.columns.end);
+        let is_clear =
+            self.ink.columns[stop.columns.clone()].iter().any(|it| it.peak > (8.0 * self.ink.noise).max(0.25));
+        let (bottom, top) = self.reach(&stop);
+        let is_stop = index + 1 == self.text.len() && glyph.is_alphanumeric() && is_clear && bottom > -0.1 && top < 0.3;
+        self.object(format!("there is a point after \"{glyph}\""), None).filter(|_| is_stop && self.baseline.is_some())
     }
 
     /// Marks in a row, as in `...`, are easily miscounted.

@@ -23,13 +23,15 @@ pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Obje
     if let Some(index) = cells.iter().position(|cell| cell.columns.is_empty()) {
         return Some(Objection { why: format!("there is no ink for \"{}\"", text[index]), mended: None });
     }
-    if text.len() > 1 && text.contains(&'-') && text.iter().all(|glyph| "-.:".contains(*glyph)) {
+    let is_slight = text.len() > 1 || ink.noise > 0.04;
+    if is_slight && text.contains(&'-') && text.iter().all(|glyph| "-.:".contains(*glyph)) {
         let agrees = dashes(ink).is_some_and(|marks| marks.iter().map(|mark| &mark.0).eq(text));
         return (!agrees).then(|| Objection { why: "the marks have other shapes".into(), mended: None });
     }
     let line = Line::new(ink, text, cells);
     let guards = [
         Line::stray_mark,
+        Line::faint_stop,
         Line::misplaced_mark,
         Line::two_in_one,
         Line::sliver,
