@@ -23,8 +23,8 @@ pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Obje
     if let Some(index) = cells.iter().position(|cell| cell.columns.is_empty()) {
         return Some(Objection { why: format!("there is no ink for \"{}\"", text[index]), mended: None });
     }
-    let is_slight = text.len() > 1 || ink.noise > 0.04;
-    if is_slight && text.contains(&'-') && text.iter().all(|glyph| "-.:".contains(*glyph)) {
+    let is_long_dash = matches!(cells, [cell] if cell.columns.len() as f32 > 4.0 * cell.height() && ink.noise < 0.04);
+    if !is_long_dash && text.contains(&'-') && text.iter().all(|glyph| "-.:".contains(*glyph)) {
         let agrees = dashes(ink).is_some_and(|marks| marks.iter().map(|mark| &mark.0).eq(text));
         return (!agrees).then(|| Objection { why: "the marks have other shapes".into(), mended: None });
     }
@@ -147,6 +147,12 @@ impl<'a> Line<'a> {
         let gap = cell.columns.clone().find(|&x| self.ink.columns[x].peak < 0.12)?;
         let parts = [cell.columns.start..gap, gap..cell.columns.end].map(|columns| self.ink.cell(columns));
         let whole_glyphs = parts.iter().all(|part| part.height() > 0.6 * self.size);
+        // Where an `i` has wide serifs, the division may leave it only those, and its stem to the glyph beside it.
+        let is_robbed =
+            |other: usize| self.text.get(other) == Some(&'i') && self.cells[other].height() < 0.6 * self.size;
+        if is_robbed(index + 1) || is_robbed(index.wrapping_sub(1)) {
+            return None;
+        }
         if !(whole_glyphs && plain(glyph).is_ascii_graphic() && !"\"%".contains(glyph)) {
             return None;
         }
