@@ -66,6 +66,8 @@ fn encode(path: PathBuf, size: Size, start: Time, cues: Receiver<Cue>) -> io::Re
     ]);
     command.args(["-framerate", &format!("1000/{}", PERIOD.as_millis()), "-i", "pipe:0"]);
     command.args(["-vf", &format!("mpdecimate=max={MOST_SKIPPED}"), "-fps_mode", "vfr", "-sws_flags", "neighbor"]);
+    // Left alone, x264 spends more bytes on a frame the longer it stands, and so keeps its noise.
+    command.args(["-x264-params", "force-cfr=1"]);
     // One thread, since the checks need the others.
     command.args(
         "-c:v libx264 -preset superfast -crf 28 -g 50 -threads 1 -pix_fmt yuv420p -movflags +faststart".split(' '),
