@@ -12,7 +12,7 @@ const TO_PASS: f32 = 1.1;
 const TO_MATCH: f32 = 1.4;
 const TO_FAIL: f32 = 3.0;
 const TO_SKIP_VIEWS: f32 = 3.0;
-/// The same, to pass over a reading with a minus, a decimal point or an accent more. Blur takes those from a picture first.
+/// The same, to pass over a reading with a minus, a separator or an accent more. Blur takes those from a picture first.
 const TO_RULE_OUT_MARK: f32 = 3.5;
 /// The same, to be captured from a good picture and from a poor one. Any misreading spoils a capture, while a check
 /// passes wrongly only by the one misreading that gives its text.
@@ -162,14 +162,14 @@ impl Case<'_> {
 /// do not count against them, since it is the ink that would be lacking.
 fn with_lost_mark(lines: &[Reading], rivals: &[Rival]) -> Vec<Rival> {
     let leader = &rivals[0];
-    let is_point = |glyph: &char| ".,".contains(*glyph);
+    let is_point = |glyph: &char| ".,:-".contains(*glyph);
     let bare = |rival: &Rival| {
         spelling(&rival.text).into_iter().filter(|glyph| !is_point(glyph)).map(plain).collect::<Vec<_>>()
     };
     let marks = |rival: &Rival| {
         let glyphs = spelling(&rival.text);
-        let decimal = |three: &&[char]| three[0].is_ascii_digit() && is_point(&three[1]) && three[2].is_ascii_digit();
-        glyphs.windows(3).filter(decimal).count() + glyphs.iter().filter(|glyph| plain(**glyph) != **glyph).count()
+        let in_word = |three: &&[char]| three[0].is_alphanumeric() && is_point(&three[1]) && three[2].is_alphanumeric();
+        glyphs.windows(3).filter(in_word).count() + glyphs.iter().filter(|glyph| plain(**glyph) != **glyph).count()
     };
     let has_more = |rival: &&Rival| is_grainy(lines) && marks(rival) > marks(leader) && bare(rival) == bare(leader);
     let mut marked: Vec<Rival> = rivals.iter().filter(has_more).cloned().collect();

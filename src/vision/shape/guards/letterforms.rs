@@ -47,11 +47,7 @@ impl Line<'_> {
     /// Engines confuse some glyphs that differ by one stroke: `4` and `1`, `K` and `k`, `L` and `l`.
     pub(super) fn stroke(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
-        // The strongest ink in a column, between two heights above the baseline.
-        let ink = |x: f32, low: f32, high: f32| {
-            let row = |rise: f32| (self.base(cell) - rise * self.size).round() as i32;
-            self.ink.ink.peak(Bounds::new(x as i32..x as i32 + 1, row(high)..row(low)))
-        };
+        let ink = |x: f32, low: f32, high: f32| self.peak_between(x, cell, low, high);
         let across = |share: f32| cell.columns.start as f32 + share * cell.columns.len() as f32;
         let arm_sinks = || (self.ink.cell(across(0.55) as usize..across(0.9) as usize).top - cell.top) / self.size;
         let (why, other) = match glyph {

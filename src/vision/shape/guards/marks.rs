@@ -68,6 +68,32 @@ impl Line<'_> {
         self.object(format!("there is a point after \"{glyph}\""), None).filter(|_| is_stop && self.baseline.is_some())
     }
 
+    /// Glare can leave a smear about a number, in which the outline of its minus is lost. Its strong ink is not.
+    pub(super) fn smeared_minus(&self, index: usize) -> Option<Objection> {
+        let (glyph, cell) = (self.text[index], &self.cells[index]);
+        if index > 0 || !glyph.is_ascii_digit() || "14".contains(glyph) {
+            return None;
+        }
+        let strong = |x: usize, low: f32, high: f32| self.peak_between(x as f32, cell, low, high) >= 0.55;
+        let start = cell.columns.clone().find(|&x| strong(x, 0.0, 1.0))?;
+        let is_dash = |x: &usize| strong(*x, 0.2, 0.65) && !strong(*x, -0.1, 0.15) && !strong(*x, 0.7, 1.1);
+        let length = (start..cell.columns.end).take_while(is_dash).count() as f32;
+        self.object(format!("there is a dash before \"{glyph}\""), None).filter(|_| length >= 0.23 * self.size)
+    }
+
+    /// Heavy blur leaves no more of a decimal point than a gap between two digits, and a shade at the foot of it.
+    pub(super) fn faded_point(&self, index: usize) -> Option<Objection> {
+        let pair =
+            self.text.get(index..index + 2).filter(|pair| pair.iter().all(|glyph| "0235689".contains(*glyph)))?;
+        let (cell, next) = (&self.cells[index], &self.cells[index + 1]);
+        let is_gap = |x: &usize| self.peak_between(*x as f32, cell, 0.3, 1.0) < 0.45;
+        let gap: Vec<usize> = (cell.middle() as usize..next.middle() as usize).filter(is_gap).collect();
+        let middle = *gap.get(gap.len() / 2).filter(|_| gap.len() as f32 >= 0.25 * self.size)? as f32;
+        let shade = self.peak_between(middle, cell, 0.0, 0.2) - self.peak_between(middle, cell, 0.3, 0.8).max(0.0);
+        self.object(format!("there may be a point after \"{}\"", pair[0]), None)
+            .filter(|_| shade > 0.14 && self.ink.noise > 0.03)
+    }
+
     /// Marks in a row, as in `...`, are easily miscounted.
     fn second_mark(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);

@@ -6,7 +6,7 @@ mod marks;
 use super::cells::{Cell, Silhouette};
 use super::dashes;
 use super::letters::{Kind, differs_only_in_size, kind_of, plain, sits, width_of};
-use crate::vision::plane::quantile;
+use crate::vision::plane::{Bounds, quantile};
 
 #[derive(Clone, Debug)]
 pub struct Objection {
@@ -32,6 +32,8 @@ pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Obje
     let guards = [
         Line::stray_mark,
         Line::faint_stop,
+        Line::smeared_minus,
+        Line::faded_point,
         Line::misplaced_mark,
         Line::two_in_one,
         Line::sliver,
@@ -80,6 +82,12 @@ impl<'a> Line<'a> {
     /// How far the lower and upper end of a cell stand above the baseline, in capitals.
     fn reach(&self, cell: &Cell) -> (f32, f32) {
         ((self.base(cell) - cell.bottom) / self.size, (self.base(cell) - cell.top) / self.size)
+    }
+
+    /// The strongest ink in a column of a cell, between two heights above the baseline, in capitals.
+    fn peak_between(&self, x: f32, cell: &Cell, low: f32, high: f32) -> f32 {
+        let row = |rise: f32| (self.base(cell) - rise * self.size).round() as i32;
+        self.ink.ink.peak(Bounds::new(x as i32..x as i32 + 1, row(high)..row(low)))
     }
 
     /// Without the edge of a taller neighbour, which the outer columns may hold: the bar of a `T` covers a third of
