@@ -183,7 +183,8 @@ impl Line<'_> {
             'O' if self.is_sharp()
                 && (has_dot
                     || proportional && width < 1.08 * digit
-                    || digit > 0.0 && width < 0.9 * self.usual_width("CDGHNQU", index)) =>
+                    || self.text.iter().any(char::is_ascii_digit)
+                        && width < 0.9 * self.usual_width("CDGHNQU", index)) =>
             {
                 self.object("\"O\" has the shape of a zero".into(), Some((index..index + 1, '0')))
             }

@@ -24,9 +24,9 @@ impl Line<'_> {
                 .flat_end(&inward, (0.12, if self.kinds[index] == Kind::Short { 0.6 } else { 0.72 }))
                 .filter(|_| !"+=<>~*({})[]#÷$".contains(glyph));
             let point = self.flat_end(&inward, (-0.4, 0.36));
-            let ring = self
-                .flat_end(&inward, (0.4, 1.4))
-                .filter(|_| !"°%\"'*^?ijfrPTFYVW7".contains(glyph) && plain(glyph) == glyph);
+            let ring = self.flat_end(&inward, (0.4, 1.4)).filter(|_| {
+                !"°%\"'*^?ijfrvwyPTFYVW7".contains(glyph) && plain(glyph) == glyph && (glyph, place) != ('9', index)
+            });
             if ring.is_some_and(|(width, depth)| width >= 0.2 && depth >= 0.35) {
                 return self.object(format!("there is a raised mark {side} \"{glyph}\""), None);
             }
@@ -101,6 +101,8 @@ impl Line<'_> {
         if deepest_dip(&peaks) < (2.5 * self.ink.noise).max(0.12)
             || cell.columns.len() as f32 <= 0.4 * self.size
             || glyph == '_'
+            // The bar of a `4` begins at the height of a minus.
+            || glyph == '-' && self.text.get(index + 1) == Some(&'4') && cell.columns.len() as f32 <= 0.7 * self.size
         {
             return None;
         }
