@@ -21,6 +21,11 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// One whose condition is not worked out.
+    pub fn may_give(format: Format) -> Rule {
+        Rule { test: None, format: Some(Arc::new(format)) }
+    }
+
     fn holds(&self, content: Content) -> Option<bool> {
         let (Some((range, within)), Content::Number(number)) = (self.test, content) else { return None };
         Some(range.contains(&number) == within)
@@ -30,7 +35,11 @@ impl Rule {
 impl Format {
     /// The first rule that holds decides.
     pub fn under(&self, rules: Vec<Rule>) -> Format {
-        Format { rules, ..self.clone() }
+        Format { rules: [self.rules.clone(), rules].concat(), ..self.clone() }
+    }
+
+    pub fn has_rules(&self) -> bool {
+        !self.rules.is_empty()
     }
 
     pub fn show<'a>(&self, content: Content<'a>, viewer: Viewer) -> Shown<'a> {

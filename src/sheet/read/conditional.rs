@@ -1,4 +1,4 @@
-//! The conditional formatting of an `.xlsx` sheet in, the number format of each cell under it out.
+//! The conditional formatting of a sheet in, the number format of each cell under it out.
 
 use std::collections::HashMap;
 use std::ops::Bound::{Excluded, Included, Unbounded};
@@ -30,7 +30,11 @@ pub fn format_in(changes: &Element, locale: Locale) -> Option<Arc<Format>> {
 }
 
 impl Conditions {
-    /// `listed` are the formats that rules name by number.
+    pub fn new(rules: Vec<(Vec<Area>, Rule)>) -> Conditions {
+        Conditions { rules, ..Conditions::default() }
+    }
+
+    /// Of an `.xlsx` sheet. `listed` are the formats that rules name by number.
     pub fn read(sheet: &str, listed: &[Option<Arc<Format>>], locale: Locale) -> Result<Conditions, Damage> {
         let (mut groups, mut rules) = (Element::root(sheet)?.children()?, Vec::new());
         // Rules that Excel 2007 could not hold stand apart, with their formats and areas inside them.
@@ -51,8 +55,7 @@ impl Conditions {
         }
         rules.sort_by_key(|(priority, ..)| *priority);
         rules.truncate(rules.iter().rposition(|(.., rule)| rule.format.is_some()).map_or(0, |last| last + 1));
-        let rules = rules.into_iter().map(|(_, areas, rule)| (areas, rule)).collect();
-        Ok(Conditions { rules, ..Conditions::default() })
+        Ok(Conditions::new(rules.into_iter().map(|(_, areas, rule)| (areas, rule)).collect()))
     }
 
     /// `own` is the format of the cell's style.

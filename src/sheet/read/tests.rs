@@ -48,6 +48,49 @@ fn an_xls_file_has_its_number_formats() {
 }
 
 #[test]
+fn a_cell_of_an_ods_file_is_refused_if_a_rule_could_change_its_text() {
+    let seven = r#"o:value-type="float" o:value="7"><x:p>7</x:p></t:table-cell>"#;
+    let book = open(ods(&format!(
+        r#"<t:table-row><t:table-cell t:number-columns-repeated="3" {seven}<t:table-cell t:style-name="ruled" {seven}
+        <t:table-cell><x:p>word</x:p></t:table-cell></t:table-row><c:conditional-formats>
+        <c:conditional-format c:target-range-address="'O. ne'.B1:'O. ne'.B9 One.E1"><c:condition c:apply-style-name="kg"/>
+        </c:conditional-format><c:conditional-format c:target-range-address="One.A1:One.C1">
+        <c:condition c:apply-style-name="bold"/></c:conditional-format></c:conditional-formats>"#
+    )));
+    assert_eq!(["One!A1", "One!C1", "One!E1"].map(|cell| shown(&book, cell)), ["7", "7", "word"]);
+    for message in ["One!B1", "One!D1"].map(|cell| shown(&book, cell)) {
+        assert!(message.starts_with("the cell shows \"7\" or \"7.00 kg\", by a rule"), "{message}");
+    }
+}
+
+#[test]
+fn a_cell_of_an_xls_file_is_refused_if_a_rule_could_change_its_text() {
+    let record = |kind: u16, parts: &[&[u8]]| {
+        [&kind.to_le_bytes()[..], &(parts.concat().len() as u16).to_le_bytes(), &parts.concat()].concat()
+    };
+    // The areas numbered `group`: one cell of row 2.
+    let areas =
+        |group: u8, column: u8| [&[1, 0, 2 * group][..], &[0; 9], &[1, 0, 1, 0, 1, 0, column, 0, column, 0]].concat();
+    let (over, beside) = (record(0x1b0, &[&areas(1, 1)]), record(0x1b0, &[&areas(2, 2)]));
+    let (colour, percent, coded) =
+        (b"\0\0\0\x20\0\0\0\x09", b"\0\0\0\x02\0\0\0\x09", b"\0\0\0\x02\x01\0\x08\0\x03\0\x000.0");
+    let rule = |changes: &[u8]| record(0x1b1, &[&[0; 6], changes]);
+    let addition = record(0x87b, &[&[0; 16], &[1, 0], &[0; 8], &[14, 0, 0, 0], coded]);
+    let new = [record(0x879, &[&[0; 12], &areas(1, 1)]), record(0x87a, &[&[0; 18], &[8, 0, 0, 0], percent])];
+    for (rules, expected) in [
+        ([&over[..], &rule(colour), &beside, &rule(percent)].concat(), "007"),
+        ([&over[..], &rule(percent)].concat(), "the cell shows \"007\" or \"700%\", by a rule"),
+        ([&over[..], &rule(colour), &beside, &addition].concat(), "the cell shows \"007\" or \"7.0\", by a rule"),
+        (new.concat(), "the cell shows \"007\" or \"700%\", by a rule"),
+    ] {
+        let records = xls_records();
+        let (cells, end) = records.split_at(records.len() - 4);
+        let text = shown(&open(xls(&[cells, &rules, end].concat())), "One!B2");
+        assert!(text.starts_with(expected), "{text}");
+    }
+}
+
+#[test]
 fn a_file_that_is_no_readable_workbook_is_refused_with_its_cause() {
     let flood = r#"<t:table-row t:number-rows-repeated="1000000"><t:table-cell t:number-columns-repeated="16000">
         <x:p>a</x:p></t:table-cell></t:table-row>"#;

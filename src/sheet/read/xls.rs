@@ -8,11 +8,14 @@ use std::sync::Once;
 
 use calamine::{Data, DataRef, Reader, SheetType, Xls, XlsOptions};
 
+use super::conditional::Conditions;
 use super::xlsx::by_style;
 use super::{Draft, SAVE_AS_XLSX, encrypted, place};
 use crate::base::Problem;
 use crate::sheet::Damage;
+use crate::sheet::format::{Format, Locale, Rule};
 use crate::sheet::formula::Name;
+use crate::sheet::grid::Area;
 
 // The kinds of record, as [MS-XLS] 2.3 numbers them.
 const BEGIN: u16 = 0x809;
@@ -22,6 +25,13 @@ const SHEET: u16 = 0x85;
 const FORMAT: u16 = 0x41e;
 const STYLE: u16 = 0xe0;
 const NUMBERS: u16 = 0xbd;
+/// Conditional formatting: areas, followed by their rules. Each has a second form, for what came with Excel 2007.
+const AREAS: u16 = 0x1b0;
+const RULE: u16 = 0x1b1;
+const NEW_AREAS: u16 = 0x879;
+const NEW_RULE: u16 = 0x87a;
+/// Adds to a rule of earlier areas, or says that the next rule is theirs.
+const ADDITION: u16 = 0x87b;
 /// A formula, a shared text, a number, a text and a short number: each begins with its row, column and style.
 const CELLS: [u16; 5] = [0x06, 0xfd, 0x203, 0x204, 0x27e];
 
@@ -56,15 +66,19 @@ pub fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), Damage> {
         if sheet.typ != SheetType::WorkSheet {
             continue;
         }
-        let styles = styles(stream.get(start..).unwrap_or_default());
-        let format = |at| styles.get(&at).and_then(|&style| formats.get(usize::from(style))).unwrap_or(&formats[0]);
+        let section = stream.get(start..).unwrap_or_default();
+        let (styles, mut conditions) = (styles(section), conditions(section, &codes, draft.viewer.locale));
+        let mut format = |at| {
+            let style = styles.get(&at).copied().map_or(0, usize::from);
+            conditions.format(at, style, formats.get(style).unwrap_or(&formats[0])).clone()
+        };
         let values = book.worksheet_range(&sheet.name)?;
         for (at, value) in positioned(&values) {
-            draft.put_data(at, &borrowed(value), format(at))?;
+            draft.put_data(at, &borrowed(value), &format(at))?;
         }
         for (at, formula) in positioned(&book.worksheet_formula(&sheet.name)?) {
             let stale = values.get_value(at).is_none_or(|value| *value == Data::Empty);
-            draft.put_formula(place(at)?, formula.clone(), format(at), stale);
+            draft.put_formula(place(at)?, formula.clone(), &format(at), stale);
         }
         draft.put_merges(&book.merge_cells_by_sheet_name(&sheet.name)?)?;
         draft.end_sheet(sheet.name);
@@ -135,6 +149,46 @@ fn format_code(data: &[u8]) -> String {
         _ => letters.chunks(2).take(length).map(|pair| word(pair, 0)).collect(),
     };
     String::from_utf16_lossy(&units)
+}
+
+/// The rules that set a number format. Their conditions are compiled formulas, and are not worked out.
+fn conditions(sheet: &[u8], codes: &HashMap<u32, String>, locale: Locale) -> Conditions {
+    let (mut groups, mut group, mut rules) = (HashMap::<u16, Vec<Area>>::new(), 0, Vec::new());
+    for (kind, data) in records(sheet) {
+        let from = |at: usize| data.get(at..).unwrap_or_default();
+        // In the newer records, changes follow their length.
+        let sized = |at: usize| if word(data, at) == 0 { &[] } else { from(at + 4) };
+        let changes = match kind {
+            AREAS | NEW_AREAS => {
+                let data = from(if kind == AREAS { 0 } else { 12 });
+                let area = |corners: &[u8]| {
+                    let [top, bottom, left, right] = [0, 2, 4, 6].map(|at| word(corners, at));
+                    Area { top: top.into(), left, bottom: bottom.into(), right }
+                };
+                group = word(data, 2) >> 1;
+                groups.insert(group, data.get(14..).unwrap_or_default().chunks(8).map(area).collect());
+                continue;
+            }
+            RULE => from(6),
+            NEW_RULE => sized(18),
+            ADDITION => {
+                group = word(data, 16);
+                sized(26)
+            }
+            _ => continue,
+        };
+        // [MS-XLS] DXFN: flags tell whether a number format follows, and whether as a code or a number.
+        let format = match (word(changes, 2) & 0x200 != 0, word(changes, 4) & 1 != 0) {
+            (false, _) => continue,
+            (true, true) => Format::new(&format_code(changes.get(6..).unwrap_or_default()), locale),
+            (true, false) => {
+                let number = u32::from(word(changes, 6) >> 8);
+                Format::numbered(number, codes.get(&number).map(String::as_str), locale)
+            }
+        };
+        rules.push((groups.get(&group).cloned().unwrap_or_default(), Rule::may_give(format)));
+    }
+    Conditions::new(rules)
 }
 
 fn styles(sheet: &[u8]) -> HashMap<(u32, u32), u16> {

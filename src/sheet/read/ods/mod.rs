@@ -1,18 +1,21 @@
 //! `.ods`. The file holds each cell's text as it was shown, which calamine does not give.
 
-use std::collections::HashMap;
+mod styles;
+
 use std::sync::{Arc, LazyLock};
 
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use regex::{Captures, Regex};
+use styles::Styles;
 
+use super::conditional::Conditions;
 use super::{Draft, encrypted, place};
 use crate::sheet::format::{Content, Format, Shown, is_mangled};
 use crate::sheet::formula::Name;
 use crate::sheet::grid::{Area, Flaw};
 use crate::sheet::package::Package;
-use crate::sheet::xml::{Element, attribute};
+use crate::sheet::xml::attribute;
 use crate::sheet::{Damage, Stored};
 
 type Xml<'a> = Reader<&'a [u8]>;
@@ -23,18 +26,29 @@ pub fn read(package: &mut Package, draft: &mut Draft) -> Result<(), Damage> {
     }
     let content = package.text("content.xml")?;
     let mut styles = Styles::default();
-    if content.contains(":formula=") {
+    let has_rules = content.contains(":conditional-formats");
+    if has_rules || content.contains(":formula=") || content.contains(":apply-style-name=") {
         if package.has("styles.xml") {
             styles.read(&package.text("styles.xml")?)?;
         }
         styles.read(&content)?;
     }
-    let mut xml = Reader::from_str(&content);
+    // The reader would skip a byte order mark without counting it.
+    let content = content.trim_start_matches('\u{feff}');
+    let mut xml = Reader::from_str(content);
     xml.config_mut().expand_empty_elements = true;
     loop {
+        let start = xml.buffer_position() as usize;
         match xml.read_event()? {
             Event::Start(tag) if tag.local_name().as_ref() == "table" => {
-                read_sheet(&mut xml, &styles, draft)?;
+                let mut conditions = Conditions::default();
+                if has_rules {
+                    let mut ahead = xml.clone();
+                    ahead.read_to_end(tag.name())?;
+                    conditions =
+                        styles.conditions(&content[start..ahead.buffer_position() as usize], draft.viewer.locale)?;
+                }
+                read_sheet(&mut xml, &mut styles, conditions, draft)?;
                 draft.end_sheet(attribute(&tag, "name").unwrap_or_default());
             }
             Event::Start(tag) if tag.local_name().as_ref() == "named-range" => {
@@ -52,7 +66,7 @@ fn count(tag: &BytesStart, name: &str) -> u32 {
     attribute(tag, name).and_then(|count| count.parse().ok()).unwrap_or(1).max(1)
 }
 
-fn read_sheet(xml: &mut Xml, styles: &Styles, draft: &mut Draft) -> Result<(), Damage> {
+fn read_sheet(xml: &mut Xml, styles: &mut Styles, mut conditions: Conditions, draft: &mut Draft) -> Result<(), Damage> {
     let (mut row, mut rows, mut column) = (0u32, 0, 0u32);
     // For each run of columns: where it ends, and the style of its cells.
     let mut columns: Vec<(u32, Option<String>)> = Vec::new();
@@ -72,11 +86,7 @@ fn read_sheet(xml: &mut Xml, styles: &Styles, draft: &mut Draft) -> Result<(), D
             "table-row" => (row, rows, column) = (row.saturating_add(rows), count(&tag, "number-rows-repeated"), 0),
             "table-cell" => {
                 let text = cell_text(xml)?;
-                let formula = attribute(&tag, "formula").map(|formula| {
-                    let of_column = || columns.get(columns.partition_point(|(end, _)| *end <= column))?.1.clone();
-                    let style = attribute(&tag, "style-name").or_else(of_column);
-                    (excel_formula(&formula), Arc::new(styles.format(style, draft)))
-                });
+                let formula = attribute(&tag, "formula").map(|formula| excel_formula(&formula));
                 let area = |rows: u32, columns: u32| -> Result<Area, Damage> {
                     let (top, left) = place((row, column))?;
                     let (bottom, right) =
@@ -88,7 +98,16 @@ fn read_sheet(xml: &mut Xml, styles: &Styles, draft: &mut Draft) -> Result<(), D
                     draft.grid.merges.push(area(spans.0, spans.1)?);
                 }
                 if !text.is_empty() || formula.is_some() || attribute(&tag, "value-type").is_some() {
-                    put_cells(&tag, &text, formula, area(rows, repeats)?, draft)?;
+                    let (named, locale) =
+                        ((!styles.is_empty()).then(|| attribute(&tag, "style-name")), draft.viewer.locale);
+                    let format = |(row, column): (u32, u16)| {
+                        let of_column =
+                            || columns.get(columns.partition_point(|(end, _)| *end <= column.into()))?.1.clone();
+                        let (style, own) =
+                            styles.format(named.clone().and_then(|named| named.or_else(of_column)), locale);
+                        conditions.format((row, column.into()), style, &own).clone()
+                    };
+                    put_cells(&tag, &text, formula, format, area(rows, repeats)?, draft)?;
                 }
                 column = column.saturating_add(repeats);
             }
@@ -105,7 +124,8 @@ fn read_sheet(xml: &mut Xml, styles: &Styles, draft: &mut Draft) -> Result<(), D
 fn put_cells(
     tag: &BytesStart,
     text: &str,
-    formula: Option<(String, Arc<Format>)>,
+    formula: Option<String>,
+    mut format: impl FnMut((u32, u16)) -> Arc<Format>,
     area: Area,
     draft: &mut Draft,
 ) -> Result<(), Damage> {
@@ -134,13 +154,19 @@ fn put_cells(
         None => Format::unknown("").show(content, draft.viewer),
     };
     draft.reserve(area.size())?;
-    formula.iter().try_for_each(|(formula, _)| draft.reserve_formulas(formula, area.size()))?;
+    formula.iter().try_for_each(|formula| draft.reserve_formulas(formula, area.size()))?;
     for at in (area.top..=area.bottom).flat_map(|row| (area.left..=area.right).map(move |column| (row, column))) {
+        let format = format(at);
         if content != Content::Text("") {
-            draft.put(at, content, &shown);
+            let ruled = format.has_rules().then(|| format.show(content, draft.viewer));
+            draft.put(
+                at,
+                content,
+                ruled.as_ref().filter(|ruled| ruled.flaw == Some(Flaw::Conditional)).unwrap_or(&shown),
+            );
         }
-        if let Some((formula, format)) = &formula {
-            draft.put_formula(at, formula.clone(), format, kind.is_none() && text.is_empty());
+        if let Some(formula) = &formula {
+            draft.put_formula(at, formula.clone(), &format, kind.is_none() && text.is_empty());
         }
     }
     Ok(())
@@ -213,72 +239,4 @@ fn excel_formula(formula: &str) -> String {
         }
     };
     PIECE.replace_all(formula, piece).into_owned()
-}
-
-/// Number formats, which only a formula that must be computed anew has need of.
-#[derive(Default)]
-struct Styles {
-    /// For each style of cell: its number style, and its parent.
-    cells: HashMap<String, (Option<String>, Option<String>)>,
-    /// For each number style that can be spelt in Excel's way, its code.
-    codes: HashMap<String, String>,
-}
-
-impl Styles {
-    fn read(&mut self, text: &str) -> Result<(), Damage> {
-        let lists = Element::root(text)?.children()?;
-        for list in lists.iter().filter(|list| list.is("styles") || list.is("automatic-styles")) {
-            for style in list.children()? {
-                let name = style.get("name").unwrap_or_default();
-                if style.is("style") {
-                    self.cells.insert(name, (style.get("data-style-name"), style.get("parent-style-name")));
-                } else if let Some(code) = style.children()?.iter().map(|part| code(part, &style)).collect() {
-                    self.codes.insert(name, code);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn format(&self, style: Option<String>, draft: &Draft) -> Format {
-        let line = std::iter::successors(style.and_then(|name| self.cells.get(&name)), |(_, parent)| {
-            self.cells.get(parent.as_ref()?)
-        });
-        match line.take(16).find_map(|(number_style, _)| number_style.as_ref()) {
-            None => Format::new("General", draft.viewer.locale),
-            Some(name) => {
-                self.codes.get(name).map_or(Format::unknown(name), |code| Format::new(code, draft.viewer.locale))
-            }
-        }
-    }
-}
-
-fn code(part: &Element, style: &Element) -> Option<String> {
-    const FIELDS: [(&str, &str, &str); 7] = [
-        ("year", "yy", "yyyy"),
-        ("month", "m", "mm"),
-        ("day", "d", "dd"),
-        ("day-of-week", "ddd", "dddd"),
-        ("hours", "h", "hh"),
-        ("minutes", "m", "mm"),
-        ("seconds", "s", "ss"),
-    ];
-    let decimals = part.number("decimal-places").map(|count| "0".repeat(count.min(30) as usize));
-    let point = decimals.as_ref().filter(|zeros| !zeros.is_empty()).map_or(String::new(), |zeros| format!(".{zeros}"));
-    if let Some((_, short, long)) = FIELDS.iter().find(|(name, ..)| part.is(name)) {
-        let field = if part.get("style").as_deref() == Some("long") { long } else { short };
-        let is_duration = style.get("truncate-on-overflow").as_deref() == Some("false");
-        return (!is_duration).then(|| format!("{}{field}{point}", if part.flag("textual") { "mm" } else { "" }));
-    }
-    if part.is("text") || part.is("currency-symbol") {
-        let text = quick_xml::escape::unescape(part.inner_source()).ok()?;
-        let is_percent = |c| c == '%' && style.is("percentage-style");
-        return Some(text.chars().map(|c| if is_percent(c) { c.into() } else { format!("\\{c}") }).collect());
-    }
-    if part.is("number") && decimals.is_some() {
-        let whole = "0".repeat(part.number("min-integer-digits").unwrap_or(1).min(30) as usize);
-        return Some(format!("{}{whole}{point}", if part.flag("grouping") { "#,##" } else { "#" }));
-    }
-    let plain = [("number", "General"), ("am-pm", "AM/PM"), ("text-content", "@"), ("text-properties", "")];
-    plain.iter().find(|(name, _)| part.is(name)).map(|(_, code)| code.to_string())
 }
