@@ -9,7 +9,7 @@ use super::library::{Book, Content, split_target};
 use super::planner::{Choice, Context, DEEPEST, MOST_TESTS, Planner, Source};
 use super::scope::Scope;
 use super::suite::{Set, Suite};
-use super::table::Table;
+use super::table::{Table, is_blank};
 use super::test_list;
 use crate::base::{Place, Problem, Problems, SheetRef, did_you_mean, name_key, shown_path};
 
@@ -52,11 +52,15 @@ impl Planner<'_> {
             let help = format!("to run it, add #{} to the workbook's name", suite.sheet.name());
             self.warnings.push(warning.at(Place::Sheet(suite.sheet.reference().clone())).help(help));
         }
-        self.vet_tags(&choices);
+        let unknown = Self::unknown_tags(&choices, request.tags);
+        // A standing `--skip-tag flaky` is right even while no test is flaky.
+        self.warnings.extend(Self::unknown_tags(&choices, request.skip_tags));
         choices.retain(|choice| {
             (request.tags.is_empty() || self.has_tag(&choice.source, request.tags))
                 && !self.has_tag(&choice.source, request.skip_tags)
         });
+        // A run of no tests has an exit code of its own; one of the other tags' tests could be green.
+        if choices.is_empty() { &mut self.warnings } else { &mut self.problems.0 }.extend(unknown);
         choices
     }
 
@@ -66,15 +70,21 @@ impl Planner<'_> {
             && self.problems.note(source.table.tags_of(source.column)).into_iter().flatten().any(is_wanted)
     }
 
-    fn vet_tags(&mut self, choices: &[Choice]) {
-        for wanted in self.request.tags.iter().chain(self.request.skip_tags) {
-            let tags = choices.iter().filter_map(|Choice { source, .. }| source.table.tags_of(source.column).ok());
-            let known: BTreeSet<&str> = tags.flatten().collect();
-            if !known.iter().any(|tag| name_key(tag) == name_key(wanted)) {
-                let warning = Problem::new(format!("no test has the tag \"{wanted}\""));
-                self.warnings.push(Problem { help: did_you_mean(wanted, known), ..warning });
-            }
-        }
+    /// Those of these tags that no test in the chosen tables has.
+    fn unknown_tags(choices: &[Choice], wanted: &[String]) -> Vec<Problem> {
+        let mut seen = HashSet::new();
+        let tables = choices.iter().map(|choice| &choice.source.table);
+        let tables = tables.filter(|table| !wanted.is_empty() && seen.insert(Arc::as_ptr(table)));
+        let tags = tables.flat_map(|table| table.tests().filter_map(|column| table.tags_of(column).ok()));
+        let known: BTreeSet<&str> = tags.flatten().collect();
+        let is_unknown =
+            |wanted: &&String| !is_blank(wanted) && !known.iter().any(|tag| name_key(tag) == name_key(wanted));
+        let problem = |wanted: &String| {
+            let help = did_you_mean(wanted, known.iter().copied());
+            Problem::new(format!("no test has the tag \"{wanted}\""))
+                .help(help.unwrap_or("leave it out, or add it to a test's row Tags".into()))
+        };
+        wanted.iter().filter(is_unknown).map(problem).collect()
     }
 
     fn gather(&mut self, wish: Wish, walk: &mut Walk) -> Vec<Choice> {

@@ -172,6 +172,8 @@ fn tags_and_lists_choose_among_the_tests() {
     assert_eq!(steps(&project, "a.xlsx --tests 3;1-2", &["test"]), ["3", "1", "2"]);
     assert_eq!(steps(&project, "a.xlsx --tag smoke --skip-tag SLOW", &["test"]), ["1"]);
     project.tapsheet("run a.xlsx --tag smok").exits(4).says("did you mean");
+    project.tapsheet("run a.xlsx --tag slow,smok").exits(2).says("no test has the tag \"smok\"");
+    assert_eq!(steps(&project, "a.xlsx --tests 1 --tag smoke,slow --skip-tag flaky", &["test"]), ["1"]);
     project.tapsheet("check a.xlsx --tests 4").exits(2).says("has no test sequence");
 }
 
