@@ -131,6 +131,11 @@ impl std::error::Error for Problem {}
 pub struct Problems(pub Vec<Problem>);
 
 impl Problems {
+    pub fn drop_repeats(&mut self) {
+        let mut known = std::collections::HashSet::new();
+        self.0.retain(|problem| known.insert(problem.clone()));
+    }
+
     /// The value, or nothing and one more problem.
     pub fn note<T>(&mut self, result: Result<T, impl Into<Problems>>) -> Option<T> {
         result.map_err(|problems| self.0.extend(problems.into().0)).ok()

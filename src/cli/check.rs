@@ -1,12 +1,11 @@
 //! `check`: every problem of some workbooks at once, with no hardware.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use super::target::{Planned, Selection, print_listing};
 use super::{Ending, Exit};
-use crate::base::counted;
-use crate::base::{CellRef, Place, Problems, shown_path};
+use crate::base::{CellRef, Place, Problems, counted, shown_path};
 use crate::plan::{Request, Test, Usage};
 
 #[derive(clap::Args)]
@@ -39,8 +38,7 @@ pub fn run(args: Args) -> Ending {
         }
     }
     // Targets may share a table.
-    let mut known = HashSet::new();
-    problems.0.retain(|problem| known.insert(problem.clone()));
+    problems.drop_repeats();
     problems.or(())?;
     if args.usage {
         print_listing(|out| print_usage(&usage, out))?;

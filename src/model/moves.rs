@@ -1,6 +1,6 @@
 //! How a model is walked: a situation and a move in, the next situation out.
 
-use super::Model;
+use super::{Model, Transition};
 use crate::base::CellRef;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -154,6 +154,11 @@ impl Model {
             Move::Switch { from, app } => format!("{} > switch to {}", self.state_title(from), self.apps[app].name),
             fired => fired.transitions().map(name).collect::<Vec<_>>().join(" + "),
         }
+    }
+
+    /// A move's only transition, or the one that the other follows. A switch has none.
+    pub(super) fn leader(&self, chosen: usize) -> Option<&Transition> {
+        self.moves[chosen].transitions().next().map(|first| &self.transitions[first])
     }
 
     pub(super) fn move_cell(&self, chosen: usize) -> &Option<CellRef> {

@@ -51,7 +51,7 @@ impl Dealer {
 
     pub fn stride(&mut self, scripts: &Scripts, made: usize) -> Stride {
         let rows = scripts.rows(made).len().max(1);
-        let row = match scripts.data(made) {
+        let row = match scripts.model.leader(made).and_then(|leader| leader.data.as_ref()) {
             None | Some((Pick::First, _)) => 0,
             Some((Pick::Any, _)) => self.rng.usize(..rows),
             Some((Pick::Next, field)) => {
@@ -151,13 +151,8 @@ impl<'a> Scripts<'a> {
         self.stage(Stage::Reset).into_iter().chain(fronts.flatten()).collect()
     }
 
-    fn data(&self, made: usize) -> Option<&'a (Pick, Field)> {
-        self.model.transitions[self.model.moves[made].transitions().next()?].data.as_ref()
-    }
-
     pub(super) fn rows(&self, made: usize) -> &[Test] {
-        let leader = self.model.moves[made].transitions().next().map(|leader| &self.model.transitions[leader]);
-        let cue = leader.and_then(|leader| {
+        let cue = self.model.leader(made).and_then(|leader| {
             self.cue(leader.data.as_ref().map(|(_, field)| field), self.model.app_of(leader.from).device)
         });
         match cue.and_then(|cue| cue.sequence().entries.first()) {

@@ -8,8 +8,7 @@ use super::diagram::{Tone, diagram};
 use super::goal::{Done, Goal, Mark};
 use super::moves::{Bar, Move};
 use super::space::Space;
-use crate::base::Problem;
-use crate::base::counted;
+use crate::base::{Problem, Problems, counted};
 
 /// So many situations are looked at.
 const SIZE: usize = 50_000;
@@ -44,8 +43,8 @@ impl Survey {
             .collect();
         findings.extend(facts.dead_ends());
         findings.extend(facts.bad_sums());
-        let mut known = HashSet::new();
-        findings.retain(|finding| known.insert(finding.clone()));
+        let mut findings = Problems(findings);
+        findings.drop_repeats();
         let counts =
             [(model.apps.len(), "app"), (model.states.len(), "state"), (model.transitions.len(), "transition")];
         let counts = counts.map(|(count, noun)| counted(count as u64, noun)).join(", ");
@@ -55,7 +54,7 @@ impl Survey {
         let diagram = diagram(model, legend.as_slice(), &|mark| {
             if facts.reaches(mark) { Tone::Plain } else { Tone::Bad }
         });
-        Survey { findings, size, diagram }
+        Survey { findings: findings.0, size, diagram }
     }
 }
 

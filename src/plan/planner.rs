@@ -224,10 +224,10 @@ impl<'a> Planner<'a> {
 
 /// Puts the problems in the order of their places, each once. One mistake that fills a row of a large table must not
 /// push the others off the screen.
-fn tidy(Problems(problems): &mut Problems) {
+fn tidy(problems: &mut Problems) {
     const MOST_ALIKE: usize = 20;
-    let mut known = HashSet::new();
-    problems.retain(|problem| known.insert(problem.clone()));
+    problems.drop_repeats();
+    let Problems(problems) = problems;
     problems.sort_by(|a, b| a.place.cmp(&b.place));
     let mut counts: HashMap<String, (usize, usize)> = HashMap::new();
     problems.iter().for_each(|problem| counts.entry(problem.message.clone()).or_default().0 += 1);

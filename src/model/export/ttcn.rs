@@ -53,6 +53,7 @@ pub fn ttcn3(model: &Model, cases: &[Vec<usize>], command: &str) -> Result<Vec<(
         .chars()
         .flat_map(|letter| matches!(letter, '"' | '\\').then_some('\\').into_iter().chain([letter]))
         .collect();
+    templates.problems.drop_repeats();
     templates.problems.or(vec![
         (format!("{module}.ttcn"), source),
         ("Console.hh".into(), port(include_str!("ttcn/Console.hh")).replace("Types.hh", &format!("{module}.hh"))),
@@ -92,11 +93,10 @@ impl Templates {
                 let name = self
                     .name(line, is_sent)
                     .map_err(|problem| Problem { place: cell.clone().map(Into::into), ..problem });
-                let name = name.map_err(|problem| {
-                    self.problems.0.extend(Some(problem).filter(|new| !self.problems.0.contains(new)))
-                });
-                let (name, cell) =
-                    (name.unwrap_or_default(), cell.as_ref().map(ToString::to_string).unwrap_or_default());
+                let (name, cell) = (
+                    self.problems.note(name).unwrap_or_default(),
+                    cell.as_ref().map(ToString::to_string).unwrap_or_default(),
+                );
                 statements += &match is_sent {
                     true => format!("    console.send({name});\n"),
                     false => format!("    f_expect({name}, {});\n", string(&cell)),

@@ -1,6 +1,6 @@
 //! Gives a model's tables their meaning: rows of texts in, a model whose every name is resolved out, or all the problems.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::names::Index;
 use super::{Kind, Record, Tables};
@@ -44,8 +44,7 @@ pub fn model(tables: &Tables, only: Option<&str>) -> Result<Model, Problems> {
     (0..builder.sheets.len()).for_each(|app| builder.transitions(app));
     builder.moves();
     // A sheet that describes two apps has each of its problems twice.
-    let mut known = HashSet::new();
-    builder.problems.0.retain(|problem| known.insert(problem.clone()));
+    builder.problems.drop_repeats();
     builder.problems.or(builder.model)
 }
 

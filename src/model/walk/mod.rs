@@ -1,5 +1,6 @@
 //! Walks a model on a rig. Each walk is a test of an ordinary run; one that fails is shrunk and saved as a workbook.
 
+mod failure;
 mod shrink;
 mod steering;
 mod tally;
@@ -15,12 +16,10 @@ use tally::Tally;
 use trace::Trace;
 pub use trace::read_trace;
 
-use super::export::Cases;
 use super::moves::Situation;
 use super::script::{Cue, Dealer};
 use super::{Goal, Scripts, Stage, Stride};
-use crate::base::counted;
-use crate::base::{CellRef, Problem, shown_path, write_atomically};
+use crate::base::{CellRef, Problem, counted, write_atomically};
 use crate::journal::{Coverage, Ending, Event, Phase, Status, WALKS};
 use crate::plan::Plan;
 use crate::rig::Rig;
@@ -239,59 +238,5 @@ impl<'a> Walker<'a> {
         let summary = format!("{} in {}", self.tally.summary(), counted(self.steps as u64, "move"));
         pilot.tell(Event::Coverage(Coverage { summary, diagram: format!("{WALKS}/{DIAGRAM}") }));
         Ok(())
-    }
-
-    fn repeat(&mut self, pilot: &mut Pilot<'a>, strides: &[Stride]) -> Option<Walked> {
-        self.fly(pilot, None, |_, made, _| strides.get(made).copied()).ok().flatten()
-    }
-
-    fn shrink_and_save(&mut self, pilot: &mut Pilot<'a>, number: usize, walked: &Walked) -> Result<(), Problem> {
-        let (tour, length) = (self.tour, walked.strides.len());
-        let (deadline, mut trials) = (pilot.now() + tour.shrink_seconds, 0);
-        self.shrinking = number;
-        self.watch.is_muted.set(true);
-        let shrunk = shrink(tour.scripts.model, &walked.strides, |strides| {
-            (tour.live)(format!("shrinking walk {number}: trying {}", counted(strides.len() as u64, "move")));
-            let Some(tried) = (pilot.now() < deadline).then(|| self.repeat(pilot, strides)).flatten() else {
-                return Trial::GiveUp;
-            };
-            trials += 1;
-            match tried.status {
-                Status::Failed if tried.culprit == walked.culprit => Trial::Fails(tried.strides.len()),
-                Status::Interrupted => Trial::GiveUp,
-                _ => Trial::Otherwise,
-            }
-        });
-        self.watch.is_muted.set(false);
-        let outcome = match &shrunk {
-            None => "did not fail again in two tries: it may be chance, or the Reset may leave something behind".into(),
-            Some(shrunk) if shrunk.len() == length => format!("is kept as it is, after {}", counted(trials, "trial")),
-            Some(shrunk) => format!(
-                "shrank from {length} to {} in {}",
-                counted(shrunk.len() as u64, "move"),
-                counted(trials, "trial")
-            ),
-        };
-        let strides = shrunk.unwrap_or_else(|| walked.strides.clone());
-        let path = self.save(pilot, number, &strides)?;
-        pilot.note(format!("walk {number} {outcome}. It is a test in {}", shown_path(&path)));
-        if strides.len() < length {
-            pilot.note(strides.iter().map(|&stride| tour.scripts.title(stride)).collect::<Vec<_>>().join("; "));
-            // Once more, so that the report shows it with its pictures.
-            self.repeat(pilot, &strides);
-        }
-        Ok(())
-    }
-
-    fn save(&self, pilot: &mut Pilot, number: usize, strides: &[Stride]) -> Result<PathBuf, Problem> {
-        let (Tour { scripts, plan, project, .. }, path) =
-            (self.tour, self.folder.join(format!("failed-{number}.xlsx")));
-        let cases = Cases { scripts, plan, walks: &[strides.to_vec()], purpose: "a walk that failed" };
-        let (bytes, warning) = cases.workbook(&path, project)?;
-        write_atomically(&path, &bytes)?;
-        warning.into_iter().for_each(|warning| pilot.note(warning.in_one_line()));
-        let mut trace = Trace::create(path.with_extension("jsonl"))?;
-        strides.iter().try_for_each(|&stride| trace.add(scripts, 1, stride))?;
-        Ok(path)
     }
 }

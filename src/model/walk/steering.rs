@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::model::goal::Done;
-use crate::model::moves::{Move, Situation};
+use crate::model::moves::Situation;
 use crate::model::{Goal, Model};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -82,10 +82,7 @@ impl<'a> Steering<'a> {
         let model = self.model;
         let enabled: Vec<usize> = model.successors(now).map(|(made, _)| made).collect();
         let switches = enabled.iter().filter(|&&made| model.moves[made].is_switch()).count() as f64;
-        let weight = |made: usize| match model.moves[made] {
-            Move::Switch { .. } => 1.0 / switches,
-            Move::Fire(first) | Move::Together(first, _) => model.transitions[first].weight,
-        };
+        let weight = |made: usize| model.leader(made).map_or(1.0 / switches, |leader| leader.weight);
         let mut left = self.rng.f64() * enabled.iter().map(|&made| weight(made)).sum::<f64>();
         enabled.into_iter().find(|&made| {
             left -= weight(made);

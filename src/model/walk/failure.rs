@@ -1,0 +1,72 @@
+//! A walk that failed in; the shortest one that fails alike out, as a workbook and a trace.
+
+use std::path::PathBuf;
+
+use super::trace::Trace;
+use super::{Tour, Trial, Walked, Walker, shrink};
+use crate::base::{Problem, counted, shown_path, write_atomically};
+use crate::journal::Status;
+use crate::model::Stride;
+use crate::model::export::Cases;
+use crate::runner::Pilot;
+
+impl<'a> Walker<'a> {
+    fn repeat(&mut self, pilot: &mut Pilot<'a>, strides: &[Stride]) -> Option<Walked> {
+        self.fly(pilot, None, |_, made, _| strides.get(made).copied()).ok().flatten()
+    }
+
+    pub(super) fn shrink_and_save(
+        &mut self,
+        pilot: &mut Pilot<'a>,
+        number: usize,
+        walked: &Walked,
+    ) -> Result<(), Problem> {
+        let (tour, length) = (self.tour, walked.strides.len());
+        let (deadline, mut trials) = (pilot.now() + tour.shrink_seconds, 0);
+        self.shrinking = number;
+        self.watch.is_muted.set(true);
+        let shrunk = shrink(tour.scripts.model, &walked.strides, |strides| {
+            (tour.live)(format!("shrinking walk {number}: trying {}", counted(strides.len() as u64, "move")));
+            let Some(tried) = (pilot.now() < deadline).then(|| self.repeat(pilot, strides)).flatten() else {
+                return Trial::GiveUp;
+            };
+            trials += 1;
+            match tried.status {
+                Status::Failed if tried.culprit == walked.culprit => Trial::Fails(tried.strides.len()),
+                Status::Interrupted => Trial::GiveUp,
+                _ => Trial::Otherwise,
+            }
+        });
+        self.watch.is_muted.set(false);
+        let outcome = match &shrunk {
+            None => "did not fail again in two tries: it may be chance, or the Reset may leave something behind".into(),
+            Some(shrunk) if shrunk.len() == length => format!("is kept as it is, after {}", counted(trials, "trial")),
+            Some(shrunk) => format!(
+                "shrank from {length} to {} in {}",
+                counted(shrunk.len() as u64, "move"),
+                counted(trials, "trial")
+            ),
+        };
+        let strides = shrunk.unwrap_or_else(|| walked.strides.clone());
+        let path = self.save(pilot, number, &strides)?;
+        pilot.note(format!("walk {number} {outcome}. It is a test in {}", shown_path(&path)));
+        if strides.len() < length {
+            pilot.note(strides.iter().map(|&stride| tour.scripts.title(stride)).collect::<Vec<_>>().join("; "));
+            // Once more, so that the report shows it with its pictures.
+            self.repeat(pilot, &strides);
+        }
+        Ok(())
+    }
+
+    fn save(&self, pilot: &mut Pilot, number: usize, strides: &[Stride]) -> Result<PathBuf, Problem> {
+        let (Tour { scripts, plan, project, .. }, path) =
+            (self.tour, self.folder.join(format!("failed-{number}.xlsx")));
+        let cases = Cases { scripts, plan, walks: &[strides.to_vec()], purpose: "a walk that failed" };
+        let (bytes, warning) = cases.workbook(&path, project)?;
+        write_atomically(&path, &bytes)?;
+        warning.into_iter().for_each(|warning| pilot.note(warning.in_one_line()));
+        let mut trace = Trace::create(path.with_extension("jsonl"))?;
+        strides.iter().try_for_each(|&stride| trace.add(scripts, 1, stride))?;
+        Ok(path)
+    }
+}
