@@ -29,11 +29,16 @@ export const kindOf = (object) =>
 /** Reads the screen, and follows the device from one screen of the map to the next. */
 export async function survey() {
   session.survey = await ask("survey", { screen: screens.current });
-  const { showing } = session.survey;
+  // A screen that has no text to be known by is still recognised if its title is its name.
+  const titled = allScreens().filter(({ name, entry }) => !entry.shows && name === title()?.text);
+  const showing = session.survey.showing.length ? session.survey.showing : titled.map(({ name }) => name);
   if (!screens.held && showing.join("~") !== lastShowing) {
+    const wasKnown = currentScreen()?.entry.shows || lastShowing === screens.current;
     lastShowing = showing.join("~");
-    const stays = showing.length ? showing.includes(screens.current) : !currentScreen()?.entry.shows;
+    const stays = showing.length ? showing.includes(screens.current) : !wasKnown;
     if (!stays) screens.current = showing[0] ?? "";
+    // The objects of such a screen are looked for only once it is asked for.
+    if (!stays && titled.length) session.survey = await ask("survey", { screen: screens.current });
   }
   redraw();
 }
