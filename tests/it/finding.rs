@@ -157,6 +157,24 @@ mod with_an_engine {
     }
 
     #[test]
+    fn a_number_in_a_harsh_picture_is_captured_right_or_not_at_all() {
+        let (mut reader, mut rng) = (reader(), Rng::with_seed(1));
+        let mut captured = 0;
+        for _ in 0..80 {
+            let text = format!("{:.1}", rng.f32() * 200.0 - 100.0);
+            let mut screen = Screen::new(120, 48, WHITE);
+            screen.write(&text, SANS, 14.0 + 12.0 * rng.f32(), [20.0, 32.0], BLACK);
+            let picture = HARSH.shoot(&screen, &mut rng);
+            let verdict = reader.judge(&picture, picture.area, &Value::Capture);
+            if verdict.is_pass() {
+                assert_eq!(verdict.seen.unwrap().replace(' ', ""), text);
+                captured += 1;
+            }
+        }
+        assert!(captured >= 20, "{captured} captured");
+    }
+
+    #[test]
     fn looser_expectations_rest_on_the_same_reading() {
         let picture =
             GOOD.shoot(Screen::new(200, 56, WHITE).text("-21.5 dB", [20.0, 36.0], BLACK), &mut Rng::with_seed(1));
