@@ -11,6 +11,9 @@ use super::strip::{Strip, View};
 const MENDING: f32 = 0.7;
 /// Readings this far behind the leader, as a logarithm, cannot matter.
 const HOPELESS: f32 = 3.6;
+/// When an engine drops a mark that is there, it still gives it far more of a chance than this. Tesseract's chances are
+/// too coarse ever to fall so low.
+const UNTHINKABLE: f32 = 9.0;
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -102,7 +105,8 @@ impl Reading {
             read > 0.4 && gap > 1.5 + narrow || gap > 7.5 + 4.0 * narrow
         };
         let blanks = (0..gaps.len()).map(blank).collect();
-        Candidate { objection: objection(&self.silhouette, &glyphs, &cells), glyphs, score, cells, blanks }
+        let ruled_out = |other: &[char]| self.score(other) < self.score(&glyphs) - UNTHINKABLE;
+        Candidate { objection: objection(&self.silhouette, &glyphs, &cells, &ruled_out), glyphs, score, cells, blanks }
     }
 
     /// Where some of a candidate's glyphs lie in the layout.

@@ -146,7 +146,11 @@ impl Case<'_> {
             false if self.is_plainly_other() => -2.5,
             false => -0.7,
         };
-        (self.confidence() < least).then(|| "the engine cannot make out the text".into())
+        // Grain takes the decimal point from small digits, and leaves the engine no less sure.
+        let is_tiny = self.lines.iter().any(|line| line.strip.line.len() < 15 && line.strip.noise > 0.03);
+        let has_digits = self.leader.text.chars().filter(char::is_ascii_digit).count() > 1;
+        (self.confidence() < least || self.is_risky_capture() && is_tiny && has_digits)
+            .then(|| "the engine cannot make out the text".into())
     }
 
     fn lone_letter(&self) -> Option<String> {

@@ -138,7 +138,7 @@ impl Line<'_> {
         }
     }
 
-    fn is_one_piece(&self, cell: &Cell) -> bool {
+    pub(super) fn is_one_piece(&self, cell: &Cell) -> bool {
         deepest_dip(&self.profile(cell)) < 0.25
     }
 

@@ -44,6 +44,12 @@ impl Line<'_> {
             }
             let (width, depth) =
                 point.filter(|&(width, depth)| depth >= dip && width >= if depth >= 0.35 { 0.09 } else { 0.15 })?;
+            // Where hairlines are very fine, the knob of a `J` or a `3` stands apart as a point would.
+            let is_ruled_out =
+                |mark: &char| (self.ruled_out)(&[&self.text[..place], &[*mark], &self.text[place..]].concat());
+            if self.ink.noise < 0.03 && ['.', ','].iter().all(is_ruled_out) {
+                return None;
+            }
             let beside = if place == index { index.checked_sub(1) } else { Some(index + 1) };
             let beside = beside.and_then(|other| self.text.get(other)).filter(|_| depth >= 0.25 && width >= 0.12);
             let in_number = glyph.is_ascii_digit() && beside.is_some_and(char::is_ascii_digit) && self.is_sharp();
@@ -170,6 +176,7 @@ impl Line<'_> {
             _ if "\"'`‘’".contains(glyph) && (index == 0 || index + 1 == self.text.len()) => {
                 self.dip_around(cell) > 0.0
             }
+            _ if glyph == ':' && index == 0 => !self.is_one_piece(cell),
             _ if glyph == ':' => self.reach(cell).1 > 0.45,
             _ => true,
         };

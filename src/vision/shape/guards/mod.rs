@@ -15,8 +15,14 @@ pub struct Objection {
     pub mended: Option<Vec<char>>,
 }
 
-/// The first thing in the ink that speaks against a text whose glyphs take up these cells.
-pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Objection> {
+/// The first thing in the ink that speaks against a text whose glyphs take up these cells. `ruled_out` says
+/// whether the engine gives another reading no chance at all.
+pub fn objection(
+    ink: &Silhouette,
+    text: &[char],
+    cells: &[Cell],
+    ruled_out: &dyn Fn(&[char]) -> bool,
+) -> Option<Objection> {
     if text.is_empty() {
         return Some(Objection { why: "there is ink that the reading does not explain".into(), mended: None });
     }
@@ -28,7 +34,7 @@ pub fn objection(ink: &Silhouette, text: &[char], cells: &[Cell]) -> Option<Obje
         let agrees = dashes(ink).is_some_and(|marks| marks.iter().map(|mark| &mark.0).eq(text));
         return (!agrees).then(|| Objection { why: "the marks have other shapes".into(), mended: None });
     }
-    let line = Line::new(ink, text, cells);
+    let line = Line::new(ink, text, cells, ruled_out);
     let guards = [
         Line::stray_mark,
         Line::faint_stop,
@@ -52,6 +58,7 @@ struct Line<'a> {
     ink: &'a Silhouette,
     text: &'a [char],
     cells: &'a [Cell],
+    ruled_out: &'a dyn Fn(&[char]) -> bool,
     kinds: Vec<Kind>,
     /// Its row at column 0, and its slope; unknown if no glyph sits on it.
     baseline: Option<(f32, f32)>,
@@ -60,7 +67,12 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn new(ink: &'a Silhouette, text: &'a [char], cells: &'a [Cell]) -> Line<'a> {
+    fn new(
+        ink: &'a Silhouette,
+        text: &'a [char],
+        cells: &'a [Cell],
+        ruled_out: &'a dyn Fn(&[char]) -> bool,
+    ) -> Line<'a> {
         let sitting: Vec<&Cell> =
             cells.iter().zip(text).filter(|(_, glyph)| sits(**glyph)).map(|(cell, _)| cell).collect();
         let apart = sitting.iter().zip(&sitting[sitting.len() / 2..]).filter(|(a, b)| b.middle() - a.middle() > 40.0);
@@ -68,8 +80,15 @@ impl<'a> Line<'a> {
             quantile(apart.map(|(a, b)| (b.bottom - a.bottom) / (b.middle() - a.middle())), 0.5).clamp(-0.03, 0.03);
         let start = quantile(sitting.iter().map(|cell| cell.bottom - slope * cell.middle()), 0.5);
         let kinds = text.iter().map(|&glyph| kind_of(glyph)).collect();
-        let mut line =
-            Line { ink, text, cells, kinds, baseline: (!sitting.is_empty()).then_some((start, slope)), size: 24.0 };
+        let mut line = Line {
+            ink,
+            text,
+            cells,
+            ruled_out,
+            kinds,
+            baseline: (!sitting.is_empty()).then_some((start, slope)),
+            size: 24.0,
+        };
         let short = line.usual_height(Kind::Short, text.len()).map(|short| short / 0.75);
         line.size = line.usual_height(Kind::Tall, text.len()).or(short).unwrap_or(24.0).max(8.0);
         line
