@@ -85,8 +85,9 @@ impl Line<'_> {
         let between =
             |low: f32, high: f32| ((base - high * self.size) as i32..=(base - low * self.size) as i32).map(at);
         let has_gap = deepest_dip(&between(0.35, 1.25).collect::<Vec<_>>()) > 0.2 + 2.0 * self.ink.noise;
-        // Blur fills the gap, but leaves the ink there at about half of the stem's.
-        let is_solid = between(0.65, 0.85).fold(f32::MAX, f32::min) > 0.7 * mean(between(0.3, 0.5));
+        // Blur fills the gap, but leaves the ink there at about half of the stem's. Grain makes dents in an `I` too.
+        let most = if self.ink.noise > 0.028 { 0.7 } else { 0.8 };
+        let is_solid = between(0.65, 0.85).fold(f32::MAX, f32::min) > most * mean(between(0.3, 0.5));
         match glyph {
             'i' if is_solid => self.object("\"i\" lacks its dot".into(), None),
             'I' | 'l' if has_gap => self.object(format!("\"{glyph}\" has a dot"), None),

@@ -100,6 +100,22 @@ impl Line<'_> {
             .filter(|_| shade > 0.14 && self.ink.noise > 0.03)
     }
 
+    /// Kerning tucks a point under the bar of a `7`, where the outline does not show it.
+    pub(super) fn tucked_point(&self, index: usize) -> Option<Objection> {
+        let is_lost = self.text.get(index + 1).is_some_and(char::is_ascii_digit) && self.has_tucked_point(index);
+        self.object("there is a point or comma under \"7\"".into(), None).filter(|_| is_lost)
+    }
+
+    fn has_tucked_point(&self, index: usize) -> bool {
+        let Some(cell) = self.cells.get(index).filter(|_| self.text[index] == '7') else { return false };
+        let is_point = |blob: &Blob| {
+            let (place, base) = (blob.bounds.rect(), self.base(cell));
+            let is_under = (cell.middle()..cell.middle() + 0.6 * self.size).contains(&place.centre().x);
+            is_under && blob.points.len() >= 6 && place.y > base - 0.3 * self.size && place.y < base
+        };
+        self.ink.ink.blobs(0.6).iter().any(is_point)
+    }
+
     /// Marks in a row, as in `...`, are easily miscounted.
     fn second_mark(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
@@ -167,6 +183,7 @@ impl Line<'_> {
             // Magnified to the height of a line, a point or a sign may read as a digit. None is as wide as it is high.
             Kind::Tall if self.text.len() == 1 && glyph.is_ascii_digit() => flat < 0.97,
             _ if self.baseline.is_none() || centre.columns.is_empty() => true,
+            Kind::Point if glyph == '.' && self.has_tucked_point(index.wrapping_sub(1)) && bottom > -0.14 => true,
             Kind::Point | Kind::Dash if self.is_scrap(index) => false,
             Kind::Dash if index == 0 && self.ink.noise > 0.025 && cell.columns.len() as f32 > 0.2 * self.size => true,
             Kind::Dash => bottom > 0.05 && top < 0.8,

@@ -40,6 +40,7 @@ pub fn objection(
         Line::faint_stop,
         Line::smeared_minus,
         Line::faded_point,
+        Line::tucked_point,
         Line::misplaced_mark,
         Line::two_in_one,
         Line::sliver,
