@@ -177,8 +177,7 @@ impl Icon {
 impl Scene {
     fn new(whole: &Picture, area: Rect) -> Scene {
         let picture = whole.crop(area);
-        let colours =
-            [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|weights| Plane::mixed(&picture.image, weights));
+        let colours = Plane::channels(&picture.image);
         // A camera lowers all contrast alike, but a pop-up keeps its own while it dims what lies behind.
         let grey = Plane::brightness(&whole.image);
         let steps = grey.bounds().points().step_by(3).map(|(x, y)| (grey.at(x + 4, y) - grey.at(x, y)).abs());

@@ -13,11 +13,15 @@ impl Line<'_> {
         (cell.columns.start as i32..cell.columns.end as i32).max_by_key(ink)
     }
 
+    /// Another glyph in one's place, if the picture is good enough to say so.
+    fn swap(&self, index: usize, glyph: char) -> Option<(std::ops::Range<usize>, char)> {
+        self.is_sharp().then_some((index..index + 1, glyph))
+    }
+
     /// The flag of a `1` is long and hangs down; the serif of an `l` is short or level.
     pub(super) fn flag(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
-        let stem = self.stem(cell).filter(|_| "1lI".contains(glyph))?;
-        let mend = |to: char| self.is_sharp().then_some((index..index + 1, to));
+        let stem = "1lI".contains(glyph).then(|| self.stem(cell))??;
         if glyph == '1' {
             let beside = stem - (0.19 * self.size).round() as i32;
             let head = self
@@ -29,7 +33,7 @@ impl Line<'_> {
             let is_bar = head < waist + 0.07 && waist < 0.5 && self.is_one_piece(cell);
             // A hairline flag is easily lost, and among other digits there is no doubt.
             let in_number = self.text.iter().any(|glyph| ('2'..='9').contains(glyph));
-            return self.object("\"1\" lacks its flag".into(), mend('l')).filter(|_| is_bar && !in_number);
+            return self.object("\"1\" lacks its flag".into(), self.swap(index, 'l')).filter(|_| is_bar && !in_number);
         }
         let in_head = |x: &usize| self.ink.columns[*x].reach.is_some_and(|(top, _)| top < cell.top + 0.45 * self.size);
         let tip = (cell.columns.start..stem as usize).find(in_head).filter(|_| self.stands_free(cell))?;
@@ -40,8 +44,11 @@ impl Line<'_> {
             && self.usual_width("CDGHNOQU", index) > 1.15 * small
             && cell.columns.len() as f32 > 0.85 * small;
         let (long, hang) = (stem as f32 - tip as f32, self.ink.cell(tip..tip + 3).top - cell.top);
-        self.object(format!("\"{glyph}\" has the flag of a \"1\""), mend('1').filter(|_| hang >= 0.08 * self.size))
-            .filter(|_| long >= 0.25 * self.size && (hang >= 0.045 * self.size || too_wide))
+        self.object(
+            format!("\"{glyph}\" has the flag of a \"1\""),
+            self.swap(index, '1').filter(|_| hang >= 0.08 * self.size),
+        )
+        .filter(|_| long >= 0.25 * self.size && (hang >= 0.045 * self.size || too_wide))
     }
 
     /// Engines confuse some glyphs that differ by one stroke: `4` and `1`, `K` and `k`, `L` and `l`.
@@ -62,7 +69,7 @@ impl Line<'_> {
             }
             _ => return None,
         };
-        self.object(format!("\"{glyph}\" {why}"), self.is_sharp().then_some((index..index + 1, other)))
+        self.object(format!("\"{glyph}\" {why}"), self.swap(index, other))
     }
 
     /// The gap over its point tells `!` from the other upright strokes.
@@ -70,8 +77,7 @@ impl Line<'_> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
         let rows = "1lI".contains(glyph).then(|| self.profile(cell))?;
         let has_point = deepest_dip(&rows[rows.len() * 3 / 5..]) > 0.3 + 2.0 * self.ink.noise;
-        self.object(format!("\"{glyph}\" has the point of a \"!\""), self.is_sharp().then_some((index..index + 1, '!')))
-            .filter(|_| has_point)
+        self.object(format!("\"{glyph}\" has the point of a \"!\""), self.swap(index, '!')).filter(|_| has_point)
     }
 
     /// The gap under its dot tells `i` from `I` and `l`. After `f` the dot may be part of a ligature.
