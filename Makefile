@@ -1,5 +1,5 @@
 # `make demo` and `make test` need only Debian and Rust: they install what else is missing.
-# Everything is built in release mode, once: reading pictures is too slow without it.
+# Tests are built with optimisation too: see `[profile.test]` in Cargo.toml.
 
 PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
 TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg fonts-wqy-microhei tesseract-ocr-script-cyrl python3-pip chromium
@@ -19,10 +19,10 @@ demo: build
 test: $(NODE_TOOLS)
 	@.ci/install-packages $(PACKAGES) $(TEST_PACKAGES)
 	@.ci/fetch-test-model
-	cargo test --release --locked
+	cargo test --locked
 
 night: build
-	cargo test --release --locked --test it a_whole_night -- --ignored --nocapture
+	cargo test --locked --test it a_whole_night -- --ignored --nocapture
 
 # `make fuzz FUZZ="600 xlsx ods"` gives ten minutes to each of two targets.
 FUZZ := 120

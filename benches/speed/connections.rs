@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::commands::sums;
 use crate::example::Example;
 use crate::inputs::{alike, grid, still_tests};
-use crate::it::stand_ins::{PANEL, android, calculator, camera, free_port, terminal_for, vnc_project};
+use crate::it::mocks::{PANEL, android, calculator, camera, free_port, terminal_for, vnc_project};
 use crate::meter::{Cost, cost, cost_of, metered};
 use crate::rtsp;
 use crate::support::Project;

@@ -4,9 +4,9 @@
 #[path = "../../tests/it"]
 mod it {
     pub mod example;
-    pub mod page;
-    pub mod stand_ins;
+    pub mod mocks;
     pub mod support;
+    pub mod teach_client;
 }
 
 mod commands;
@@ -18,12 +18,12 @@ mod models;
 mod objects;
 mod reports;
 #[cfg(target_os = "linux")]
-#[path = "../../src/rig/ffmpeg/stand_in.rs"]
+#[path = "../../src/rig/camera/ffmpeg/mock_rtsp.rs"]
 mod rtsp;
 mod table;
 mod teach;
 
-use it::{example, page, support};
+use it::{example, support, teach_client};
 use table::Table;
 use tapsheet::base;
 

@@ -7,7 +7,7 @@ use crate::example::Example;
 use crate::meter::Cost;
 
 /// A quick job is repeated, and its cheapest turn counts.
-const MOST_TURNS: usize = 5;
+const MAX_TURNS: usize = 5;
 const ENOUGH: Duration = Duration::from_millis(400);
 
 pub struct Table {
@@ -47,7 +47,7 @@ impl Table {
 
 fn cheapest(job: impl Fn(Example) -> Cost) -> Cost {
     let start = Instant::now();
-    let turns = (0..MOST_TURNS).take_while(|&turn| turn == 0 || start.elapsed() < ENOUGH);
+    let turns = (0..MAX_TURNS).take_while(|&turn| turn == 0 || start.elapsed() < ENOUGH);
     turns.map(|_| job(Example::new(""))).min_by(|a, b| a.processor.total_cmp(&b.processor)).unwrap()
 }
 

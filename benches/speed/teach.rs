@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use crate::inputs::many_tests;
 use crate::meter::{Cost, ask_to_end, last_cost, metered};
-use crate::page::Page;
 use crate::support::Project;
 use crate::table::Table;
+use crate::teach_client::Page;
 
 pub fn rows(table: &Table) {
     table.once("teach: opening the page", "the example project", |example| {

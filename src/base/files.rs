@@ -7,13 +7,7 @@ use std::path::{Component, Path};
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use super::{Place, Problem};
-
-/// A path as messages show it: relative to the current folder, where it lies below that.
-pub fn shown_path(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(here).ok().filter(|rest| rest != &Path::new("")).unwrap_or(path).display().to_string()
-}
+use super::problem::{Place, Problem};
 
 /// Whether a path stays below the folder from which it counts.
 pub fn stays_inside(path: impl AsRef<Path>) -> bool {

@@ -13,12 +13,12 @@ mod verdict;
 
 pub use clock::{Clock, Interrupt, Time};
 pub use files::{
-    fingerprint, read_toml, short_fingerprint, shown_path, stays_inside, toml_problem, write_atomically,
-    write_atomically_if, write_new,
+    fingerprint, read_toml, short_fingerprint, stays_inside, toml_problem, write_atomically, write_atomically_if,
+    write_new,
 };
 pub use geometry::{Point, Rect, Size};
 pub use names::{choices, counted, did_you_mean, name_key, printable, printable_line, yes_or_no};
-pub use problem::{CellRef, Place, Problem, Problems, SheetRef};
+pub use problem::{CellRef, Place, Problem, Problems, SheetRef, shown_path};
 pub use project::{EngineChoice, OnFail, Project, Settings};
 pub use subprocess::Subprocess;
 pub use value::{Mode, Value, glyphs, number_in, one_number};

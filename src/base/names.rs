@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Problem;
+use super::problem::Problem;
 
 /// The form in which names are compared: case, outer blanks and the kind of blank do not count.
 pub fn name_key(name: &str) -> String {

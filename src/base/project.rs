@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, read_toml};
+use super::files::read_toml;
+use super::problem::Problem;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -63,7 +64,7 @@ impl Default for Settings {
 
 impl Settings {
     /// Refuses a wait that is no number of seconds, or longer than a day.
-    pub fn vet_timeout(seconds: f64) -> Result<(), Problem> {
+    pub fn validate_timeout(seconds: f64) -> Result<(), Problem> {
         if seconds > 0.0 && seconds <= 86_400.0 {
             return Ok(());
         }
@@ -97,7 +98,7 @@ impl Project {
         })?;
         let file = root.join(Project::FILE);
         let settings: Settings = read_toml(&file)?;
-        Settings::vet_timeout(settings.timeout_s).map_err(|problem| problem.at(file.as_path()))?;
+        Settings::validate_timeout(settings.timeout_s).map_err(|problem| problem.at(file.as_path()))?;
         Ok(Project { root: root.into(), settings })
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::Interrupt;
+use super::clock::Interrupt;
 
 /// Of what it has written to its standard error.
 const KEPT_BYTES: usize = 2000;

@@ -6,7 +6,8 @@ use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 
-use super::{Problem, did_you_mean, name_key};
+use super::names::{did_you_mean, name_key};
+use super::problem::Problem;
 
 static USE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([^{}]*)\}").expect("a valid pattern"));
 

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::{Ending, Exit, print_warning};
+use super::exit::{CommandResult, Exit};
+use super::output::print_warning;
 use crate::base::Problems;
 use crate::writeback;
 
@@ -14,7 +15,7 @@ pub struct Args {
     folder: PathBuf,
 }
 
-pub fn run(Args { mut folder }: Args) -> Ending {
+pub fn run(Args { mut folder }: Args) -> CommandResult {
     if folder.is_file() && folder.ends_with(writeback::LIST) {
         folder.set_file_name(".");
     }

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::target::Setting;
-use super::{Ending, Exit, catch_signals, print_error, print_warning};
+use super::exit::{CommandResult, Exit};
+use super::output::{print_error, print_warning};
+use super::signals::catch_signals;
+use super::target::RigArgs;
 use crate::base::{Outcome, Problem, Problems, Stop, Verdict, printable_line, shown_path};
 use crate::device::Device;
 use crate::gui_map::GuiMap;
-use crate::model::tema::{Bench, Desk, Engine, Target};
+use crate::model::tema::{Engine, KeywordHandler, KeywordRunner, Target};
 use crate::report::RunFolder;
 use crate::rig::{OpenError, Rig};
 use crate::vision::Reader;
@@ -28,22 +30,22 @@ pub struct Args {
     #[arg(long, value_delimiter = ',', value_name = "SCREEN.OBJECT,…")]
     launch: Vec<String>,
     #[command(flatten)]
-    setting: Setting,
+    rig_args: RigArgs,
 }
 
 /// Tells each keyword on the terminal, and keeps the screen when something has gone wrong.
-struct Witness<'a> {
-    desk: Desk<'a>,
+struct KeywordLog<'a> {
+    runner: KeywordRunner<'a>,
     reports: PathBuf,
 }
 
-pub fn run(args: Args) -> Ending {
+pub fn run(args: Args) -> CommandResult {
     let interrupt = catch_signals()?;
-    let (project, file, request) = args.setting.around(Path::new("."))?;
+    let (project, file, request) = args.rig_args.around(Path::new("."))?;
     let (wrappers, reader) = (Wrappers::load(&project)?, Rc::new(RefCell::new(Reader::new(&project.settings)?)));
     let maps = file.devices().iter().map(|device| Ok((device.name.as_str(), GuiMap::load(&project, &device.map)?)));
     let maps: Vec<(&str, GuiMap)> = maps.collect::<Result<_, Problems>>()?;
-    maps.iter().try_for_each(|(_, map)| wrappers.vet(map))?;
+    maps.iter().try_for_each(|(_, map)| wrappers.validate(map))?;
     let mut engine = Engine::connect(&args.address, interrupt.clone())?;
     let sizes: Vec<_> = maps.iter().map(|(name, map)| (*name, map.size)).collect();
     let mut rig = match Rig::open(&file, &sizes, interrupt.clone()) {
@@ -58,7 +60,7 @@ pub fn run(args: Args) -> Ending {
         device.variables = request.variables.clone();
         Some(Target { name: name.into(), map, device })
     });
-    let desk = Desk {
+    let runner = KeywordRunner {
         targets: targets.collect(),
         current: 0,
         wrappers: &wrappers,
@@ -66,8 +68,8 @@ pub fn run(args: Args) -> Ending {
         clock: rig.clock(),
         interrupt,
     };
-    let mut witness = Witness { desk, reports: project.reports() };
-    let served = engine.serve(&mut witness);
+    let mut log = KeywordLog { runner, reports: project.reports() };
+    let served = engine.serve(&mut log);
     rig.finish();
     Ok(match served {
         Ok(false) => Exit::Passed,
@@ -82,9 +84,9 @@ fn stopped(stop: Stop) -> Exit {
     Exit::Trouble
 }
 
-impl Witness<'_> {
+impl KeywordLog<'_> {
     fn save_screen(&mut self) {
-        let Some(screen) = self.desk.targets[self.desk.current].device.snapshot() else { return };
+        let Some(screen) = self.runner.targets[self.runner.current].device.snapshot() else { return };
         let saved = RunFolder::fresh(&self.reports).and_then(|folder| {
             let path = folder.path.join("screen.png");
             screen.image.save(&path).map_err(|error| Problem::io("write", &path, error)).map(|()| path)
@@ -96,10 +98,10 @@ impl Witness<'_> {
     }
 }
 
-impl Bench for Witness<'_> {
+impl KeywordHandler for KeywordLog<'_> {
     fn perform(&mut self, keyword: &str) -> Result<Verdict, Stop> {
-        let verdict = self.desk.perform(keyword);
-        self.desk.targets[self.desk.current].device.take_evidence();
+        let verdict = self.runner.perform(keyword);
+        self.runner.targets[self.runner.current].device.take_evidence();
         let word = match verdict.as_ref().map(|verdict| verdict.outcome) {
             Ok(Outcome::Passed) => "true",
             Ok(Outcome::Failed) => "false",

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use anstyle::AnsiColor;
 
-use super::{Ending, Exit, catch_signals, print_error, print_warning};
+use super::exit::{CommandResult, Exit};
+use super::output::{print_error, print_warning};
+use super::signals::catch_signals;
 use crate::base::{Interrupt, Problem, Problems, Project, Size, Stop, choices};
 use crate::gui_map::GuiMap;
 use crate::rig::{self, Finding, OpenError, RigFile};
@@ -20,9 +22,9 @@ pub struct Args {
     device: Option<String>,
 }
 
-type Job = fn(&RigFile, &[(&str, Size)], Interrupt, &mut dyn FnMut(Finding)) -> Result<(), OpenError>;
+type RigTask = fn(&RigFile, &[(&str, Size)], Interrupt, &mut dyn FnMut(Finding)) -> Result<(), OpenError>;
 
-pub fn run(args: Args) -> Ending {
+pub fn run(args: Args) -> CommandResult {
     args.examine(&Project::around(Path::new("."))?, rig::calibrate)
 }
 
@@ -38,7 +40,7 @@ pub fn print_finding(finding: &Finding) {
 
 impl Args {
     /// Does a job on the chosen devices, and prints what it finds as it goes.
-    pub fn examine(&self, project: &Project, job: Job) -> Ending {
+    pub fn examine(&self, project: &Project, job: RigTask) -> CommandResult {
         let file = RigFile::choose(project, self.rig.as_deref())?;
         let chosen = match &self.device {
             None => file.devices(),
@@ -56,15 +58,15 @@ impl Args {
         }
         problems.or(())?;
         let mut exit = Exit::Passed;
-        let mut tell = |finding: Finding| {
+        let mut emit = |finding: Finding| {
             print_finding(&finding);
             exit = if finding.is_fault() { Exit::Trouble } else { exit };
         };
-        match job(&file, &sizes, catch_signals()?, &mut tell) {
+        match job(&file, &sizes, catch_signals()?, &mut emit) {
             Ok(()) => {}
             Err(OpenError::BadInput(problems)) => return Err(problems),
             Err(OpenError::Stop(Stop::Interrupted)) => return Ok(Exit::Interrupted),
-            Err(OpenError::Stop(Stop::Rig(problem) | Stop::Test(problem))) => tell(Finding::Fault(problem)),
+            Err(OpenError::Stop(Stop::Rig(problem) | Stop::Test(problem))) => emit(Finding::Fault(problem)),
         }
         Ok(exit)
     }

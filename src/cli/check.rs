@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use super::target::{Planned, Selection, print_listing};
-use super::{Ending, Exit};
+use super::exit::{CommandResult, Exit};
+use super::output::print_listing;
+use super::target::{Planned, Selection};
 use crate::base::{CellRef, Place, Problems, counted, shown_path};
 use crate::plan::{Request, Test, Usage};
 
@@ -23,7 +24,7 @@ pub struct Args {
     usage: bool,
 }
 
-pub fn run(args: Args) -> Ending {
+pub fn run(args: Args) -> CommandResult {
     let (mut problems, mut usage, mut tests) = (Problems::default(), Usage::default(), 0);
     for target in &args.targets {
         let planned = args.selection.plan(target, Request { frozen: args.frozen, ..Request::default() });

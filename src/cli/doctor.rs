@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::calibrate::{Args, print_finding};
-use super::{Ending, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::base::{Problem, Project};
 use crate::rig::{self, Finding};
 use crate::vision::{self, Reader};
 
-pub fn run(args: Args) -> Ending {
+pub fn run(args: Args) -> CommandResult {
     let project = Project::around(Path::new("."))?;
     let reader = Reader::new(&project.settings);
     print_finding(&match &reader {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anstream::println;
 
-use super::{Ending, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::base::{Problem, Problems, Settings, shown_path, write_atomically};
 use crate::vision::model_is_recommended;
 
@@ -45,7 +45,7 @@ pub(super) struct Args {
     dir: PathBuf,
 }
 
-pub(super) fn run(args: Args) -> Ending {
+pub(super) fn run(args: Args) -> CommandResult {
     let files = || EXAMPLE.iter().map(|(path, bytes)| (args.dir.join(path), bytes));
     if let Some((path, _)) = files().find(|(path, _)| path.symlink_metadata().is_ok()) {
         let problem = Problem::new("this file is there already, so nothing was written").at(path.as_path());

@@ -5,44 +5,29 @@ mod adapter;
 mod calibrate;
 mod check;
 mod doctor;
+mod exit;
 mod init;
 mod model;
-mod model_run;
 mod new;
 mod ocr_model;
 mod operator;
-mod outing;
+mod output;
 mod read;
 mod report;
 mod rerun;
 mod run;
+mod run_session;
+mod signals;
 mod steps;
 mod target;
 mod teach;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use anstyle::AnsiColor;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::base::{Interrupt, Problem, Problems};
-
-/// How a command ends. Its number is the exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Exit {
-    Passed = 0,
-    Failed = 1,
-    /// Nothing has moved.
-    BadInput = 2,
-    /// A rig fault, an unreadable screen, or any other trouble after motion began.
-    Trouble = 3,
-    NoTests = 4,
-    Interrupted = 130,
-}
-
-/// What every command gives. Problems are bad input: they are printed, and the exit code is 2.
-type Ending = Result<Exit, Problems>;
+use exit::{CommandResult, Exit};
+use output::print_error;
 
 /// Tests written in Excel, pressed by a robot finger and verified by camera.
 #[derive(Parser)]
@@ -75,14 +60,14 @@ enum Command {
     New(new::Args),
     /// Check, plan, walk, import and export state models
     #[command(subcommand)]
-    Model(model::Action),
+    Model(model::ModelCommand),
     /// Carry out the keywords of a TEMA test engine on a rig
     Adapter(adapter::Args),
     /// Show the verdict that a check would give on a saved picture, and why
     Read(read::Args),
     /// Manage the model of the ppocr engine
     #[command(subcommand)]
-    OcrModel(ocr_model::Action),
+    OcrModel(ocr_model::OcrModelCommand),
     /// Open a page on which you set up a rig, map screens and record tests by pointing and clicking
     Teach(teach::Args),
     /// Find each screen in its camera's picture, and note that in the rig file
@@ -101,7 +86,7 @@ pub fn main() -> ExitCode {
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
-    let ending: Ending = match cli.command {
+    let ending: CommandResult = match cli.command {
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
         Command::Steps(args) => steps::run(args),
@@ -127,30 +112,4 @@ pub fn main() -> ExitCode {
         Exit::BadInput
     });
     ExitCode::from(exit as u8)
-}
-
-/// The terminal may be gone, or the log's disk full, and the reports must still be written.
-fn print_error(problem: &Problem) {
-    let red = AnsiColor::Red.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{red}error{red:#}: {problem}\n");
-}
-
-fn print_warning(problem: &Problem) {
-    let yellow = AnsiColor::Yellow.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{yellow}warning{yellow:#}: {problem}\n");
-}
-
-/// The first Ctrl-C or SIGTERM asks for an orderly stop; the second ends the program within a second.
-fn catch_signals() -> Result<Interrupt, Problem> {
-    let interrupt = Interrupt::default();
-    let shared = interrupt.clone();
-    let on_signal = move || {
-        if shared.raise() {
-            // The robot may just be braking with its finger down, and only this program can lift it.
-            std::thread::sleep(std::time::Duration::from_secs(1));
-            std::process::exit(Exit::Interrupted as i32);
-        }
-    };
-    ctrlc::set_handler(on_signal).map_err(|error| Problem::new(format!("cannot listen for Ctrl-C: {error}")))?;
-    Ok(interrupt)
 }

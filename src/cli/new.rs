@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::{Ending, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::base::{Problem, Problems, Project, name_key, shown_path};
 use crate::gui_map::GuiMap;
-use crate::plan::template::{self, Block, Test};
+use crate::plan::authoring::template::{TemplateBlock, TemplateTest};
+use crate::plan::template;
 use crate::rig::RigFile;
 use crate::wrappers::Wrappers;
 
@@ -25,7 +26,7 @@ pub struct Args {
     rig: Option<String>,
 }
 
-pub fn run(args: Args) -> Ending {
+pub fn run(args: Args) -> CommandResult {
     let mut path = args.workbook;
     match path.extension() {
         None => path = path.with_extension("xlsx"),
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Ending {
     };
     let blocks = blocks(&names, &map, &Wrappers::load(&project)?)?;
     let sequence = blocks.iter().map(|block| block.name.as_str()).collect::<Vec<_>>().join("\n");
-    template::create(&path, &blocks, Test { name: "1", description: "", sequence: &sequence })?;
+    template::create(&path, &blocks, TemplateTest { name: "1", description: "", sequence: &sequence })?;
     let path = shown_path(&path);
     _ = writeln!(
         anstream::stdout(),
@@ -61,12 +62,13 @@ fn first_map(project: &Project, rig: Option<&str>) -> Result<String, Problems> {
     }
 }
 
-fn blocks(names: &[String], map: &GuiMap, wrappers: &Wrappers) -> Result<Vec<Block>, Problems> {
+fn blocks(names: &[String], map: &GuiMap, wrappers: &Wrappers) -> Result<Vec<TemplateBlock>, Problems> {
     let mut problems = Problems::default();
-    let mut blocks: Vec<Block> = Vec::new();
+    let mut blocks: Vec<TemplateBlock> = Vec::new();
     for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
         let (screen, label) = name.split_at(name.find(':').unwrap_or(name.len()));
-        let Some(block) = problems.note(map.screen(screen).and_then(|screen| Block::of(screen, label, wrappers)))
+        let Some(block) =
+            problems.note(map.screen(screen).and_then(|screen| TemplateBlock::of(screen, label, wrappers)))
         else {
             continue;
         };

@@ -2,12 +2,12 @@
 
 use anstream::{eprintln, println};
 
-use super::{Ending, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::base::shown_path;
 use crate::vision::model;
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum OcrModelCommand {
     /// Install the model of the ppocr engine (21 MB), which raises fewer false alarms than tesseract
     Install {
         /// Where to get it; whatever comes must match the pinned SHA-256
@@ -16,7 +16,7 @@ pub enum Action {
     },
 }
 
-pub fn run(Action::Install { from }: Action) -> Ending {
+pub fn run(OcrModelCommand::Install { from }: OcrModelCommand) -> CommandResult {
     if let (None, Ok((path, _))) = (&from, model::load()) {
         println!("The model is installed already: {}", shown_path(&path));
         return Ok(Exit::Passed);

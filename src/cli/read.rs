@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ending, Exit};
+use super::exit::{CommandResult, Exit};
 use crate::base::{
     EngineChoice, Outcome, Place, Problem, Project, Rect, Settings, Value, Verdict, shown_path, write_atomically,
 };
@@ -57,7 +57,7 @@ struct Answer {
     why: Option<String>,
 }
 
-pub fn run(args: Args) -> Ending {
+pub fn run(args: Args) -> CommandResult {
     let here = std::env::current_dir().unwrap_or_default();
     let in_project = Project::root_of(&here).is_some();
     let mut settings = if in_project { Project::around(&here)?.settings } else { Settings::default() };
@@ -68,7 +68,7 @@ pub fn run(args: Args) -> Ending {
     }
 }
 
-fn explain(args: &Args, settings: &Settings) -> Ending {
+fn explain(args: &Args, settings: &Settings) -> CommandResult {
     let picture = Picture::open(args.image.as_deref().unwrap_or(Path::new("")))?;
     let area = args.area.unwrap_or(picture.area);
     if !picture.area.contains(area) {
@@ -139,7 +139,7 @@ fn stacked(lines: &[image::GrayImage]) -> image::ImageResult<Vec<u8>> {
     Ok(png.into_inner())
 }
 
-fn judge_cases(file: &Path, settings: &Settings) -> Ending {
+fn judge_cases(file: &Path, settings: &Settings) -> CommandResult {
     let malformed = |error: csv::Error| match error.position() {
         Some(position) => Problem::new(error.to_string())
             .at(Place::Line(file.into(), position.line() as usize))

@@ -1,13 +1,13 @@
 //! `tapsheet report`: the journals of runs in, their reports out, without the robot.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::outing::make_folder;
-use super::{Ending, Exit, print_warning};
+use super::exit::{CommandResult, Exit, exit_of};
+use super::output::{print_results, print_warning};
+use super::run_session::make_folder;
 use crate::base::{Problem, Project, shown_path, write_atomically};
-use crate::journal::{self, Event, Status};
-use crate::report::{self, Comparison, Record, Run, RunFolder};
+use crate::journal::Event;
+use crate::report::{self, Comparison, RunFolder, RunRecord};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,11 +31,12 @@ fn page_name(text: &str) -> Result<PathBuf, &'static str> {
     is_page.then(|| text.into()).ok_or("give a name that ends in .html")
 }
 
-pub fn run(args: Args) -> Ending {
-    let mut records: Vec<Record> = args.folders.iter().map(|folder| Record::read(folder)).collect::<Result<_, _>>()?;
-    let before = args.compare.as_deref().map(Record::read).transpose()?;
-    let before = before.as_ref().map(Record::run).transpose()?;
-    let is_out = |record: &Record| {
+pub fn run(args: Args) -> CommandResult {
+    let mut records: Vec<RunRecord> =
+        args.folders.iter().map(|folder| RunRecord::read(folder)).collect::<Result<_, _>>()?;
+    let before = args.compare.as_deref().map(RunRecord::read).transpose()?;
+    let before = before.as_ref().map(RunRecord::run).transpose()?;
+    let is_out = |record: &RunRecord| {
         args.out.as_ref().is_some_and(|out| dunce::canonicalize(out).is_ok_and(|out| out == record.folder))
     };
     let (record, folder) = if records.len() == 1 && (args.out.is_none() || is_out(&records[0])) {
@@ -47,7 +48,7 @@ pub fn run(args: Args) -> Ending {
             let problem = Problem::new("this folder holds one of the runs that are to be merged");
             return Err(problem.at(record.folder.as_path()).help("give --out a folder of its own").into());
         }
-        report::vet_merge(&records)?;
+        report::validate_merge(&records)?;
         let project = || Project::around(Path::new(".")).or_else(|_| Project::around(&records[0].folder));
         let reports = || project().map(|project| project.reports()).map_err(|problem| problem.help("give --out DIR"));
         let folder = make_folder(args.out.as_deref(), reports)?;
@@ -67,41 +68,10 @@ pub fn run(args: Args) -> Ending {
     Ok(Some(exit_of(&run)).filter(|&exit| exit != Exit::Interrupted).unwrap_or(Exit::Trouble))
 }
 
-fn warn_of_unlisted_captures(Record { folder, events }: &Record) {
+fn warn_of_unlisted_captures(RunRecord { folder, events }: &RunRecord) {
     let was_killed = !matches!(events.last(), Some(Event::RunEnded { .. }));
     if was_killed && events.iter().any(|event| matches!(event, Event::Captured(_))) {
         let warning = Problem::new("the run was killed before it could write what GEN had captured");
         print_warning(&warning.help(format!("`tapsheet accept {}` lists it for review", shown_path(folder))));
-    }
-}
-
-/// The summary, some further lines, and where the reports are.
-pub(super) fn print_results(run: &Run, lines: &[String], folder: Option<&Path>) {
-    let reports = [("Result workbook:", report::WORKBOOK), ("Web page:       ", report::PAGE)];
-    let places = folder
-        .into_iter()
-        .flat_map(|folder| reports.map(|(title, name)| format!("{title} {}", shown_path(&folder.join(name)))));
-    for line in [report::summary(run)].into_iter().chain(lines.iter().cloned()).chain(places) {
-        _ = writeln!(anstream::stdout(), "{line}");
-    }
-}
-
-pub(super) fn exit_of(run: &Run) -> Exit {
-    let any = |statuses: &[Status]| statuses.iter().any(|&status| run.count(status) > 0);
-    let endings = || run.parts.iter().filter(|part| !part.is_made_good).map(|part| part.ending);
-    if endings().any(|ending| ending == Some(&journal::Ending::Interrupted)) {
-        Exit::Interrupted
-    } else if endings().any(|ending| matches!(ending, None | Some(journal::Ending::Aborted(_))))
-        || !run.gaps.is_empty()
-        || any(&[Status::Unreadable, Status::Error, Status::Interrupted])
-    {
-        Exit::Trouble
-    } else if any(&[Status::Failed]) || (run.flaky_fails() && any(&[Status::Flaky])) {
-        Exit::Failed
-    } else if run.withheld || any(&[Status::NotRun]) {
-        // Captures of one cell disagree, or tests were left out with no failure to account for it.
-        Exit::Trouble
-    } else {
-        Exit::Passed
     }
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::print_warning;
-use super::target::{Planned, Setting};
+use super::output::print_warning;
+use super::target::{Planned, RigArgs};
 use crate::base::{Problem, Project, name_key, shown_path};
 use crate::journal::{RunInfo, TestKey};
-use crate::report::Record;
+use crate::report::RunRecord;
 
-pub struct Earlier {
+pub struct EarlierRun {
     folder: PathBuf,
     info: RunInfo,
     unpassed: BTreeSet<TestKey>,
@@ -18,9 +18,9 @@ pub struct Earlier {
     columns: BTreeSet<TestKey>,
 }
 
-impl Earlier {
-    pub fn read(folder: &Path) -> Result<Earlier, Problem> {
-        let record = Record::read(folder)?;
+impl EarlierRun {
+    pub fn read(folder: &Path) -> Result<EarlierRun, Problem> {
+        let record = RunRecord::read(folder)?;
         let run = record.run()?;
         let tests = || run.tests.iter().filter(|test| !test.status().is_good());
         let unpassed: BTreeSet<TestKey> = tests().map(|test| run.key(test)).collect();
@@ -29,7 +29,7 @@ impl Earlier {
         if unpassed.is_empty() {
             _ = writeln!(anstream::stdout(), "Nothing to run again: {} has {}.", shown_path(folder), run.totals());
         }
-        Ok(Earlier { folder: record.folder.clone(), info: run.info.clone(), unpassed, columns })
+        Ok(EarlierRun { folder: record.folder.clone(), info: run.info.clone(), unpassed, columns })
     }
 
     pub fn passed(&self) -> bool {
@@ -42,7 +42,7 @@ impl Earlier {
 
     /// Fills in the target and the language, where none is given. Variables are not handed down: the one that names
     /// the firmware would label the new run with the old version.
-    pub fn hand_down(&self, target: &mut String, setting: &mut Setting) -> Result<(), Problem> {
+    pub fn hand_down(&self, target: &mut String, rig_args: &mut RigArgs) -> Result<(), Problem> {
         if target.is_empty() {
             // The folder may have come from another host.
             let here = Project::around(&self.folder).or_else(|_| Project::around(Path::new(".")));
@@ -50,8 +50,8 @@ impl Earlier {
             let within = self.info.target_in_project.as_ref();
             *target = within.map_or(self.info.target.clone(), |within| shown_path(&root.join(within)));
         }
-        setting.language = setting.language.take().or(self.info.language.clone());
-        let given: Vec<String> = setting.variables()?.iter().map(|(name, _)| name_key(name)).collect();
+        rig_args.language = rig_args.language.take().or(self.info.language.clone());
+        let given: Vec<String> = rig_args.variables()?.iter().map(|(name, _)| name_key(name)).collect();
         for name in self.info.variables.keys().filter(|name| !given.contains(&name_key(name))) {
             let warning = Problem::new(format!("the earlier run had a --var {name}, and this one has not"));
             print_warning(&warning.help("give it again if it still applies"));

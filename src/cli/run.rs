@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::exit::{CommandResult, Exit};
 use super::operator::Operator;
-use super::outing::{Outing, record_on_each};
-use super::rerun::Earlier;
+use super::output::print_warning;
+use super::rerun::EarlierRun;
+use super::run_session::{SessionOptions, record_on_each};
+use super::signals::catch_signals;
 use super::target::{Planned, Selection};
-use super::{Ending, Exit, catch_signals, print_warning};
 use crate::base::{EngineChoice, OnFail, Problem};
-use crate::journal::Terms;
+use crate::journal::RunOptions;
 use crate::plan::{Ask, Request};
 use crate::report::Progress;
-use crate::runner::{Attendance, Schedule};
+use crate::runner::{PauseOptions, Schedule};
 use crate::writeback;
 
 #[derive(clap::Args)]
@@ -80,15 +82,20 @@ fn shard(text: &str) -> Result<(u32, u32), String> {
     numbers.filter(|&(index, count)| (1..=count).contains(&index)).ok_or("write it like 2/4, counting from 1".into())
 }
 
-pub fn run(RunArgs { args, repeat, flaky_fails, frozen }: RunArgs) -> Ending {
-    carry_out(args, Request { frozen, ..Request::default() }, repeat, Terms { flaky_fails, ..Terms::default() })
+pub fn run(RunArgs { args, repeat, flaky_fails, frozen }: RunArgs) -> CommandResult {
+    carry_out(
+        args,
+        Request { frozen, ..Request::default() },
+        repeat,
+        RunOptions { flaky_fails, ..RunOptions::default() },
+    )
 }
 
-pub fn generate(args: GenArgs) -> Ending {
-    carry_out(args, Request { regenerate: true, ..Request::default() }, None, Terms::default())
+pub fn generate(args: GenArgs) -> CommandResult {
+    carry_out(args, Request { regenerate: true, ..Request::default() }, None, RunOptions::default())
 }
 
-fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms: Terms) -> Ending {
+fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms: RunOptions) -> CommandResult {
     let (interrupt, progress) = (catch_signals()?, Progress::default());
     let operator = Operator::find(progress.bar(), interrupt.clone()).filter(|_| !args.batch);
     let ask = operator.map(|operator| move |question: &str, proposed: &str| operator.ask(question, proposed));
@@ -97,13 +104,13 @@ fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms
         let problem = Problem::new("--step and --pause-on-failure need an operator, and there is none");
         return Err(problem.help("run it in a terminal, with the variable CI not set").into());
     }
-    let earlier = args.failed.as_deref().map(Earlier::read).transpose()?;
+    let earlier = args.failed.as_deref().map(EarlierRun::read).transpose()?;
     let mut target = args.target.clone().unwrap_or_default();
     if let Some(earlier) = &earlier {
         if earlier.passed() {
             return Ok(Exit::NoTests);
         }
-        earlier.hand_down(&mut target, &mut args.selection.setting)?;
+        earlier.hand_down(&mut target, &mut args.selection.rig_args)?;
     }
     let mut rigs = args.selection.plan_each(&target, Request { ask, ..request })?;
     if interrupt.check().is_err() {
@@ -136,12 +143,12 @@ fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms
     let books = plan.generated_workbooks.iter().filter(|_| !args.review);
     books.filter_map(|book| writeback::obstacle(book)).for_each(|obstacle| print_warning(&obstacle));
 
-    let attendance = Attendance::new(args.step, args.pause_on_failure);
+    let attendance = PauseOptions::new(args.step, args.pause_on_failure);
     let schedule = Schedule::new(plan, rigs.len(), settings.on_fail, args.retries, attendance);
-    let (setting, out, review) = (&args.selection.setting, args.out.as_deref(), args.review);
-    let outing = Outing {
+    let (rig_args, out, review) = (&args.selection.rig_args, args.out.as_deref(), args.review);
+    let options = SessionOptions {
         target: &target,
-        setting,
+        rig_args,
         out,
         settings,
         review,
@@ -152,7 +159,7 @@ fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms
         ask,
     };
     let patience = Duration::from_secs(args.wait_for_rig.into());
-    record_on_each(outing, terms, patience, &rigs, |plan, rig, reader, conditions, listener| {
+    record_on_each(options, terms, patience, &rigs, |plan, rig, reader, conditions, listener| {
         schedule.run(plan, rig, reader, conditions, listener)
     })
 }

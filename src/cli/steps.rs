@@ -4,11 +4,12 @@ use std::io::Write;
 
 use serde::Serialize;
 
-use super::target::{Planned, Selection, print_listing};
-use super::{Ending, Exit};
+use super::exit::{CommandResult, Exit};
+use super::output::print_listing;
+use super::target::{Planned, Selection};
 use crate::base::{Mode, printable_line};
 use crate::journal::Phase;
-use crate::plan::{Job, Plan, Request, ScriptLine, Test};
+use crate::plan::{FlatStep, Plan, Request, StepJob, Test};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +37,7 @@ struct JsonLine<'a> {
     optional: bool,
 }
 
-pub fn run(args: Args) -> Ending {
+pub fn run(args: Args) -> CommandResult {
     let Planned { plan, .. } = args.selection.plan(&args.target, Request::default())?;
     let print = if args.json { print_json } else { print_script };
     print_listing(|out| plan.tests.iter().try_for_each(|test| print(&plan, test, out)))?;
@@ -45,7 +46,7 @@ pub fn run(args: Args) -> Ending {
 
 fn print_json(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Result<()> {
     let mut text = Vec::new();
-    plan.script(test, &mut |ScriptLine { test, phase, device, cell, block, optional, mode, object, value }| {
+    plan.script(test, &mut |FlatStep { test, phase, device, cell, block, optional, mode, object, value }| {
         let (test, object, cell) = (test.name(), object.map(|(name, _)| name), cell.to_string());
         text.clear();
         serde_json::to_writer(
@@ -79,10 +80,10 @@ fn print_script(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Resul
             last_heading = heading;
         }
         let what = match (line.object, line.block) {
-            (Some((object, Job::Act)), _) => format!("set     {object}: {}", line.value),
-            (Some((object, Job::Check)), _) => format!("check   {object}: {}", line.value),
-            (Some((object, Job::Store)), _) => format!("read    {object}: {}", line.value),
-            (Some((object, Job::Generate)), _) => format!("capture {object}"),
+            (Some((object, StepJob::Act)), _) => format!("set     {object}: {}", line.value),
+            (Some((object, StepJob::Check)), _) => format!("check   {object}: {}", line.value),
+            (Some((object, StepJob::Store)), _) => format!("read    {object}: {}", line.value),
+            (Some((object, StepJob::Generate)), _) => format!("capture {object}"),
             (None, Some(_)) => "come to this screen".into(),
             (None, None) => line.value,
         };

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::print_warning;
+use super::output::print_warning;
 use crate::base::{Problem, Problems, Project, Variables};
 use crate::plan::{Ask, Plan, Request, split_target};
 use crate::rig::RigFile;
@@ -21,12 +21,12 @@ pub struct Selection {
     #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
     skip_tags: Vec<String>,
     #[command(flatten)]
-    pub setting: Setting,
+    pub rig_args: RigArgs,
 }
 
 /// The options that say where and with what values sequences run.
 #[derive(clap::Args)]
-pub struct Setting {
+pub struct RigArgs {
     /// The value of ${NAME}. A NAME alone takes that of the environment variable, which suits a password
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = with_value)]
     variables: Vec<String>,
@@ -50,7 +50,7 @@ pub struct Planned {
     pub plan: Plan,
 }
 
-impl Setting {
+impl RigArgs {
     pub fn variables(&self) -> Result<Vec<(&str, &str)>, Problem> {
         // The text is not quoted, since it may be a secret.
         let misshapen = || {
@@ -81,13 +81,13 @@ impl Setting {
 impl Selection {
     /// `rest` holds what only some commands ask for.
     pub fn plan(&self, target: &str, rest: Request) -> Result<Planned, Problems> {
-        self.plan_on(self.setting.around(Path::new(split_target(target).0))?, target, rest)
+        self.plan_on(self.rig_args.around(Path::new(split_target(target).0))?, target, rest)
             .inspect(|planned| warn(planned, target, self.narrows()))
     }
 
     /// The same tests for each rig, with its own devices, maps and commands.
     pub fn plan_each(&self, target: &str, rest: Request) -> Result<Vec<Planned>, Problems> {
-        let (workbook, rigs) = (Path::new(split_target(target).0), &self.setting.rigs);
+        let (workbook, rigs) = (Path::new(split_target(target).0), &self.rig_args.rigs);
         // The operator answers once, for all the rigs.
         let answers = Mutex::new(Vec::new());
         let noting = |question: &str, proposed: &str| {
@@ -102,7 +102,7 @@ impl Selection {
                 frozen: rest.frozen,
                 ..Request::default()
             };
-            self.plan_on(self.setting.on_rig(workbook, rig)?, target, rest)
+            self.plan_on(self.rig_args.on_rig(workbook, rig)?, target, rest)
         };
         let mut all = vec![plan(rigs.first(), &noting)?];
         warn(&all[0], target, self.narrows());
@@ -145,16 +145,5 @@ fn warn(Planned { plan, .. }: &Planned, target: &str, narrows: bool) {
         let help = "in a suite, see the column run?; a state model is checked and run by `tapsheet model`";
         let none = Problem::new(format!("no test of {target} is selected"));
         print_warning(&if narrows { none } else { none.help(help) });
-    }
-}
-
-/// Prints a listing. A reader that has seen enough, such as `head`, is no error.
-pub fn print_listing(write: impl FnOnce(&mut dyn std::io::Write) -> std::io::Result<()>) -> Result<(), Problem> {
-    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-    match write(&mut out).and_then(|()| std::io::Write::flush(&mut out)) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Problem::new(format!("cannot print: {error}")))
-        }
-        _ => Ok(()),
     }
 }

@@ -3,7 +3,8 @@
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Ending, Exit, catch_signals};
+use super::exit::{CommandResult, Exit};
+use super::signals::catch_signals;
 use crate::base::Problem;
 use crate::teach::Server;
 
@@ -23,7 +24,7 @@ pub struct Args {
     no_browser: bool,
 }
 
-pub fn run(args: Args) -> Ending {
+pub fn run(args: Args) -> CommandResult {
     let quit = catch_signals()?;
     let server = Server::start(&args.dir, args.rig, args.port)?;
     _ = writeln!(anstream::stdout(), "The page is at {}\nCtrl-C ends it, and parks the robot.", server.address());
@@ -42,6 +43,7 @@ fn browse(address: &str) -> Result<tempfile::NamedTempFile, Problem> {
         open::that_detached(file.path()).map(|()| file)
     };
     let opened = open().map_err(|error| Problem::io("open", Path::new("a browser"), error));
-    opened
-        .inspect_err(|problem| super::print_warning(&Problem::new(&problem.message).help("open the address yourself")))
+    opened.inspect_err(|problem| {
+        super::output::print_warning(&Problem::new(&problem.message).help("open the address yourself"))
+    })
 }

@@ -18,14 +18,14 @@ pub struct Evidence {
 }
 
 #[derive(Default)]
-pub(super) struct Witness {
+pub(super) struct EvidenceRecorder {
     evidence: Evidence,
     step_is_secret: bool,
     /// Where secrets may show, each with its screen. They stay until another screen has been seen to come.
     secrets: Vec<(String, Rect)>,
 }
 
-impl Witness {
+impl EvidenceRecorder {
     pub fn begin(&mut self, object: &Object) {
         self.step_is_secret = object.secret;
     }

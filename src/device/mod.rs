@@ -1,11 +1,13 @@
 //! What a person does at a screen: touch it, find things on it, and judge what it shows. All in screen coordinates.
 
+mod animation_mask;
 mod evidence;
-mod looking;
-mod memory;
+mod frame_query;
+mod observe;
+mod popup_watcher;
 mod popups;
-mod restless;
-mod sight;
+mod screen_history;
+pub mod step_result;
 mod timing;
 
 use std::cell::RefCell;
@@ -14,74 +16,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use evidence::Evidence;
-pub use looking::Look;
-pub use sight::{Sight, only};
+pub use frame_query::{FrameQuery, only};
+pub use observe::Observation;
 pub use timing::{Span, Stutter};
 
-use self::evidence::Witness;
-use self::memory::Memory;
-use self::popups::Lookout;
-use self::sight::Eyes;
 use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Variables, Verdict};
 use crate::gui_map::{GuiMap, Locator, Object, ScreenMap};
 use crate::rig::{Gesture, Screen};
 use crate::vision::{Picture, Reader};
-
-/// Why a step goes no further: it has not passed, or the rig or the operator has stopped it.
-#[derive(Clone, Debug)]
-pub enum Halt {
-    Verdict(Verdict),
-    Stop(Stop),
-}
-
-impl Halt {
-    /// If `hide`, a verdict says only this, not what was looked for or seen.
-    pub fn hiding(self, hide: bool, why: &str) -> Halt {
-        match self {
-            Halt::Verdict(verdict) if hide => Verdict { seen: None, why: Some(why.into()), ..verdict }.into(),
-            other => other,
-        }
-    }
-}
-
-/// A part of a step, which `?` ends at the first thing that does not pass.
-pub type Attempt<T> = Result<T, Halt>;
-
-impl From<Verdict> for Halt {
-    fn from(verdict: Verdict) -> Halt {
-        Halt::Verdict(verdict)
-    }
-}
-
-impl From<Stop> for Halt {
-    fn from(stop: Stop) -> Halt {
-        Halt::Stop(stop)
-    }
-}
-
-impl From<Problem> for Halt {
-    fn from(problem: Problem) -> Halt {
-        Halt::Stop(Stop::Test(problem))
-    }
-}
-
-/// Lets a step go on only if the verdict is a pass.
-pub fn passing(verdict: Verdict) -> Attempt<Verdict> {
-    if verdict.is_pass() { Ok(verdict) } else { Err(verdict.into()) }
-}
-
-/// The value, or the verdict that stands in its place.
-pub fn caught<T>(attempt: Attempt<T>) -> Result<Result<T, Verdict>, Stop> {
-    match attempt {
-        Ok(value) => Ok(Ok(value)),
-        Err(Halt::Verdict(verdict)) => Ok(Err(verdict)),
-        Err(Halt::Stop(stop)) => Err(stop),
-    }
-}
+use evidence::EvidenceRecorder;
+use frame_query::VisionCache;
+use popup_watcher::PopupWatcher;
+use screen_history::ScreenHistory;
+use step_result::{StepResult, caught};
 
 /// How long things may take.
 #[derive(Clone, Copy)]
-struct Patience {
+struct Timeouts {
     timeout: Duration,
     settle: Duration,
     quiet: Duration,
@@ -93,23 +44,23 @@ pub struct Device {
     screen: Box<dyn Screen>,
     whole_screen: Rect,
     /// None while one is being dismissed.
-    popups: Option<Vec<Lookout>>,
+    popups: Option<Vec<PopupWatcher>>,
     /// How many this step has dismissed.
     dismissals: usize,
-    eyes: Eyes,
+    cache: VisionCache,
     clock: Clock,
     interrupt: Interrupt,
-    usual: Patience,
+    usual: Timeouts,
     /// For the step at hand.
-    patience: Patience,
-    memory: Memory,
-    witness: Witness,
+    timeouts: Timeouts,
+    memory: ScreenHistory,
+    recorder: EvidenceRecorder,
     /// The text by which the screen that the test has come to is known.
     current: Option<String>,
     /// Whether this step has made sure that no pop-up would take its first touch.
     way_is_clear: bool,
     /// Whether the rig has been seen in its place since the last touch.
-    vouched: bool,
+    position_verified: bool,
     has_touched: bool,
     /// Whether a check has passed since then that would also have passed had the taps gone astray.
     unproven: bool,
@@ -126,7 +77,7 @@ impl Device {
         clock: Clock,
         interrupt: Interrupt,
     ) -> Device {
-        let usual = Patience {
+        let usual = Timeouts {
             timeout: Duration::from_secs_f64(settings.timeout_s),
             settle: Duration::from_millis(settings.settle_ms.into()),
             quiet: Duration::from_millis(settings.quiet_ms.into()),
@@ -135,18 +86,18 @@ impl Device {
             variables: Variables::default(),
             screen,
             whole_screen: map.size.rect(),
-            popups: Some(map.popups.iter().map(Lookout::new).collect()),
+            popups: Some(map.popups.iter().map(PopupWatcher::new).collect()),
             dismissals: 0,
-            eyes: Eyes::new(reader),
+            cache: VisionCache::new(reader),
             clock,
             interrupt,
             usual,
-            patience: usual,
-            memory: Memory::default(),
-            witness: Witness::default(),
+            timeouts: usual,
+            memory: ScreenHistory::default(),
+            recorder: EvidenceRecorder::default(),
             current: None,
             way_is_clear: false,
-            vouched: false,
+            position_verified: false,
             has_touched: false,
             unproven: false,
             filmed: None,
@@ -157,35 +108,36 @@ impl Device {
         self.whole_screen
     }
 
-    /// Carries out one step on an object. The device is blamed only after the rig has been vouched for.
+    /// Carries out one step on an object.
+    /// The device is blamed only after the position of the rig has been verified.
     pub fn step(
         &mut self,
         object: &Object,
-        step: impl FnOnce(&mut Device) -> Attempt<Verdict>,
+        step: impl FnOnce(&mut Device) -> StepResult<Verdict>,
     ) -> Result<Verdict, Stop> {
         let timeout = object.timeout_s.map_or(self.usual.timeout, Duration::from_secs_f64);
-        (self.patience, self.way_is_clear, self.dismissals) = (Patience { timeout, ..self.usual }, false, 0);
-        self.witness.begin(object);
+        (self.timeouts, self.way_is_clear, self.dismissals) = (Timeouts { timeout, ..self.usual }, false, 0);
+        self.recorder.begin(object);
         self.screen.introduce(object);
         let verdict = caught(step(self))?.unwrap_or_else(|verdict| verdict);
         if !verdict.is_pass() {
-            self.screen.vouch()?;
+            self.screen.verify_position()?;
         }
         Ok(verdict)
     }
 
     /// A value that will be kept has no expectation to expose a tap that went astray, so the rig must vouch for it.
-    pub fn vouch(&mut self) -> Result<(), Stop> {
-        if !self.vouched {
-            self.screen.vouch()?;
-            (self.vouched, self.unproven) = (true, false);
+    pub fn verify_position(&mut self) -> Result<(), Stop> {
+        if !self.position_verified {
+            self.screen.verify_position()?;
+            (self.position_verified, self.unproven) = (true, false);
         }
         Ok(())
     }
 
     /// Before a test counts as passed. A robot that has drifted stays so, so one look speaks for all its taps.
     pub fn prove_taps(&mut self) -> Result<(), Stop> {
-        if std::mem::take(&mut self.unproven) { self.vouch() } else { Ok(()) }
+        if std::mem::take(&mut self.unproven) { self.verify_position() } else { Ok(()) }
     }
 
     /// Awaits the text that a screen shows, when a test comes to it from another.
@@ -194,19 +146,19 @@ impl Device {
         let Some(shows) = &screen.shows else { return Ok(Verdict::passed()) };
         let unproven = self.unproven;
         let verdict = self.step(&Object::default(), |device| {
-            device.observe(device.look_for(shows), |sight| sight.locate_any(shows)).map(|_| Verdict::passed())
+            device.observe(device.look_for(shows), |query| query.locate_any(shows)).map(|_| Verdict::passed())
         })?;
         // A test often comes to a screen that it has never left.
         self.unproven = unproven;
         if verdict.is_pass() {
-            self.witness.has_reached(screen);
+            self.recorder.has_reached(screen);
         }
         Ok(verdict)
     }
 
     fn come_to(&mut self, screen: &ScreenMap) {
         self.current = screen.shows.as_ref().and_then(|shows| shows.text.clone());
-        self.witness.come_to(screen);
+        self.recorder.come_to(screen);
     }
 
     /// Whether a screen is there. One that is not must stay away for a while, as it may be on its way.
@@ -215,7 +167,7 @@ impl Device {
         let Some(shows) = &screen.shows else { return Ok(true) };
         let mut showing = false;
         let verdict = self.step(&Object::default(), |device| {
-            showing = device.observe(device.look_for(shows), |sight| sight.is_there(shows))?;
+            showing = device.observe(device.look_for(shows), |query| query.is_there(shows))?;
             Ok(Verdict::passed())
         })?;
         if verdict.is_pass() {
@@ -226,30 +178,30 @@ impl Device {
     }
 
     /// Makes a gesture, once.
-    pub fn touch(&mut self, gesture: Gesture) -> Attempt<()> {
+    pub fn touch(&mut self, gesture: Gesture) -> StepResult<()> {
         if !std::mem::replace(&mut self.way_is_clear, true) {
             self.dismiss_popups()?;
         }
         self.interrupt.check()?;
-        self.witness.touched(&gesture);
+        self.recorder.touched(&gesture);
         self.memory.touched();
-        (self.vouched, self.has_touched, self.filmed) = (false, true, None);
+        (self.position_verified, self.has_touched, self.filmed) = (false, true, None);
         Ok(self.screen.touch(&gesture)?)
     }
 
-    pub fn tap(&mut self, at: Point) -> Attempt<()> {
+    pub fn tap(&mut self, at: Point) -> StepResult<()> {
         self.touch(Gesture::Tap(at))
     }
 
     /// Where something is, once it has appeared. A box is taken on trust, so that it costs no look.
-    pub fn find(&mut self, locator: &Locator) -> Attempt<Rect> {
+    pub fn find(&mut self, locator: &Locator) -> StepResult<Rect> {
         match locator.fixed() {
             Some(area) => Ok(area),
-            None => self.observe(self.look_for(locator).to_aim(), |sight| sight.locate(locator)),
+            None => self.observe(self.look_for(locator).to_aim(), |query| query.locate(locator)),
         }
     }
 
-    pub fn press(&mut self, locator: &Locator) -> Attempt<()> {
+    pub fn press(&mut self, locator: &Locator) -> StepResult<()> {
         let area = self.find(locator)?;
         self.tap(area.centre())
     }
@@ -258,13 +210,13 @@ impl Device {
     /// `set` must start from what the input shows, since the first try may have done part of the work.
     pub fn enter(
         &mut self,
-        mut set: impl FnMut(&mut Device) -> Attempt<()>,
-        mut confirm: impl FnMut(&mut Device) -> Attempt<Verdict>,
-    ) -> Attempt<Verdict> {
+        mut set: impl FnMut(&mut Device) -> StepResult<()>,
+        mut confirm: impl FnMut(&mut Device) -> StepResult<Verdict>,
+    ) -> StepResult<Verdict> {
         set(self)?;
         match caught(confirm(self))? {
             Err(verdict) if verdict.outcome == Outcome::Failed => {
-                self.screen.vouch()?;
+                self.screen.verify_position()?;
                 self.note("it did not take, and was tried once more");
                 set(self)?;
                 confirm(self)
@@ -275,17 +227,17 @@ impl Device {
 
     /// Something that the report should say about this step.
     pub fn note(&mut self, note: impl Into<String>) {
-        self.witness.note(note.into());
+        self.recorder.note(note.into());
     }
 
     /// What was seen and done since the last call.
     pub fn take_evidence(&mut self) -> Evidence {
-        self.witness.take()
+        self.recorder.take()
     }
 
     /// The whole screen as it was last seen, with secrets blanked.
     pub fn snapshot(&mut self) -> Option<Picture> {
-        self.screen.snapshot().map(|picture| self.witness.blanked(picture))
+        self.screen.snapshot().map(|picture| self.recorder.blanked(picture))
     }
 
     /// Returns when the last taps have been made.
@@ -296,6 +248,6 @@ impl Device {
     /// After something other than a touch may have changed the screen. What it showed before still counts as old.
     pub fn forget(&mut self) {
         self.memory.touched();
-        self.vouched = false;
+        self.position_verified = false;
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::sight::Sight;
-use super::{Attempt, Device, caught};
+use super::Device;
+use super::frame_query::FrameQuery;
+use super::step_result::{StepResult, caught};
 use crate::base::{Problem, Rect, Time, Verdict};
-use crate::rig::{Feed, Fresh, Lift};
+use crate::rig::{Feed, Lift, TimedPicture};
 use crate::vision::{Picture, differs};
 
 /// Pictures kept to tell when a text first stood as it does.
@@ -43,7 +44,7 @@ impl Change {
 }
 
 /// The frames so far.
-struct Film {
+struct FrameSequence {
     lift: Lift,
     /// The first is the first frame.
     changes: Vec<Change>,
@@ -55,8 +56,8 @@ struct Film {
     now: Time,
 }
 
-impl Film {
-    fn add(&mut self, frame: Fresh, area: Rect) {
+impl FrameSequence {
+    fn add(&mut self, frame: TimedPicture, area: Rect) {
         if self.scenes.last().is_none_or(|scene| differs(scene, &frame.picture, area)) {
             self.changes.push(Change { after: (self.frames > 0).then_some(self.now), by: frame.exposed });
             self.scenes.push(frame.picture);
@@ -84,18 +85,19 @@ impl Device {
     fn film<T>(
         &mut self,
         area: Rect,
-        mut follow: impl FnMut(&mut Device, &Film) -> Attempt<ControlFlow<T>>,
-    ) -> Attempt<Option<T>> {
+        mut follow: impl FnMut(&mut Device, &FrameSequence) -> StepResult<ControlFlow<T>>,
+    ) -> StepResult<Option<T>> {
         let lift = self.screen.last_lift()?.filter(|_| self.screen.feed() != Feed::Still).ok_or_else(|| {
             Problem::new("there is no touch to measure from").help("put the row straight after the one that presses")
         })?;
-        let mut film = Film { lift, changes: Vec::new(), scenes: Vec::new(), held_for: 0, frames: 0, now: lift.at };
-        while film.now - lift.at < self.patience.timeout + self.patience.quiet {
+        let mut film =
+            FrameSequence { lift, changes: Vec::new(), scenes: Vec::new(), held_for: 0, frames: 0, now: lift.at };
+        while film.now - lift.at < self.timeouts.timeout + self.timeouts.quiet {
             self.interrupt.check()?;
             let frame = self.screen.watch(self.with_margin(area))?;
             film.add(frame, area);
             if let ControlFlow::Break(result) = follow(self, &film)? {
-                self.witness.saw(&film.scenes[film.scenes.len() - 1], area);
+                self.recorder.saw(&film.scenes[film.scenes.len() - 1], area);
                 return Ok(Some(result));
             }
         }
@@ -103,14 +105,18 @@ impl Device {
     }
 
     /// Seconds from the touch until `shown` finds what it is looking for.
-    pub fn time_until(&mut self, area: Rect, mut shown: impl FnMut(&mut Sight) -> Attempt<Rect>) -> Attempt<Span> {
+    pub fn time_until(
+        &mut self,
+        area: Rect,
+        mut shown: impl FnMut(&mut FrameQuery) -> StepResult<Rect>,
+    ) -> StepResult<Span> {
         let mut objection = Verdict::unreadable("the picture did not come to rest");
         let found = self.film(area, |device, film| {
             if film.held_for != 2 {
                 return Ok(ControlFlow::Continue(()));
             }
             let picture = &film.scenes[film.scenes.len() - 1];
-            match caught(shown(&mut Sight::new(picture, area, &mut device.eyes, &device.variables)))? {
+            match caught(shown(&mut FrameQuery::new(picture, area, &mut device.cache, &device.variables)))? {
                 Ok(place) => {
                     let change = film.change_in(place);
                     if change.after.is_none() && device.memory.is_unanswered(picture, place) {
@@ -130,11 +136,11 @@ impl Device {
     }
 
     /// Follows an area until it has changed and then held still for the quiet time.
-    fn motion<T>(&mut self, area: Rect, measure: impl Fn(&Film) -> T) -> Attempt<T> {
+    fn motion<T>(&mut self, area: Rect, measure: impl Fn(&FrameSequence) -> T) -> StepResult<T> {
         let mut moved = false;
         let measured = self.film(area, |device, film| {
             moved = film.changes.len() > 1;
-            let over = moved && film.now - film.last_change().by >= device.patience.quiet;
+            let over = moved && film.now - film.last_change().by >= device.timeouts.quiet;
             Ok(if over { ControlFlow::Break(measure(film)) } else { ControlFlow::Continue(()) })
         })?;
         Ok(measured.ok_or_else(|| match moved {
@@ -144,12 +150,12 @@ impl Device {
     }
 
     /// Seconds from the touch to the last change in an area.
-    pub fn time_until_still(&mut self, area: Rect) -> Attempt<Span> {
+    pub fn time_until_still(&mut self, area: Rect) -> StepResult<Span> {
         self.motion(area, |film| film.last_change().since(film.lift))
     }
 
     /// How often an area was redrawn while it moved.
-    pub fn stutter(&mut self, area: Rect) -> Attempt<Stutter> {
+    pub fn stutter(&mut self, area: Rect) -> StepResult<Stutter> {
         if let Some((_, stutter)) = self.filmed.filter(|(filmed, _)| *filmed == area) {
             return Ok(stutter);
         }

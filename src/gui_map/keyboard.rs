@@ -6,7 +6,7 @@ use pathfinding::directed::bfs::bfs;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
-use super::object::Placing;
+use super::transform::MapTransform;
 use crate::base::{Point, Problem};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -23,7 +23,7 @@ pub struct Keyboard {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Layer {
-    rows: Vec<Row>,
+    rows: Vec<KeyRow>,
     keys: BTreeMap<char, Point>,
     /// Keys that bring up another layer.
     to: BTreeMap<String, Point>,
@@ -35,7 +35,7 @@ struct Layer {
 /// Evenly spaced keys, from the middle of the first to the middle of the last.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Row {
+struct KeyRow {
     keys: String,
     from: Point,
     to: Point,
@@ -117,7 +117,7 @@ impl Keyboard {
         way.last().copied()
     }
 
-    pub(super) fn place(&mut self, placing: &Placing) -> Result<(), Problem> {
+    pub(super) fn place(&mut self, placing: &MapTransform) -> Result<(), Problem> {
         if let (true, [only]) = (self.start.is_empty(), &self.layers.keys().collect::<Vec<_>>()[..]) {
             self.start = only.to_string();
         }

@@ -9,8 +9,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::object::Placing;
-use super::{GuiMap, Keyboard, Locator, Object, Popup, ScreenMap};
+use super::keyboard::Keyboard;
+use super::object::{Locator, Object};
+use super::transform::MapTransform;
+use super::{GuiMap, Popup, ScreenMap};
 use crate::base::{Place, Problem, Problems, Project, Rect, Size, choices, name_key, toml_problem};
 
 const LARGEST_SIDE: u32 = 8192;
@@ -107,7 +109,7 @@ fn entry<'a, T>(entries: &'a mut Entries<T>, name: &str, new: impl FnOnce() -> T
 }
 
 impl Draft {
-    fn lay_over(&mut self, file: MapFile, placing: &Placing, problems: &mut Problems) {
+    fn lay_over(&mut self, file: MapFile, placing: &MapTransform, problems: &mut Problems) {
         let source = &file.source;
         for (name, place, mut keyboard) in source.entries(file.keyboard, problems) {
             problems.note(keyboard.place(placing).map_err(|problem| problem.at(place)));
@@ -223,7 +225,7 @@ impl GuiMap {
         let (mut draft, mut problems) = (Draft::default(), Problems::default());
         for (file, from) in chain.into_iter().rev().zip(sizes) {
             let folder = file.source.path.parent().unwrap_or(Path::new("")).to_owned();
-            draft.lay_over(file, &Placing { folder: &folder, from, to }, &mut problems);
+            draft.lay_over(file, &MapTransform { folder: &folder, from, to }, &mut problems);
         }
         let map = draft.finish(path, to, &mut problems);
         problems.or(map)

@@ -1,15 +1,18 @@
 //! A GUI map: a TOML file in, the screens and objects of one kind of device out.
 
+mod icon_file;
 mod keyboard;
 mod load;
 mod object;
+mod transform;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use icon_file::IconFile;
 pub use keyboard::{Keyboard, Keystroke};
-pub use object::{GestureKind, IconFile, Keys, Locator, Object};
+pub use object::{GestureKind, Keys, Locator, Object};
 
 use crate::base::{Problem, Size, choices, name_key, shown_path};
 

@@ -1,13 +1,15 @@
 //! One object of a screen, as its map describes it.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::Keyboard;
-use crate::base::{Place, Point, Problem, Rect, Settings, Size};
+use super::icon_file::IconFile;
+use super::keyboard::Keyboard;
+use super::transform::MapTransform;
+use crate::base::{Place, Point, Problem, Rect, Settings};
 
 /// How something is found on the screen. With no `area`, `text` or `icon`, it is what stands next to its anchor.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -20,15 +22,6 @@ pub struct Locator {
     pub within: Option<Rect>,
     pub right_of: Option<String>,
     pub below: Option<String>,
-}
-
-/// A picture cut from the screen.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "PathBuf")]
-pub struct IconFile {
-    pub path: PathBuf,
-    /// Screen units for each of its pixels: 1, unless it comes from a map of another size that this one extends.
-    pub scale: f32,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -126,62 +119,6 @@ pub struct Object {
     pub settings: toml::Table,
 }
 
-impl From<PathBuf> for IconFile {
-    fn from(path: PathBuf) -> IconFile {
-        IconFile { path, scale: 1.0 }
-    }
-}
-
-/// Carries places from the file that gives them to the map that is being loaded.
-pub(super) struct Placing<'a> {
-    pub folder: &'a Path,
-    pub from: Size,
-    pub to: Size,
-}
-
-impl Placing<'_> {
-    fn factors(&self) -> (f32, f32) {
-        (self.to.width as f32 / self.from.width as f32, self.to.height as f32 / self.from.height as f32)
-    }
-
-    pub fn point(&self, point: &mut Point) -> Result<(), Problem> {
-        if !self.from.rect().holds(*point) {
-            return Err(self.off_screen(format!("the point [{}, {}]", point.x, point.y)));
-        }
-        *point = Point::new(point.x * self.factors().0, point.y * self.factors().1);
-        Ok(())
-    }
-
-    fn rect(&self, rect: &mut Rect) -> Result<(), Problem> {
-        if rect.is_empty() || !self.from.rect().contains(*rect) {
-            return Err(self.off_screen(format!("the box {rect}")));
-        }
-        let (across, down) = self.factors();
-        *rect =
-            Rect::new(rect.x * across, rect.y * down, rect.width * across, rect.height * down).clipped(self.to.rect());
-        Ok(())
-    }
-
-    fn off_screen(&self, what: String) -> Problem {
-        Problem::new(format!("{what} does not lie on a screen of {} x {}", self.from.width, self.from.height))
-            .help("a box is [x, y, width, height] and a point is [x, y], counted from the top left")
-    }
-
-    fn file(&self, path: &mut PathBuf) -> Result<(), Problem> {
-        let written = path.to_string_lossy().replace('\\', "/");
-        *path = self.folder.join(&written);
-        if path.exists() {
-            return Ok(());
-        }
-        Err(Problem::new(format!("there is no \"{written}\"")).help("the path counts from the folder of the map"))
-    }
-
-    fn icon(&self, icon: &mut IconFile) -> Result<(), Problem> {
-        icon.scale = (self.factors().0 * self.factors().1).sqrt();
-        self.file(&mut icon.path)
-    }
-}
-
 impl Locator {
     pub fn by_box(area: Rect) -> Locator {
         Locator { area: Some(area), ..Locator::default() }
@@ -210,7 +147,7 @@ impl Locator {
         [&self.text, &self.right_of, &self.below].into_iter().flatten().map(String::as_str)
     }
 
-    pub(super) fn place(&mut self, placing: &Placing) -> Result<(), Problem> {
+    pub(super) fn place(&mut self, placing: &MapTransform) -> Result<(), Problem> {
         if self.text.is_some() && self.icon.is_some() {
             return Err(Problem::new("an object is found by its text or by its icon, not by both"));
         }
@@ -239,13 +176,13 @@ impl Object {
         self.locator.texts().chain(own.map(String::as_str))
     }
 
-    pub(super) fn place(&mut self, placing: &Placing) -> Result<(), Problem> {
+    pub(super) fn place(&mut self, placing: &MapTransform) -> Result<(), Problem> {
         if self.kind.trim().is_empty() {
             return Err(
                 Problem::new(format!("\"{}\" has no type", self.name)).help("add one, such as type = \"label\"")
             );
         }
-        self.timeout_s.map_or(Ok(()), Settings::vet_timeout)?;
+        self.timeout_s.map_or(Ok(()), Settings::validate_timeout)?;
         self.locator = Locator {
             area: self.area.take(),
             text: self.text.take(),

@@ -2,34 +2,8 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Event, TestId};
+use super::events::{CapturedBlock, Event};
 use crate::base::{CellRef, glyphs};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Capture {
-    pub cell: CellRef,
-    /// The object's name; empty for the block's header, which turns from GEN into CHK.
-    pub object: String,
-    /// What the cell showed; empty for an empty one.
-    pub old: String,
-    /// What the cell is to hold, as text: `<<clear>>` and `<<text …>>` are in place. Equal to `old` if that still holds.
-    pub new: String,
-    pub picture: Option<String>,
-}
-
-/// One block of one column. It is written whole or not at all.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CapturedBlock {
-    pub test: TestId,
-    pub block: String,
-    /// The cell that holds its mode.
-    pub header: CellRef,
-    pub cells: Vec<Capture>,
-    /// Why it must not be written: a doubtful reading, a failure, or captures that disagree.
-    pub withheld: Option<String>,
-}
 
 /// Each captured block once, however many tests ran it. One whose captures disagree is withheld.
 pub fn captured_blocks(events: &[Event]) -> Vec<CapturedBlock> {
@@ -72,6 +46,7 @@ impl CapturedBlock {
 
 #[cfg(test)]
 mod tests {
+    use super::super::events::Capture;
     use super::*;
     use crate::base::SheetRef;
 

@@ -9,19 +9,42 @@ use std::sync::Arc;
 use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
-use super::CapturedBlock;
 use crate::base::{CellRef, Mode, Outcome, Point, Problem, Rect, SheetRef, Size};
 
 /// Tells the tests of one journal apart.
 pub type TestId = usize;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Capture {
+    pub cell: CellRef,
+    /// The object's name; empty for the block's header, which turns from GEN into CHK.
+    pub object: String,
+    /// What the cell showed; empty for an empty one.
+    pub old: String,
+    /// What the cell is to hold, as text: `<<clear>>` and `<<text …>>` are in place. Equal to `old` if that still holds.
+    pub new: String,
+    pub picture: Option<String>,
+}
+
+/// One block of one column. It is written whole or not at all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapturedBlock {
+    pub test: TestId,
+    pub block: String,
+    /// The cell that holds its mode.
+    pub header: CellRef,
+    pub cells: Vec<Capture>,
+    /// Why it must not be written: a doubtful reading, a failure, or captures that disagree.
+    pub withheld: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum Event {
     /// Always the first. A merged journal has one before the events of each of its runs.
     RunStarted(Box<RunInfo>),
-    Workbook(Workbook),
-    Table(Table),
+    Workbook(WorkbookInfo),
+    Table(TableCopy),
     /// Comes before the test starts. A test that never starts was not run.
     TestSelected(TestInfo),
     /// A test that starts again is being retried.
@@ -32,7 +55,7 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         rig: Option<String>,
     },
-    Step(Box<Step>),
+    Step(Box<StepRecord>),
     /// Comes just before its test ends. [`super::captured_blocks`] gathers them.
     Captured(CapturedBlock),
     /// `reason` is there for every status but `passed` and `generated`.
@@ -65,7 +88,7 @@ pub enum Event {
     /// Missing if the program was killed.
     RunEnded {
         at: f64,
-        ending: Ending,
+        ending: RunEnd,
     },
     /// An event of a later release.
     #[serde(other)]
@@ -93,13 +116,13 @@ pub struct RunInfo {
     #[serde(default)]
     pub target_in_project: Option<String>,
     #[serde(flatten)]
-    pub terms: Terms,
+    pub terms: RunOptions,
 }
 
 /// What a run's options mean for its results.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Terms {
+pub struct RunOptions {
     pub shard: Option<Shard>,
     /// Whether it ran only what an earlier run had not passed.
     pub rerun: bool,
@@ -118,7 +141,7 @@ pub struct Shard {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Workbook {
+pub struct WorkbookInfo {
     pub path: PathBuf,
     /// Of the bytes that the plan was made from.
     pub fingerprint: String,
@@ -134,7 +157,7 @@ pub struct Coverage {
 
 /// One of the tester's tables, as it was read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Table {
+pub struct TableCopy {
     pub sheet: Arc<SheetRef>,
     /// Row and column of the title `Name`: names stand in line with it.
     pub corner: (u32, u16),
@@ -207,7 +230,7 @@ impl StepKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct StepRecord {
     pub test: TestId,
     pub phase: Phase,
     pub kind: StepKind,
@@ -250,21 +273,21 @@ pub struct Step {
     pub clip: Option<String>,
     /// Where the step begins in its device's video, if the run was recorded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub video: Option<Moment>,
+    pub video: Option<VideoPosition>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
 
 /// A place in a video.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Moment {
+pub struct VideoPosition {
     /// An MP4 file within the run's folder.
     pub file: String,
     /// From its start.
     pub seconds: f64,
 }
 
-impl Step {
+impl StepRecord {
     pub fn passed(&self) -> bool {
         self.outcome == Some(Outcome::Passed)
     }
@@ -333,7 +356,7 @@ impl Status {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Ending {
+pub enum RunEnd {
     Completed,
     /// `on_fail` or the operator chose to stop, for this reason.
     Stopped(String),

@@ -12,10 +12,10 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-pub use captures::{Capture, CapturedBlock, captured_blocks};
+pub use captures::captured_blocks;
 pub use events::{
-    Coverage, Ending, Event, Moment, Phase, RunInfo, Shard, Status, Step, StepKind, Table, Terms, TestId, TestInfo,
-    Workbook,
+    Capture, CapturedBlock, Coverage, Event, Phase, RunEnd, RunInfo, RunOptions, Shard, Status, StepKind, StepRecord,
+    TableCopy, TestId, TestInfo, VideoPosition, WorkbookInfo,
 };
 pub use references::TestKey;
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Event, TestId, TestInfo};
+use super::events::{Event, TestId, TestInfo};
 use crate::base::{CellRef, SheetRef, name_key, stays_inside};
 
 /// Names a test from one run to the next: on any host, and wherever its column has moved.
@@ -66,8 +66,10 @@ impl Event {
         match self {
             Event::Step(step) => {
                 [&mut step.crop, &mut step.screen, &mut step.clip].into_iter().for_each(change);
-                step.video =
-                    step.video.take().and_then(|moment| Some(super::Moment { file: rename(&moment.file)?, ..moment }));
+                step.video = step
+                    .video
+                    .take()
+                    .and_then(|moment| Some(super::events::VideoPosition { file: rename(&moment.file)?, ..moment }));
             }
             Event::Captured(block) => block.cells.iter_mut().for_each(|capture| change(&mut capture.picture)),
             Event::Coverage(coverage) => coverage.diagram = rename(&coverage.diagram).unwrap_or_default(),

@@ -3,8 +3,11 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use super::Model;
+use super::cover::cover;
 use super::expr::{Assignment, Dialect, Expr, FIRST_WORD, Names};
-use super::{Goal, Model, Tables, cover};
+use super::goal::Goal;
+use super::read::tables::Tables;
 use crate::base::{Problem, Problems};
 
 const JSON: &str = r#"{"models": [{"name": "m", "startElementId": "v0", "actions": ["n = 0; a = false"],

@@ -13,11 +13,11 @@ mod expr;
 pub mod fuzz;
 mod goal;
 mod moves;
+mod reachability;
 mod read;
 mod route;
 mod script;
-mod space;
-mod survey;
+mod state_space;
 pub mod tema;
 #[cfg(test)]
 mod tests;
@@ -26,14 +26,26 @@ pub mod walk;
 use std::path::PathBuf;
 
 pub use cover::{Cover, cover};
-use expr::{Assignment, Expr};
 pub use goal::Goal;
-use moves::Move;
-pub use read::{Tables, is_foreign};
-pub use script::{Scripts, Stride};
-pub use survey::{Survey, why_missed};
+pub use reachability::{Reachability, why_missed};
+pub use read::is_foreign;
+pub use read::tables::Tables;
+pub use script::Scripts;
 
 use crate::base::{CellRef, Problem};
+use expr::{Assignment, Expr};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Move {
+    Fire(usize),
+    /// A transition, and one on another device that follows it.
+    Together(usize, usize),
+    /// Leaves an app in this state, and brings another to the front.
+    Switch {
+        from: usize,
+        app: usize,
+    },
+}
 
 pub struct Model {
     pub path: PathBuf,
@@ -45,7 +57,7 @@ pub struct Model {
     states: Vec<State>,
     transitions: Vec<Transition>,
     variables: Vec<Variable>,
-    phases: Vec<(Stage, Deed)>,
+    phases: Vec<(Stage, TransitionAction)>,
     moves: Vec<Move>,
     /// For each state, the moves that leave it.
     moves_from: Vec<Vec<usize>>,
@@ -92,8 +104,8 @@ struct Transition {
     set_cell: Option<CellRef>,
     weight: f64,
     requirements: Vec<String>,
-    deed: Deed,
-    data: Option<(Pick, Field)>,
+    device_action: TransitionAction,
+    data: Option<(DataChoice, Field)>,
     together: Option<Together>,
     /// The app that it brings to the front.
     goes_to: Option<usize>,
@@ -101,7 +113,7 @@ struct Transition {
 
 /// What is done to the device: a test sequence, or lines on a console.
 #[derive(Clone, Default)]
-struct Deed {
+struct TransitionAction {
     does: Option<Field>,
     send: Option<Field>,
     expect: Option<Field>,
@@ -109,7 +121,7 @@ struct Deed {
 
 /// Which row of its data a transition takes.
 #[derive(Clone, Copy, PartialEq)]
-enum Pick {
+enum DataChoice {
     First,
     Next,
     Any,
@@ -152,7 +164,7 @@ impl Model {
 
     /// Whether any transition does something on a rig.
     pub fn has_scripts(&self) -> bool {
-        self.transitions.iter().any(|transition| transition.deed.does.is_some() || transition.data.is_some())
+        self.transitions.iter().any(|transition| transition.device_action.does.is_some() || transition.data.is_some())
     }
 
     fn problem(&self, message: String, cell: &Option<CellRef>) -> Problem {
@@ -175,8 +187,8 @@ impl Model {
         format!("{} > {}", self.state_title(transition.from), transition.action)
     }
 
-    fn deeds(&self, stage: Stage) -> impl Iterator<Item = &Deed> {
-        self.phases.iter().filter(move |(own, _)| *own == stage).map(|(_, deed)| deed)
+    fn actions(&self, stage: Stage) -> impl Iterator<Item = &TransitionAction> {
+        self.phases.iter().filter(move |(own, _)| *own == stage).map(|(_, action)| action)
     }
 }
 

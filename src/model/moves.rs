@@ -1,19 +1,7 @@
 //! How a model is walked: a situation and a move in, the next situation out.
 
-use super::{Model, Transition};
+use super::{Model, Move, Transition};
 use crate::base::CellRef;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Move {
-    Fire(usize),
-    /// A transition, and one on another device that follows it.
-    Together(usize, usize),
-    /// Leaves an app in this state, and brings another to the front.
-    Switch {
-        from: usize,
-        app: usize,
-    },
-}
 
 /// All that decides how a walk can go on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +17,7 @@ pub struct Situation {
 
 /// Why a move cannot be made.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Bar {
+pub enum BlockReason {
     /// An app is in another state, or not in front.
     Elsewhere,
     Guard,
@@ -80,7 +68,7 @@ impl Model {
         self.offered(now).filter_map(|chosen| Some((chosen, self.step(now, chosen).ok()?)))
     }
 
-    pub(super) fn step(&self, now: &Situation, chosen: usize) -> Result<Situation, Bar> {
+    pub(super) fn step(&self, now: &Situation, chosen: usize) -> Result<Situation, BlockReason> {
         let is_in = |state: usize| now.states[self.states[state].app] == state;
         let front = |state: usize| now.states[now.fronts[self.app_of(state).device]];
         let is_there = match self.moves[chosen] {
@@ -94,12 +82,12 @@ impl Model {
             }
         };
         if !is_there {
-            return Err(Bar::Elsewhere);
+            return Err(BlockReason::Elsewhere);
         }
         for transition in self.moves[chosen].transitions() {
             let Some((guard, _)) = &self.transitions[transition].when else { continue };
-            if guard.value(&now.values, &now.states).ok_or(Bar::BadSum { transition })? == 0 {
-                return Err(Bar::Guard);
+            if guard.value(&now.values, &now.states).ok_or(BlockReason::BadSum { transition })? == 0 {
+                return Err(BlockReason::Guard);
             }
         }
         let mut next = Situation { last: now.last.map(|_| Some(chosen)), ..now.clone() };
@@ -110,13 +98,13 @@ impl Model {
         Ok(next)
     }
 
-    fn fire(&self, transition: usize, next: &mut Situation) -> Result<(), Bar> {
+    fn fire(&self, transition: usize, next: &mut Situation) -> Result<(), BlockReason> {
         let fired = &self.transitions[transition];
         for assignment in fired.set.iter().filter(|assignment| self.variables[assignment.variable].matters) {
             let variable = assignment.variable;
-            let value = assignment.value.value(&next.values, &next.states).ok_or(Bar::BadSum { transition })?;
+            let value = assignment.value.value(&next.values, &next.states).ok_or(BlockReason::BadSum { transition })?;
             if !self.variables[variable].allows(value) {
-                return Err(Bar::OutOfRange { transition, variable, value });
+                return Err(BlockReason::OutOfRange { transition, variable, value });
             }
             next.values[variable] = value;
         }

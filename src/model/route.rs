@@ -3,11 +3,11 @@
 
 use std::collections::HashSet;
 
-use super::Model;
-use super::moves::{Move, Situation};
+use super::moves::Situation;
+use super::{Model, Move};
 
 /// So many situations are looked at before a search gives up.
-const PATIENCE: usize = 30_000;
+const TIMEOUT: usize = 30_000;
 
 impl Model {
     /// `wanted` sees a move with the situations before and after it. With `rng`, it picks among equals at random.
@@ -23,7 +23,7 @@ impl Model {
             // A situation, the visit and the move that led to it, and the switches on the way.
             let mut visits = vec![(from.clone(), None::<(usize, usize)>, 0)];
             let (mut seen, mut at) = (HashSet::from([from.clone()]), 0);
-            while at < visits.len().min(PATIENCE) {
+            while at < visits.len().min(TIMEOUT) {
                 let mut next: Vec<(usize, Situation)> = self.successors(&visits[at].0).collect();
                 rng.iter_mut().for_each(|rng| rng.shuffle(&mut next));
                 for (made, after) in next {
@@ -32,7 +32,7 @@ impl Model {
                         return Some(back.map(|(_, made)| made).collect::<Vec<_>>().into_iter().rev().collect());
                     }
                     let switches = visits[at].2 + usize::from(self.moves[made].is_switch());
-                    if switches <= allowed && visits.len() < PATIENCE && seen.insert(after.clone()) {
+                    if switches <= allowed && visits.len() < TIMEOUT && seen.insert(after.clone()) {
                         visits.push((after, Some((at, made)), switches));
                     }
                 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::moves::{Move, Situation};
-use super::{Field, Model, Pick, Stage};
+use super::moves::Situation;
+use super::{DataChoice, Field, Model, Move, Stage};
 use crate::base::{CellRef, Problem, Problems, Project};
-use crate::plan::{Entry, Job, Part, Plan, Request, Sequence, Test};
+use crate::plan::{Entry, Part, Plan, Request, Sequence, StepJob, Test};
 use crate::rig::RigFile;
 
 pub struct Scripts<'a> {
@@ -17,48 +17,48 @@ pub struct Scripts<'a> {
 
 /// A move, with the row of its data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stride {
+pub struct DataMove {
     pub made: usize,
     pub row: usize,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Cue<'a> {
+pub(super) enum ScriptPart<'a> {
     /// A cell of the model.
     Part(&'a Sequence),
     /// A row or column of an ordinary table.
     Row(&'a Sequence),
 }
 
-impl<'a> Cue<'a> {
+impl<'a> ScriptPart<'a> {
     pub fn sequence(self) -> &'a Sequence {
-        let (Cue::Part(sequence) | Cue::Row(sequence)) = self;
+        let (ScriptPart::Part(sequence) | ScriptPart::Row(sequence)) = self;
         sequence
     }
 }
 
 /// Hands out the rows of data.
-pub(super) struct Dealer {
+pub(super) struct DataRowPicker {
     /// For each Data cell, how many rows it has dealt.
     dealt: HashMap<Option<CellRef>, usize>,
     rng: fastrand::Rng,
 }
 
-impl Dealer {
-    pub fn new(seed: u64) -> Dealer {
-        Dealer { dealt: HashMap::new(), rng: fastrand::Rng::with_seed(seed) }
+impl DataRowPicker {
+    pub fn new(seed: u64) -> DataRowPicker {
+        DataRowPicker { dealt: HashMap::new(), rng: fastrand::Rng::with_seed(seed) }
     }
 
-    pub fn stride(&mut self, scripts: &Scripts, made: usize) -> Stride {
+    pub fn stride(&mut self, scripts: &Scripts, made: usize) -> DataMove {
         let rows = scripts.rows(made).len().max(1);
         let row = match scripts.model.leader(made).and_then(|leader| leader.data.as_ref()) {
-            None | Some((Pick::First, _)) => 0,
-            Some((Pick::Any, _)) => self.rng.usize(..rows),
-            Some((Pick::Next, field)) => {
+            None | Some((DataChoice::First, _)) => 0,
+            Some((DataChoice::Any, _)) => self.rng.usize(..rows),
+            Some((DataChoice::Next, field)) => {
                 *self.dealt.entry(field.cell.clone()).and_modify(|dealt| *dealt += 1).or_default() % rows
             }
         };
-        Stride { made, row }
+        DataMove { made, row }
     }
 }
 
@@ -79,10 +79,11 @@ impl<'a> Scripts<'a> {
         request: Request,
     ) -> Result<(Scripts<'a>, Plan), Problems> {
         let device = |state| model.app_of(state).device;
-        let lines = (model.transitions.iter().map(|transition| (&transition.deed.does, device(transition.from))))
-            .chain(model.states.iter().map(|state| (&state.check, model.apps[state.app].device)))
-            .chain(model.apps.iter().map(|app| (&app.activate, app.device)))
-            .chain(model.phases.iter().map(|(_, deed)| (&deed.does, 0)));
+        let lines =
+            (model.transitions.iter().map(|transition| (&transition.device_action.does, device(transition.from))))
+                .chain(model.states.iter().map(|state| (&state.check, model.apps[state.app].device)))
+                .chain(model.apps.iter().map(|app| (&app.activate, app.device)))
+                .chain(model.phases.iter().map(|(_, action)| (&action.does, 0)));
         let lines =
             lines.filter_map(|(field, device)| field.as_ref().map(|field| (field, device, spelt_out(&field.text))));
         let data = model.transitions.iter().filter_map(|transition| {
@@ -109,7 +110,7 @@ impl<'a> Scripts<'a> {
         fn presses(sequence: &Sequence) -> Option<CellRef> {
             sequence.entries.iter().find_map(|entry| match entry {
                 Entry::Block(block) => {
-                    block.steps.iter().find(|step| step.job == Job::Act).map(|step| sequence.source(step).0)
+                    block.steps.iter().find(|step| step.job == StepJob::Act).map(|step| sequence.source(step).0)
                 }
                 Entry::Link(linked) => presses(linked),
                 Entry::Rows(_) | Entry::Action(_) => None,
@@ -128,24 +129,24 @@ impl<'a> Scripts<'a> {
         })
     }
 
-    fn cue(&self, field: Option<&'a Field>, device: usize) -> Option<Cue<'_>> {
-        self.sequences.get(&(field?.cell.as_ref()?, device)).map(|sequence| Cue::Part(sequence))
+    fn cue(&self, field: Option<&'a Field>, device: usize) -> Option<ScriptPart<'_>> {
+        self.sequences.get(&(field?.cell.as_ref()?, device)).map(|sequence| ScriptPart::Part(sequence))
     }
 
-    fn check(&self, state: usize) -> Option<Cue<'_>> {
+    fn check(&self, state: usize) -> Option<ScriptPart<'_>> {
         self.cue(self.model.states[state].check.as_ref(), self.model.app_of(state).device)
     }
 
-    fn activation(&self, app: usize) -> Option<Cue<'_>> {
+    fn activation(&self, app: usize) -> Option<ScriptPart<'_>> {
         self.cue(self.model.apps[app].activate.as_ref(), self.model.apps[app].device)
     }
 
-    pub(super) fn stage(&self, stage: Stage) -> Vec<Cue<'_>> {
-        self.model.deeds(stage).filter_map(|deed| self.cue(deed.does.as_ref(), 0)).collect()
+    pub(super) fn stage(&self, stage: Stage) -> Vec<ScriptPart<'_>> {
+        self.model.actions(stage).filter_map(|action| self.cue(action.does.as_ref(), 0)).collect()
     }
 
     /// Brings each device to the start, and makes sure of it.
-    pub(super) fn opening(&self) -> Vec<Cue<'_>> {
+    pub(super) fn opening(&self) -> Vec<ScriptPart<'_>> {
         let start = self.model.start(false);
         let fronts = start.fronts.iter().flat_map(|&app| [self.activation(app), self.check(start.states[app])]);
         self.stage(Stage::Reset).into_iter().chain(fronts.flatten()).collect()
@@ -162,26 +163,29 @@ impl<'a> Scripts<'a> {
     }
 
     /// What a move does, and then the checks of the states that it comes to.
-    pub(super) fn cues(&self, Stride { made, row }: Stride, after: &Situation) -> Vec<Cue<'_>> {
+    pub(super) fn cues(&self, DataMove { made, row }: DataMove, after: &Situation) -> Vec<ScriptPart<'_>> {
         let (model, mut cues) = (self.model, Vec::new());
         if let Move::Switch { app, .. } = model.moves[made] {
             cues.push(self.activation(app));
         }
-        let mut row = self.rows(made).get(row).map(|row| Cue::Row(&row.body));
+        let mut row = self.rows(made).get(row).map(|row| ScriptPart::Row(&row.body));
         for transition in model.moves[made].transitions().map(|transition| &model.transitions[transition]) {
-            cues.extend([self.cue(transition.deed.does.as_ref(), model.app_of(transition.from).device), row.take()]);
+            cues.extend([
+                self.cue(transition.device_action.does.as_ref(), model.app_of(transition.from).device),
+                row.take(),
+            ]);
         }
         cues.extend(model.arrivals(made, after).into_iter().map(|state| self.check(state)));
         cues.into_iter().flatten().collect()
     }
 
     /// The cases of a plan, each move with its row of data.
-    pub fn dealt(&self, cases: &[Vec<usize>]) -> Vec<Vec<Stride>> {
-        let mut dealer = Dealer::new(1);
-        cases.iter().map(|case| case.iter().map(|&made| dealer.stride(self, made)).collect()).collect()
+    pub fn dealt(&self, cases: &[Vec<usize>]) -> Vec<Vec<DataMove>> {
+        let mut row_picker = DataRowPicker::new(1);
+        cases.iter().map(|case| case.iter().map(|&made| row_picker.stride(self, made)).collect()).collect()
     }
 
-    pub(super) fn title(&self, stride: Stride) -> String {
+    pub(super) fn title(&self, stride: DataMove) -> String {
         let row = self.rows(stride.made).get(stride.row).map(|row| format!(" ({})", row.name()));
         self.model.move_title(stride.made) + row.as_deref().unwrap_or_default()
     }

@@ -6,8 +6,14 @@ use std::path::Path;
 use pathfinding::prelude::dijkstra;
 use serde_json::json;
 
-use super::walk::{By, Steering, Trial, shrink};
-use super::*;
+use super::cover::{Cover, cover};
+use super::goal::Goal;
+use super::reachability::why_missed;
+use super::read::tables::Tables;
+use super::script::DataMove;
+use super::walk::shrink::{Trial, shrink};
+use super::walk::{MoveChooser, Strategy};
+use super::{Model, export, moves, state_space};
 
 fn read(name: &str, text: &str) -> Model {
     Tables::of_text(Path::new(name), text).and_then(|tables| tables.model(None)).unwrap()
@@ -61,7 +67,8 @@ fn with_guards_a_plan_covers_all_that_can_be_and_is_called_shortest_only_if_it_i
     let (mut rng, mut moves, mut least, mut proved) = (fastrand::Rng::with_seed(2), 0, 0, 0);
     for _ in 0..40 {
         let model = random_model(&mut rng, 4, 5, true);
-        let (cover, possible) = (planned(&model, "transitions", None), space::Space::of(&model, false, 1000).links);
+        let (cover, possible) =
+            (planned(&model, "transitions", None), state_space::StateSpace::of(&model, false, 1000).links);
         let possible: BTreeSet<usize> = possible.iter().map(|link| link.made).collect();
         assert_eq!(BTreeSet::from_iter(cover.cases.concat()), possible);
         assert_eq!(why_missed(&model, &cover).len(), model.moves.len() - possible.len());
@@ -127,7 +134,7 @@ fn a_model_is_the_same_after_export_and_import() {
         let model = random_model(&mut rng, 5, 8, true);
         let again = read("again.json", &export::graphwalker(&model).unwrap());
         let links = |model: &Model| {
-            space::Space::of(model, false, 1000)
+            state_space::StateSpace::of(model, false, 1000)
                 .links
                 .iter()
                 .map(|link| (link.from, model.move_id(link.made), link.to))
@@ -178,8 +185,8 @@ fn weights_decide_how_often_a_move_is_drawn() {
     let edges = r#"{"id": "a", "weight": 0.8, "sourceVertexId": "v", "targetVertexId": "v"}, {"id": "b", "sourceVertexId": "v", "targetVertexId": "v"}"#;
     let model = read("coin.json", &format!(r#"{{"models": [{{"vertices": [{{"id": "v"}}], "edges": [{edges}]}}]}}"#));
     let goal = Goal::every(&["transitions"], &model);
-    let mut steering = Steering::new(&model, &goal, By::Weights, true, 1);
-    let heads = (0..2000).filter(|_| steering.next(&model.start(false), false) == Some(0)).count();
+    let mut chooser = MoveChooser::new(&model, &goal, Strategy::Weights, true, 1);
+    let heads = (0..2000).filter(|_| chooser.next(&model.start(false), false) == Some(0)).count();
     assert!((1500..1700).contains(&heads), "{heads}");
 }
 
@@ -189,12 +196,13 @@ fn a_long_walk_shrinks_to_the_two_moves_that_matter_and_the_way_between_them() {
     for seed in 0..30 {
         let model = random_model(&mut rng, 12, 50, true);
         let goal = Goal::every(&["transitions"], &model);
-        let (mut steering, mut now) = (Steering::new(&model, &goal, By::Weights, true, seed), model.start(false));
+        let (mut chooser, mut now) =
+            (MoveChooser::new(&model, &goal, Strategy::Weights, true, seed), model.start(false));
         let moves =
-            std::iter::from_fn(|| steering.next(&now, false).inspect(|&made| now = model.step(&now, made).unwrap()));
-        let walk: Vec<Stride> = moves.take(300).map(|made| Stride { made, row: 0 }).collect();
+            std::iter::from_fn(|| chooser.next(&now, false).inspect(|&made| now = model.step(&now, made).unwrap()));
+        let walk: Vec<DataMove> = moves.take(300).map(|made| DataMove { made, row: 0 }).collect();
         let (cause, effect) = (walk[walk.len() / 2], walk[walk.len() - 1]);
-        let fails_after = |walk: &[Stride]| {
+        let fails_after = |walk: &[DataMove]| {
             let caused = walk.iter().position(|stride| *stride == cause)? + 1;
             Some(caused + walk[caused..].iter().position(|stride| *stride == effect)? + 1)
         };

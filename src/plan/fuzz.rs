@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::{Form, Plan, Request, cell_for, test_list};
+use super::parse::cell::{Form, cell_for};
+use super::parse::test_list;
+use super::{Plan, Request};
 use crate::base::{Project, Variables, glyphs, number_in};
 use crate::rig::RigFile;
 
@@ -32,7 +34,10 @@ pub fn list(input: &[u8]) {
     let find = |name: &str| NAMES.into_iter().find(|known| *known == name);
     let list = String::from_utf8_lossy(input);
     if let Ok(found) = test_list::resolve(&list, find, NAMES.into_iter(), "it") {
-        assert!(found.len() >= list.split([',', ';', '\n']).filter(|item| !super::table::is_blank(item)).count());
+        assert!(
+            found.len()
+                >= list.split([',', ';', '\n']).filter(|item| !super::parse::data_table::is_blank(item)).count()
+        );
     }
 }
 

@@ -3,49 +3,39 @@
 //!
 //! A plan is a tree. A column that many tests link is resolved once and shared, and a step only points at its cell.
 
-mod block;
-mod cell;
-mod deal;
-mod entry;
+pub mod authoring;
+mod flatten;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub mod fuzz;
-mod library;
-mod parts;
-mod planner;
-mod recorded;
-mod scope;
-mod script;
+mod parse;
+mod resolve;
 mod secrets;
-mod select;
-mod sequence;
-mod suite;
-mod table;
-pub mod template;
-mod test_list;
+mod sharding;
 mod tree;
 mod usage;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use cell::{Form, cell_for};
-pub use entry::Manner;
-pub use library::split_target;
-pub use parts::Part;
-pub use recorded::{Recorded, RecordedStep};
-pub use scope::{Scope, texts_of};
-pub use script::ScriptLine;
+pub use authoring::recorded::{Recorded, RecordedStep};
+pub use authoring::template;
+pub use flatten::FlatStep;
+pub use parse::cell::{Form, cell_for};
+pub use parse::entry::BlockMode;
+pub use parse::suite::Ask;
+pub use parse::target::split_target;
+pub use parse::variables::{Scope, texts_of};
+pub use resolve::parts::Part;
 pub use secrets::Secrets;
-pub use suite::Ask;
-pub use tree::{Action, BlockRun, Compiler, Entry, Job, Sequence, Step, Task, Test};
+pub use tree::{BlockRun, Compiler, Entry, Sequence, SequenceAction, Step, StepJob, Task, Test};
 pub use usage::Usage;
 
-use crate::base::{Problem, Problems, Project, Variables};
+use crate::base::{Problem, Variables};
 use crate::gui_map::GuiMap;
 use crate::journal;
-use crate::rig::RigFile;
+use parse::data_table;
 
 /// What is to be planned, beyond the workbook.
 #[derive(Default)]
@@ -74,11 +64,11 @@ pub struct Plan {
     /// Worth knowing, but no reason not to run.
     pub warnings: Vec<Problem>,
     /// Every workbook that was read.
-    pub workbooks: Vec<journal::Workbook>,
+    pub workbooks: Vec<journal::WorkbookInfo>,
     /// The workbooks that hold a cell which is to be captured.
     pub generated_workbooks: BTreeSet<PathBuf>,
     /// Every table of those workbooks, and whether a test runs any of it.
-    tables: Vec<(Arc<table::Table>, bool)>,
+    tables: Vec<(Arc<data_table::DataTable>, bool)>,
 }
 
 pub struct PlannedDevice {
@@ -88,14 +78,8 @@ pub struct PlannedDevice {
 }
 
 impl Plan {
-    pub fn new(project: &Project, rig: &RigFile, workbook: &Path, request: &Request) -> Result<Plan, Problems> {
-        let mut planner = planner::Planner::new(project, rig, request)?;
-        let tests = planner.select(workbook).iter().filter_map(|choice| planner.whole_test(choice)).collect();
-        planner.finish(tests)
-    }
-
     /// The tables that the tests use, as a journal keeps them.
-    pub fn tables(&self) -> impl Iterator<Item = journal::Table> {
+    pub fn tables(&self) -> impl Iterator<Item = journal::TableCopy> {
         self.tables.iter().filter(|(_, used)| *used).map(|(table, _)| self.secrets.copy_of(table))
     }
 }

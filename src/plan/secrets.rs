@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::cell::Form;
-use super::table::{Row, Table, turned};
-use super::{Step, Test};
+use super::parse::cell::Form;
+use super::parse::data_table::{DataTable, TableRow, turned};
+use super::tree::{Step, Test};
 use crate::base::{Problem, Variables, name_key};
 use crate::gui_map::GuiMap;
 use crate::journal::{self, SECRET};
@@ -18,7 +18,7 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    pub(super) fn find<'a>(mut maps: Vec<Arc<GuiMap>>, tables: impl Iterator<Item = &'a Table>) -> Secrets {
+    pub(super) fn find<'a>(mut maps: Vec<Arc<GuiMap>>, tables: impl Iterator<Item = &'a DataTable>) -> Secrets {
         if !maps.iter().flat_map(|map| &map.screens).flat_map(|screen| &screen.objects).any(|object| object.secret) {
             maps.clear();
         }
@@ -37,7 +37,7 @@ impl Secrets {
     }
 
     /// Whether a row names a secret object. Nothing if no map knows its name.
-    fn row(&self, table: &Table, row: &Row) -> Option<bool> {
+    fn row(&self, table: &DataTable, row: &TableRow) -> Option<bool> {
         let Some(block) = row.block.filter(|_| !row.marked && !self.maps.is_empty()) else { return Some(false) };
         let object = |map: &Arc<GuiMap>| map.screen(table.blocks[block].screen()).ok()?.object(&row.name).ok();
         self.maps.iter().filter_map(object).map(|object| object.secret).max()
@@ -69,12 +69,12 @@ impl Secrets {
     }
 
     /// A problem with a secret value. Its words go, since they may quote the value or one of its characters.
-    pub fn veil(problem: Problem) -> Problem {
+    pub fn redact(problem: Problem) -> Problem {
         let help = "the cause is withheld, since it could show the value: try a made-up one with secret = false";
         Problem { place: problem.place, ..Problem::new("this secret value cannot be used").help(help) }
     }
 
-    pub(super) fn copy_of(&self, table: &Table) -> journal::Table {
+    pub(super) fn copy_of(&self, table: &DataTable) -> journal::TableCopy {
         // A row whose name is misspelt may be meant for a secret object.
         let hidden = table.rows.iter().filter(|row| self.row(table, row) != Some(false));
         let hidden: HashSet<u32> = hidden.map(|row| row.at).collect();
@@ -85,7 +85,7 @@ impl Secrets {
             (cell.row(), cell.column(), text.to_string())
         });
         let corner = table.place(table.corner.0, table.corner.1);
-        journal::Table {
+        journal::TableCopy {
             sheet: corner.sheet,
             corner: (corner.row, corner.column),
             sideways: table.sideways,

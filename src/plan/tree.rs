@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Manner;
-use super::cell::Form;
-use super::scope::Scope;
-use super::table::Table;
+use super::parse::cell::Form;
+use super::parse::data_table::DataTable;
+use super::parse::entry::BlockMode;
+use super::parse::variables::Scope;
 use crate::base::{CellRef, Mode, Problem, Value, Variables};
 use crate::gui_map::{Object, ScreenMap};
 use crate::journal::Phase;
@@ -33,7 +33,7 @@ pub struct Sequence {
     pub scope: Scope,
     /// The device that it starts on.
     pub device: usize,
-    pub(super) table: Arc<Table>,
+    pub(super) table: Arc<DataTable>,
     pub(super) column: usize,
     pub(super) outline: Outline,
 }
@@ -58,11 +58,11 @@ pub enum Entry {
     Link(Arc<Sequence>),
     /// The rows that `LINX` runs.
     Rows(Vec<Test>),
-    Action(Box<Action>),
+    Action(Box<SequenceAction>),
 }
 
 /// An entry that is one step by itself.
-pub struct Action {
+pub struct SequenceAction {
     /// As the sequence has it.
     pub line: String,
     pub device: usize,
@@ -85,14 +85,14 @@ pub enum Task {
 pub struct BlockRun {
     pub device: usize,
     pub screen: Arc<ScreenMap>,
-    pub manner: Manner,
+    pub block_mode: BlockMode,
     pub mode: Mode,
     pub steps: Box<[Step]>,
     pub(super) block: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Job {
+pub enum StepJob {
     /// Press, or enter a value.
     Act,
     Check,
@@ -105,7 +105,7 @@ pub enum Job {
 /// A run may hold millions, so a step keeps neither its text nor its compiled action.
 pub struct Step {
     pub object: Arc<Object>,
-    pub job: Job,
+    pub job: StepJob,
     /// What its wrapper is asked to do, which is CHK for a cell that a GEN block leaves as it is.
     pub(super) mode: Mode,
     pub(super) row: u32,
@@ -209,7 +209,7 @@ impl Sequence {
 impl Step {
     /// The step that would compare the cell which this one captures.
     pub fn as_check(&self) -> Step {
-        Step { object: self.object.clone(), job: Job::Check, mode: Mode::Chk, row: self.row }
+        Step { object: self.object.clone(), job: StepJob::Check, mode: Mode::Chk, row: self.row }
     }
 }
 
@@ -228,8 +228,8 @@ impl Compiler {
         variables: &Variables,
     ) -> Result<Box<dyn wrappers::Action>, Problem> {
         let value = match step.job {
-            Job::Generate | Job::Store => Value::Capture,
-            Job::Act | Job::Check => Form::of(text)?.value(variables, self.point)?,
+            StepJob::Generate | StepJob::Store => Value::Capture,
+            StepJob::Act | StepJob::Check => Form::of(text)?.value(variables, self.point)?,
         };
         self.wrappers.compile(&step.object, step.mode, &value)
     }

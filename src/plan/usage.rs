@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Entry, Plan, Sequence, Test};
+use super::Plan;
+use super::tree::{Entry, Sequence, Test};
 use crate::base::CellRef;
 
 #[derive(Default)]

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::measures::measures;
 use super::overview::urgency;
-use super::words::{duration, title_of_all_rounds};
-use super::{Run, TestResult};
+use super::run::{Run, TestResult};
+use super::wording::{duration, title_of_all_rounds};
 use crate::journal::{Status, TestKey};
 
 pub struct Comparison {

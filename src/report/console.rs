@@ -9,8 +9,9 @@ use comfy_table::presets::UTF8_FULL_CONDENSED;
 use comfy_table::{CellAlignment, ContentArrangement, Table};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::words::{duration, first_line, is_a_check, recovery, title, verdict};
-use super::{Comparison, Run};
+use super::compare::Comparison;
+use super::run::Run;
+use super::wording::{duration, first_line, is_a_check, recovery, title, verdict};
 use crate::base::printable_line;
 use crate::journal::{Event, Status, TestId};
 

@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::{JUNIT, PAGE, PAGES, STYLE, WORKBOOK};
+use super::files::{JUNIT, PAGE, PAGES, STYLE, WORKBOOK};
 use crate::base::{Problem, shown_path};
 use crate::journal::{self, captured_blocks};
 
 /// Where a folder's earlier runs go.
 const EARLIER: &str = "earlier";
 /// How many of them are kept whole.
-const MOST_EARLIER: usize = 5;
+const MAX_EARLIER: usize = 5;
 const OLD_JUNIT: &str = "junit.xml.old";
 const DATED: &str = "%Y-%m-%d-%H%M%S";
 const LOCK: &str = ".tapsheet-lock";
@@ -112,7 +112,7 @@ fn prune(earlier: &Path, is_gens: fn(&str) -> bool) {
     let runs = names_in(earlier).into_iter().flatten().filter(is_dated).map(|name| earlier.join(name));
     let mut runs: Vec<_> = runs.filter(|run| !run.is_symlink()).filter_map(ended).collect();
     runs.sort();
-    runs.iter().rev().skip(MOST_EARLIER).for_each(|(_, run)| clear(run, is_gens));
+    runs.iter().rev().skip(MAX_EARLIER).for_each(|(_, run)| clear(run, is_gens));
 }
 
 /// GEN's files stay, with the journal that `accept` needs: they may be the only copy of a workbook as it was, or
@@ -167,7 +167,7 @@ mod tests {
             }
         }
         let left = |run: &Path| names_in(run).unwrap().collect::<std::collections::BTreeSet<_>>();
-        assert_eq!(left(&out.path().join(EARLIER)).len(), MOST_EARLIER + 3);
+        assert_eq!(left(&out.path().join(EARLIER)).len(), MAX_EARLIER + 3);
         assert_eq!(left(&asides[0]), [journal::FILE, "old"].map(String::from).into());
         assert_eq!(std::fs::read(asides[0].join("old/a.xlsx")).unwrap(), b"precious");
         assert!(asides[1].join("pictures/1.jpg").exists() && asides[1].join(journal::FILE).exists());

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
-use super::words::{first_line, full_name};
-use super::{Run, TestResult};
+use super::run::{Run, TestResult};
+use super::wording::{first_line, full_name};
 use crate::base::shown_path;
 use crate::journal::Status;
 
 /// GitLab refuses a file of more than 30 MB.
-const MOST_LINES: usize = 20;
+const MAX_LINES: usize = 20;
 
 pub(super) fn render(run: &Run, folder: &Path) -> Result<String, SerializeError> {
     let mut by_class: BTreeMap<String, Vec<&TestResult>> = BTreeMap::new();
@@ -106,7 +106,7 @@ fn output(test: &TestResult, folder: &str) -> Vec<String> {
     let idle = test.checks_nothing().then(|| "this test checks nothing".to_string());
     let history = test.history().map(|history| format!("{}: {history}", test.verdict()));
     let findings = attempt.steps.iter().filter(|step| !step.passed()).map(|step| step.finding());
-    let said = idle.into_iter().chain(history).chain(findings).chain(attempt.notes.iter().cloned()).take(MOST_LINES);
+    let said = idle.into_iter().chain(history).chain(findings).chain(attempt.notes.iter().cloned()).take(MAX_LINES);
     // GitLab takes only the first attachment, so the whole screen leads.
     let pictures = attempt.culprit().into_iter().flat_map(|step| [&step.screen, &step.crop, &step.clip]).flatten();
     // Text from a cell or a screen must not make the server attach a file.

@@ -2,19 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::Run;
 use super::overview::urgency;
-use super::run::Attempt;
-use super::words::{status_of, title_of_all_rounds};
+use super::run::{Attempt, Run};
+use super::wording::{status_of, title_of_all_rounds};
 use crate::base::{name_key, one_number};
-use crate::journal::{Status, Step, TestKey};
+use crate::journal::{Status, StepRecord, TestKey};
 
 pub(super) struct Measure<'a> {
     /// Names it from run to run: the test, the object, and which of that object's checks in the test it is.
     pub key: (TestKey, String, usize),
     pub test: String,
     /// Its worst reading, or else its last.
-    pub step: &'a Step,
+    pub step: &'a StepRecord,
     pub attempt: &'a Attempt<'a>,
     pub readings: Vec<f64>,
 }
@@ -36,7 +35,7 @@ impl Measure<'_> {
     }
 }
 
-fn has_limit(step: &Step) -> bool {
+fn has_limit(step: &StepRecord) -> bool {
     let keyword = step.value.trim_start().strip_prefix("<<").and_then(|rest| rest.split_whitespace().next());
     step.seen.is_some()
         && keyword.is_some_and(|keyword| ["min", "max", "between"].contains(&name_key(keyword).as_str()))

@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Record;
+use super::run::RunRecord;
 use crate::base::{Problem, SheetRef};
 use crate::journal::{self, Event, Journal, Shard, TestId, TestKey};
 
 /// Refuses what would count a run twice.
-pub fn vet_merge(records: &[Record]) -> Result<(), Problem> {
+pub fn validate_merge(records: &[RunRecord]) -> Result<(), Problem> {
     let mut known = HashSet::new();
     for record in records {
         if !record.run()?.parts.iter().all(|part| known.insert((part.info.started, &part.info.rig))) {
@@ -22,7 +22,7 @@ pub fn vet_merge(records: &[Record]) -> Result<(), Problem> {
     Ok(())
 }
 
-pub fn merge(mut records: Vec<Record>, folder: &Path) -> Result<Record, Problem> {
+pub fn merge(mut records: Vec<RunRecord>, folder: &Path) -> Result<RunRecord, Problem> {
     records.sort_by_key(|record| match record.events.first() {
         Some(Event::RunStarted(info)) if info.terms.rerun => Some((true, None, info.started)),
         Some(Event::RunStarted(info)) => {
@@ -67,12 +67,14 @@ pub fn merge(mut records: Vec<Record>, folder: &Path) -> Result<Record, Problem>
     }
     merged.extend(missing_shards(&merged).into_iter().map(Event::ShardMissing));
     merged.iter().try_for_each(|event| journal.write(event))?;
-    Ok(Record { folder: folder.into(), events: merged })
+    Ok(RunRecord { folder: folder.into(), events: merged })
 }
 
 /// For each test of a `--failed` run, the number of the test that it repeats.
-fn repeated(merged: &[Event], run: &super::Run) -> HashMap<TestId, TestId> {
-    let Some(earlier) = run.info.terms.rerun.then(|| super::Run::of(merged)).flatten() else { return HashMap::new() };
+fn repeated(merged: &[Event], run: &super::run::Run) -> HashMap<TestId, TestId> {
+    let Some(earlier) = run.info.terms.rerun.then(|| super::run::Run::of(merged)).flatten() else {
+        return HashMap::new();
+    };
     let mut tests: Vec<_> = earlier.tests.iter().collect();
     tests.sort_by_key(|test| test.status().is_good());
     let mut waiting: HashMap<TestKey, VecDeque<TestId>> = HashMap::new();

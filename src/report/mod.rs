@@ -3,6 +3,7 @@
 
 mod compare;
 mod console;
+mod files;
 mod folder;
 mod html;
 mod junit;
@@ -10,26 +11,21 @@ mod measures;
 mod merge;
 mod overview;
 mod run;
-mod words;
+mod wording;
 mod workbook;
 
 use std::path::Path;
 
 pub use compare::Comparison;
 pub use console::{Progress, changes, summary};
+pub use files::{PAGE, WORKBOOK};
 pub use folder::RunFolder;
 pub use html::single_page;
-pub use merge::{merge, vet_merge};
-pub use run::{Record, Run, TestResult};
+pub use merge::{merge, validate_merge};
+pub use run::{Run, RunRecord};
 
-use crate::base::{Problem, Problems, write_atomically};
-
-pub const WORKBOOK: &str = "results.xlsx";
-pub const PAGE: &str = "index.html";
-/// The folder of the pages that list the steps of a long run.
-const PAGES: &str = "report-pages";
-const STYLE: &str = "report.css";
-const JUNIT: &str = "junit.xml";
+use crate::base::Problems;
+use files::{JUNIT, save};
 
 /// Writes every report into the run's folder. One that fails does not keep the others from being written.
 pub fn write(run: &Run, comparison: Option<&Comparison>, folder: &Path) -> Result<(), Problems> {
@@ -41,8 +37,4 @@ pub fn write(run: &Run, comparison: Option<&Comparison>, folder: &Path) -> Resul
         saved.map_err(|problem| problem.help("if it is open in Excel, close it; `tapsheet report` writes it anew")),
     );
     problems.or(())
-}
-
-fn save(path: &Path, made: Result<impl AsRef<[u8]>, impl std::fmt::Display>) -> Result<(), Problem> {
-    write_atomically(path, made.map_err(|error| Problem::io("write", path, error))?.as_ref())
 }

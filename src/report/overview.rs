@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::run::Part;
-use super::words::{duration, title_of_all_rounds};
-use super::{Run, TestResult};
+use super::run::{Part, Run, TestResult};
+use super::wording::{duration, title_of_all_rounds};
 use crate::base::counted;
 use crate::journal::{Status, TestInfo};
 
@@ -27,7 +26,7 @@ impl Group<'_> {
 
 /// The lower, the sooner a tester wants to hear of it.
 pub(super) fn urgency(status: Status) -> usize {
-    use Status::*;
+    use crate::journal::Status::*;
     [Failed, Unreadable, Error, Interrupted, NotRun, Flaky, Generated]
         .iter()
         .take_while(|&&other| other != status)

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::words::{is_a_check, recovery, verdict};
+use super::wording::{is_a_check, recovery, verdict};
 use crate::base::{CellRef, Problem, SheetRef};
 use crate::journal::{
-    self, Coverage, Ending, Event, RunInfo, Status, Step, Table, TestId, TestInfo, TestKey, captured_blocks,
+    self, Coverage, Event, RunEnd, RunInfo, Status, StepRecord, TableCopy, TestId, TestInfo, TestKey, captured_blocks,
 };
 
 /// A run's journal, which names only files that are there.
-pub struct Record {
+pub struct RunRecord {
     pub folder: PathBuf,
     pub events: Vec<Event>,
 }
@@ -22,7 +22,7 @@ pub struct Run<'a> {
     pub parts: Vec<Part<'a>>,
     pub tests: Vec<TestResult<'a>>,
     /// A table that differs from one part to another is here twice.
-    pub tables: Vec<&'a Table>,
+    pub tables: Vec<&'a TableCopy>,
     /// Recoveries, and notes on the run as a whole.
     pub notes: Vec<String>,
     /// Rigs that dropped out, and shards that are missing.
@@ -36,7 +36,7 @@ pub struct Run<'a> {
 pub struct Part<'a> {
     pub info: &'a RunInfo,
     /// Missing if the program was killed.
-    pub ending: Option<&'a Ending>,
+    pub ending: Option<&'a RunEnd>,
     /// Whether a later part has run all that this one left.
     pub is_made_good: bool,
     pub seconds: f64,
@@ -56,15 +56,15 @@ pub struct Attempt<'a> {
     pub reason: Option<&'a str>,
     pub seconds: f64,
     pub rig: &'a str,
-    pub steps: Vec<&'a Step>,
+    pub steps: Vec<&'a StepRecord>,
     pub notes: Vec<String>,
     part: usize,
     started: f64,
 }
 
-impl Record {
+impl RunRecord {
     /// A file of the folder stands for the folder.
-    pub fn read(path: &Path) -> Result<Record, Problem> {
+    pub fn read(path: &Path) -> Result<RunRecord, Problem> {
         let unread = |problem: Problem| match problem.help {
             Some(_) => problem,
             None => problem.help("name the folder of a run, as reports/…"),
@@ -75,7 +75,7 @@ impl Record {
         }
         let mut events = journal::read(&folder).map_err(unread)?;
         events.iter_mut().for_each(|event| event.rename_files(|file| folder.join(file).is_file().then(|| file.into())));
-        Ok(Record { folder, events })
+        Ok(RunRecord { folder, events })
     }
 
     pub fn run(&self) -> Result<Run<'_>, Problem> {
@@ -169,9 +169,9 @@ impl<'a> Part<'a> {
     /// Why it did not come to its end, if it did not.
     pub fn cut_short(&self) -> Option<&'a str> {
         match self.ending {
-            Some(Ending::Completed) => None,
-            Some(Ending::Stopped(reason) | Ending::Aborted(reason)) => Some(reason),
-            Some(Ending::Interrupted) => Some("the run was interrupted"),
+            Some(RunEnd::Completed) => None,
+            Some(RunEnd::Stopped(reason) | RunEnd::Aborted(reason)) => Some(reason),
+            Some(RunEnd::Interrupted) => Some("the run was interrupted"),
             None => Some("the run was killed"),
         }
     }
@@ -184,7 +184,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// The step that decided it, if it did not pass.
-    pub fn culprit(&self) -> Option<&'a Step> {
+    pub fn culprit(&self) -> Option<&'a StepRecord> {
         self.steps.iter().copied().find(|step| !step.passed())
     }
 

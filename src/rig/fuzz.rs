@@ -5,14 +5,16 @@ use std::io::{self, Read, Write};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use super::arm::Arm;
-use super::grbl::Grbl;
-use super::marlin::Marlin;
-use super::mjpeg::next_jpeg;
-use super::remote::vnc::{handshake, pixels};
+use super::backend::remote::vnc::{handshake, pixels};
+use super::camera::mjpeg::next_jpeg;
+use super::config::RigFile;
+use super::motion::gestures;
 use super::robot::Robot;
-use super::wire::Wire;
-use super::{Gesture, RigFile, strokes};
+use super::robot::arm::Arm;
+use super::robot::grbl::Grbl;
+use super::robot::marlin::Marlin;
+use super::robot::serial_link::SerialLink;
+use super::screen::Gesture;
 use crate::base::{Clock, Interrupt, Point, Size};
 
 /// Says the next of its answers whenever it is spoken to.
@@ -49,20 +51,25 @@ impl Write for Controller {
 /// `M` for Marlin or else Grbl, and its answers with a `~` after each. The arm homes, taps and parks.
 pub fn firmware(input: &[u8]) {
     static FILE: LazyLock<RigFile> = LazyLock::new(|| RigFile::built_in().expect("a sound rig"));
-    let (Some((kind, said)), Some(entry), Some(gate)) = (input.split_first(), &FILE.robot, FILE.gate()) else { return };
+    let (Some((kind, said)), Some(entry), Some(limits)) = (input.split_first(), &FILE.robot, FILE.limits()) else {
+        return;
+    };
     let (clock, interrupt) = (Clock::simulated(), Interrupt::default());
     let answers = said.split(|&byte| byte == b'~').map(Vec::from).collect::<Vec<_>>().into_iter();
     let mut port = Some(Controller { answers, said: VecDeque::new(), clock: clock.clone() });
-    let wire =
-        Wire::new(entry, Box::new(move || Ok(Box::new(port.take().ok_or(io::ErrorKind::NotFound)?))), clock.clone());
+    let link = SerialLink::new(
+        entry,
+        Box::new(move || Ok(Box::new(port.take().ok_or(io::ErrorKind::NotFound)?))),
+        clock.clone(),
+    );
     let robot: Box<dyn Robot> = match kind {
-        b'M' => Box::new(Marlin::new(wire, entry.safe_z, interrupt.clone())),
-        _ => Box::new(Grbl::new(wire, interrupt.clone())),
+        b'M' => Box::new(Marlin::new(link, entry.safe_z, interrupt.clone())),
+        _ => Box::new(Grbl::new(link, interrupt.clone())),
     };
-    let mut arm = Arm::new(robot, gate, clock, interrupt);
+    let mut arm = Arm::new(robot, limits, clock, interrupt);
     if arm.connect().and_then(|()| arm.home()).is_ok() {
         let tap = Gesture::Tap(Point::new(50.0, 50.0));
-        let press = strokes::press(&tap, &arm.gate.berths[0], Size::new(480, 800), &arm.traits.pace);
+        let press = gestures::press(&tap, &arm.limits.zones[0], Size::new(480, 800), &arm.info.axis_limits);
         _ = arm.press(press.expect("a point on the screen"), 0.5).and_then(|()| arm.check());
     }
     arm.finish();

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use super::gate::{Axis, HandGate, SafeStroke};
+use super::config::RigFile;
+use super::error::OpenError;
+use super::geometry::coordinates::Tip;
 use super::hardware::Hardware;
+use super::motion::jog_limits::{Axis, JogLimits};
+use super::motion::limits::CheckedMove;
+use super::preview::Preview;
 use super::robot::Robot;
-use super::space::Tip;
-use super::{OpenError, RigFile, Viewfinder};
 use crate::base::{Interrupt, Problem, Problems, Stop};
 
 /// Stands in for the device that is not taught yet, so that the rig file's own reader vets the rest. No move uses it.
@@ -20,7 +23,7 @@ pub struct Jog {
 
 struct Homed {
     robot: Box<dyn Robot>,
-    gate: HandGate,
+    limits: JogLimits,
     home: Tip,
     at: Tip,
 }
@@ -39,11 +42,11 @@ impl RigFile {
 
 impl Jog {
     /// Opens the camera of a device. The robot is left alone.
-    pub fn new(file: &RigFile, device: &str, viewfinder: &Viewfinder, interrupt: Interrupt) -> Result<Jog, OpenError> {
-        let mut hardware = viewfinder.hardware(file, interrupt)?;
+    pub fn new(file: &RigFile, device: &str, preview: &Preview, interrupt: Interrupt) -> Result<Jog, OpenError> {
+        let mut hardware = preview.hardware(file, interrupt)?;
         let taught = file.device(device).or(file.devices().first()).and_then(|device| device.taught());
         let entry = taught.ok_or_else(|| Problem::new("this device is not under a robot"))?.camera.clone();
-        hardware.eye(&entry)?.fresh()?;
+        hardware.camera(&entry)?.fresh()?;
         Ok(Jog { homed: None, hardware })
     }
 
@@ -54,10 +57,10 @@ impl Jog {
             Some(homed) => homed.robot,
             None => self.hardware.robot(&entry)?,
         };
-        let traits = robot.connect()?;
-        super::unhomed::vouch_for(&entry)?;
+        let info = robot.connect()?;
+        super::robot::manual_origin::verify_position_of(&entry)?;
         let home = robot.home().inspect_err(|_| _ = robot.halt())?;
-        self.homed = Some(Homed { robot, gate: HandGate::new(home, traits.travel), home, at: home });
+        self.homed = Some(Homed { robot, limits: JogLimits::new(home, info.travel), home, at: home });
         Ok(())
     }
 
@@ -67,15 +70,15 @@ impl Jog {
     }
 
     pub fn nudge(&mut self, axis: Axis, mm: f64) -> Result<(), Stop> {
-        self.make(|homed| homed.gate.nudge(homed.at, axis, mm))
+        self.make(|homed| homed.limits.nudge(homed.at, axis, mm))
     }
 
     /// The finger touches something here. It is lifted off, and will never go much deeper.
     pub fn touch_off(&mut self) -> Result<(), Stop> {
-        self.make(|homed| Ok(homed.gate.touch_off(homed.at)))
+        self.make(|homed| Ok(homed.limits.touch_off(homed.at)))
     }
 
-    fn make(&mut self, stroke: impl FnOnce(&mut Homed) -> Result<SafeStroke, Problem>) -> Result<(), Stop> {
+    fn make(&mut self, stroke: impl FnOnce(&mut Homed) -> Result<CheckedMove, Problem>) -> Result<(), Stop> {
         let homed = self.homed.as_mut().ok_or_else(|| Stop::Test(Problem::new("home the robot first")))?;
         let (stroke, robot) = (stroke(homed).map_err(Stop::Test)?, &mut homed.robot);
         // Some controllers shorten a move without a word, so the place is asked for.
@@ -89,8 +92,8 @@ impl Jog {
 
     /// Brakes, and lifts the finger a little.
     fn halt(&mut self) {
-        let Some(Homed { mut robot, mut gate, .. }) = self.homed.take() else { return };
-        if let Some(lift) = robot.halt().and_then(|at| gate.nudge(at, Axis::Z, 2.0).ok()) {
+        let Some(Homed { mut robot, mut limits, .. }) = self.homed.take() else { return };
+        if let Some(lift) = robot.halt().and_then(|at| limits.nudge(at, Axis::Z, 2.0).ok()) {
             robot.perform(&lift).and_then(|()| robot.finish()).ok();
         }
     }
@@ -99,7 +102,7 @@ impl Jog {
 impl Drop for Jog {
     fn drop(&mut self) {
         match self.hardware.interrupt.check() {
-            Ok(()) => _ = self.make(|homed| Ok(homed.gate.back_to(homed.at, homed.home))),
+            Ok(()) => _ = self.make(|homed| Ok(homed.limits.back_to(homed.at, homed.home))),
             Err(_) => self.halt(),
         }
     }

@@ -2,59 +2,46 @@
 //!
 //! A touch goes `station` → `strokes` → `arm` → `gate` → `robot`; a look comes `camera` → `station` → `rectify`.
 
-mod arm;
-mod calibrate;
+mod backend;
+mod calibration;
 mod camera;
+mod config;
+mod discovery;
 mod doctor;
-mod ffmpeg;
-mod file;
+mod error;
 mod findings;
-mod footage;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub mod fuzz;
-mod gate;
-mod glass;
-mod grbl;
+mod geometry;
 mod hardware;
 mod jog;
-mod landmarks;
-mod lens;
 mod lock;
-mod marlin;
-mod mjpeg;
+mod motion;
+mod mount;
 mod open;
-mod plugged;
-mod portrait;
-mod program;
-mod quality;
-mod rectify;
-mod remote;
+mod preview;
 mod robot;
 mod screen;
-mod shadow;
 mod simulated;
-mod space;
-mod station;
-mod still;
-mod strokes;
 #[cfg(test)]
 mod tests;
-mod unhomed;
-mod viewfinder;
-mod wire;
+mod tracking;
 
-pub use calibrate::calibrate;
+pub use backend::remote::manual::no_operator;
+pub use backend::still::frozen_screen;
+pub use calibration::calibrate;
+pub use camera::ffmpeg::{ffmpeg, require_ffmpeg};
+pub use camera::recording::RecordedFrame;
+pub use config::links::Command;
+pub use config::{DeviceEntry, RigFile};
+pub use discovery::{cameras, ports};
 pub use doctor::doctor;
-pub use ffmpeg::{ffmpeg, require_ffmpeg};
-pub use file::{Command, DeviceEntry, RigFile};
+pub use error::OpenError;
 pub use findings::Finding;
-pub use footage::Take;
-pub use gate::Axis;
 pub use jog::Jog;
 pub use lock::is_in_use;
-pub use open::{OpenError, Rig};
-pub use plugged::{cameras, ports};
-pub use remote::manual::no_operator;
-pub use screen::{Feed, Fresh, Gesture, Lift, Screen};
-pub use viewfinder::{Shot, Viewfinder, frozen_screen};
+pub use motion::jog_limits::Axis;
+pub use open::Rig;
+pub use preview::{Preview, PreviewFrame};
+pub use screen::{Feed, Gesture, Lift, Screen, TimedPicture};

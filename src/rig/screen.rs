@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Take;
+use super::camera::recording::RecordedFrame;
 use crate::base::{Point, Rect, Stop, Time};
 use crate::gui_map::Object;
 use crate::vision::Picture;
@@ -44,7 +44,7 @@ pub enum Feed {
 
 /// A picture that no earlier look has given.
 #[derive(Clone, Debug)]
-pub struct Fresh {
+pub struct TimedPicture {
     pub picture: Picture,
     pub exposed: Time,
 }
@@ -69,11 +69,11 @@ pub trait Screen {
     /// The newest frame that is new since the last look, and was exposed at least `settle` after the last touch with
     /// the arm clear of `area`. It waits for one; a camera that gives none in a few seconds is a rig fault.
     /// The picture covers `area`.
-    fn look(&mut self, area: Rect, settle: Duration) -> Result<Fresh, Stop>;
+    fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop>;
 
     /// Like [`Screen::look`] with no settling, but skips no frame: call after call gives, in order, every frame since
     /// the last touch in which the arm is clear of `area`. For toasts and for timing.
-    fn watch(&mut self, area: Rect) -> Result<Fresh, Stop>;
+    fn watch(&mut self, area: Rect) -> Result<TimedPicture, Stop>;
 
     /// Waits until every gesture has been made. Nothing if there has been none.
     fn last_lift(&mut self) -> Result<Option<Lift>, Stop>;
@@ -82,10 +82,10 @@ pub trait Screen {
     fn snapshot(&mut self) -> Option<Picture>;
 
     /// The frames since a moment that are at hand, for clips. With `all`, for a video, it goes to some trouble for more.
-    fn footage(&mut self, _after: Time, _all: bool) -> Vec<Take> {
+    fn recorded_frames(&mut self, _after: Time, _all: bool) -> Vec<RecordedFrame> {
         Vec::new()
     }
 
     /// Called before the device is blamed: a rig fault if the device or the robot is not where it was taught to be.
-    fn vouch(&mut self) -> Result<(), Stop>;
+    fn verify_position(&mut self) -> Result<(), Stop>;
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use image::RgbImage;
 
-use super::camera::{Camera, Missing, Pick};
-use super::footage::Raw;
-use super::wire::Opener;
+use super::camera::recording::RawFrame;
+use super::camera::{Camera, NoFrame, Pick};
+use super::robot::serial_link::Opener;
 use crate::base::{Interrupt, Problem, Time};
 use crate::sim::{self, Bench};
 
@@ -38,9 +38,9 @@ impl SimCamera {
 }
 
 impl Camera for SimCamera {
-    fn frame_after(&mut self, mut after: Time, pick: Pick, by: Time) -> Result<(Time, Arc<RgbImage>), Missing> {
+    fn frame_after(&mut self, mut after: Time, pick: Pick, by: Time) -> Result<(Time, Arc<RgbImage>), NoFrame> {
         while after < by {
-            self.interrupt.check().map_err(|_| Missing::Interrupted)?;
+            self.interrupt.check().map_err(|_| NoFrame::Interrupted)?;
             let (arrived, image) = match pick {
                 Pick::Newest => self.bench.newest_frame_after(self.phone, after),
                 Pick::Next => self.bench.frame_after(self.phone, after),
@@ -51,14 +51,18 @@ impl Camera for SimCamera {
             }
             after = arrived;
         }
-        Err(Missing::Frozen)
+        Err(NoFrame::Frozen)
     }
 
-    fn kept(&mut self, after: Time, all: bool) -> Vec<(Time, Raw)> {
+    fn kept(&mut self, after: Time, all: bool) -> Vec<(Time, RawFrame)> {
         let mut frames = if all { self.bench.film(self.phone) } else { Vec::new() };
         frames.push((self.arrived, self.last.clone()));
         frames.sort_by_key(|(arrived, _)| *arrived);
-        frames.into_iter().filter(|(arrived, _)| *arrived > after).map(|(at, image)| (at, Raw::Pixels(image))).collect()
+        frames
+            .into_iter()
+            .filter(|(arrived, _)| *arrived > after)
+            .map(|(at, image)| (at, RawFrame::Pixels(image)))
+            .collect()
     }
 
     fn reconnect(&mut self) {}

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use image::RgbImage;
 
+use super::config::RigFile;
 use super::hardware::Hardware;
-use super::{Gesture, Rig, RigFile, Screen};
+use super::open::Rig;
+use super::screen::{Gesture, Screen};
 use crate::base::{Interrupt, Point, Rect, Size, Stop, Time};
 use crate::sim::{Bench, Fault, Touchscreen};
 use crate::vision::Picture;
@@ -113,7 +115,7 @@ impl Trial {
             assert!(landed.distance(spot) < 4.0, "{landed:?} for {spot:?}");
         }
         assert!(worst_miss(&mut *self.screen) < 1.5);
-        self.screen.vouch().unwrap();
+        self.screen.verify_position().unwrap();
     }
 
     pub fn strike(&self, fault: &str, in_seconds: f64) {
@@ -224,7 +226,7 @@ fn each_fault_is_the_rigs_and_one_recovery_mends_it() {
         let mut trial = Trial::new(&format!("seed = {seed}"));
         trial.tap_and_look(SPOTS[2]).unwrap();
         trial.strike(fault, 0.1);
-        let noticed = trial.tap_and_look(SPOTS[2]).and_then(|_| trial.screen.vouch());
+        let noticed = trial.tap_and_look(SPOTS[2]).and_then(|_| trial.screen.verify_position());
         assert!(matches!(noticed, Err(Stop::Rig(_))), "{fault}: {noticed:?}");
         let done = trial.rig.recover().unwrap();
         assert_eq!(done.contains("camera of device A has moved"), fault.starts_with("bump"), "{fault}: {done}");
@@ -254,9 +256,9 @@ fn small_pushes_are_followed_while_the_screen_is_in_the_picture_though_the_body_
         let hardware = hardware(&format!("seed = {seed}"), |_| 0);
         let bench = hardware.bench.clone().unwrap();
         let mut rig = Rig::on(hardware, &SIZES).unwrap();
-        rig.screen("A").unwrap().vouch().unwrap();
-        let glass = |rig: &Rig| rig.stations[0].borrow().view().glass;
-        let taught = glass(&rig);
+        rig.screen("A").unwrap().verify_position().unwrap();
+        let plane = |rig: &Rig| rig.robot_screens[0].borrow().view().plane;
+        let taught = plane(&rig);
         for _ in 0..25 {
             bench.plant(Fault::try_from(format!("nudge:2@{}", rig.clock().now().seconds())).unwrap());
             let done = rig.recover().unwrap_or_else(|stop| stop.to_string());
@@ -264,7 +266,7 @@ fn small_pushes_are_followed_while_the_screen_is_in_the_picture_though_the_body_
                 break;
             }
             assert!(done.contains("device A has moved by 2.0 mm"), "{seed}, from {furthest} mm: {done}");
-            furthest = furthest.max(glass(&rig).distance(&taught));
+            furthest = furthest.max(plane(&rig).distance(&taught));
         }
     }
     assert!(furthest > 12.0, "{furthest}");
@@ -313,7 +315,7 @@ fn under_random_faults_no_look_is_stale_and_no_move_unsafe() {
         let seen = trial.tap_and_look(SPOTS[rng.usize(..5)]);
         let light = trial.bench.record().touches.len().is_multiple_of(2);
         assert!(seen != Ok(!light), "round {round}");
-        if seen.and_then(|_| if round % 8 == 7 { trial.screen.vouch() } else { Ok(()) }).is_err() {
+        if seen.and_then(|_| if round % 8 == 7 { trial.screen.verify_position() } else { Ok(()) }).is_err() {
             trial.rig.recover().unwrap();
             recoveries += 1;
         }

@@ -3,8 +3,8 @@
 use crate::base::{Mode, Stop, Verdict, glyphs};
 use crate::device::Device;
 use crate::journal::{self, Capture, CapturedBlock, Status, TestId};
-use crate::plan::{BlockRun, Form, Job, Plan, Sequence, Step, cell_for};
-use crate::wrappers::Kind;
+use crate::plan::{BlockRun, Form, Plan, Sequence, Step, StepJob, cell_for};
+use crate::wrappers::ObjectKind;
 
 #[derive(Default)]
 pub(super) struct Captures {
@@ -20,7 +20,7 @@ pub(super) struct Captures {
 impl Captures {
     pub fn begin(&mut self, test: TestId, sequence: &Sequence, block: &BlockRun) {
         self.close();
-        if block.mode == Mode::Gen || block.steps.iter().any(|step| step.job == Job::Generate) {
+        if block.mode == Mode::Gen || block.steps.iter().any(|step| step.job == StepJob::Generate) {
             let ((header, mode), name) = (sequence.header(block), sequence.block_name(block).into());
             let withheld = self.spoilt.clone();
             self.open = Some((CapturedBlock { test, block: name, header, cells: Vec::new(), withheld }, mode.into()));
@@ -28,7 +28,7 @@ impl Captures {
         }
     }
 
-    pub fn add(&mut self, step: &journal::Step, old: &str, new: String) {
+    pub fn add(&mut self, step: &journal::StepRecord, old: &str, new: String) {
         if let Some((block, _)) = &mut self.open {
             let (cell, object) = (step.cell.clone(), step.object.clone().unwrap_or_default());
             block.cells.push(Capture { cell, object, old: old.into(), new, picture: step.crop.clone() });
@@ -76,7 +76,7 @@ pub(super) fn try_old_value(plan: &Plan, step: &Step, old: &str, device: &mut De
 
 /// What a cell is to hold. A camera cannot count blanks, so a text that differs only in those stays as it was typed.
 pub(super) fn new_text(plan: &Plan, step: &Step, old: &str, seen: &str) -> String {
-    let is_input = plan.compiler.wrappers.of(&step.object).is_ok_and(|wrapper| wrapper.kind() == Kind::Input);
+    let is_input = plan.compiler.wrappers.of(&step.object).is_ok_and(|wrapper| wrapper.kind() == ObjectKind::Input);
     match Form::of(old) {
         Ok(Form::Plain(text) | Form::Text(text)) if !glyphs(old).is_empty() && glyphs(text) == glyphs(seen) => {
             old.into()

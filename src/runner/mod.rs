@@ -5,9 +5,9 @@
 
 mod call;
 mod capture;
+mod dynamic_run;
 mod operator;
 mod pictures;
-mod pilot;
 mod schedule;
 mod step;
 mod test;
@@ -18,18 +18,18 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
-pub use operator::Attendance;
-use pictures::Pictures;
-pub use pilot::{Flight, Pilot};
+pub use dynamic_run::{DynamicRun, RunningTest};
+pub use operator::PauseOptions;
 pub use schedule::Schedule;
-use video::Recorder;
 
 use crate::base::{Clock, Interrupt, Problem, Settings, Stop, Variables};
 use crate::device::Device;
-use crate::journal::{Ending, Event, TestId, TestInfo};
+use crate::journal::{Event, RunEnd, TestId, TestInfo};
 use crate::plan::{Ask, Plan, Scope, Test};
 use crate::rig::Rig;
 use crate::vision::Reader;
+use pictures::Pictures;
+use video::Recorder;
 
 /// Takes each event as it happens. If it cannot keep one, the run ends: a verdict that is not recorded is worthless.
 pub type Listener<'a> = &'a mut dyn FnMut(Event) -> Result<(), Problem>;
@@ -48,7 +48,7 @@ pub struct Conditions<'a> {
 /// Why no further test starts.
 enum Cutoff {
     Set(String),
-    Run(Ending),
+    Run(RunEnd),
 }
 
 struct Runner<'a> {
@@ -68,7 +68,7 @@ struct Runner<'a> {
     cutoff: Option<Cutoff>,
     failed_setups: u32,
     last_device: usize,
-    attendance: Attendance,
+    attendance: PauseOptions,
     /// What the last step saw, for an operator who goes step by step.
     last_result: Option<String>,
     /// Whether the test that is running gets another attempt if it does not pass.
@@ -122,8 +122,8 @@ pub fn run<'a>(
     reader: Reader,
     conditions: Conditions<'a>,
     listener: Listener<'a>,
-) -> Ending {
-    Schedule::new(plan, 1, conditions.settings.on_fail, 0, Attendance::default())
+) -> RunEnd {
+    Schedule::new(plan, 1, conditions.settings.on_fail, 0, PauseOptions::default())
         .run(plan, rig, reader, conditions, listener)
 }
 
@@ -162,17 +162,17 @@ impl<'a> Runner<'a> {
             cutoff: None,
             failed_setups: 0,
             last_device: 0,
-            attendance: Attendance::default(),
+            attendance: PauseOptions::default(),
             last_result: None,
             may_retry: false,
             setbacks: HashMap::new(),
         }
     }
 
-    fn finish(mut self) -> Ending {
+    fn finish(mut self) -> RunEnd {
         // Ctrl-C also reaches a camera's helper program, whose end may have been seen first, as a rig fault.
         if self.conditions.interrupt.check().is_err() {
-            self.end(Ending::Interrupted);
+            self.end(RunEnd::Interrupted);
         }
         self.rig.finish();
         let at = self.now();
@@ -182,7 +182,7 @@ impl<'a> Runner<'a> {
         }
         match self.cutoff {
             Some(Cutoff::Run(ending)) => ending,
-            _ => Ending::Completed,
+            _ => RunEnd::Completed,
         }
     }
 
@@ -204,17 +204,17 @@ impl<'a> Runner<'a> {
         };
         match prepare() {
             Ok(()) => {}
-            Err(Stop::Interrupted) => self.end(Ending::Interrupted),
+            Err(Stop::Interrupted) => self.end(RunEnd::Interrupted),
             Err(Stop::Rig(problem) | Stop::Test(problem)) => {
-                self.end(Ending::Aborted(format!("the rig could not recover: {}", problem.in_one_line())));
+                self.end(RunEnd::Aborted(format!("the rig could not recover: {}", problem.in_one_line())));
             }
         }
         self.cutoff.is_none()
     }
 
     /// The first reason to end the run stands, unless the operator interrupts.
-    fn end(&mut self, ending: Ending) {
-        if ending == Ending::Interrupted || !matches!(self.cutoff, Some(Cutoff::Run(_))) {
+    fn end(&mut self, ending: RunEnd) {
+        if ending == RunEnd::Interrupted || !matches!(self.cutoff, Some(Cutoff::Run(_))) {
             self.cutoff = Some(Cutoff::Run(ending));
         }
     }
@@ -234,7 +234,7 @@ impl<'a> Runner<'a> {
 
     fn emit(&mut self, event: Event) {
         if let Err(problem) = (self.listener)(event) {
-            self.end(Ending::Aborted(problem.message));
+            self.end(RunEnd::Aborted(problem.message));
         }
     }
 

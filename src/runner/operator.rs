@@ -5,20 +5,20 @@ use super::test::{Cut, TestRun, reason_of};
 use crate::base::{OnFail, Stop, name_key};
 use crate::journal::{self, SECRET, StepKind};
 use crate::plan::Step;
-use crate::wrappers::Kind;
+use crate::wrappers::ObjectKind;
 
 /// When the run waits for the operator.
 #[derive(Clone, Copy, Default)]
-pub struct Attendance {
+pub struct PauseOptions {
     before_steps: bool,
     at_failures: bool,
     /// The operator has let this test run to its end.
     excused: bool,
 }
 
-impl Attendance {
-    pub fn new(before_steps: bool, at_failures: bool) -> Attendance {
-        Attendance { before_steps, at_failures, excused: false }
+impl PauseOptions {
+    pub fn new(before_steps: bool, at_failures: bool) -> PauseOptions {
+        PauseOptions { before_steps, at_failures, excused: false }
     }
 
     pub(super) fn end_test(&mut self) {
@@ -31,7 +31,7 @@ impl Attendance {
 }
 
 #[derive(Clone, Copy)]
-enum Pace {
+enum StepMode {
     Step,
     Test,
     Run,
@@ -53,7 +53,7 @@ impl Runner<'_> {
     }
 
     pub(super) fn ask_what_next(&mut self, reason: &str) -> OnFail {
-        use OnFail::*;
+        use crate::base::OnFail::*;
         let choices = [("test", StopTest), ("continue", Continue), ("set", StopSet), ("all", StopSuite)];
         self.choose(&format!("{reason}\n(c)ontinue, or stop the (t)est, the (s)et or (a)ll?"), &choices)
     }
@@ -70,7 +70,7 @@ impl Runner<'_> {
     pub(super) fn pause_before_step(
         &mut self,
         run: &mut TestRun,
-        record: &journal::Step,
+        record: &journal::StepRecord,
         step: &Step,
         secret: bool,
     ) -> Result<(), Cut> {
@@ -79,7 +79,7 @@ impl Runner<'_> {
         }
         // These count from the touch before them, so a pause would spoil them.
         let is_measure =
-            self.plan.compiler.wrappers.of(&step.object).is_ok_and(|wrapper| wrapper.kind() == Kind::Measure);
+            self.plan.compiler.wrappers.of(&step.object).is_ok_and(|wrapper| wrapper.kind() == ObjectKind::Measure);
         if is_measure || step.object.transient {
             return Ok(());
         }
@@ -87,7 +87,12 @@ impl Runner<'_> {
         self.pause_before(run, record, &format!("{} {}: {value}", record.kind.verb(), step.object.name))
     }
 
-    pub(super) fn pause_before(&mut self, run: &mut TestRun, record: &journal::Step, what: &str) -> Result<(), Cut> {
+    pub(super) fn pause_before(
+        &mut self,
+        run: &mut TestRun,
+        record: &journal::StepRecord,
+        what: &str,
+    ) -> Result<(), Cut> {
         if !self.attendance.is_stepping() {
             return Ok(());
         }
@@ -100,18 +105,19 @@ impl Runner<'_> {
             "{before}Test {}, {}  {what}\n  (s)tep, finish the (t)est, (r)un on, or (q)uit?",
             run.name, record.cell
         );
-        let choices = [("step", Pace::Step), ("test", Pace::Test), ("run", Pace::Run), ("quit", Pace::Quit)];
+        let choices =
+            [("step", StepMode::Step), ("test", StepMode::Test), ("run", StepMode::Run), ("quit", StepMode::Quit)];
         match self.choose(&question, &choices) {
-            Pace::Step => {}
-            Pace::Test => self.attendance.excused = true,
-            Pace::Run => self.attendance.before_steps = false,
-            Pace::Quit => return Err(self.stop(run, Stop::Interrupted, "the operator quit".into())),
+            StepMode::Step => {}
+            StepMode::Test => self.attendance.excused = true,
+            StepMode::Run => self.attendance.before_steps = false,
+            StepMode::Quit => return Err(self.stop(run, Stop::Interrupted, "the operator quit".into())),
         }
         Ok(())
     }
 
     /// Keeps what a step saw for the next question.
-    pub(super) fn remember_result(&mut self, step: &journal::Step) {
+    pub(super) fn remember_result(&mut self, step: &journal::StepRecord) {
         let result = match &step.seen {
             _ if !self.attendance.is_stepping() => return,
             _ if !step.passed() => step.finding(),

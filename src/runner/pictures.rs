@@ -19,15 +19,15 @@ use crate::vision::{Picture, jpeg};
 const MB: u64 = 1_000_000;
 /// Bytes for passed steps, and for failures and captures.
 const SHARES: (u64, u64) = (50 * MB, 250 * MB);
-const MOST_HELD: usize = 30;
+const MAX_HELD: usize = 30;
 
-enum Job {
+enum PictureJob {
     Write { name: String, image: RgbImage, routine: bool },
     EndTest { passed: bool },
 }
 
 pub(super) struct Pictures {
-    queue: SyncSender<Job>,
+    queue: SyncSender<PictureJob>,
     writer: JoinHandle<Vec<String>>,
     is_full: Arc<AtomicBool>,
     count: u64,
@@ -59,12 +59,12 @@ impl Pictures {
         }
         self.count += 1;
         let name = format!("{PICTURES}/{:05}.jpg", self.count);
-        self.queue.send(Job::Write { name: name.clone(), image: picture.image, routine }).ok()?;
+        self.queue.send(PictureJob::Write { name: name.clone(), image: picture.image, routine }).ok()?;
         Some(name)
     }
 
     pub fn end_test(&mut self, passed: bool) {
-        _ = self.queue.send(Job::EndTest { passed });
+        _ = self.queue.send(PictureJob::EndTest { passed });
     }
 
     /// Waits until all are written. Gives what the report should say of those that are missing.
@@ -86,9 +86,9 @@ struct Store {
 }
 
 impl Store {
-    fn work(&mut self, job: Job) {
+    fn work(&mut self, job: PictureJob) {
         match job {
-            Job::Write { name, image, routine } => {
+            PictureJob::Write { name, image, routine } => {
                 let path = self.folder.join(name);
                 match write(&path, &image) {
                     Err(problem) => self.problem = Some(problem),
@@ -99,10 +99,10 @@ impl Store {
                     Ok(size) if self.routine < self.shares.0 => self.routine += size,
                     Ok(size) => self.held.push_back((path, size)),
                 }
-                self.hold_only(MOST_HELD);
+                self.hold_only(MAX_HELD);
             }
-            Job::EndTest { passed: true } => self.hold_only(0),
-            Job::EndTest { passed: false } => self.keep_held(),
+            PictureJob::EndTest { passed: true } => self.hold_only(0),
+            PictureJob::EndTest { passed: false } => self.keep_held(),
         }
     }
 
@@ -156,7 +156,7 @@ mod tests {
     #[test]
     fn a_late_failure_keeps_the_steps_that_led_to_it_and_late_passes_keep_nothing() {
         let (left, notes) = kept((5 * 4096, MB), &[(3, true), (3, true), (100, true), (100, false), (3, true)]);
-        assert_eq!((left, notes.len()), (vec![3, 2, 0, MOST_HELD, 0], 1));
+        assert_eq!((left, notes.len()), (vec![3, 2, 0, MAX_HELD, 0], 1));
     }
 
     #[test]

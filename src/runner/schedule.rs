@@ -3,9 +3,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::{Attendance, Conditions, Cutoff, Listener, Runner};
+use super::operator::PauseOptions;
+use super::{Conditions, Cutoff, Listener, Runner};
 use crate::base::{OnFail, Variables};
-use crate::journal::{Ending, Event, Status, TestId};
+use crate::journal::{Event, RunEnd, Status, TestId};
 use crate::plan::{Plan, Test};
 use crate::rig::Rig;
 use crate::vision::Reader;
@@ -17,11 +18,11 @@ pub struct Schedule {
     ids: Vec<TestId>,
     next: AtomicUsize,
     retries: u32,
-    attendance: Attendance,
+    attendance: PauseOptions,
 }
 
 impl Schedule {
-    pub fn new(plan: &Plan, rigs: usize, on_fail: OnFail, retries: u32, attendance: Attendance) -> Schedule {
+    pub fn new(plan: &Plan, rigs: usize, on_fail: OnFail, retries: u32, attendance: PauseOptions) -> Schedule {
         // One rig keeps to the order of the plan.
         let groups = if rigs == 1 { vec![(0..plan.tests.len()).collect()] } else { plan.groups(on_fail) };
         let ids =
@@ -37,7 +38,7 @@ impl Schedule {
         reader: Reader,
         conditions: Conditions<'a>,
         listener: Listener<'a>,
-    ) -> Ending {
+    ) -> RunEnd {
         let mut runner = Runner::new(plan, rig, reader, conditions, listener);
         runner.follow(self);
         runner.finish()
@@ -77,7 +78,7 @@ impl<'a> Runner<'a> {
                 }
             }
         }
-        if matches!(self.cutoff, Some(Cutoff::Run(Ending::Stopped(_) | Ending::Interrupted))) {
+        if matches!(self.cutoff, Some(Cutoff::Run(RunEnd::Stopped(_) | RunEnd::Interrupted))) {
             schedule.close();
         }
     }

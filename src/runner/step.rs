@@ -7,7 +7,7 @@ use super::{Runner, call, capture};
 use crate::base::{CellRef, Outcome, Problem, Stop, Variables, Verdict};
 use crate::device::Device;
 use crate::journal::{self, Event, SECRET, StepKind};
-use crate::plan::{Action, BlockRun, Form, Job, Manner, Secrets, Sequence, Step, Task};
+use crate::plan::{BlockMode, BlockRun, Form, Secrets, Sequence, SequenceAction, Step, StepJob, Task};
 
 impl Runner<'_> {
     /// What the sequence's variables are now.
@@ -44,7 +44,7 @@ impl Runner<'_> {
     pub(super) fn presses(&mut self, run: &TestRun, sequence: &Sequence, step: &Step) -> bool {
         let variables = self.variables(run, sequence);
         let action = || self.plan.compiler.compile(step, sequence.source(step).1, &variables);
-        step.job == Job::Act || action().is_ok_and(|action| action.presses())
+        step.job == StepJob::Act || action().is_ok_and(|action| action.presses())
     }
 
     /// Gives whether the block is to run.
@@ -53,18 +53,18 @@ impl Runner<'_> {
         let mut record = self.begin(run, StepKind::Screen, block.device, sequence.header(block).0, shows);
         record.block = Some(sequence.block_name(block).into());
         let (mut showing, secret) = (true, self.plan.secrets.taint(&record.value));
-        self.recorder.veil(block.device, |veils, now| {
-            veils.come_to(&block.screen);
+        self.recorder.redact(block.device, |redaction, now| {
+            redaction.come_to(&block.screen);
             if secret {
-                veils.begin_secret(None, false, now);
+                redaction.begin_secret(None, false, now);
             }
         });
-        let verdict = self.on_device(run, sequence, block.device, |device| match block.manner {
-            Manner::IfShowing => {
+        let verdict = self.on_device(run, sequence, block.device, |device| match block.block_mode {
+            BlockMode::IfShowing => {
                 showing = device.is_showing(&block.screen)?;
                 Ok(Verdict::passed())
             }
-            Manner::AsWritten | Manner::Verify => device.arrive(&block.screen),
+            BlockMode::AsWritten | BlockMode::Verify => device.arrive(&block.screen),
         });
         if !showing {
             record.notes.push("the screen was not showing, so the block was left out".into());
@@ -75,7 +75,7 @@ impl Runner<'_> {
         }
         let record = self.conclude(run, record, block.device, verdict, secret)?;
         if showing && record.passed() {
-            self.recorder.veil(block.device, |veils, now| veils.reach(now));
+            self.recorder.redact(block.device, |redaction, now| redaction.reach(now));
         }
         // On another screen, the block's objects are not there to be read or pressed.
         if !record.passed() && run.hands_off {
@@ -97,9 +97,9 @@ impl Runner<'_> {
         let (plan, (cell, text)) = (self.plan, sequence.source(step));
         let (secret, form) = (plan.secrets.cover(step, text), Form::of(text));
         let kind = match step.job {
-            Job::Act => StepKind::Act,
-            Job::Check => StepKind::Check,
-            Job::Generate | Job::Store => StepKind::Capture,
+            StepJob::Act => StepKind::Act,
+            StepJob::Check => StepKind::Check,
+            StepJob::Generate | StepJob::Store => StepKind::Capture,
         };
         let mut record = self.begin(run, kind, block.device, cell, text.into());
         (record.mode, record.block) = (Some(block.mode), Some(sequence.block_name(block).into()));
@@ -107,14 +107,15 @@ impl Runner<'_> {
         self.pause_before_step(run, &record, step, secret)?;
         if secret {
             let presses = self.presses(run, sequence, step);
-            self.recorder.veil(block.device, |veils, now| veils.begin_secret(Some(&step.object), presses, now));
+            self.recorder
+                .redact(block.device, |redaction, now| redaction.begin_secret(Some(&step.object), presses, now));
         }
         let mut still_holds = false;
         let verdict = self.on_device(run, sequence, block.device, |device| {
             if !matches!(form, Ok(Form::Text(_))) {
                 record.value = device.variables.expand(text).map_or(text.into(), String::from);
             }
-            if step.job == Job::Generate
+            if step.job == StepJob::Generate
                 && let Some(verdict) = capture::try_old_value(plan, step, text, device)?
             {
                 still_holds = true;
@@ -129,8 +130,8 @@ impl Runner<'_> {
         let kept = verdict.as_ref().ok().filter(|verdict| verdict.is_pass()).and_then(|verdict| verdict.seen.clone());
         let record = self.conclude(run, record, block.device, verdict, secret)?;
         match (step.job, form, kept) {
-            (Job::Store, Ok(Form::Store(name)), Some(seen)) => run.stored.set(name, seen),
-            (Job::Generate, _, Some(seen)) => {
+            (StepJob::Store, Ok(Form::Store(name)), Some(seen)) => run.stored.set(name, seen),
+            (StepJob::Generate, _, Some(seen)) => {
                 let new = if still_holds { text.into() } else { capture::new_text(plan, step, text, &seen) };
                 run.captures.add(&record, text, new);
             }
@@ -139,7 +140,12 @@ impl Runner<'_> {
         Ok(())
     }
 
-    pub(super) fn run_action(&mut self, run: &mut TestRun, sequence: &Sequence, action: &Action) -> Result<(), Cut> {
+    pub(super) fn run_action(
+        &mut self,
+        run: &mut TestRun,
+        sequence: &Sequence,
+        action: &SequenceAction,
+    ) -> Result<(), Cut> {
         let kind = match &action.task {
             Task::Wait(span) if run.hands_off => {
                 run.owed += *span;
@@ -159,7 +165,7 @@ impl Runner<'_> {
         }
         let secret = self.plan.secrets.taint(&action.line);
         if secret && kind == StepKind::Eval {
-            self.recorder.veil(action.device, |veils, now| veils.begin_secret(None, true, now));
+            self.recorder.redact(action.device, |redaction, now| redaction.begin_secret(None, true, now));
         }
         let verdict = self.perform(run, sequence, action, &mut record.notes);
         if !matches!(action.task, Task::Wait(_)) {
@@ -172,7 +178,7 @@ impl Runner<'_> {
         &mut self,
         run: &mut TestRun,
         sequence: &Sequence,
-        action: &Action,
+        action: &SequenceAction,
         notes: &mut Vec<String>,
     ) -> Result<Verdict, Stop> {
         let interrupt = self.conditions.interrupt.clone();
@@ -211,8 +217,8 @@ impl Runner<'_> {
         device: usize,
         cell: CellRef,
         value: String,
-    ) -> journal::Step {
-        journal::Step {
+    ) -> journal::StepRecord {
+        journal::StepRecord {
             test: run.id,
             phase: run.phase,
             kind,
@@ -243,13 +249,13 @@ impl Runner<'_> {
     fn conclude(
         &mut self,
         run: &mut TestRun,
-        mut step: journal::Step,
+        mut step: journal::StepRecord,
         device: usize,
         verdict: Result<Verdict, Stop>,
         secret: bool,
-    ) -> Result<journal::Step, Cut> {
+    ) -> Result<journal::StepRecord, Cut> {
         let verdict = verdict.map_err(|stop| match stop {
-            Stop::Test(problem) if secret && step.kind != StepKind::Call => Stop::Test(Secrets::veil(problem)),
+            Stop::Test(problem) if secret && step.kind != StepKind::Call => Stop::Test(Secrets::redact(problem)),
             stop => stop,
         });
         match &verdict {
@@ -259,7 +265,7 @@ impl Runner<'_> {
             Err(stop) => step.why = Some(reason_of(stop)),
         }
         self.add_evidence(&mut step, device, secret, verdict != Err(Stop::Interrupted));
-        self.recorder.veil(device, |veils, _| veils.end_step());
+        self.recorder.redact(device, |redaction, _| redaction.end_step());
         if !step.passed() && run.finding.is_none() && verdict != Err(Stop::Interrupted) {
             step.clip = self.recorder.clip(device);
         }
@@ -289,7 +295,7 @@ impl Runner<'_> {
         Ok(step)
     }
 
-    fn add_evidence(&mut self, step: &mut journal::Step, device: usize, secret: bool, with_screen: bool) {
+    fn add_evidence(&mut self, step: &mut journal::StepRecord, device: usize, secret: bool, with_screen: bool) {
         let size = self.plan.devices[device].map.as_ref().map(|map| map.size);
         let Some(device) = &mut self.devices[device] else { return };
         let evidence = device.take_evidence();
@@ -308,7 +314,7 @@ impl Runner<'_> {
         step.size = size.filter(|_| step.screen.is_some() || !step.touches.is_empty());
     }
 
-    pub(super) fn record(&mut self, mut step: journal::Step) {
+    pub(super) fn record(&mut self, mut step: journal::StepRecord) {
         step.seconds = ((self.now() - step.at) * 1000.0).round() / 1000.0;
         self.emit(Event::Step(step.into()));
     }

@@ -8,10 +8,10 @@ use super::{Cutoff, Runner};
 use crate::base::{Mode, OnFail, Outcome, Stop, Variables};
 use crate::device::Device;
 use crate::gui_map::ScreenMap;
-use crate::journal::{Ending, Event, Phase, Status, StepKind, TestId};
-use crate::plan::{BlockRun, Entry, Manner, Sequence, Test};
+use crate::journal::{Event, Phase, RunEnd, Status, StepKind, TestId};
+use crate::plan::{BlockMode, BlockRun, Entry, Sequence, Test};
 
-const MOST_FAILED_SETUPS: u32 = 3;
+const MAX_FAILED_SETUPS: u32 = 3;
 
 /// The rest of the setup, the test's own sequence or the teardown is left out.
 pub(super) struct Cut;
@@ -123,14 +123,14 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn may_touch(&self) -> bool {
-        self.fault.is_none() && !matches!(self.cutoff, Some(Cutoff::Run(Ending::Interrupted)))
+        self.fault.is_none() && !matches!(self.cutoff, Some(Cutoff::Run(RunEnd::Interrupted)))
     }
 
     fn count_setup(&mut self, run: &TestRun) {
         // A test counts once, however often it is tried.
         self.failed_setups = if run.finding.is_some() { self.failed_setups + u32::from(!self.may_retry) } else { 0 };
-        if self.failed_setups >= MOST_FAILED_SETUPS {
-            self.end(Ending::Aborted(format!("the setup failed {MOST_FAILED_SETUPS} times in a row")));
+        if self.failed_setups >= MAX_FAILED_SETUPS {
+            self.end(RunEnd::Aborted(format!("the setup failed {MAX_FAILED_SETUPS} times in a row")));
         }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Runner<'a> {
         }
         let is_there =
             run.screen.is_some_and(|(device, screen)| device == block.device && Arc::ptr_eq(screen, &block.screen));
-        let looks = block.manner == Manner::IfShowing || !is_there || block.steps.is_empty();
+        let looks = block.block_mode == BlockMode::IfShowing || !is_there || block.steps.is_empty();
         if looks && !self.come_to(run, sequence, block)? {
             return Ok(());
         }
@@ -171,7 +171,7 @@ impl<'a> Runner<'a> {
             let mut step =
                 self.begin(run, StepKind::Row, row.body.device, sequence.cell(), format!("row {}", row.name()));
             let Some((status, reason)) = self.run_test(row, run.next_row, &run.stored) else {
-                let interrupted = matches!(self.cutoff, Some(Cutoff::Run(Ending::Interrupted)));
+                let interrupted = matches!(self.cutoff, Some(Cutoff::Run(RunEnd::Interrupted)));
                 run.find(
                     if interrupted { Status::Interrupted } else { Status::Error },
                     format!("the row {} was not run", row.name()),
@@ -212,7 +212,7 @@ impl<'a> Runner<'a> {
     pub(super) fn stop(&mut self, run: &mut TestRun, stop: Stop, reason: String) -> Cut {
         run.find(if stop == Stop::Interrupted { Status::Interrupted } else { Status::Error }, reason.clone());
         match stop {
-            Stop::Interrupted => self.end(Ending::Interrupted),
+            Stop::Interrupted => self.end(RunEnd::Interrupted),
             Stop::Rig(fault) => self.fault = Some(fault),
             Stop::Test(_) if run.hands_off => {}
             Stop::Test(_) => _ = self.after_failure(run, &reason),
@@ -230,7 +230,7 @@ impl<'a> Runner<'a> {
         let why = |what| format!("the {what} was stopped when test {} did not pass", run.name);
         match choice {
             OnFail::StopSet => _ = self.cutoff.get_or_insert(Cutoff::Set(why("set"))),
-            OnFail::StopSuite => self.end(Ending::Stopped(why("run"))),
+            OnFail::StopSuite => self.end(RunEnd::Stopped(why("run"))),
             OnFail::Continue | OnFail::StopTest | OnFail::Ask => {}
         }
         choice

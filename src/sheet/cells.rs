@@ -2,21 +2,9 @@
 
 use std::sync::Arc;
 
-use super::formula::{Computed, Formulas};
-use super::grid::{Area, Flaw, Grid, Slot, slot_in};
+use super::formula::store::{Computed, Formulas};
+use super::grid::{Area, CellError, Grid, Slot, Stored, slot_in};
 use crate::base::{CellRef, Problem, SheetRef};
-
-/// What Excel made of a cell's content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stored {
-    Text,
-    Number,
-    /// A number that is shown as a date or a time.
-    Date,
-    /// A number that is shown like `1/2`.
-    Fraction,
-    Boolean,
-}
 
 /// Cheap to clone. It holds only the cells that are not empty.
 #[derive(Clone)]
@@ -144,7 +132,7 @@ impl<'a> Cell<'a> {
         let text = match self.slot.flaw {
             None => self.slot.text,
             // As it was typed, or a table would go unnoticed.
-            Some(Flaw::Conditional) => self.slot.value as u32,
+            Some(CellError::Conditional) => self.slot.value as u32,
             Some(_) => return None,
         };
         let is_stale = self.formula().is_some_and(|number| self.sheet.formulas.all[number].stale);
@@ -168,25 +156,25 @@ impl<'a> Cell<'a> {
     }
 }
 
-fn explain(flaw: Flaw, detail: &str) -> Problem {
+fn explain(flaw: CellError, detail: &str) -> Problem {
     const AS_TEXT: &str = "give the cell the format Text, then type the value again";
     match flaw {
-        Flaw::Error => {
+        CellError::Error => {
             Problem::new(format!("the cell shows the error {detail}")).help("mend its formula, or type the value")
         }
-        Flaw::Scientific => {
+        CellError::Scientific => {
             Problem::new(format!("Excel has turned this long number into {detail}, and keeps only 15 of its digits"))
                 .help(AS_TEXT)
         }
-        Flaw::Format => {
+        CellError::Format => {
             Problem::new(format!("tapsheet cannot tell what the number format {detail} shows")).help(AS_TEXT)
         }
-        Flaw::Hidden => Problem::new(format!("the cell holds {detail}, but its number format hides that"))
+        CellError::Hidden => Problem::new(format!("the cell holds {detail}, but its number format hides that"))
             .help("empty the cell, or give it the format Text"),
-        Flaw::Conditional => Problem::new(format!(
+        CellError::Conditional => Problem::new(format!(
             "the cell shows {detail}, by a rule of conditional formatting that tapsheet cannot work out"
         ))
         .help("take the number format out of that rule, or the cell out of its range"),
-        Flaw::NoDate => Problem::new(format!("the cell has a date format, but {detail} is no date")).help(AS_TEXT),
+        CellError::NoDate => Problem::new(format!("the cell has a date format, but {detail} is no date")).help(AS_TEXT),
     }
 }

@@ -1,9 +1,12 @@
 //! Any bytes as a number format, a formula, or the inside of a workbook, which is then patched.
 
-use super::format::{Content, Format, Viewer};
+use super::error::ReadError;
+use super::format::locale::Viewer;
+use super::format::{Content, Format, Locale};
 use super::package::Package;
+use super::patch::edit::Edit;
 use super::xml::Element;
-use super::{Damage, Edit, Locale, Workbook, samples};
+use super::{Workbook, samples};
 
 /// A number in eight bytes, a locale in one, and a format's code.
 pub fn format(input: &[u8]) {
@@ -67,7 +70,7 @@ pub fn xlsx(input: &[u8]) {
 }
 
 /// Every part, every element beside the cells, and every cell that is neither edited nor a formula, keeps its bytes.
-fn keeps_the_rest(old: &Workbook, new: &Workbook) -> Result<(), Damage> {
+fn keeps_the_rest(old: &Workbook, new: &Workbook) -> Result<(), ReadError> {
     let (mut old, mut new) = (Package::open(old.bytes())?, Package::open(new.bytes())?);
     for part in ["_rels/.rels", "xl/_rels/workbook.xml.rels", "xl/styles.xml", "xl/table.xml"] {
         assert_eq!(old.text(part)?, new.text(part)?);

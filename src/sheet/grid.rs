@@ -2,7 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Stored;
+/// What Excel made of a cell's content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    Text,
+    Number,
+    /// A number that is shown as a date or a time.
+    Date,
+    /// A number that is shown like `1/2`.
+    Fraction,
+    Boolean,
+}
 
 /// A rectangle of cells, with both corners included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +63,7 @@ impl Area {
 
 /// Why a cell has no text that a test may use. The cell's text then holds the detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
+pub enum CellError {
     /// Such as `#REF!`.
     Error,
     /// A long number that is shown in scientific notation.
@@ -72,7 +82,7 @@ pub enum Flaw {
 pub struct Slot {
     pub column: u16,
     pub stored: Stored,
-    pub flaw: Option<Flaw>,
+    pub flaw: Option<CellError>,
     pub text: u32,
     /// What formulas see: the number, or for a text the number of that text as it was typed.
     pub value: f64,

@@ -1,6 +1,7 @@
 //! Workbooks: a file in, its cells as the tester sees them out; and new texts back into the file, without loss.
 
 mod cells;
+mod error;
 mod format;
 mod formula;
 #[cfg(feature = "fuzz")]
@@ -18,16 +19,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use cells::{Cell, Row, Sheet, Stored};
+pub use cells::{Cell, Row, Sheet};
 pub use format::Locale;
-use formula::Formulas;
-use grid::Area;
-pub use patch::Edit;
+pub use grid::Stored;
+pub use patch::edit::Edit;
 
 use crate::base::{Problem, SheetRef, choices, fingerprint, name_key};
-
-/// Of a file, and of its parts once they are unzipped. A table of 10,000 tests has about 15 MB.
-const MOST_BYTES: u64 = 500_000_000;
+use error::{MAX_BYTES, too_large};
+use formula::store::Formulas;
 
 pub struct Workbook {
     path: PathBuf,
@@ -35,7 +34,7 @@ pub struct Workbook {
     fingerprint: String,
     sheets: Vec<Sheet>,
     formulas: Arc<Formulas>,
-    layout: Option<read::xlsx::Layout>,
+    layout: Option<read::layout::Layout>,
 }
 
 impl Workbook {
@@ -46,11 +45,11 @@ impl Workbook {
             return Err(problem.help("name the workbook itself, without the ~$"));
         }
         let unreadable = |error| Problem::io("read", path, error);
-        if path.metadata().map_err(unreadable)?.len() > MOST_BYTES {
+        if path.metadata().map_err(unreadable)?.len() > MAX_BYTES {
             return Err(too_large().at(path));
         }
         let mut bytes = Vec::new();
-        std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)).map_err(unreadable)?;
+        std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)).map_err(unreadable)?;
         Workbook::from_bytes(path, bytes, locale)
     }
 
@@ -95,29 +94,5 @@ impl Workbook {
             Problem::new(format!("{} has no sheet \"{name}\"", crate::base::shown_path(&self.path)))
                 .help(choices(name, self.sheets.iter().map(Sheet::name)))
         })
-    }
-}
-
-fn too_large() -> Problem {
-    Problem::new(format!("the workbook is larger than {} MB when unzipped", MOST_BYTES / 1_000_000))
-        .help("move the tests to a workbook of their own")
-}
-
-/// Why a file cannot be read: a problem that is known by name, or whatever a parser stumbled over.
-struct Damage(Box<dyn std::error::Error>);
-
-impl<E: Into<Box<dyn std::error::Error>>> From<E> for Damage {
-    fn from(error: E) -> Damage {
-        Damage(error.into())
-    }
-}
-
-impl Damage {
-    fn problem(self, path: &Path) -> Problem {
-        let damaged = |cause| {
-            Problem::new(format!("the workbook is damaged or incomplete ({cause})"))
-                .help("copy it again, take it from a backup, or let Excel repair it")
-        };
-        self.0.downcast().map_or_else(damaged, |known: Box<Problem>| *known).at(path)
     }
 }

@@ -7,7 +7,7 @@ use zip::read::ZipFile;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::Damage;
+use super::error::ReadError;
 use super::xml::Element;
 
 pub struct Package<'a> {
@@ -28,14 +28,14 @@ fn key(name: &str) -> String {
 }
 
 impl<'a> Package<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Package<'a>, Damage> {
+    pub fn open(bytes: &'a [u8]) -> Result<Package<'a>, ReadError> {
         let zip = ZipArchive::new(Cursor::new(bytes))?;
         let index = zip.file_names().enumerate().filter_map(|(at, name)| Some((key(&name.ok()?), at))).collect();
         Ok(Package { zip, index })
     }
 
     /// As the parts declare it; reading one stops with an error where it is longer.
-    pub fn unzipped_size(&mut self) -> Result<u64, Damage> {
+    pub fn unzipped_size(&mut self) -> Result<u64, ReadError> {
         (0..self.zip.len()).try_fold(0u64, |sum, at| Ok(sum.saturating_add(self.zip.by_index_raw(at)?.size())))
     }
 
@@ -43,18 +43,18 @@ impl<'a> Package<'a> {
         self.index.contains_key(&key(part))
     }
 
-    pub fn reader(&mut self, part: &str) -> Result<ZipFile<'_, Cursor<&'a [u8]>>, Damage> {
+    pub fn reader(&mut self, part: &str) -> Result<ZipFile<'_, Cursor<&'a [u8]>>, ReadError> {
         Ok(self.zip.by_index(*self.index.get(&key(part)).ok_or_else(|| format!("its part {part} is missing"))?)?)
     }
 
-    pub fn text(&mut self, part: &str) -> Result<String, Damage> {
+    pub fn text(&mut self, part: &str) -> Result<String, ReadError> {
         let mut text = String::new();
         self.reader(part)?.read_to_string(&mut text)?;
         Ok(text)
     }
 
     /// The empty name stands for the package itself.
-    pub fn relations(&mut self, part: &str) -> Result<Vec<Relation>, Damage> {
+    pub fn relations(&mut self, part: &str) -> Result<Vec<Relation>, ReadError> {
         let (folder, name) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
         let list = format!("{folder}_rels/{name}.rels");
         if !self.has(&list) {
@@ -77,7 +77,7 @@ impl<'a> Package<'a> {
     }
 
     /// The file again, with new texts for some parts. The others are copied without even being unzipped.
-    pub fn with_parts(&mut self, parts: &[(String, String)]) -> Result<Vec<u8>, Damage> {
+    pub fn with_parts(&mut self, parts: &[(String, String)]) -> Result<Vec<u8>, ReadError> {
         if self.zip.has_duplicate_names() {
             return Err("a part is in it twice".into());
         }

@@ -3,7 +3,8 @@
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use super::{Locale, Workbook};
+use super::Workbook;
+use super::format::Locale;
 use crate::base::Problem;
 
 pub const MAIN: &str = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
@@ -121,6 +122,6 @@ pub fn open(bytes: Vec<u8>) -> Workbook {
 #[cfg(test)]
 pub fn shown(book: &Workbook, cell: &str) -> String {
     let (sheet, address) = cell.split_once('!').unwrap();
-    let at = super::Area::parse(address).unwrap();
+    let at = super::grid::Area::parse(address).unwrap();
     book.sheet(sheet).unwrap().text(at.top, at.left).map_or_else(|problem| problem.message, String::from)
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::Damage;
+use super::error::ReadError;
 
 #[derive(Clone)]
 pub struct Element<'a> {
@@ -20,20 +20,20 @@ pub struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
-    pub fn root(text: &'a str) -> Result<Element<'a>, Damage> {
+    pub fn root(text: &'a str) -> Result<Element<'a>, ReadError> {
         elements(text, 0..text.len())?.into_iter().next().ok_or_else(|| "a part is empty".into())
     }
 
-    pub fn children(&self) -> Result<Vec<Element<'a>>, Damage> {
+    pub fn children(&self) -> Result<Vec<Element<'a>>, ReadError> {
         elements(self.text, self.inner.clone())
     }
 
-    pub fn all(&self, name: &str) -> Result<Vec<Element<'a>>, Damage> {
+    pub fn all(&self, name: &str) -> Result<Vec<Element<'a>>, ReadError> {
         Ok(self.children()?.into_iter().filter(|child| child.is(name)).collect())
     }
 
     /// The items of a list, as the `sheet`s of `sheets`.
-    pub fn listed(&self, list: &str) -> Result<Vec<Element<'a>>, Damage> {
+    pub fn listed(&self, list: &str) -> Result<Vec<Element<'a>>, ReadError> {
         self.all(list)?.first().map_or(Ok(Vec::new()), Element::children)
     }
 
@@ -115,7 +115,7 @@ pub fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     Some(found.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
 }
 
-fn elements(text: &str, within: Range<usize>) -> Result<Vec<Element<'_>>, Damage> {
+fn elements(text: &str, within: Range<usize>) -> Result<Vec<Element<'_>>, ReadError> {
     // The reader would skip a byte order mark without counting it.
     let body = text[within.clone()].trim_start_matches('\u{feff}');
     let offset = within.end - body.len();

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use image::RgbImage;
 
+use super::options::Options;
+use super::touchscreen::Touchscreen;
 use super::world::{STEP, World};
-use super::{Options, Touchscreen};
 use crate::base::{Clock, Time};
 
 const CAMERA_LATENCY: Duration = Duration::from_millis(60);
@@ -71,12 +72,12 @@ impl Bench {
     }
 
     #[cfg(test)]
-    pub fn plant(&self, fault: super::Fault) {
+    pub fn plant(&self, fault: super::options::Fault) {
         self.present().plant(fault);
     }
 
     #[cfg(test)]
-    pub fn record(&self) -> super::world::Record {
+    pub fn record(&self) -> super::world::TouchLog {
         self.present().record.clone()
     }
 }

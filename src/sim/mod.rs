@@ -1,10 +1,8 @@
 //! The built-in bench: G-code bytes in, camera frames out. It shares no geometry with `rig`, or it would hide its bugs.
 
 mod bench;
-mod controller;
-mod grbl;
+mod firmware;
 mod layout;
-mod marlin;
 mod motion;
 mod optics;
 mod options;
@@ -15,6 +13,7 @@ mod world;
 pub use bench::Bench;
 #[cfg(test)]
 pub use bench::Port;
-pub use options::{Fault, Flavour, Mishap, Options, Quality};
+pub use options::Options;
 pub use phone::phones;
-pub use touchscreen::Touchscreen;
+#[cfg(test)]
+pub use {options::Fault, touchscreen::Touchscreen};

@@ -12,7 +12,7 @@ pub const ACCELERATION: [f64; 3] = [1500.0, 1500.0, 1200.0];
 /// How far a corner may be thought of as rounded, which decides how fast it is taken.
 const JUNCTION_MM: f64 = 0.01;
 
-struct Block {
+struct QueuedMove {
     target: Mm,
     direction: Mm,
     left: f64,
@@ -27,7 +27,7 @@ pub struct Motors {
     /// What the controller has counted, which is not always where the arm is.
     pub position: Mm,
     pub speed: f64,
-    blocks: VecDeque<Block>,
+    blocks: VecDeque<QueuedMove>,
 }
 
 fn along(limits: [f64; 3], direction: Mm) -> f64 {
@@ -64,7 +64,15 @@ impl Motors {
             (acceleration * JUNCTION_MM * half_sine / (1.0 - half_sine)).sqrt().min(last.top_speed).min(top_speed)
         });
         let left = path.norm();
-        self.blocks.push_back(Block { target, direction, left, top_speed, acceleration, entry_speed, exit_speed: 0.0 });
+        self.blocks.push_back(QueuedMove {
+            target,
+            direction,
+            left,
+            top_speed,
+            acceleration,
+            entry_speed,
+            exit_speed: 0.0,
+        });
         let mut next_entry = 0.0;
         for block in self.blocks.iter_mut().rev() {
             block.exit_speed = next_entry;
@@ -87,7 +95,7 @@ impl Motors {
     }
 }
 
-impl Block {
+impl QueuedMove {
     /// The highest speed from which it can still slow down in time.
     fn braking_speed(&self) -> f64 {
         (self.exit_speed.powi(2) + 2.0 * self.acceleration * self.left).sqrt()

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use image::RgbImage;
 use nalgebra::{Matrix3, Rotation3, Vector3};
 
-use super::layout::{BEZEL_MM, Berth, Flat};
-use super::{Options, Quality};
+use super::layout::{BEZEL_MM, PhoneMount, Placement};
+use super::options::{Options, Quality};
 use crate::vision::{LANES, Packed, sample, wide};
 
 const DISTANCE_MM: f32 = 280.0;
 const NOISE_BYTES: usize = 1 << 16;
 /// The arm reaches in from this direction.
-const ARM_DIRECTION: Flat = Flat::new(0.28, 0.96);
+const ARM_DIRECTION: Placement = Placement::new(0.28, 0.96);
 /// Its parts: a grey, and at both ends the distance from the tip, half the width, and the height.
 const ARM: [(u8, [[f32; 3]; 2]); 5] = [
     (60, [[-1.2, 0.4, 0.8], [-0.4, 1.2, 0.8]]),
@@ -47,14 +47,14 @@ pub struct Optics {
     noise: Vec<i8>,
     rng: fastrand::Rng,
     /// The scene that `lit` shows.
-    placed: Option<(Berth, Flat)>,
+    placed: Option<(PhoneMount, Placement)>,
     shown: Option<Arc<RgbImage>>,
     rays: Vec<Ray>,
     lit: Vec<u8>,
 }
 
 impl Optics {
-    pub fn new(berth: &Berth, options: &Options) -> Optics {
+    pub fn new(mount: &PhoneMount, options: &Options) -> Optics {
         let mut rng = fastrand::Rng::with_seed(options.seed);
         let (lean, towards, roll, barrel) = match options.optics {
             Quality::Harsh => (15.0f32, rng.f32() * std::f32::consts::TAU, rng.f32() * 16.0 - 8.0, 0.35),
@@ -72,9 +72,9 @@ impl Optics {
         let mut optics = Optics {
             width: 0,
             height: 0,
-            eye: berth.centre.push(berth.glass_z) - rotation.row(2).transpose() * DISTANCE_MM,
+            eye: mount.centre.push(mount.glass_z) - rotation.row(2).transpose() * DISTANCE_MM,
             rotation,
-            focal: DISTANCE_MM / berth.mm_per_px,
+            focal: DISTANCE_MM / mount.mm_per_px,
             barrel,
             glare,
             contrast,
@@ -86,21 +86,27 @@ impl Optics {
             rays: Vec::new(),
             lit: Vec::new(),
         };
-        let reach = berth.half + Flat::new(BEZEL_MM[0], BEZEL_MM[2]).add_scalar(6.0);
-        let half = optics.outline(berth, -reach, reach).iter().fold(Flat::zeros(), |most, at| most.sup(&at.abs()));
+        let reach = mount.half + Placement::new(BEZEL_MM[0], BEZEL_MM[2]).add_scalar(6.0);
+        let half = optics.outline(mount, -reach, reach).iter().fold(Placement::zeros(), |most, at| most.sup(&at.abs()));
         (optics.width, optics.height) = (half.x as usize * 2, half.y as usize * 2);
         optics
     }
 
     /// The frame for this scene. `bump` is how far the camera has been pushed from its place.
-    pub fn expose(&mut self, berth: Berth, bump: Flat, display: Arc<RgbImage>, tip: Vector3<f32>) -> RgbImage {
-        if self.placed != Some((berth, bump)) {
-            self.eye += (bump - self.placed.map_or(Flat::zeros(), |(_, before)| before)).push(0.0);
-            (self.placed, self.shown) = (Some((berth, bump)), None);
-            self.paint_bench(&berth);
+    pub fn expose(
+        &mut self,
+        mount: PhoneMount,
+        bump: Placement,
+        display: Arc<RgbImage>,
+        tip: Vector3<f32>,
+    ) -> RgbImage {
+        if self.placed != Some((mount, bump)) {
+            self.eye += (bump - self.placed.map_or(Placement::zeros(), |(_, before)| before)).push(0.0);
+            (self.placed, self.shown) = (Some((mount, bump)), None);
+            self.paint_bench(&mount);
         }
         if let Some((from, to)) = changed(self.shown.as_deref(), &display) {
-            self.light_screen(&berth, &display, from, to);
+            self.light_screen(&mount, &display, from, to);
         }
         self.shown = Some(display);
         let mut frame = self.lit.clone();
@@ -115,11 +121,11 @@ impl Optics {
         RgbImage::from_raw(self.width as u32, self.height as u32, frame).unwrap_or_default()
     }
 
-    fn middle(&self) -> Flat {
-        Flat::new(self.width as f32, self.height as f32) / 2.0
+    fn middle(&self) -> Placement {
+        Placement::new(self.width as f32, self.height as f32) / 2.0
     }
 
-    fn project(&self, point: Vector3<f32>) -> Flat {
+    fn project(&self, point: Vector3<f32>) -> Placement {
         let view = self.rotation * (point - self.eye);
         let ideal = view.xy() / view.z.max(1.0);
         // The inverse of the formula in `paint_bench`.
@@ -128,13 +134,13 @@ impl Optics {
     }
 
     /// Where the corners of a box on the glass are seen.
-    pub fn outline(&self, berth: &Berth, from: Flat, to: Flat) -> [Flat; 4] {
-        let corners = [from, Flat::new(to.x, from.y), to, Flat::new(from.x, to.y)];
-        corners.map(|corner| self.project(berth.bed(corner).push(berth.glass_z)))
+    pub fn outline(&self, mount: &PhoneMount, from: Placement, to: Placement) -> [Placement; 4] {
+        let corners = [from, Placement::new(to.x, from.y), to, Placement::new(from.x, to.y)];
+        corners.map(|corner| self.project(mount.bed(corner).push(mount.glass_z)))
     }
 
     /// Paints the table and the dark phone, and notes where each pixel looks.
-    fn paint_bench(&mut self, berth: &Berth) {
+    fn paint_bench(&mut self, mount: &PhoneMount) {
         let (middle, back) = (self.middle(), self.rotation.transpose());
         let corner = (middle / self.focal).norm_squared();
         self.rays.resize(self.width * self.height, Ray::default());
@@ -142,18 +148,18 @@ impl Optics {
         let rows = self.rays.chunks_exact_mut(self.width).zip(self.lit.as_chunks_mut().0.chunks_exact_mut(self.width));
         for (y, (rays, pixels)) in rows.enumerate() {
             for (x, (ray, pixel)) in rays.iter_mut().zip(pixels).enumerate() {
-                let seen = (Flat::new(x as f32 + 0.5, y as f32 + 0.5) - middle) * (1.0 / self.focal);
+                let seen = (Placement::new(x as f32 + 0.5, y as f32 + 0.5) - middle) * (1.0 / self.focal);
                 let radius = seen.norm_squared();
                 let direction = back * (seen * (1.0 + self.barrel * radius)).push(1.0);
-                let bed = self.eye.xy() + direction.xy() * ((berth.glass_z - self.eye.z) / direction.z);
-                let (local, shade) = (berth.local(bed), 1.0 - (1.0 - self.contrast) * radius / corner);
+                let bed = self.eye.xy() + direction.xy() * ((mount.glass_z - self.eye.z) / direction.z);
+                let (local, shade) = (mount.local(bed), 1.0 - (1.0 - self.contrast) * radius / corner);
                 let spot = ((local.x - 9.0) / 30.0).powi(2) + ((local.y + 0.4 * local.x - 12.0) / 16.0).powi(2);
                 let glass = 14.0 + self.glare * (0.15 + 1.0 / (1.0 + spot * spot));
-                let body = (berth.inside_body(local) * 5.0).clamp(0.0, 1.0);
+                let body = (mount.inside_body(local) * 5.0).clamp(0.0, 1.0);
                 let grain = ((bed.x * 4.0 + bed.y) as i32 & 31).abs_diff(16) as f32 / 200.0;
                 let table = (0.9 + grain) * shade * (1.0 - body);
                 *pixel = [125.0, 140.0, 150.0].map(|colour| (table * colour + glass * body) as u8);
-                let at = berth.pixel(local).add_scalar(-0.5) * 256.0;
+                let at = mount.pixel(local).add_scalar(-0.5) * 256.0;
                 let gain = (shade * self.contrast * 255.0) as u8;
                 *ray = Ray { x: at.x as i32, y: at.y as i32, gain, stray_light: glass as u8 };
             }
@@ -161,7 +167,7 @@ impl Optics {
     }
 
     /// Lights the part of the screen between two of its pixels.
-    fn light_screen(&mut self, berth: &Berth, display: &RgbImage, from: Flat, to: Flat) {
+    fn light_screen(&mut self, mount: &PhoneMount, display: &RgbImage, from: Placement, to: Placement) {
         let blurred = (self.defocus > 0.0).then(|| imageproc::filter::gaussian_blur_f32(display, self.defocus));
         let display = blurred.as_ref().unwrap_or(display);
         // In a black frame, into which its edges fade.
@@ -170,9 +176,9 @@ impl Optics {
         for (to, from) in rows.zip(display.chunks_exact(3 * display.width() as usize)) {
             to[3..][..from.len()].copy_from_slice(from);
         }
-        let local = |pixel: Flat, margin: f32| pixel.add_scalar(margin) * berth.mm_per_px - berth.half;
+        let local = |pixel: Placement, margin: f32| pixel.add_scalar(margin) * mount.mm_per_px - mount.half;
         // The margin holds the blur, and the bow of a straight edge.
-        let corners = self.outline(berth, local(from, -12.0), local(to, 12.0));
+        let corners = self.outline(mount, local(from, -12.0), local(to, 12.0));
         let columns = span(corners.map(|corner| corner.x), self.width);
         let (rays, lit) =
             (self.rays.as_chunks::<LANES>().0, self.lit.as_chunks_mut::<3>().0.as_chunks_mut::<LANES>().0);
@@ -192,7 +198,7 @@ impl Optics {
     }
 
     fn draw_arm(&self, frame: &mut [u8], tip: Vector3<f32>) {
-        let sideways = Flat::new(ARM_DIRECTION.y, -ARM_DIRECTION.x);
+        let sideways = Placement::new(ARM_DIRECTION.y, -ARM_DIRECTION.x);
         for (grey, [near, far]) in ARM {
             let corners = [(near, -1.0), (near, 1.0), (far, 1.0), (far, -1.0)].map(|([along, half, height], side)| {
                 self.project(tip + (ARM_DIRECTION * along + sideways * half * side).push(height))
@@ -237,9 +243,9 @@ fn span(values: impl IntoIterator<Item = f32>, length: usize) -> Range<usize> {
 }
 
 /// The corners of the part of the display that has changed.
-fn changed(before: Option<&RgbImage>, now: &RgbImage) -> Option<(Flat, Flat)> {
-    let size = Flat::new(now.width() as f32, now.height() as f32);
-    let Some(before) = before else { return Some((Flat::zeros(), size)) };
+fn changed(before: Option<&RgbImage>, now: &RgbImage) -> Option<(Placement, Placement)> {
+    let size = Placement::new(now.width() as f32, now.height() as f32);
+    let Some(before) = before else { return Some((Placement::zeros(), size)) };
     if std::ptr::eq(before, now) {
         return None;
     }
@@ -247,5 +253,5 @@ fn changed(before: Option<&RgbImage>, now: &RgbImage) -> Option<(Flat, Flat)> {
     let rows = before.chunks_exact(length).zip(now.chunks_exact(length)).enumerate();
     let mut differing = rows.filter(|(_, (old, new))| old != new).map(|(y, _)| y as f32);
     let first = differing.next()?;
-    Some((Flat::new(0.0, first), Flat::new(size.x, differing.next_back().unwrap_or(first) + 1.0)))
+    Some((Placement::new(0.0, first), Placement::new(size.x, differing.next_back().unwrap_or(first) + 1.0)))
 }

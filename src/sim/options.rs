@@ -76,11 +76,11 @@ pub enum Quality {
 pub enum Fault {
     /// The screens ignore each touch with this probability.
     DropTap(f64),
-    At(f64, Mishap),
+    At(f64, FaultKind),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mishap {
+pub enum FaultKind {
     /// The robot loses this many millimetres, until it homes.
     Drift(f64),
     /// The first phone shifts by this many millimetres, for good.
@@ -104,12 +104,12 @@ impl TryFrom<String> for Fault {
         let (name, amount) = head.split_once(':').unwrap_or((head, ""));
         match (name, number(amount), number(seconds)) {
             ("drop-tap", Some(chance @ ..=1.0), None) => Ok(Fault::DropTap(chance)),
-            ("drift", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, Mishap::Drift(mm))),
-            ("nudge", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, Mishap::Nudge(mm))),
-            ("bump-camera", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, Mishap::BumpCamera(mm))),
-            ("unplug", None, Some(at)) => Ok(Fault::At(at, Mishap::Unplug)),
-            ("reset", None, Some(at)) => Ok(Fault::At(at, Mishap::Reset)),
-            ("freeze-camera", None, Some(at)) => Ok(Fault::At(at, Mishap::FreezeCamera)),
+            ("drift", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, FaultKind::Drift(mm))),
+            ("nudge", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, FaultKind::Nudge(mm))),
+            ("bump-camera", Some(mm @ ..=50.0), Some(at)) => Ok(Fault::At(at, FaultKind::BumpCamera(mm))),
+            ("unplug", None, Some(at)) => Ok(Fault::At(at, FaultKind::Unplug)),
+            ("reset", None, Some(at)) => Ok(Fault::At(at, FaultKind::Reset)),
+            ("freeze-camera", None, Some(at)) => Ok(Fault::At(at, FaultKind::FreezeCamera)),
             _ => Err(format!(
                 "\"{text}\" is no fault; write drift:MM@SECONDS, nudge:MM@SECONDS, bump-camera:MM@SECONDS, \
                  unplug@SECONDS, reset@SECONDS, freeze-camera@SECONDS or drop-tap:CHANCE"

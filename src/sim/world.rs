@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use image::RgbImage;
 
-use super::controller::{Controller, controller};
-use super::layout::{Berth, Flat};
+use super::firmware::controller::Controller;
+use super::firmware::new_controller;
+use super::layout::{PhoneMount, Placement};
 use super::motion::Mm;
 use super::optics::Optics;
-use super::{Fault, Mishap, Options, Touchscreen};
+use super::options::{Fault, FaultKind, Options};
+use super::touchscreen::Touchscreen;
 use crate::base::{Point, Time};
 
 pub const STEP: Duration = Duration::from_millis(1);
@@ -21,13 +23,13 @@ const FILM_FRAMES: usize = 40;
 
 /// What was done to the phones. For judging a driver, never for a verdict.
 #[derive(Clone, Debug, Default)]
-pub struct Record {
+pub struct TouchLog {
     pub touches: Vec<Touch>,
     pub unsafe_moves: Vec<String>,
     pub finger_down: bool,
 }
 
-impl Record {
+impl TouchLog {
     /// A real bench would let its owner hear the glass crack.
     fn unsafe_move(&mut self, what: &str, when: Time) {
         let report = format!("the simulated robot {what} at {:.3} s", when.seconds());
@@ -48,7 +50,7 @@ pub struct Touch {
 
 struct Phone {
     screen: Box<dyn Touchscreen>,
-    berth: Berth,
+    mount: PhoneMount,
     /// Made when the first frame is asked for, since most runs look at one phone only.
     optics: Option<Optics>,
     contact: Contact,
@@ -67,31 +69,31 @@ enum Contact {
 pub struct World {
     pub now: Time,
     pub firmware: Box<dyn Controller>,
-    pub record: Record,
+    pub record: TouchLog,
     /// Counts up with each unplugging; a port that was opened before is dead.
     pub plugging: u32,
     pub unplugged_until: Time,
     options: Options,
     phones: Vec<Phone>,
     /// The next is last.
-    mishaps: Vec<(Time, Mishap)>,
+    mishaps: Vec<(Time, FaultKind)>,
     drop_chance: f64,
     frozen_until: Time,
     filmed: Time,
-    bump: Flat,
+    bump: Placement,
     rng: fastrand::Rng,
 }
 
 impl World {
     pub fn new(options: &Options, screens: Vec<Box<dyn Touchscreen>>) -> World {
         let phone = |(index, screen): (usize, Box<dyn Touchscreen>)| {
-            let berth = Berth::new(index, screen.size());
-            Phone { screen, berth, optics: None, contact: Contact::None, frozen_frame: None, film: None }
+            let mount = PhoneMount::new(index, screen.size());
+            Phone { screen, mount, optics: None, contact: Contact::None, frozen_frame: None, film: None }
         };
         let mut world = World {
             now: Time::default(),
-            firmware: controller(options.firmware, Mm::new(-14.0, -22.0, -3.0)),
-            record: Record::default(),
+            firmware: new_controller(options.firmware, Mm::new(-14.0, -22.0, -3.0)),
+            record: TouchLog::default(),
             plugging: 0,
             unplugged_until: Time::default(),
             options: options.clone(),
@@ -100,7 +102,7 @@ impl World {
             drop_chance: 0.0,
             frozen_until: Time::default(),
             filmed: Time::default(),
-            bump: Flat::zeros(),
+            bump: Placement::zeros(),
             rng: fastrand::Rng::with_seed(options.seed),
         };
         options.faults.iter().for_each(|&fault| world.plant(fault));
@@ -114,7 +116,7 @@ impl World {
     pub fn plant(&mut self, fault: Fault) {
         match fault {
             Fault::DropTap(chance) => self.drop_chance = chance,
-            Fault::At(seconds, mishap) => self.mishaps.push((Time(Duration::from_secs_f64(seconds)), mishap)),
+            Fault::At(seconds, kind) => self.mishaps.push((Time(Duration::from_secs_f64(seconds)), kind)),
         }
         self.mishaps.sort_by_key(|&(at, _)| std::cmp::Reverse(at));
     }
@@ -128,8 +130,8 @@ impl World {
             } else {
                 self.now = self.mishaps.last().map_or(then, |&(at, _)| at.clamp(self.now, then));
             }
-            while let Some((_, mishap)) = self.mishaps.pop_if(|(at, _)| *at <= self.now) {
-                self.strike(mishap);
+            while let Some((_, kind)) = self.mishaps.pop_if(|(at, _)| *at <= self.now) {
+                self.strike(kind);
             }
             (0..self.phones.len()).for_each(|index| self.feel(index));
             self.record.finger_down = self.phones.iter().any(|phone| phone.contact != Contact::None);
@@ -154,16 +156,16 @@ impl World {
         self.phones.get_mut(index).and_then(|phone| phone.film.replace(VecDeque::new())).into_iter().flatten()
     }
 
-    fn strike(&mut self, mishap: Mishap) {
+    fn strike(&mut self, kind: FaultKind) {
         let (sine, cosine) = (self.rng.f32() * std::f32::consts::TAU).sin_cos();
-        let shift = |mm: f64| Flat::new(cosine, sine) * mm as f32;
-        match mishap {
-            Mishap::Drift(mm) => self.firmware.slip(shift(mm).push(0.0).cast()),
-            Mishap::Nudge(mm) => self.phones.iter_mut().take(1).for_each(|phone| phone.berth.centre += shift(mm)),
-            Mishap::BumpCamera(mm) => self.bump += shift(mm),
-            Mishap::FreezeCamera => self.frozen_until = self.now + Duration::from_secs(5),
-            Mishap::Reset => self.firmware.restart(),
-            Mishap::Unplug => {
+        let shift = |mm: f64| Placement::new(cosine, sine) * mm as f32;
+        match kind {
+            FaultKind::Drift(mm) => self.firmware.slip(shift(mm).push(0.0).cast()),
+            FaultKind::Nudge(mm) => self.phones.iter_mut().take(1).for_each(|phone| phone.mount.centre += shift(mm)),
+            FaultKind::BumpCamera(mm) => self.bump += shift(mm),
+            FaultKind::FreezeCamera => self.frozen_until = self.now + Duration::from_secs(5),
+            FaultKind::Reset => self.firmware.restart(),
+            FaultKind::Unplug => {
                 (self.plugging, self.unplugged_until) = (self.plugging + 1, self.now + Duration::from_secs(3));
                 self.firmware.restart();
             }
@@ -173,12 +175,12 @@ impl World {
     /// Tells a phone what the finger does to it.
     fn feel(&mut self, index: usize) {
         let (phone, record, tip) = (&mut self.phones[index], &mut self.record, self.firmware.tip().cast::<f32>());
-        let (local, depth) = (phone.berth.local(tip.xy()), phone.berth.glass_z - tip.z);
-        let pixel = phone.berth.pixel(local);
+        let (local, depth) = (phone.mount.local(tip.xy()), phone.mount.glass_z - tip.z);
+        let pixel = phone.mount.pixel(local);
         let at = Point::new(pixel.x, pixel.y);
         let contact = match phone.contact {
-            _ if depth < 0.0 || phone.berth.inside_body(local) < 0.0 => Contact::None,
-            _ if !phone.berth.on_screen(local) => Contact::Body,
+            _ if depth < 0.0 || phone.mount.inside_body(local) < 0.0 => Contact::None,
+            _ if !phone.mount.on_screen(local) => Contact::Body,
             Contact::Screen { felt } => Contact::Screen { felt },
             _ => {
                 record.touches.push(Touch { phone: index, from: at, to: at, down: self.now, up: self.now });
@@ -194,7 +196,7 @@ impl World {
             _ => {}
         }
         if contact == Contact::Body && phone.contact != Contact::Body {
-            match phone.berth.key_at(local) {
+            match phone.mount.key_at(local) {
                 Some(key) => phone.screen.hard_key(key, self.now),
                 None => record.unsafe_move("touched the bezel", self.now),
             }
@@ -216,9 +218,10 @@ impl World {
         };
         let frame = phone.frozen_frame.take().filter(|_| frozen).unwrap_or_else(|| {
             // The camera hangs above the place where the phone lay at first.
-            let optics =
-                phone.optics.get_or_insert_with(|| Optics::new(&Berth::new(index, phone.screen.size()), &self.options));
-            optics.expose(phone.berth, self.bump, phone.screen.display(self.now), self.firmware.tip().cast()).into()
+            let optics = phone
+                .optics
+                .get_or_insert_with(|| Optics::new(&PhoneMount::new(index, phone.screen.size()), &self.options));
+            optics.expose(phone.mount, self.bump, phone.screen.display(self.now), self.firmware.tip().cast()).into()
         });
         phone.frozen_frame = frozen.then(|| frame.clone());
         frame

@@ -7,9 +7,9 @@ use image::imageops::{FilterType, resize};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::merge::{Patch, TomlFile};
 use super::setup::Setup;
-use super::{Answer, books};
+use super::toml_patch::{Patch, TomlFile};
+use super::{Answer, workbooks};
 use crate::base::{Problem, Problems, Project, Rect, read_toml, write_new};
 use crate::gui_map::GuiMap;
 use crate::vision::{Glyphs, Icon, Picture};
@@ -47,9 +47,9 @@ pub fn changed(setup: &Setup, change: &Change) -> Answer<(TomlFile, Arc<GuiMap>)
 }
 
 /// Refuses mistakes that are new. Old ones must not keep the tester from mending them one by one.
-pub fn vet(setup: &Setup, map: &GuiMap) -> Answer<()> {
+pub fn validate(setup: &Setup, map: &GuiMap) -> Answer<()> {
     let wrappers = setup.wrappers()?;
-    let [old, mut new] = [&*setup.map()?, map].map(|map| wrappers.vet(map).err().unwrap_or_default());
+    let [old, mut new] = [&*setup.map()?, map].map(|map| wrappers.validate(map).err().unwrap_or_default());
     new.0.retain(|problem| old.0.iter().all(|known| known.message != problem.message));
     Ok(new.or(())?)
 }
@@ -61,14 +61,14 @@ fn file_name(name: &str) -> String {
     if name.is_empty() { "unnamed".into() } else { name }
 }
 
-fn vet_area(picture: &Picture, area: Rect) -> Result<(), Problem> {
+fn validate_area(picture: &Picture, area: Rect) -> Result<(), Problem> {
     let fits = area.width >= 4.0 && area.height >= 4.0 && picture.area.grown(1.0).contains(area);
     if fits { Ok(()) } else { Err(Problem::new("the box is too small, or not on the screen")) }
 }
 
 /// Saves a part of the screen beside the map, never over another icon. Gives its path as the map writes it.
 pub fn cut_icon(setup: &Setup, picture: &Picture, name: &str, area: Rect) -> Answer<String> {
-    vet_area(picture, area)?;
+    validate_area(picture, area)?;
     let (folder, stem) = (map_folder(setup)?, file_name(name));
     let numbered = (2..).map(|number| format!("icons/{stem}-{number}.png"));
     let is_free = |name: &String| !folder.join(name).exists();
@@ -84,9 +84,9 @@ pub fn cut_icon(setup: &Setup, picture: &Picture, name: &str, area: Rect) -> Ans
 
 /// Adds what a display shows now to a folder of glyphs. Gives the folder, and all the glyphs that it knows.
 pub fn teach_glyphs(setup: &Setup, picture: &Picture, folder: &str, area: Rect, text: &str) -> Answer {
-    vet_area(picture, area)?;
+    validate_area(picture, area)?;
     let maps = map_folder(setup)?;
-    let is_taught = books::inside(folder).is_ok_and(|folder| Glyphs::load(&maps.join(folder)).is_ok());
+    let is_taught = workbooks::inside(folder).is_ok_and(|folder| Glyphs::load(&maps.join(folder)).is_ok());
     let folder = if is_taught { folder.into() } else { format!("glyphs/{}", file_name(folder)) };
     let glyphs = Glyphs::teach(&maps.join(&folder), picture, area, text)?;
     Ok(json!({ "folder": folder, "alphabet": glyphs.alphabet() }))

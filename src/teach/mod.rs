@@ -4,19 +4,21 @@
 //! the project's files (`setup`, `maps`, `books`). Reading is slow, so `surveyor` does it on a thread of its own, and the
 //! picture (`live`) keeps moving meanwhile. The page itself is in `page/`.
 
-mod bench;
-mod books;
-mod desk;
-mod live;
+mod dispatcher;
+mod live_view;
 mod maps;
-mod merge;
+mod rig_control;
+mod save_test;
+mod screen_reader;
 mod server;
 mod setup;
-mod surveyor;
-
-pub use server::Server;
+mod state;
+mod toml_patch;
+mod workbooks;
 
 use serde_json::{Value as Json, json};
+
+pub use server::Server;
 
 use crate::base::{Problem, Problems, Stop};
 use crate::rig::OpenError;

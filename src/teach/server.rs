@@ -10,8 +10,8 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use tiny_http::{Header, Method, Request, Response};
 
-use super::desk::{Desk, Inbox};
-use super::live::Live;
+use super::dispatcher::{Dispatcher, Inbox};
+use super::live_view::LiveView;
 use super::{Answer, shown};
 use crate::base::{Interrupt, Problem};
 
@@ -50,16 +50,16 @@ const HEADERS: [(&str, &str); 5] = [
 
 pub struct Server {
     http: tiny_http::Server,
-    door: Arc<Door>,
-    desk: std::thread::JoinHandle<()>,
+    handler: Arc<HttpHandler>,
+    dispatcher: std::thread::JoinHandle<()>,
 }
 
-struct Door {
+struct HttpHandler {
     port: u16,
     /// The first part of every path.
     token: String,
     inbox: Inbox,
-    live: Arc<Live>,
+    live: Arc<LiveView>,
 }
 
 struct Reply {
@@ -96,27 +96,27 @@ impl Server {
             Problem::new(format!("cannot listen on port {port}: {error}")).help("leave out --port, or give another")
         })?;
         let port = http.server_addr().to_ip().map_or(port, |address| address.port());
-        let live = Arc::new(Live::default());
-        let (inbox, desk) = Desk::start(folder, rig, live.clone())?;
+        let live = Arc::new(LiveView::default());
+        let (inbox, dispatcher) = Dispatcher::start(folder, rig, live.clone())?;
         let token = format!("{:032x}", u128::from_le_bytes(random));
-        Ok(Server { http, door: Arc::new(Door { port, token, inbox, live }), desk })
+        Ok(Server { http, handler: Arc::new(HttpHandler { port, token, inbox, live }), dispatcher })
     }
 
     pub fn address(&self) -> String {
-        format!("http://127.0.0.1:{}/{}/", self.door.port, self.door.token)
+        format!("http://127.0.0.1:{}/{}/", self.handler.port, self.handler.token)
     }
 
     /// Returns when the finger is up.
     pub fn serve_until(self, quit: &Interrupt) {
-        while quit.check().is_ok() && !self.desk.is_finished() {
+        while quit.check().is_ok() && !self.dispatcher.is_finished() {
             if let Ok(Some(request)) = self.http.recv_timeout(Duration::from_millis(50)) {
-                let door = self.door.clone();
+                let handler = self.handler.clone();
                 // Stop must get through while other requests wait for the robot.
-                std::thread::Builder::new().spawn(move || door.answer(request)).ok();
+                std::thread::Builder::new().spawn(move || handler.answer(request)).ok();
             }
         }
-        self.door.inbox.close();
-        self.desk.join().ok();
+        self.handler.inbox.close();
+        self.dispatcher.join().ok();
     }
 }
 
@@ -131,7 +131,7 @@ fn header<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
     request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str())
 }
 
-impl Door {
+impl HttpHandler {
     fn answer(&self, mut request: Request) {
         let Reply { status, kind, body, frame } = self.reply(&mut request);
         let mut response = Response::from_data(body).with_status_code(status).with_chunked_threshold(usize::MAX);

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
-use super::merge::{Patch, TomlFile};
-use super::surveyor::Scene;
-use super::{Answer, books, maps, shown};
+use super::screen_reader::Scene;
+use super::toml_patch::{Patch, TomlFile};
+use super::{Answer, workbooks};
 use crate::base::{Problem, Problems, Project, Settings, Size, Variables};
 use crate::gui_map::GuiMap;
 use crate::rig::{DeviceEntry, RigFile};
@@ -40,7 +40,7 @@ impl Setup {
         Ok(Setup { project, rig, device: None, texts: RefCell::default() })
     }
 
-    fn has_rig(&self) -> bool {
+    pub(super) fn has_rig(&self) -> bool {
         self.rig.is_some() || self.project.settings.rig.is_some() || std::env::var_os("TAPSHEET_RIG").is_some()
     }
 
@@ -94,8 +94,8 @@ impl Setup {
             return Ok(());
         }
         let path = GuiMap::file(&self.project, &device.map);
-        books::inside(&device.map)?;
-        let [across, down] = device.glass_mm().unwrap_or([1.0; 2]);
+        workbooks::inside(&device.map)?;
+        let [across, down] = device.screen_mm().unwrap_or([1.0; 2]);
         let side = |mm: f64| ((mm / across.min(down) * SHORTER_SIDE / 10.0).round() * 10.0) as u32;
         let mut map = TomlFile::open(&path)?;
         map.merge(&Patch::from_iter([("size".into(), json!(size.unwrap_or(Size::new(side(across), side(down)))))]))?;
@@ -126,41 +126,10 @@ impl Setup {
         if !locators.flat_map(|locator| locator.texts()).chain(objects).any(|text| text.contains("${")) {
             return Variables::default();
         }
-        self.texts.borrow_mut().get_or_insert_with(|| books::texts(&self.project)).clone()
+        self.texts.borrow_mut().get_or_insert_with(|| workbooks::texts(&self.project)).clone()
     }
 
     pub fn scene(&self, map: Arc<GuiMap>, picture: Picture) -> Scene {
         Scene { variables: self.variables(&map), map, picture }
-    }
-
-    /// All that the page shows of the project.
-    pub fn state(&self) -> Json {
-        let mut problems = Problems::default();
-        let rig = self.has_rig().then(|| problems.note(self.rig())).flatten();
-        let wrappers = problems.note(self.wrappers());
-        let types = wrappers.iter().flat_map(Wrappers::types).map(|(name, wrapper)| {
-            json!({ "name": name, "kind": format!("{:?}", wrapper.kind()).to_lowercase(), "hint": wrapper.hint() })
-        });
-        let device = rig.as_ref().map(|(_, device)| device).filter(|device| self.has_map(device));
-        let map = device.and_then(|device| problems.note(maps::described(&self.project, &device.map)));
-        let own_rig = problems.note(TomlFile::open(&self.own_rig_path()));
-        json!({
-            "project": self.project.root.file_name().map(|name| name.to_string_lossy()),
-            "rig": rig.as_ref().map(|(file, device)| json!({
-                "name": file.name(),
-                "simulated": file.is_simulated(),
-                "devices": file.devices().iter().map(|device| &device.name).collect::<Vec<_>>(),
-                "device": device.name,
-                "underRobot": device.is_under_robot(),
-                "calibrated": !device.needs_calibration(),
-                "keys": device.hard_keys(),
-            })),
-            "rigFile": own_rig.map(|file| file.pairs()),
-            "maps": GuiMap::names(&self.project),
-            "map": map,
-            "types": types.collect::<Vec<_>>(),
-            "books": books::all(&self.project),
-            "problems": problems.0.iter().map(shown).collect::<Vec<_>>(),
-        })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::built_in::{Cell, Compiled, colour_in, colour_names, placed};
-use super::toggle;
+use super::cell::{CellInput, Compiled, colour_in, colour_names, placed};
+use super::types::toggle;
 use crate::base::{Mode, Problem, Rect, Value, Verdict, did_you_mean, name_key, yes_or_no};
-use crate::device::{Attempt, Look, Sight, passing};
+use crate::device::step_result::{StepResult, passing};
+use crate::device::{FrameQuery, Observation};
 use crate::gui_map::Object;
 use crate::vision::{self, Colour};
 
@@ -63,7 +64,7 @@ fn parse(line: &str, object: &Object) -> Result<Attribute, Problem> {
 }
 
 pub fn compile(object: &Arc<Object>, value: &Value) -> Compiled {
-    let cell = Cell { object, mode: Mode::Atr, value };
+    let cell = CellInput { object, mode: Mode::Atr, value };
     placed(object)?;
     let lines = cell.text()?.lines().filter(|line| !line.trim().is_empty());
     let attributes: Vec<Attribute> = lines.map(|line| parse(line, object)).collect::<Result<_, _>>()?;
@@ -73,10 +74,10 @@ pub fn compile(object: &Arc<Object>, value: &Value) -> Compiled {
     cell.act(false, move |device, object| {
         // Greyed out is only ever greyer than the rest of the screen.
         let against_screen = attributes.iter().any(|attribute| matches!(attribute, Attribute::Enabled(_)));
-        let look = if against_screen { Look::over(device.whole_screen()) } else { device.look_at(object) };
-        device.observe(look, |sight| {
+        let look = if against_screen { Observation::over(device.whole_screen()) } else { device.look_at(object) };
+        device.observe(look, |query| {
             let seen: Vec<(bool, String)> =
-                attributes.iter().map(|attribute| see(sight, object, *attribute)).collect::<Attempt<_>>()?;
+                attributes.iter().map(|attribute| see(query, object, *attribute)).collect::<StepResult<_>>()?;
             let lines: Vec<&str> = seen.iter().map(|(_, line)| line.as_str()).collect();
             passing(Verdict::compared(seen.iter().all(|(holds, _)| *holds), lines.join("\n")))
         })
@@ -84,46 +85,46 @@ pub fn compile(object: &Arc<Object>, value: &Value) -> Compiled {
 }
 
 /// Whether an attribute holds, and the line that would.
-fn see(sight: &mut Sight, object: &Object, attribute: Attribute) -> Attempt<(bool, String)> {
+fn see(query: &mut FrameQuery, object: &Object, attribute: Attribute) -> StepResult<(bool, String)> {
     let flag = |name: &str, wanted: bool, seen: bool| Ok((wanted == seen, format!("{name}:{}", u8::from(seen))));
     match attribute {
         Attribute::Visible(wanted) => {
-            let there = sight.is_there(&object.locator)? && outline(sight, object)?.is_some();
+            let there = query.is_there(&object.locator)? && outline(query, object)?.is_some();
             if !there {
-                sight.be_wary();
+                query.mark_met_by_silence();
             }
             flag("visible", wanted, there)
         }
-        Attribute::Enabled(wanted) => flag("enabled", wanted, is_enabled(sight, object)?),
-        Attribute::Checked(wanted) => flag("checked", wanted, toggle::state(sight, object)?.0),
+        Attribute::Enabled(wanted) => flag("enabled", wanted, is_enabled(query, object)?),
+        Attribute::Checked(wanted) => flag("checked", wanted, toggle::state(query, object)?.0),
         Attribute::Colour(wanted) => {
-            let area = sight.locate(&object.locator)?;
-            let colour = colour_in(sight, area)?;
+            let area = query.locate(&object.locator)?;
+            let colour = colour_in(query, area)?;
             Ok((colour == wanted, format!("colour:{colour}")))
         }
         Attribute::Figure(side, figure, tolerance) => {
-            let seen = <[f32; 4]>::from(outline(sight, object)?.ok_or(Verdict::failed("its box is empty"))?)[side];
+            let seen = <[f32; 4]>::from(outline(query, object)?.ok_or(Verdict::failed("its box is empty"))?)[side];
             Ok(((seen - figure).abs() <= tolerance, format!("{}:{seen:.0}", NAMES[4 + side])))
         }
     }
 }
 
 /// The text or icon that was found; in a box, whatever stands out from the ground round it.
-fn outline(sight: &mut Sight, object: &Object) -> Attempt<Option<Rect>> {
+fn outline(query: &mut FrameQuery, object: &Object) -> StepResult<Option<Rect>> {
     let locator = &object.locator;
-    let area = sight.locate_any(locator)?;
+    let area = query.locate_any(locator)?;
     Ok(if locator.text.is_some() || locator.icon.is_some() {
         Some(area)
     } else {
-        vision::extent(sight.picture, area.grown(3.0))
+        vision::extent(query.picture, area.grown(3.0))
     })
 }
 
-fn is_enabled(sight: &mut Sight, object: &Object) -> Attempt<bool> {
-    let area = sight.locate(&object.locator)?;
-    let texts = vision::text_boxes(sight.picture, sight.area);
+fn is_enabled(query: &mut FrameQuery, object: &Object) -> StepResult<bool> {
+    let area = query.locate(&object.locator)?;
+    let texts = vision::text_boxes(query.picture, query.area);
     let (own, others): (Vec<Rect>, Vec<Rect>) = texts.into_iter().partition(|text| area.holds(text.centre()));
-    let contrast = |text: Rect| vision::contrast(sight.picture, text);
+    let contrast = |text: Rect| vision::contrast(query.picture, text);
     let own = own.into_iter().map(contrast).reduce(f32::max).unwrap_or_else(|| contrast(area));
     // The nearest texts lie under the same glare.
     let mut others: Vec<(f32, f32)> =

@@ -1,62 +1,22 @@
 //! What each object type does in each mode. None has a wait or a retry of its own: those are the device's.
 
 mod attributes;
-mod built_in;
-mod choice;
-mod edit;
-mod keys_by_sight;
-mod list;
-mod measure;
-mod number;
-mod output;
-mod press;
+mod cell;
 mod script;
-mod scrolling;
-mod toggle;
+mod types;
+mod wrapper;
 
 use std::sync::Arc;
 
-pub use self::edit::type_text;
-pub use self::press::LONG_PRESS;
-use self::script::{ObjectType, Script};
-use crate::base::{Mode, Problem, Problems, Project, Stop, Value, Verdict, did_you_mean};
-use crate::device::Device;
+pub use types::edit::type_text;
+pub use types::press::LONG_PRESS;
+pub use wrapper::{Action, ObjectKind, Wrapper};
+
+use crate::base::{Mode, Problem, Problems, Project, Value, did_you_mean};
 use crate::gui_map::{GuiMap, Object};
 use crate::vision::{Glyphs, Icon};
-
-/// What the modes mean for an object type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// SET enters, CHK compares, GEN captures.
-    Input,
-    /// SET and CHK compare, GEN captures.
-    Output,
-    /// SET and CHK compare, GEN leaves it alone.
-    Measure,
-    /// Acts in SET, CHK and GEN.
-    Navigation,
-}
-
-pub trait Wrapper: Send + Sync {
-    fn kind(&self) -> Kind;
-
-    /// What a cell of this type accepts, in a few words.
-    fn hint(&self) -> &str;
-
-    /// Whether the map says all that this type needs.
-    fn vet(&self, object: &Object) -> Result<(), Problem>;
-
-    /// Pure, so that `check` can use it. To capture, the value is [`Value::Capture`]; the verdict's `seen` is then
-    /// the text that CHK would accept.
-    fn compile(&self, object: &Arc<Object>, mode: Mode, value: &Value) -> Result<Box<dyn Action>, Problem>;
-}
-
-pub trait Action: Send + Sync {
-    /// Whether it may touch the device.
-    fn presses(&self) -> bool;
-
-    fn run(&self, device: &mut Device) -> Result<Verdict, Stop>;
-}
+use script::ObjectType;
+use script::source::Script;
 
 /// The built-in object types and the project's own.
 pub struct Wrappers {
@@ -66,7 +26,7 @@ pub struct Wrappers {
 
 impl Wrappers {
     pub fn load(project: &Project) -> Result<Wrappers, Problems> {
-        let (mut types, scripts) = (built_in::types(), Script::load_all(project)?);
+        let (mut types, scripts) = (types::types(), Script::load_all(project)?);
         let mut problems = Problems::default();
         for script in &scripts {
             let Some(own) = problems.note(ObjectType::of(script)).flatten() else { continue };
@@ -100,10 +60,11 @@ impl Wrappers {
     }
 
     /// Whether every object of a map has a type, and all that its type needs.
-    pub fn vet(&self, map: &GuiMap) -> Result<(), Problems> {
+    pub fn validate(&self, map: &GuiMap) -> Result<(), Problems> {
         let mut problems = Problems::default();
         for object in map.screens.iter().flat_map(|screen| &screen.objects) {
-            let vetted = self.of(object).and_then(|wrapper| wrapper.vet(object)).and_then(|()| vet_pictures(object));
+            let vetted =
+                self.of(object).and_then(|wrapper| wrapper.validate(object)).and_then(|()| validate_pictures(object));
             problems.note(vetted.map_err(|problem| Problem { place: object.place.clone(), ..problem }));
         }
         problems.or(())
@@ -122,7 +83,7 @@ impl Wrappers {
 }
 
 /// A damaged icon would otherwise show only when a test comes to it.
-fn vet_pictures(object: &Object) -> Result<(), Problem> {
+fn validate_pictures(object: &Object) -> Result<(), Problem> {
     for icon in [&object.locator.icon, &object.on, &object.off].into_iter().flatten() {
         Icon::load(&icon.path, icon.scale)?;
     }

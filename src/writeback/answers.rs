@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use super::book::open_in;
 use super::list::SHEET;
-use super::{LIST, Run, Written, unwritten};
+use super::run::{CapturedRun, LIST, Written, unwritten};
 use crate::base::{Problem, Problems, name_key, yes_or_no};
 use crate::journal::{Capture, CapturedBlock};
 
 /// The blocks whose every change is accepted, each with its workbook as the list names it. The tester may have sorted
 /// the rows, deleted some, or corrected a new value.
-pub(super) fn read(run: &Run, written: &mut Written) -> Result<Vec<(String, CapturedBlock)>, Problems> {
+pub(super) fn read(run: &CapturedRun, written: &mut Written) -> Result<Vec<(String, CapturedBlock)>, Problems> {
     let path = run.folder.join(LIST);
     if let Some((program, help)) = open_in(&path) {
         let problem = Problem::new(format!("the list is open in {program}, which may not have saved your answers"));

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::{LIST, Run, Written, unwritten};
-use crate::base::counted;
-use crate::base::{Place, Problem, shown_path, write_atomically, write_atomically_if};
+use super::run::{CapturedRun, LIST, Written, unwritten};
+use crate::base::{Place, Problem, counted, shown_path, write_atomically, write_atomically_if};
 use crate::journal::CapturedBlock;
 use crate::sheet::{Edit, Workbook};
 
@@ -53,7 +52,7 @@ pub fn open_in(book: &Path) -> Option<(&'static str, String)> {
 }
 
 /// Writes those of the blocks of which the patcher takes every cell.
-pub(super) fn write(run: &Run, book: &Workbook, mut blocks: Vec<CapturedBlock>, written: &mut Written) {
+pub(super) fn write(run: &CapturedRun, book: &Workbook, mut blocks: Vec<CapturedBlock>, written: &mut Written) {
     while !blocks.is_empty() {
         let edits: Vec<Edit> = (blocks.iter().flat_map(|block| &block.cells))
             .map(|capture| Edit { cell: capture.cell.clone(), text: capture.new.clone() })

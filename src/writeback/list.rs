@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rust_xlsxwriter::{DataValidation, Format, FormatAlign, FormatBorder, Image, ObjectMovement, Worksheet, XlsxError};
 
-use super::{LIST, Run};
+use super::run::{CapturedRun, LIST};
 use crate::base::{Problem, stays_inside, write_atomically};
 use crate::journal::{Capture, CapturedBlock, Event};
 
@@ -60,12 +60,12 @@ impl Change {
     }
 }
 
-pub(super) fn write(run: &Run) -> Result<(), Problem> {
+pub(super) fn write(run: &CapturedRun) -> Result<(), Problem> {
     let path = run.folder.join(LIST);
     write_atomically(&path, &workbook(run).map_err(|error| Problem::io("write", &path, error))?)
 }
 
-fn workbook(run: &Run) -> Result<Vec<u8>, XlsxError> {
+fn workbook(run: &CapturedRun) -> Result<Vec<u8>, XlsxError> {
     let selected = run.events.iter().filter_map(|event| match event {
         Event::TestSelected(test) => Some((test.test, test.name.as_str())),
         _ => None,
@@ -83,7 +83,7 @@ fn workbook(run: &Run) -> Result<Vec<u8>, XlsxError> {
         for (place, (change, block, capture)) in group.iter().enumerate() {
             let alike =
                 if group.len() > 1 { format!(", {} of {} alike", place + 1, group.len()) } else { String::new() };
-            let look = Look { opens_group: place == 0, stands_out: *change == Change::Digits };
+            let look = ChangeView { opens_group: place == 0, stands_out: *change == Change::Digits };
             row += 1;
             rows.write(sheet, row, (block, capture), ["Y", &format!("{}{alike}", change.words())], look)?;
         }
@@ -100,7 +100,7 @@ fn workbook(run: &Run) -> Result<Vec<u8>, XlsxError> {
         let sheet = titled(book.add_worksheet().set_name("Not to be written")?, "why", doubted.len())?;
         sheet.set_active(changes.is_empty()).set_column_width_pixels(PICTURE + 2, 360)?;
         for (row, &(block, capture)) in (1..).zip(&doubted) {
-            let look = Look { opens_group: block.cells.first() == Some(capture), stands_out: false };
+            let look = ChangeView { opens_group: block.cells.first() == Some(capture), stands_out: false };
             rows.write(sheet, row, (block, capture), ["never", block.withheld.as_deref().unwrap_or_default()], look)?;
         }
     }
@@ -117,13 +117,13 @@ fn titled<'a>(sheet: &'a mut Worksheet, remark: &str, rows: usize) -> Result<&'a
     sheet.set_freeze_panes(1, 1)?.autofilter(0, 0, rows as u32, COLUMNS.len() as u16 - 1)
 }
 
-struct Look {
+struct ChangeView {
     opens_group: bool,
     stands_out: bool,
 }
 
 struct Rows<'a> {
-    run: &'a Run<'a>,
+    run: &'a CapturedRun<'a>,
     tests: HashMap<usize, &'a str>,
     labels: HashMap<&'a Path, String>,
 }
@@ -135,7 +135,7 @@ impl<'a> Rows<'a> {
         row: u32,
         (block, capture): (&'a CapturedBlock, &'a Capture),
         [answer, remark]: [&str; 2],
-        look: Look,
+        look: ChangeView,
     ) -> Result<(), XlsxError> {
         let book = capture.cell.sheet.book.as_path();
         let label = self.labels.entry(book).or_insert_with(|| self.run.label(book));

@@ -5,14 +5,14 @@
 
 use std::collections::HashMap;
 
-use super::{Run, Written, unwritten};
+use super::run::{CapturedRun, Written, unwritten};
 use crate::base::{CellRef, Problem, name_key, shown_path};
-use crate::journal::{CapturedBlock, Event, Table};
+use crate::journal::{CapturedBlock, Event, TableCopy};
 use crate::sheet::{Sheet, Workbook};
 
 /// The blocks whose cells all hold their old values, with the places that those cells have now.
 pub(super) fn still_due(
-    run: &Run,
+    run: &CapturedRun,
     book: &Workbook,
     blocks: Vec<CapturedBlock>,
     written: &mut Written,
@@ -25,7 +25,7 @@ pub(super) fn still_due(
     for mut block in blocks {
         let then = block.header.sheet.clone();
         let found = book.sheet(&then.name).map_err(|problem| problem.at(book.path())).and_then(|sheet| {
-            let bearings = bearings.entry(then.clone()).or_insert_with(|| Bearings::of(tables.get(&then)?, sheet));
+            let bearings = bearings.entry(then.clone()).or_insert_with(|| NameIndex::of(tables.get(&then)?, sheet));
             let header = block.header.clone();
             for capture in &mut block.cells {
                 let unmoved = sheet.place(capture.cell.row, capture.cell.column);
@@ -60,7 +60,7 @@ fn lost(cell: CellRef) -> Problem {
 }
 
 /// A table's names then and now. Places are (line, test): row and column, unless the table lies on its side.
-struct Bearings<'a> {
+struct NameIndex<'a> {
     sheet: &'a Sheet,
     sideways: bool,
     then: Names,
@@ -76,8 +76,8 @@ fn turned(sideways: bool, row: u32, column: u32) -> (u32, u32) {
     if sideways { (column, row) } else { (row, column) }
 }
 
-impl<'a> Bearings<'a> {
-    fn of(table: &Table, sheet: &'a Sheet) -> Option<Bearings<'a>> {
+impl<'a> NameIndex<'a> {
+    fn of(table: &TableCopy, sheet: &'a Sheet) -> Option<NameIndex<'a>> {
         let sideways = table.sideways;
         let place = |row: u32, column: u16| turned(sideways, row, column.into());
         let cells = || sheet.rows().flat_map(|row| row.cells()).map(|cell| (place(cell.row(), cell.column()), cell));
@@ -93,7 +93,7 @@ impl<'a> Bearings<'a> {
             names.iter().for_each(|(at, name)| places.entry(name.clone()).or_default().push(*at));
             places
         });
-        Some(Bearings { sheet, sideways, then: names(place(table.corner.0, table.corner.1), then), now, places })
+        Some(NameIndex { sheet, sideways, then: names(place(table.corner.0, table.corner.1), then), now, places })
     }
 
     fn find(&self, header: &CellRef, cell: &CellRef) -> Option<CellRef> {

@@ -1,9 +1,11 @@
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::*;
-use crate::base::{CellRef, SheetRef};
-use crate::journal::{Capture, Journal, Table};
-use crate::sheet::Edit;
+use super::run::Written;
+use super::{accept, apply};
+use crate::base::{CellRef, Project, SheetRef};
+use crate::journal::{self, Capture, CapturedBlock, Event, Journal, TableCopy};
+use crate::sheet::{Edit, Locale, Workbook};
 
 const TABLE: [[&str; 4]; 5] = [
     ["IDX", "Name", "one", "two"],
@@ -50,9 +52,14 @@ impl Bench {
         });
         let cells =
             (0..).zip(TABLE).flat_map(|(row, texts)| (0..).zip(texts).map(move |(at, text)| (row, at, text.into())));
-        let table =
-            Table { sheet: bench.sheet(), corner: (0, 1), sideways: false, marked: vec![1], cells: cells.collect() };
-        let read = journal::Workbook { path: bench.book(), fingerprint: open(&bench.book()).fingerprint().into() };
+        let table = TableCopy {
+            sheet: bench.sheet(),
+            corner: (0, 1),
+            sideways: false,
+            marked: vec![1],
+            cells: cells.collect(),
+        };
+        let read = journal::WorkbookInfo { path: bench.book(), fingerprint: open(&bench.book()).fingerprint().into() };
         bench.events =
             vec![Event::RunStarted(serde_json::from_value(info).unwrap()), Event::Workbook(read), Event::Table(table)];
         bench.capture(2, &[(2, "007"), (3, "=1+1"), (1, "CHK")]);

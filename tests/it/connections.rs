@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::stand_ins::{PANEL, android, calculator, camera, free_port, terminal_for, vnc_project};
+use crate::mocks::{PANEL, android, calculator, camera, free_port, terminal_for, vnc_project};
 use crate::support::{Project, Ran};
 
 fn with_password(project: &Project, arguments: &str, password: &str) -> Ran {

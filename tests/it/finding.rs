@@ -4,7 +4,7 @@ use fastrand::Rng;
 use tapsheet::base::Rect;
 use tapsheet::vision::{self, Colour, Found, Icon, Side};
 
-use crate::studio::{BLACK, BLUE, GOOD, HARSH, SANS, Screen, WHITE, rect};
+use crate::text_images::{BLACK, BLUE, GOOD, HARSH, SANS, Screen, WHITE, rect};
 
 #[test]
 fn noise_and_a_caret_are_no_change_but_a_point_a_sign_and_a_digit_are() {

@@ -3,28 +3,29 @@
 
 mod adapter;
 mod connections;
-mod daily;
 #[cfg(unix)]
 mod disk;
 mod example;
 mod finding;
-mod house;
+mod imports;
 mod language;
 mod manual;
+mod mocks;
 mod models;
-mod night;
 mod objects;
 mod ocr_model;
 #[cfg(unix)]
 mod operator;
-mod page;
 mod reading;
+mod reruns;
 mod rig;
 mod running;
 mod scripts;
-mod stand_ins;
-mod studio;
+mod soak;
+mod structure;
 mod support;
 mod teach;
+mod teach_client;
+mod text_images;
 mod video;
 mod writeback;

@@ -1,7 +1,7 @@
 //! Installing the model of the ppocr engine, from a file and from a server on this machine.
 
-use crate::studio::{Screen, WHITE};
 use crate::support::{Project, Ran};
+use crate::text_images::{Screen, WHITE};
 
 /// `make test` puts the model there.
 pub const TEST_MODELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/test-models");

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use crate::ocr_model::TEST_MODELS;
-use crate::studio::{BLACK, BLUE, CJK, Camera, FONTS, GOOD, HARSH, SANS, Screen, WHITE};
 use crate::support::{Project, Ran, json_lines};
+use crate::text_images::{BLACK, BLUE, CJK, Camera, FONTS, GOOD, HARSH, SANS, Screen, WHITE};
 
 const ENGINES: &[&str] = if cfg!(feature = "tesseract") { &["tesseract", "ppocr"] } else { &["ppocr"] };
 

@@ -4,8 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::page::Page;
 use crate::support::Project;
+use crate::teach_client::Page;
 
 const MAP: &str = r#"size = [480, 800]   # the phone's pixels
 

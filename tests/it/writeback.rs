@@ -84,7 +84,7 @@ fn reviewed() -> Project {
     });
     let events = [
         serde_json::from_value(started).unwrap(),
-        Event::Workbook(tapsheet::journal::Workbook { path: sheet.book.clone(), fingerprint }),
+        Event::Workbook(tapsheet::journal::WorkbookInfo { path: sheet.book.clone(), fingerprint }),
         Event::Captured(CapturedBlock { test: 0, block: "Till".into(), header: cell(1), cells, withheld: None }),
     ];
     std::fs::create_dir(project.path("run")).unwrap();

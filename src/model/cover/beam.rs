@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Cases, Course, RESTART};
+use super::graph::{Cases, GoalGraph, RESTART};
 use crate::model::goal::Done;
 
 /// Links that the whole search may look at; after that it keeps one plan only.
@@ -26,7 +26,7 @@ struct Partial {
 type Leg = Vec<Option<usize>>;
 
 struct Search<'a> {
-    course: &'a Course<'a>,
+    course: &'a GoalGraph<'a>,
     /// Each with the one before it.
     legs: Vec<(Option<usize>, Leg)>,
     /// For each situation: the last look around that saw it, and by which link.
@@ -38,8 +38,8 @@ struct Search<'a> {
 
 /// Covers as much as it can beyond `done`: in one case if the goal has an order, else in as few as it can.
 /// Also gives whether nothing shorter exists.
-pub fn search(course: &Course, mut done: Done, widest: usize) -> (Cases, bool) {
-    let Course { space, goal, .. } = course;
+pub fn search(course: &GoalGraph, mut done: Done, widest: usize) -> (Cases, bool) {
+    let GoalGraph { space, goal, .. } = course;
     goal.advance(&mut done, &course.met_at_start);
     let seen = vec![(0, None); space.situations.len()];
     let mut search = Search { course, legs: Vec::new(), seen, looks: 0, effort: 0, has_dropped: false };
@@ -76,7 +76,7 @@ pub fn search(course: &Course, mut done: Done, widest: usize) -> (Cases, bool) {
 
 impl Search<'_> {
     fn continued(&mut self, plan: &Partial) -> Vec<Partial> {
-        let Course { space, goal, met, .. } = self.course;
+        let GoalGraph { space, goal, met, .. } = self.course;
         let (mut legs, mut cost) = (self.legs_from(plan.at, &plan.done), plan.cost);
         if legs.is_empty() && !goal.is_ordered {
             let restart: Leg = space.way_to_end(plan.at).map(Some).chain([None]).collect();
@@ -99,7 +99,7 @@ impl Search<'_> {
 
     /// The shortest ways to the nearest links that cover something new.
     fn legs_from(&mut self, start: usize, done: &Done) -> Vec<Leg> {
-        let Course { space, goal, met, .. } = self.course;
+        let GoalGraph { space, goal, met, .. } = self.course;
         self.looks += 1;
         self.seen[start] = (self.looks, None);
         let (mut queue, mut next, mut legs) = (vec![start], 0, Vec::new());

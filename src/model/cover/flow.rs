@@ -11,11 +11,11 @@ pub struct Arc {
 }
 
 /// An arc, and whether it is taken forward. Backward it takes flow away, and so only as much as it has.
-type Way = (usize, bool);
+type DirectedArc = (usize, bool);
 
 struct Network<'a> {
     arcs: &'a [Arc],
-    ways: Vec<Vec<Way>>,
+    ways: Vec<Vec<DirectedArc>>,
     flows: Vec<i64>,
     surplus: Vec<i64>,
     /// Makes every open way cost 0 or more, and those on a cheapest path exactly 0.
@@ -41,7 +41,7 @@ pub fn cheapest(arcs: &[Arc], surplus: Vec<i64>) -> Option<Vec<i64>> {
 
 impl Network<'_> {
     /// The open ways from a node, each with where it leads and its cost.
-    fn open(&self, node: usize) -> impl Iterator<Item = (Way, usize, i64)> {
+    fn open(&self, node: usize) -> impl Iterator<Item = (DirectedArc, usize, i64)> {
         self.ways[node].iter().filter(|&&(arc, forward)| forward || self.flows[arc] > 0).map(move |&(arc, forward)| {
             let Arc { from, to, cost } = self.arcs[arc];
             let (next, cost) = if forward { (to, cost) } else { (from, -cost) };
@@ -70,7 +70,7 @@ impl Network<'_> {
 
     /// Gives whether anything flowed.
     fn push_along_free_ways(&mut self) -> bool {
-        let (mut came, mut pushed) = (vec![None::<(usize, Way)>; self.surplus.len()], false);
+        let (mut came, mut pushed) = (vec![None::<(usize, DirectedArc)>; self.surplus.len()], false);
         // What a search has seen in vain stays seen: no deficit can be reached from there until prices change.
         let mut seen = vec![false; came.len()];
         for source in 0..came.len() {
@@ -91,7 +91,7 @@ impl Network<'_> {
                     }
                 }
                 let Some(sink) = sink else { break };
-                let path: Vec<Way> =
+                let path: Vec<DirectedArc> =
                     std::iter::successors(came[sink], |(node, _)| came[*node]).map(|(_, way)| way).collect();
                 let limits = path.iter().filter(|(_, forward)| !forward).map(|(arc, _)| self.flows[*arc]);
                 let amount = limits.fold(self.surplus[source].min(-self.surplus[sink]), i64::min);

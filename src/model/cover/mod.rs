@@ -5,23 +5,20 @@
 
 mod beam;
 mod flow;
+mod graph;
 mod postman;
 
 use super::Model;
 use super::goal::{Done, Goal};
 use super::moves::Situation;
-use super::space::Space;
+use super::state_space::StateSpace;
+use graph::{Cases, GoalGraph};
 
-/// What a further case costs: more than any number of moves.
-const RESTART: i64 = 1 << 32;
 /// The situations that are listed, in turn, until they hold all of the goal.
 const SIZES: [usize; 2] = [3_000, 50_000];
 
 /// How many partial plans a search keeps: a quick one comes first, since it often meets the floor.
 const WIDTHS: [usize; 2] = [30, 3000];
-
-/// Each is a list of moves, or of links while it is being planned.
-type Cases = Vec<Vec<usize>>;
 
 pub struct Cover {
     pub goal: Goal,
@@ -54,8 +51,8 @@ pub fn cover(model: &Model, goals: Vec<Goal>, longest: Option<usize>) -> Option<
 pub(super) fn cover_one(model: &Model, goal: Goal, longest: Option<usize>) -> Cover {
     let floor = floor(model, &goal);
     let planned = SIZES.into_iter().find_map(|size| {
-        let space = Space::of(model, goal.has_pairs, size);
-        let course = Course::new(model, &space, &goal);
+        let space = StateSpace::of(model, goal.has_pairs, size);
+        let course = GoalGraph::new(model, &space, &goal);
         let holds_all = course.coverable == goal.items.len() && space.to_end[0].is_some();
         (space.is_whole || holds_all).then(|| course.plan(longest, floor))
     });
@@ -89,8 +86,8 @@ fn cost(cases: &Cases) -> Cost {
 /// What a goal would cost if there were no guards, where that can be known exactly. No plan costs less.
 fn floor(model: &Model, goal: &Goal) -> Option<Cost> {
     let applies = model.apps.len() == 1 && !model.variables.is_empty() && !goal.is_ordered && !goal.has_pairs;
-    let space = applies.then(|| Space::without_guards(model))?;
-    Course::new(model, &space, goal)
+    let space = applies.then(|| StateSpace::without_guards(model))?;
+    GoalGraph::new(model, &space, goal)
         .forced_tour()
         .filter(|(_, is_shortest)| *is_shortest)
         .map(|(cases, _)| cost(&cases))
@@ -144,32 +141,7 @@ fn greedily(model: &Model, goal: &Goal, longest: usize) -> Cases {
     }
 }
 
-/// A space, and where in it a goal's items lie.
-struct Course<'a> {
-    space: &'a Space,
-    goal: &'a Goal,
-    met_at_start: Vec<usize>,
-    /// For each link.
-    met: Vec<Vec<usize>>,
-    /// For each item that the start does not cover, the links that do.
-    places: Vec<Vec<usize>>,
-    coverable: usize,
-}
-
-impl<'a> Course<'a> {
-    fn new(model: &Model, space: &'a Space, goal: &'a Goal) -> Course<'a> {
-        let (situations, met_at_start) = (&space.situations, goal.met_at(&space.situations[0]));
-        let met =
-            space.links.iter().map(|link| goal.met_by(model, &situations[link.from], link.made, &situations[link.to]));
-        let met: Vec<Vec<usize>> = met.collect();
-        let mut places = vec![Vec::new(); goal.items.len()];
-        for link in (0..met.len()).filter(|&link| space.is_usable(link)) {
-            met[link].iter().filter(|item| !met_at_start.contains(item)).for_each(|&item| places[item].push(link));
-        }
-        let coverable = met_at_start.len() + places.iter().filter(|links| !links.is_empty()).count();
-        Course { space, goal, met_at_start, met, places, coverable }
-    }
-
+impl<'a> GoalGraph<'a> {
     fn plan(&self, longest: Option<usize>, floor: Option<Cost>) -> (Cases, bool) {
         let (cases, is_shortest) = match self.goal.is_ordered {
             _ if self.space.to_end[0].is_none() => (Vec::new(), false),

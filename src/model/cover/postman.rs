@@ -6,11 +6,11 @@
 use pathfinding::prelude::bfs_reach;
 
 use super::flow::{Arc, cheapest};
-use super::{Cases, RESTART};
-use crate::model::space::Space;
+use super::graph::{Cases, RESTART};
+use crate::model::state_space::StateSpace;
 
 /// Also gives whether no better plan walks these links. That is unknown if they fall into parts that had to be joined.
-pub fn tour(space: &Space, required: &[usize]) -> Option<(Cases, bool)> {
+pub fn tour(space: &StateSpace, required: &[usize]) -> Option<(Cases, bool)> {
     let outside = space.situations.len();
     let usable: Vec<usize> = (0..space.links.len()).filter(|&link| space.is_usable(link)).collect();
     let mut arcs: Vec<Arc> =

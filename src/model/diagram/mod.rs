@@ -7,17 +7,16 @@ mod layout;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use layout::Node;
-
 use super::Model;
-use super::goal::Mark;
+use super::goal::items::Mark;
+use layout::Node;
 
 const LETTER: f32 = 6.6;
 const LINE: f32 = 16.0;
 const MARGIN: f32 = 24.0;
 const LONGEST_LABEL: usize = 48;
 /// In a panel with more arrows, long ones go straight: steering each round the others would take too much room.
-const MOST_STEERED: usize = 300;
+const MAX_STEERED: usize = 300;
 /// Panels stand side by side up to this width.
 const PAGE: f32 = 1300.0;
 
@@ -190,7 +189,7 @@ fn graph(model: &Model, states: &[usize], start: usize, tone: &dyn Fn(Mark) -> T
         Node { row: row.unwrap_or(0), width, height: 34.0, ..Node::default() }
     };
     let (mut nodes, mut arrows): (Vec<Node>, _) = (states.iter().zip(rows).map(node).collect(), Vec::new());
-    let is_steered = joined.len() <= MOST_STEERED;
+    let is_steered = joined.len() <= MAX_STEERED;
     for ((from, to), lines) in joined {
         let (label, goes_up) = (nodes.len(), nodes[to].row < nodes[from].row);
         let row = if goes_up { nodes[from].row - 1 } else { nodes[from].row + 1 };

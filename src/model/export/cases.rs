@@ -6,8 +6,8 @@ use rust_xlsxwriter::{Workbook, XlsxError};
 
 use super::sheets::add_sheet;
 use crate::base::Problem;
-use crate::model::script::Cue;
-use crate::model::{Scripts, Stage, Stride};
+use crate::model::Stage;
+use crate::model::script::{DataMove, ScriptPart, Scripts};
 use crate::plan::{Entry, Plan, Sequence, Task};
 
 /// A longer sequence goes on in further columns. A cell holds 32,767 characters.
@@ -16,7 +16,7 @@ const LONGEST_CELL: usize = 16_000;
 pub struct Cases<'a> {
     pub scripts: &'a Scripts<'a>,
     pub plan: &'a Plan,
-    pub walks: &'a [Vec<Stride>],
+    pub walks: &'a [Vec<DataMove>],
     /// What they were made for.
     pub purpose: &'a str,
 }
@@ -104,15 +104,15 @@ impl Cases<'_> {
 }
 
 impl Lines<'_> {
-    fn add(&mut self, cues: &[Cue]) {
+    fn add(&mut self, cues: &[ScriptPart]) {
         for &cue in cues {
             let device = cue.sequence().device;
             if self.device.replace(device) != Some(device) {
                 self.lines.push(format!("DEVICE~{}", self.plan.devices[device].name));
             }
             match cue {
-                Cue::Row(row) => self.link("LINK", row),
-                Cue::Part(part) => part.entries.iter().for_each(|entry| self.entry(entry)),
+                ScriptPart::Row(row) => self.link("LINK", row),
+                ScriptPart::Part(part) => part.entries.iter().for_each(|entry| self.entry(entry)),
             }
         }
     }

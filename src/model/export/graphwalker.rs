@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::base::Problem;
 use crate::model::expr::Dialect;
-use crate::model::space::Space;
+use crate::model::state_space::StateSpace;
 use crate::model::{Model, Transition, unique};
 
-const MOST_SITUATIONS: usize = 20_000;
+const MAX_SITUATIONS: usize = 20_000;
 
 pub fn graphwalker(model: &Model) -> Result<String, Problem> {
     let mut graph = match as_it_stands(model) {
@@ -71,9 +71,9 @@ fn as_it_stands(model: &Model) -> Option<Value> {
 }
 
 fn written_out(model: &Model) -> Result<Value, Problem> {
-    let space = Space::of(model, false, MOST_SITUATIONS);
+    let space = StateSpace::of(model, false, MAX_SITUATIONS);
     if !space.is_whole {
-        let problem = model.problem(format!("together, these apps have more than {MOST_SITUATIONS} situations"), &None);
+        let problem = model.problem(format!("together, these apps have more than {MAX_SITUATIONS} situations"), &None);
         return Err(problem.help("export one app at a time, as in book.xlsx#Sheet"));
     }
     let vertices = space.situations.iter().enumerate().map(|(index, now)| {

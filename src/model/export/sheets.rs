@@ -2,7 +2,7 @@
 
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, XlsxError};
 
-use crate::model::read::{Kind, Tables};
+use crate::model::read::tables::{TableKind, Tables};
 
 /// In characters.
 const WIDEST: usize = 60;
@@ -36,7 +36,9 @@ pub fn add_sheet(book: &mut Workbook, name: &str, rows: &[Vec<String>]) -> Resul
 /// It has empty columns Do and Check, for the tester to fill in.
 pub fn model_workbook(tables: &Tables) -> Result<Vec<u8>, XlsxError> {
     let mut book = Workbook::new();
-    for (name, kind) in [("Transitions", Kind::Transitions), ("States", Kind::States), ("Variables", Kind::Variables)] {
+    for (name, kind) in
+        [("Transitions", TableKind::Transitions), ("States", TableKind::States), ("Variables", TableKind::Variables)]
+    {
         let records = || tables.records.iter().filter(|record| record.kind == kind);
         let is_wanted = |title: &&str| {
             ["Do", "Check", "End", "Values"].contains(title) || records().any(|record| !record.text(title).is_empty())

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::graphwalker::identifier;
 use crate::base::{Problem, Problems};
-use crate::model::{Deed, Field, Model, Stage};
+use crate::model::{Field, Model, Stage, TransitionAction};
 use crate::plan::Form;
 
 /// The templates of a module: each distinct line that is sent or expected, once.
@@ -17,13 +17,13 @@ struct Templates {
 
 /// Gives the names of files, and their texts. `command` starts the program under test.
 pub fn ttcn3(model: &Model, cases: &[Vec<usize>], command: &str) -> Result<Vec<(String, String)>, Problems> {
-    if model.transitions.iter().all(|transition| transition.deed.expect.is_none()) {
+    if model.transitions.iter().all(|transition| transition.device_action.expect.is_none()) {
         let problem = model.problem("no transition of this model expects a line from a console".into(), &None);
         return Err(problem.help("TTCN-3 is made of the columns Send and Expect").into());
     }
     // The prefix keeps it from being a keyword.
     let (module, mut templates) = (format!("Model_{}", ascii_identifier(&model.name())), Templates::default());
-    let mut stage = |stage| model.deeds(stage).map(|deed| templates.statements(deed)).collect::<String>();
+    let mut stage = |stage| model.actions(stage).map(|action| templates.statements(action)).collect::<String>();
     let (opening, closing) = (stage(Stage::StartUp) + stage(Stage::Reset).as_str(), stage(Stage::TearDown));
     let (mut tests, mut control) = (String::new(), String::new());
     for (number, case) in (1..).zip(cases) {
@@ -33,7 +33,7 @@ pub fn ttcn3(model: &Model, cases: &[Vec<usize>], command: &str) -> Result<Vec<(
                 let own = &model.transitions[transition];
                 let title = [&[model.transition_title(transition)], &own.requirements[..]].concat().join(", ");
                 tests += &format!("    // {}\n", title.replace(|letter: char| !matches!(letter, ' '..='~'), "?"));
-                tests += &templates.statements(&own.deed);
+                tests += &templates.statements(&own.device_action);
             }
         }
         tests += "    f_end();\n  }\n";
@@ -85,7 +85,7 @@ fn string(text: &str) -> String {
 }
 
 impl Templates {
-    fn statements(&mut self, Deed { send, expect, .. }: &Deed) -> String {
+    fn statements(&mut self, TransitionAction { send, expect, .. }: &TransitionAction) -> String {
         let mut statements = String::new();
         for (field, is_sent) in [(send, true), (expect, false)] {
             let Some(Field { text, cell }) = field else { continue };

@@ -8,7 +8,7 @@ use super::{Assignment, COMPARISON_BINDS, Expr, NOT_BINDS, OPERATORS, Operator};
 use crate::base::{Problem, name_key};
 
 /// Keeps the tree shallow enough to recurse on.
-const MOST_TOKENS: usize = 400;
+const MAX_TOKENS: usize = 400;
 const KEYWORDS: [&str; 4] = ["and", "or", "not", "is"];
 
 /// What the names in a text stand for.
@@ -69,10 +69,8 @@ fn tokens(text: &str) -> Result<Vec<Token>, Problem> {
             }
             _ => tokens.push(Token::Sign(name_key(found))),
         }
-        if tokens.len() > MOST_TOKENS {
-            return Err(
-                Problem::new(format!("this expression has more than {MOST_TOKENS} parts")).help("split the row")
-            );
+        if tokens.len() > MAX_TOKENS {
+            return Err(Problem::new(format!("this expression has more than {MAX_TOKENS} parts")).help("split the row"));
         }
     }
     tokens.reverse();

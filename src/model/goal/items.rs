@@ -1,11 +1,37 @@
 //! What a model has to cover, kind by kind.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::{Item, MOST_ITEMS, Mark};
 use crate::base::name_key;
-use crate::model::Model;
-use crate::model::moves::Move;
+use crate::model::{Model, Move};
+
+pub const MAX_ITEMS: usize = 500_000;
+
+/// Something that happens in a walk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mark {
+    Transition(usize),
+    State(usize),
+    /// Two moves, one straight after the other.
+    Pair(usize, usize),
+    /// A move that switches apps.
+    Leave(usize),
+    /// A switch to an app that is in this state.
+    Resume(usize),
+    /// A state that waits in the background, and a transition of another app.
+    During(usize, usize),
+}
+
+#[derive(Clone)]
+pub struct Item {
+    pub(super) noun: &'static str,
+    pub title: String,
+    /// Any one of them covers it.
+    pub marks: Vec<Mark>,
+    /// The items that must be covered first.
+    pub(super) after: Vec<Range<usize>>,
+}
 
 /// Every item of a kind, each with the other names that it answers to.
 pub fn all<'a>(noun: &'static str, model: &'a Model) -> Vec<(Item, Vec<&'a str>)> {
@@ -41,7 +67,7 @@ pub fn all<'a>(noun: &'static str, model: &'a Model) -> Vec<(Item, Vec<&'a str>)
             };
             legs().for_each(|(at, leg)| leaving[leg.from].push(at));
             let pairs = legs().flat_map(|(first, leg)| leaving[leg.to].iter().map(move |&second| (first, second)));
-            let mut pairs: Vec<(usize, usize)> = pairs.take(2 * MOST_ITEMS + 1).collect();
+            let mut pairs: Vec<(usize, usize)> = pairs.take(2 * MAX_ITEMS + 1).collect();
             pairs.sort_unstable();
             pairs.dedup();
             let title = |first, second| format!("{}, then {}", model.move_title(first), model.move_title(second));
@@ -67,7 +93,7 @@ pub fn all<'a>(noun: &'static str, model: &'a Model) -> Vec<(Item, Vec<&'a str>)
             let all =
                 resumable(model).into_iter().flat_map(|left| (0..model.transitions.len()).map(move |at| (left, at)));
             let title = |left, at| format!("{} while {} waits", model.transition_title(at), model.state_title(left));
-            let all = all.filter(is_beside).take(MOST_ITEMS + 1);
+            let all = all.filter(is_beside).take(MAX_ITEMS + 1);
             all.map(|(left, at)| (item(title(left, at), vec![Mark::During(left, at)]), Vec::new())).collect()
         }
     }

@@ -1,43 +1,15 @@
 //! What walks are to cover: a list of items, and which of them each move covers.
 
-mod items;
+pub mod items;
 mod parse;
 
 use std::collections::HashMap;
-use std::ops::Range;
-
-use items::all;
 
 use super::Model;
 use super::moves::Situation;
+use items::{Item, Mark, all};
 
 const NOUNS: [&str; 6] = ["transitions", "states", "requirements", "pairs", "switches", "interleavings"];
-const MOST_ITEMS: usize = 500_000;
-
-/// Something that happens in a walk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Mark {
-    Transition(usize),
-    State(usize),
-    /// Two moves, one straight after the other.
-    Pair(usize, usize),
-    /// A move that switches apps.
-    Leave(usize),
-    /// A switch to an app that is in this state.
-    Resume(usize),
-    /// A state that waits in the background, and a transition of another app.
-    During(usize, usize),
-}
-
-#[derive(Clone)]
-pub(super) struct Item {
-    noun: &'static str,
-    pub title: String,
-    /// Any one of them covers it.
-    pub marks: Vec<Mark>,
-    /// The items that must be covered first.
-    after: Vec<Range<usize>>,
-}
 
 #[derive(Clone)]
 pub struct Goal {

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
 
-use super::items::all;
-use super::{Goal, Item, MOST_ITEMS, NOUNS};
+use super::items::{Item, MAX_ITEMS, all};
+use super::{Goal, NOUNS};
 use crate::base::{Problem, did_you_mean, name_key};
 use crate::model::Model;
 
-const MOST_CHOICES: usize = 64;
-const MOST_WORDS: usize = 400;
+const MAX_CHOICES: usize = 64;
+const MAX_WORDS: usize = 400;
 
 impl Goal {
     /// Gives a goal for each way in which the text's `or` can be met.
@@ -18,7 +18,7 @@ impl Goal {
         static WORD: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#""[^"]*"|'[^']*'|[()]|[^ \t\n()]+"#).expect("a valid pattern"));
         let mut words: Vec<&str> = WORD.find_iter(text).map(|word| word.as_str()).collect();
-        if words.len() > MOST_WORDS {
+        if words.len() > MAX_WORDS {
             return Err(too_large());
         }
         words.reverse();
@@ -37,10 +37,8 @@ fn misshapen(what: &str) -> Problem {
 }
 
 fn too_large() -> Problem {
-    Problem::new(format!(
-        "this goal has more than {MOST_WORDS} words, {MOST_CHOICES} alternatives or {MOST_ITEMS} items"
-    ))
-    .help("plan it in parts")
+    Problem::new(format!("this goal has more than {MAX_WORDS} words, {MAX_CHOICES} alternatives or {MAX_ITEMS} items"))
+        .help("plan it in parts")
 }
 
 struct Parser<'a> {
@@ -67,7 +65,7 @@ impl Parser<'_> {
             } else {
                 (choices.len() * right.len(), (right.len(), choices.len()))
             };
-            if ways > MOST_CHOICES || size(&choices) * times.0 + size(&right) * times.1 > MOST_ITEMS {
+            if ways > MAX_CHOICES || size(&choices) * times.0 + size(&right) * times.1 > MAX_ITEMS {
                 return Err(too_large());
             }
             choices = match joint {
@@ -99,7 +97,7 @@ impl Parser<'_> {
         let pattern = self.words.pop_if(|word| *word != ")" && !Self::JOINTS.contains(&name_key(word).as_str()));
         let items = matching(all(noun, self.model), noun, pattern.map(|pattern| pattern.trim_matches(['"', '\''])))?;
         match pattern {
-            _ if items.len() > MOST_ITEMS => Err(too_large()),
+            _ if items.len() > MAX_ITEMS => Err(too_large()),
             Some(pattern) if word != noun && items.len() > 1 => {
                 let marks = items.into_iter().flat_map(|item| item.marks).collect();
                 Ok(vec![vec![Item { noun, title: pattern.into(), marks, after: Vec::new() }]])

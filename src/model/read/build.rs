@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use super::names::Index;
-use super::{Kind, Record, Tables};
+use super::tables::{TableKind, TableRow, Tables};
 use crate::base::{Problem, Problems, did_you_mean, name_key, yes_or_no};
 use crate::model::expr::Expr;
-use crate::model::{App, Deed, Field, Model, Stage, State, Values, Variable};
+use crate::model::{App, Field, Model, Stage, State, TransitionAction, Values, Variable};
 
 /// So many problems mean that something else is wrong, and each suggestion searches all names.
-const MOST_PROBLEMS: usize = 100;
+const MAX_PROBLEMS: usize = 100;
 
 pub struct Builder<'a> {
     pub tables: &'a Tables,
@@ -48,13 +48,13 @@ pub fn model(tables: &Tables, only: Option<&str>) -> Result<Model, Problems> {
     builder.problems.or(builder.model)
 }
 
-pub fn deed(record: &Record) -> Deed {
+pub fn action(record: &TableRow) -> TransitionAction {
     let [does, send, expect] = ["Do", "Send", "Expect"].map(|title| record.filled(title).cloned());
-    Deed { does, send, expect }
+    TransitionAction { does, send, expect }
 }
 
 impl<'a> Builder<'a> {
-    pub fn note<T>(&mut self, result: Result<T, Problem>, record: &Record, title: &str) -> Option<T> {
+    pub fn note<T>(&mut self, result: Result<T, Problem>, record: &TableRow, title: &str) -> Option<T> {
         let placed = |problem: Problem| Problem {
             help: problem.help,
             ..self.model.problem(problem.message, &record.cell(title))
@@ -62,22 +62,22 @@ impl<'a> Builder<'a> {
         self.problems.note(result.map_err(placed))
     }
 
-    pub fn refuse(&mut self, message: String, help: &str, record: &Record, title: &str) {
+    pub fn refuse(&mut self, message: String, help: &str, record: &TableRow, title: &str) {
         self.note::<()>(Err(Problem::new(message).help(help)), record, title);
     }
 
     pub fn has_enough_problems(&self) -> bool {
-        self.problems.0.len() >= MOST_PROBLEMS
+        self.problems.0.len() >= MAX_PROBLEMS
     }
 
-    pub fn rows(&self, kind: Kind, app: usize) -> impl Iterator<Item = &'a Record> + use<'a> {
+    pub fn rows(&self, kind: TableKind, app: usize) -> impl Iterator<Item = &'a TableRow> + use<'a> {
         let sheet = self.sheets[app];
         self.tables.of(kind).filter(move |record| record.sheet() == sheet)
     }
 
     /// Gives every sheet that has transitions.
     fn apps(&mut self, only: Option<&str>) -> Result<Vec<&'a str>, Problems> {
-        let mut described: Vec<&str> = self.tables.of(Kind::Transitions).map(Record::sheet).collect();
+        let mut described: Vec<&str> = self.tables.of(TableKind::Transitions).map(TableRow::sheet).collect();
         described.dedup();
         let find = |name: &str| {
             described.iter().copied().find(|sheet| name_key(sheet) == name_key(name)).ok_or_else(|| {
@@ -92,7 +92,7 @@ impl<'a> Builder<'a> {
         }
         let only = only.map(find).transpose().map_err(|problem| problem.at(self.model.path.as_path()))?;
         let wanted = |sheet: &&str| only.is_none_or(|only| only == *sheet);
-        for record in self.tables.of(Kind::Apps) {
+        for record in self.tables.of(TableKind::Apps) {
             let name = record.text("App");
             let sheet = self.note(find(record.filled("Sheet").map_or(name, |sheet| &sheet.text)), record, "Sheet");
             if name.is_empty() || self.model.apps.iter().any(|app| name_key(&app.name) == name_key(name)) {
@@ -129,9 +129,9 @@ impl<'a> Builder<'a> {
     /// With no table of states, they are those that the transitions name.
     fn states(&mut self, app: usize, described: &[&str]) {
         // The only app's states may have a sheet of their own.
-        let is_own = |record: &&Record| record.sheet() == self.sheets[app] || described.len() == 1;
-        let records: Vec<&Record> = self.tables.of(Kind::States).filter(is_own).collect();
-        let astray = self.tables.of(Kind::States).find(|record| !described.contains(&record.sheet()));
+        let is_own = |record: &&TableRow| record.sheet() == self.sheets[app] || described.len() == 1;
+        let records: Vec<&TableRow> = self.tables.of(TableKind::States).filter(is_own).collect();
+        let astray = self.tables.of(TableKind::States).find(|record| !described.contains(&record.sheet()));
         if let Some(record) = astray.filter(|_| described.len() > 1) {
             self.refuse(
                 "these states belong to no app".into(),
@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
                 self.refuse("this state has no name of its own".into(), "list each state once", record, "State");
             }
         }
-        for record in self.rows(Kind::Transitions, app).filter(|_| records.is_empty()) {
+        for record in self.rows(TableKind::Transitions, app).filter(|_| records.is_empty()) {
             let names = record.list("From").map(|name| (name, "From")).chain([(record.text("To"), "To")]);
             for (name, title) in names.filter(|(name, _)| !matches!(*name, "" | "*")) {
                 self.add_state(plain_state(name, app, record, title));
@@ -180,7 +180,7 @@ impl<'a> Builder<'a> {
 
     /// Those on an app's sheet are its own, so that two phones can share one sheet; the others are everyone's.
     fn variables(&mut self, described: &[&str]) {
-        for record in self.tables.of(Kind::Variables) {
+        for record in self.tables.of(TableKind::Variables) {
             let apps = (0..self.sheets.len()).filter(|&app| self.sheets[app] == record.sheet());
             let owners: Vec<_> =
                 if described.contains(&record.sheet()) { apps.map(Some).collect() } else { vec![None] };
@@ -196,7 +196,7 @@ impl<'a> Builder<'a> {
     }
 
     fn phases(&mut self) {
-        for record in self.tables.of(Kind::Phases) {
+        for record in self.tables.of(TableKind::Phases) {
             let stage = match name_key(record.text("Phase")).replace(['-', ' '], "").as_str() {
                 "startup" => Ok(Stage::StartUp),
                 "reset" | "setup" => Ok(Stage::Reset),
@@ -205,17 +205,17 @@ impl<'a> Builder<'a> {
                     .help("write Start-up (once), Reset (before each case) or Tear-down (after each)")),
             };
             let stage = self.note(stage, record, "Phase");
-            self.model.phases.extend(stage.map(|stage| (stage, deed(record))));
+            self.model.phases.extend(stage.map(|stage| (stage, action(record))));
         }
     }
 }
 
-fn plain_state(name: &str, app: usize, record: &Record, title: &str) -> State {
+fn plain_state(name: &str, app: usize, record: &TableRow, title: &str) -> State {
     let (name, cell) = (name.into(), record.cell(title));
     State { name, app, cell, check: None, is_end: false, can_switch: true, requirements: Vec::new() }
 }
 
-fn variable(record: &Record) -> Result<Variable, Problem> {
+fn variable(record: &TableRow) -> Result<Variable, Problem> {
     let (name, start, listed) = (record.text("Variable"), record.text("Start"), record.text("Values"));
     let constant = |text: &str| Expr::literal(text).unwrap_or_else(|| Expr::word(text.trim_matches('"')));
     let value = |text: &str| constant(text).value(&[], &[]).unwrap_or_default();

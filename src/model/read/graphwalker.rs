@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Kind, Record};
+use super::tables::{TableKind, TableRow};
 use crate::base::{Place, Problem, Problems, name_key};
 use crate::model::expr::{Assignment, Dialect, Expr, Names};
 use crate::model::unique;
@@ -101,7 +101,7 @@ impl Variables {
     }
 
     /// What they are after these assignments. One that none of them sets is 0.
-    fn records(&self, initial: &[Assignment]) -> Vec<Record> {
+    fn records(&self, initial: &[Assignment]) -> Vec<TableRow> {
         let (mut values, mut words) = (vec![0; self.names.len()], HashMap::new());
         for Assignment { variable, value } in initial {
             values[*variable] = value.value(&values, &[]).unwrap_or_default();
@@ -116,7 +116,7 @@ impl Variables {
                 Expr::Number(value)
             };
             let start = words.get(&value).cloned().or(plain.written(Dialect::Sheet, &[])).unwrap_or_default();
-            Record::new(Kind::Variables, [("Variable", self.names[variable].clone()), ("Start", start)])
+            TableRow::new(TableKind::Variables, [("Variable", self.names[variable].clone()), ("Start", start)])
         };
         values.into_iter().enumerate().map(record).collect()
     }
@@ -142,7 +142,7 @@ struct Translation<'a> {
     outside: Option<usize>,
 }
 
-pub fn records(path: &Path, file: &File) -> Result<Vec<Record>, Problems> {
+pub fn records(path: &Path, file: &File) -> Result<Vec<TableRow>, Problems> {
     let (problems, variables, states, state_names, vertices) = Default::default();
     let mut translation = Translation { path, problems, variables, states, state_names, vertices, outside: None };
     let (mut initial, mut shared, mut ids, mut records) = (Vec::new(), HashMap::new(), HashMap::new(), Vec::new());
@@ -162,7 +162,7 @@ pub fn records(path: &Path, file: &File) -> Result<Vec<Record>, Problems> {
     initial.extend(arriving);
     records.extend(translation.states.into_iter().enumerate().map(|(index, State { name, requirements })| {
         let mark = if index == start { "x" } else { "" };
-        Record::new(Kind::States, [("State", name), ("Start", mark.into()), ("Req", requirements)])
+        TableRow::new(TableKind::States, [("State", name), ("Start", mark.into()), ("Req", requirements)])
     }));
     records.extend(translation.variables.records(&initial));
     translation.problems.or(records)
@@ -213,7 +213,7 @@ impl<'a> Translation<'a> {
     }
 
     /// Nothing if one of its ends is blocked.
-    fn edge(&mut self, graph: usize, edge: &Element, id: String, weight: String) -> Result<Option<Record>, Problem> {
+    fn edge(&mut self, graph: usize, edge: &Element, id: String, weight: String) -> Result<Option<TableRow>, Problem> {
         let end = |id: &str| {
             self.vertices.get(&(graph, id)).cloned().ok_or_else(|| Problem::new(format!("there is no vertex \"{id}\"")))
         };
@@ -242,7 +242,7 @@ impl<'a> Translation<'a> {
             ("Req", edge.required()),
             ("ID", id),
         ];
-        Ok(Some(Record::new(Kind::Transitions, texts)))
+        Ok(Some(TableRow::new(TableKind::Transitions, texts)))
     }
 
     /// Files repeat one start element in models that lack it, so the first model that has its own counts.

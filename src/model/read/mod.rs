@@ -4,87 +4,19 @@ mod build;
 mod graphml;
 mod graphwalker;
 mod names;
+pub mod tables;
 mod transitions;
 mod workbook;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Field, Model};
-use crate::base::{CellRef, Problem, Problems, Project};
+use super::Model;
+use crate::base::{Problem, Problems, Project};
 use crate::sheet::{Locale, Workbook};
+use tables::{TableKind, TableRow, Tables};
 
 /// Of a JSON or GraphML file. One of 15,000 transitions has about 5 MB.
-const MOST_BYTES: u64 = 200_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
-    Transitions,
-    States,
-    Variables,
-    Apps,
-    Phases,
-}
-
-impl Kind {
-    pub const ALL: [Kind; 5] = [Kind::Transitions, Kind::States, Kind::Variables, Kind::Apps, Kind::Phases];
-
-    pub fn titles(self) -> &'static [&'static str] {
-        match self {
-            Kind::Transitions => &[
-                "From", "Action", "Do", "Send", "Expect", "To", "When", "Then set", "Data", "Together", "Goes to",
-                "Weight", "Req", "ID",
-            ],
-            Kind::States => &["State", "Check", "Start", "End", "Can switch away", "Req"],
-            Kind::Variables => &["Variable", "Start", "Values"],
-            Kind::Apps => &["App", "Sheet", "Device", "Activate"],
-            Kind::Phases => &["Phase", "Do", "Send", "Expect"],
-        }
-    }
-}
-
-/// A row of one of the tables. It has a field for each column of its table, filled or not.
-pub(super) struct Record {
-    pub kind: Kind,
-    fields: Vec<(&'static str, Field)>,
-}
-
-pub struct Tables {
-    pub(super) path: PathBuf,
-    fingerprint: String,
-    pub(super) records: Vec<Record>,
-}
-
-impl Record {
-    fn new<const N: usize>(kind: Kind, texts: [(&'static str, String); N]) -> Record {
-        Record { kind, fields: texts.into_iter().map(|(title, text)| (title, Field { text, cell: None })).collect() }
-    }
-
-    fn column(&self, title: &str) -> Option<&Field> {
-        self.fields.iter().find(|(own, _)| *own == title).map(|(_, field)| field)
-    }
-
-    fn filled(&self, title: &str) -> Option<&Field> {
-        self.column(title).filter(|field| !field.text.is_empty())
-    }
-
-    pub fn text(&self, title: &str) -> &str {
-        self.column(title).map_or("", |field| &field.text)
-    }
-
-    /// The cell under a title, or else the row's first.
-    fn cell(&self, title: &str) -> Option<CellRef> {
-        self.column(title).or(self.fields.first().map(|(_, field)| field))?.cell.clone()
-    }
-
-    fn sheet(&self) -> &str {
-        self.fields.first().and_then(|(_, field)| field.cell.as_ref()).map_or("", |cell| &cell.sheet.name)
-    }
-
-    /// The items of a list in a cell.
-    fn list(&self, title: &str) -> impl Iterator<Item = &str> {
-        self.text(title).split([',', ';', '\n']).map(str::trim).filter(|item| !item.is_empty())
-    }
-}
+const MAX_BYTES: u64 = 200_000_000;
 
 /// Whether a file is one of GraphWalker's, by its name.
 pub fn is_foreign(path: &Path) -> bool {
@@ -100,8 +32,8 @@ impl Tables {
             let book = Workbook::open(&path, &locale)?;
             return Ok(Tables { records: workbook::records(&book)?, fingerprint: book.fingerprint().into(), path });
         }
-        if path.metadata().map_err(unreadable)?.len() > MOST_BYTES {
-            let problem = Problem::new(format!("this model is larger than {} MB", MOST_BYTES / 1_000_000));
+        if path.metadata().map_err(unreadable)?.len() > MAX_BYTES {
+            let problem = Problem::new(format!("this model is larger than {} MB", MAX_BYTES / 1_000_000));
             return Err(problem.at(path.as_path()).help("split it").into());
         }
         Tables::of_text(&path, &std::fs::read_to_string(&path).map_err(unreadable)?)
@@ -119,7 +51,7 @@ impl Tables {
         build::model(self, sheet)
     }
 
-    fn of(&self, kind: Kind) -> impl Iterator<Item = &Record> {
+    fn of(&self, kind: TableKind) -> impl Iterator<Item = &TableRow> {
         self.records.iter().filter(move |record| record.kind == kind)
     }
 }

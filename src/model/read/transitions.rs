@@ -2,21 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::build::{Builder, deed};
+use super::build::{Builder, action};
 use super::names::Scope;
-use super::{Kind, Record};
+use super::tables::{TableKind, TableRow};
 use crate::base::{Problem, name_key};
 use crate::model::expr::{Assignment, Expr};
-use crate::model::moves::Move;
-use crate::model::{Field, Pick, Together, Transition, unique};
+use crate::model::{DataChoice, Field, Move, Together, Transition, unique};
 
 /// Once `*`, Together and the switches between apps are spelt out.
-const MOST_MOVES: usize = 500_000;
+const MAX_MOVES: usize = 500_000;
 
 impl Builder<'_> {
     pub fn transitions(&mut self, app: usize) {
-        for record in self.rows(Kind::Transitions, app) {
-            if self.has_enough_problems() || self.model.transitions.len() > MOST_MOVES {
+        for record in self.rows(TableKind::Transitions, app) {
+            if self.has_enough_problems() || self.model.transitions.len() > MAX_MOVES {
                 return;
             }
             self.row(record, app);
@@ -26,7 +25,7 @@ impl Builder<'_> {
     /// What a cell means, if it is filled and sound.
     fn read<T>(
         &mut self,
-        (record, app): (&Record, usize),
+        (record, app): (&TableRow, usize),
         title: &str,
         meaning: impl FnOnce(&Field, &mut Scope) -> Result<T, Problem>,
     ) -> Option<T> {
@@ -34,7 +33,7 @@ impl Builder<'_> {
         self.note(result, record, title)
     }
 
-    fn row(&mut self, record: &Record, app: usize) {
+    fn row(&mut self, record: &TableRow, app: usize) {
         let row = (record, app);
         if record.filled("From").is_none() {
             let help = "name the state that it leaves, or * for any; a row of notes begins with # and a blank";
@@ -66,7 +65,7 @@ impl Builder<'_> {
             set_cell: record.cell("Then set"),
             weight: self.read(row, "Weight", |field, _| weight(&field.text)).unwrap_or(1.0),
             requirements: record.list("Req").map(String::from).collect(),
-            deed: deed(record),
+            device_action: action(record),
             data: self.read(row, "Data", |field, _| Ok(data(field))),
             together: self.read(row, "Together", |field, _| together(&field.text, record)),
             goes_to: self.read(row, "Goes to", |field, scope| {
@@ -104,7 +103,7 @@ impl Builder<'_> {
         let device = |transition: usize| model.app_of(model.transitions[transition].from).device;
         let mut moves: Vec<(usize, Move)> = Vec::new();
         for (index, transition) in model.transitions.iter().enumerate() {
-            if moves.len() > MOST_MOVES {
+            if moves.len() > MAX_MOVES {
                 break;
             }
             let Some(Together { label, leads }) = &transition.together else {
@@ -135,10 +134,10 @@ impl Builder<'_> {
                 });
                 others.map(move |(app, _)| (from, Move::Switch { from, app }))
             });
-        moves.extend(switches.take(MOST_MOVES + 1));
-        if moves.len().max(model.transitions.len()) > MOST_MOVES {
+        moves.extend(switches.take(MAX_MOVES + 1));
+        if moves.len().max(model.transitions.len()) > MAX_MOVES {
             let problem =
-                model.problem(format!("this model has more than {MOST_MOVES} transitions and switches"), &None);
+                model.problem(format!("this model has more than {MAX_MOVES} transitions and switches"), &None);
             self.problems.0.push(problem.help("split it"));
         }
         self.model.moves_from = vec![Vec::new(); self.model.states.len()];
@@ -170,18 +169,18 @@ fn weight(text: &str) -> Result<f64, Problem> {
     weight.ok_or_else(|| Problem::new(format!("\"{text}\" is no weight")).help("write a number from 0 up; empty is 1"))
 }
 
-fn data(field: &Field) -> (Pick, Field) {
+fn data(field: &Field) -> (DataChoice, Field) {
     let (word, rest) = field.text.split_once(char::is_whitespace).unwrap_or_default();
     let (pick, table) = match name_key(word).as_str() {
-        "first" => (Pick::First, rest),
-        "next" => (Pick::Next, rest),
-        "any" => (Pick::Any, rest),
-        _ => (Pick::Next, field.text.as_str()),
+        "first" => (DataChoice::First, rest),
+        "next" => (DataChoice::Next, rest),
+        "any" => (DataChoice::Any, rest),
+        _ => (DataChoice::Next, field.text.as_str()),
     };
     (pick, Field { text: table.trim().into(), cell: field.cell.clone() })
 }
 
-fn together(text: &str, record: &Record) -> Result<Together, Problem> {
+fn together(text: &str, record: &TableRow) -> Result<Together, Problem> {
     let key = name_key(text);
     match key.strip_prefix("on ") {
         Some(_) if record.filled("Data").is_some() => {

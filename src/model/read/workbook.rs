@@ -1,7 +1,8 @@
 //! Finds a model's tables in a workbook by their titles. They may stand on any sheet, below or beside each other.
 
-use super::{Field, Kind, Record};
+use super::tables::{TableKind, TableRow};
 use crate::base::{Problem, Problems, did_you_mean, name_key};
+use crate::model::Field;
 use crate::sheet::{Cell, Row, Sheet, Workbook};
 
 const ALIASES: [(&str, &str); 9] = [
@@ -17,7 +18,7 @@ const ALIASES: [(&str, &str); 9] = [
 ];
 
 struct Header {
-    kind: Kind,
+    kind: TableKind,
     /// Columns of notes have the empty title.
     columns: Vec<(u16, &'static str)>,
 }
@@ -28,7 +29,7 @@ impl Header {
     }
 }
 
-pub fn records(book: &Workbook) -> Result<Vec<Record>, Problems> {
+pub fn records(book: &Workbook) -> Result<Vec<TableRow>, Problems> {
     let (mut records, mut problems) = (Vec::new(), Problems::default());
     // A row table may well have objects called From and To.
     let is_data = |sheet: &Sheet| {
@@ -45,7 +46,7 @@ pub fn records(book: &Workbook) -> Result<Vec<Record>, Problems> {
     problems.or(records)
 }
 
-fn read_sheet(sheet: &Sheet, records: &mut Vec<Record>, problems: &mut Problems) {
+fn read_sheet(sheet: &Sheet, records: &mut Vec<TableRow>, problems: &mut Problems) {
     let mut open: Vec<Header> = Vec::new();
     for row in sheet.rows() {
         let new = headers(row, problems);
@@ -61,7 +62,7 @@ fn read_sheet(sheet: &Sheet, records: &mut Vec<Record>, problems: &mut Problems)
             let fields: Vec<_> = titled.map(|&(column, title)| (title, field(column))).collect();
             let mut filled = fields.iter().filter(|(_, field)| !field.text.is_empty());
             if filled.next().is_some_and(|(_, first)| !first.text.starts_with("# ")) {
-                records.push(Record { kind: header.kind, fields });
+                records.push(TableRow { kind: header.kind, fields });
             }
         }
         open.extend(new);
@@ -89,24 +90,24 @@ fn headers(row: Row, problems: &mut Problems) -> Vec<Header> {
 /// Whether titles beyond an empty column are still those of the table before it.
 fn belongs(before: &[(Cell, String)], run: &[(Cell, String)]) -> bool {
     let known = |titles: &[(Cell, String)], kind| titles.iter().any(|(_, key)| title_of(kind, key).is_some());
-    Kind::ALL.into_iter().any(|kind| known(before, kind) && known(run, kind))
+    TableKind::ALL.into_iter().any(|kind| known(before, kind) && known(run, kind))
 }
 
-fn title_of(kind: Kind, key: &str) -> Option<&'static str> {
+fn title_of(kind: TableKind, key: &str) -> Option<&'static str> {
     let alias =
         ALIASES.iter().find(|(alias, title)| *alias == key && (title.is_empty() || kind.titles().contains(title)));
     kind.titles().iter().copied().find(|title| title.eq_ignore_ascii_case(key)).or(alias.map(|(_, title)| *title))
 }
 
-fn kind_of(titles: &[(Cell, String)]) -> Option<Kind> {
-    Kind::ALL.into_iter().find(|&kind| {
+fn kind_of(titles: &[(Cell, String)]) -> Option<TableKind> {
+    TableKind::ALL.into_iter().find(|&kind| {
         let known: Vec<&str> = titles.iter().filter_map(|(_, key)| title_of(kind, key)).collect();
         // Most of the row must be titles: a transition may well lead from App to Device.
         known.contains(&kind.titles()[0]) && known.len() >= 2 && 2 * known.len() >= titles.len()
     })
 }
 
-fn header(kind: Kind, titles: &[(Cell, String)], problems: &mut Problems) -> Header {
+fn header(kind: TableKind, titles: &[(Cell, String)], problems: &mut Problems) -> Header {
     let mut columns: Vec<(u16, &str)> = Vec::new();
     for (cell, key) in titles {
         let title = title_of(kind, key).or(key.starts_with('_').then_some(""));
@@ -122,7 +123,7 @@ fn header(kind: Kind, titles: &[(Cell, String)], problems: &mut Problems) -> Hea
         }
         columns.push((cell.column(), title.unwrap_or_default()));
     }
-    if kind == Kind::Transitions && !columns.iter().any(|(_, title)| *title == "To") {
+    if kind == TableKind::Transitions && !columns.iter().any(|(_, title)| *title == "To") {
         let problem = Problem::new("this table of transitions has no column To").at(titles[0].0.place());
         problems.0.push(problem.help("it names the state that each transition leads to"));
     }

@@ -8,7 +8,8 @@ use regex::Regex;
 use crate::base::{
     Clock, Interrupt, Mode, Point, Problem, Settings, Stop, Value, Verdict, choices, name_key, yes_or_no,
 };
-use crate::device::{Attempt, Device, Look, Sight, passing};
+use crate::device::step_result::{StepResult, passing};
+use crate::device::{Device, FrameQuery, Observation};
 use crate::gui_map::{GuiMap, Locator, Object};
 use crate::rig::Gesture;
 use crate::wrappers::{LONG_PRESS, Wrappers, type_text};
@@ -34,7 +35,7 @@ const KEYWORDS: [&str; 19] = [
     "UpdateScreen",
     "IsTrue",
 ];
-const MOST_TAPS: f32 = 100.0;
+const MAX_TAPS: f32 = 100.0;
 
 pub struct Target {
     pub name: String,
@@ -42,7 +43,7 @@ pub struct Target {
     pub device: Device,
 }
 
-pub struct Desk<'a> {
+pub struct KeywordRunner<'a> {
     pub targets: Vec<Target>,
     pub current: usize,
     pub wrappers: &'a Wrappers,
@@ -80,7 +81,7 @@ impl Argument {
 
     fn seconds(&self) -> Result<f64, Problem> {
         let seconds = f64::from(self.number()?).max(0.001);
-        Settings::vet_timeout(seconds).map(|()| seconds)
+        Settings::validate_timeout(seconds).map(|()| seconds)
     }
 }
 
@@ -114,26 +115,30 @@ impl Target {
         self.device.whole_screen().holds(point).then_some(point).ok_or_else(outside)
     }
 
-    fn act(&mut self, timeout_s: Option<f64>, action: impl FnOnce(&mut Device) -> Attempt<()>) -> Attempt<Verdict> {
+    fn act(
+        &mut self,
+        timeout_s: Option<f64>,
+        action: impl FnOnce(&mut Device) -> StepResult<()>,
+    ) -> StepResult<Verdict> {
         let mut object = Object::default();
         object.timeout_s = timeout_s;
         Ok(self.device.step(&object, |device| action(device).map(|()| Verdict::passed()))?)
     }
 
-    fn verify(&mut self, text: &Argument, within: Option<&Argument>, timeout_s: Option<f64>) -> Attempt<Verdict> {
+    fn verify(&mut self, text: &Argument, within: Option<&Argument>, timeout_s: Option<f64>) -> StepResult<Verdict> {
         let place = within.map(|within| self.locator(within)).transpose()?;
         self.act(timeout_s, |device| {
             let area = place.map_or(Ok(device.whole_screen()), |place| device.find(&place))?;
-            device.observe(Look::over(area), |sight| match text.is_partial {
-                true => holds_part(sight, &text.text),
-                false => passing(Verdict::compared(!sight.text_places(&text.text, area)?.is_empty(), "")).map(drop),
+            device.observe(Observation::over(area), |query| match text.is_partial {
+                true => holds_part(query, &text.text),
+                false => passing(Verdict::compared(!query.text_places(&text.text, area)?.is_empty(), "")).map(drop),
             })
         })
     }
 }
 
-fn holds_part(sight: &mut Sight, part: &str) -> Attempt<()> {
-    let (wanted, lines) = (Value::Contains(part.into()), sight.words(sight.area));
+fn holds_part(query: &mut FrameQuery, part: &str) -> StepResult<()> {
+    let (wanted, lines) = (Value::Contains(part.into()), query.words(query.area));
     let verdict = match lines.iter().filter(|line| wanted.accepts(&line.text)).map(|line| line.sure).max() {
         Some(true) => return Ok(()),
         Some(false) => Verdict::unreadable(format!("\"{part}\" may be on the screen, but cannot be read for certain")),
@@ -142,15 +147,15 @@ fn holds_part(sight: &mut Sight, part: &str) -> Attempt<()> {
     Err(verdict.into())
 }
 
-impl Desk<'_> {
+impl KeywordRunner<'_> {
     pub fn perform(&mut self, line: &str) -> Result<Verdict, Stop> {
-        let verdict = crate::device::caught(self.attempt(line))?.unwrap_or_else(|verdict| verdict);
+        let verdict = crate::device::step_result::caught(self.attempt(line))?.unwrap_or_else(|verdict| verdict);
         // The engine must not hear TRUE for a tap that is yet to be made.
         self.targets[self.current].device.finish_touches()?;
         Ok(verdict)
     }
 
-    fn attempt(&mut self, line: &str) -> Attempt<Verdict> {
+    fn attempt(&mut self, line: &str) -> StepResult<Verdict> {
         let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
         let (name, arguments) = (name.strip_prefix("kw_").unwrap_or(name), arguments(rest.trim()));
         let keyword = KEYWORDS.into_iter().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
@@ -208,7 +213,7 @@ impl Desk<'_> {
                 }
                 let timeout_s = time.first().map(Argument::seconds).transpose()?;
                 target.act(timeout_s, |device| {
-                    device.observe(device.look_for(&locator), |sight| sight.locate_any(&locator)).map(drop)
+                    device.observe(device.look_for(&locator), |query| query.locate_any(&locator)).map(drop)
                 })
             }
             ("LaunchApp", [app]) => self.launch(app),
@@ -223,7 +228,7 @@ impl Desk<'_> {
         }
     }
 
-    fn launch(&mut self, app: &Argument) -> Attempt<Verdict> {
+    fn launch(&mut self, app: &Argument) -> StepResult<Verdict> {
         let target = &mut self.targets[self.current];
         let Some((list, buttons)) = self.launch.split_last() else {
             let name = Locator { text: Some(app.text.clone()), ..Locator::default() };
@@ -237,7 +242,7 @@ impl Desk<'_> {
         Ok(Verdict::passed())
     }
 
-    fn set_target(&mut self, name: &str) -> Attempt<Verdict> {
+    fn set_target(&mut self, name: &str) -> StepResult<Verdict> {
         let names = || self.targets.iter().map(|target| target.name.as_str());
         self.current = names().position(|known| name_key(known) == name_key(name)).ok_or_else(|| {
             Problem::new(format!("the rig has no device \"{name}\""))
@@ -252,7 +257,7 @@ impl Desk<'_> {
 /// After a long tap, the number is how long it is held, and the usual time is taken for it.
 fn taps(keyword: &str, times: &[Argument]) -> Result<u32, Problem> {
     match times.first().filter(|_| keyword.starts_with("Tap")).map_or(Ok(1.0), Argument::number)? {
-        times @ ..=MOST_TAPS => Ok(times as u32),
-        _ => Err(Problem::new(format!("a keyword taps at most {MOST_TAPS} times"))),
+        times @ ..=MAX_TAPS => Ok(times as u32),
+        _ => Err(Problem::new(format!("a keyword taps at most {MAX_TAPS} times"))),
     }
 }

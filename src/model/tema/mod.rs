@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-pub use keywords::{Desk, Target};
+pub use keywords::{KeywordRunner, Target};
 
 use crate::base::{Interrupt, Outcome, Problem, Stop, Verdict};
 
@@ -22,7 +22,7 @@ pub struct Engine {
 }
 
 /// What the engine's conversation needs of the bench.
-pub trait Bench {
+pub trait KeywordHandler {
     fn perform(&mut self, keyword: &str) -> Result<Verdict, Stop>;
 
     /// The engine has met an answer that its model does not allow.
@@ -49,7 +49,7 @@ impl Engine {
     }
 
     /// Gives whether the engine found a mismatch. The engine itself ends with 0 either way.
-    pub fn serve(&mut self, bench: &mut dyn Bench) -> Result<bool, Stop> {
+    pub fn serve(&mut self, bench: &mut dyn KeywordHandler) -> Result<bool, Stop> {
         let mut mismatch = false;
         let served = self.converse(bench, &mut mismatch);
         if let Err(stop) = &served {
@@ -68,8 +68,8 @@ impl Engine {
         served.map(|()| mismatch)
     }
 
-    fn converse(&mut self, bench: &mut dyn Bench, mismatch: &mut bool) -> Result<(), Stop> {
-        const MOST_ERRORS: usize = 100;
+    fn converse(&mut self, bench: &mut dyn KeywordHandler, mismatch: &mut bool) -> Result<(), Stop> {
+        const MAX_ERRORS: usize = 100;
         let (mut request, mut errors) = ("HELO", 0);
         loop {
             self.send(request)?;
@@ -77,7 +77,7 @@ impl Engine {
             match (request, answer.split_once(' ').unwrap_or((&answer, ""))) {
                 (_, ("BYE", _)) => return self.send("ACK").or(Ok(())),
                 // The request is then made again.
-                (_, ("ERR", _)) if errors < MOST_ERRORS => {
+                (_, ("ERR", _)) if errors < MAX_ERRORS => {
                     (*mismatch, errors) = (true, errors + 1);
                     bench.keep_evidence();
                 }

@@ -5,8 +5,9 @@
 
 use std::collections::HashSet;
 
-use crate::model::moves::{Move, Situation};
-use crate::model::{Model, Stride};
+use crate::model::moves::Situation;
+use crate::model::script::DataMove;
+use crate::model::{Model, Move};
 
 pub enum Trial {
     /// The same check failed, after so many moves.
@@ -19,13 +20,13 @@ pub enum Trial {
 struct Shrinker<'a, F> {
     model: &'a Model,
     attempt: F,
-    best: Vec<Stride>,
-    tried: HashSet<Vec<Stride>>,
+    best: Vec<DataMove>,
+    tried: HashSet<Vec<DataMove>>,
     has_given_up: bool,
 }
 
 /// Nothing if the walk does not fail again as it is.
-pub fn shrink(model: &Model, walk: &[Stride], attempt: impl FnMut(&[Stride]) -> Trial) -> Option<Vec<Stride>> {
+pub fn shrink(model: &Model, walk: &[DataMove], attempt: impl FnMut(&[DataMove]) -> Trial) -> Option<Vec<DataMove>> {
     let mut shrinker = Shrinker { model, attempt, best: walk.to_vec(), tried: HashSet::new(), has_given_up: false };
     // The straight way to the failing move is cheap to try, and often all that it takes.
     if !shrinker.still_fails_with(&[]) {
@@ -41,7 +42,7 @@ pub fn shrink(model: &Model, walk: &[Stride], attempt: impl FnMut(&[Stride]) -> 
     Some(shrinker.best)
 }
 
-impl<F: FnMut(&[Stride]) -> Trial> Shrinker<'_, F> {
+impl<F: FnMut(&[DataMove]) -> Trial> Shrinker<'_, F> {
     fn drop_groups(&mut self) {
         let mut kept = self.best[..self.best.len().saturating_sub(1)].to_vec();
         let mut size = kept.len();
@@ -56,12 +57,12 @@ impl<F: FnMut(&[Stride]) -> Trial> Shrinker<'_, F> {
         }
     }
 
-    fn still_fails_with(&mut self, kept: &[Stride]) -> bool {
+    fn still_fails_with(&mut self, kept: &[DataMove]) -> bool {
         let Some(walk) = self.filled(kept) else { return false };
         walk == self.best || (walk.len() < self.best.len() && self.tried.insert(walk.clone()) && self.run(walk))
     }
 
-    fn run(&mut self, mut walk: Vec<Stride>) -> bool {
+    fn run(&mut self, mut walk: Vec<DataMove>) -> bool {
         match if self.has_given_up { Trial::GiveUp } else { (self.attempt)(&walk) } {
             Trial::Fails(moves) => {
                 walk.truncate(moves);
@@ -75,14 +76,14 @@ impl<F: FnMut(&[Stride]) -> Trial> Shrinker<'_, F> {
     }
 
     /// A legal walk through these moves, as far as they can still be made, to the one that failed.
-    fn filled(&self, kept: &[Stride]) -> Option<Vec<Stride>> {
+    fn filled(&self, kept: &[DataMove]) -> Option<Vec<DataMove>> {
         let model = self.model;
         let (mut now, mut walk) = (model.start(false), Vec::new());
-        let mut go = |stride: Stride, wanted: &dyn Fn(&Situation, usize, &Situation) -> bool| {
+        let mut go = |stride: DataMove, wanted: &dyn Fn(&Situation, usize, &Situation) -> bool| {
             let route = model.route(&now, None, wanted)?;
             now = model.after(&now, &route)?;
             walk.extend(
-                route.into_iter().map(|made| Stride { made, row: if made == stride.made { stride.row } else { 0 } }),
+                route.into_iter().map(|made| DataMove { made, row: if made == stride.made { stride.row } else { 0 } }),
             );
             Some(())
         };

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Place, Problem, did_you_mean};
 use crate::journal::WALKS;
-use crate::model::{Scripts, Stride};
+use crate::model::script::{DataMove, Scripts};
 
 pub const FILE: &str = "trace.jsonl";
 
 #[derive(Serialize, Deserialize)]
-struct Line {
+struct TraceLine {
     walk: usize,
     #[serde(rename = "move")]
     id: String,
@@ -33,24 +33,24 @@ impl Trace {
         Ok(Trace { file: File::create(&path).map_err(|error| Problem::io("write", &path, error))?, path })
     }
 
-    pub fn add(&mut self, scripts: &Scripts, walk: usize, stride: Stride) -> Result<(), Problem> {
+    pub fn add(&mut self, scripts: &Scripts, walk: usize, stride: DataMove) -> Result<(), Problem> {
         let data = scripts.rows(stride.made).get(stride.row).map(|row| row.name().into());
-        let line = serde_json::to_string(&Line { walk, id: scripts.model.move_id(stride.made), data });
+        let line = serde_json::to_string(&TraceLine { walk, id: scripts.model.move_id(stride.made), data });
         let written = line.map_err(Into::into).and_then(|line| self.file.write_all((line + "\n").as_bytes()));
         written.map_err(|error| Problem::io("write", &self.path, error))
     }
 }
 
 /// The walks of a trace, or of a run's folder, if the model still allows them.
-pub fn read_trace(path: &Path, scripts: &Scripts) -> Result<Vec<Vec<Stride>>, Problem> {
+pub fn read_trace(path: &Path, scripts: &Scripts) -> Result<Vec<Vec<DataMove>>, Problem> {
     let path = if path.is_dir() { path.join(WALKS).join(FILE) } else { path.into() };
     let text = std::fs::read_to_string(&path).map_err(|error| Problem::io("read", &path, error))?;
     let model = scripts.model;
     let ids: HashMap<String, usize> = (0..model.moves.len()).map(|made| (model.move_id(made), made)).collect();
-    let (mut walks, mut number, mut now) = (Vec::<Vec<Stride>>::new(), None, model.start(false));
+    let (mut walks, mut number, mut now) = (Vec::<Vec<DataMove>>::new(), None, model.start(false));
     for (index, text) in text.split_inclusive('\n').enumerate().filter(|(_, text)| !text.trim().is_empty()) {
         let wrong = |message: String| Problem::new(message).at(Place::Line(path.clone(), index + 1));
-        let Line { walk, id, data } = match serde_json::from_str(text) {
+        let TraceLine { walk, id, data } = match serde_json::from_str(text) {
             Ok(line) => line,
             // The run was killed while it wrote this line.
             Err(error) if error.is_eof() && !text.ends_with('\n') => break,
@@ -75,7 +75,7 @@ pub fn read_trace(path: &Path, scripts: &Scripts) -> Result<Vec<Vec<Stride>>, Pr
                 .position(|row| row.name() == name)
                 .ok_or_else(|| wrong(format!("the data of \"{id}\" has no row \"{name}\"")))
         })?;
-        walks.last_mut().into_iter().for_each(|walk| walk.push(Stride { made, row }));
+        walks.last_mut().into_iter().for_each(|walk| walk.push(DataMove { made, row }));
     }
     if walks.is_empty() { Err(Problem::new("this trace has no moves").at(path.as_path())) } else { Ok(walks) }
 }

@@ -7,23 +7,25 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use askama::Template;
-use views::{Card, Files, Listing, class};
 
+use super::compare::Comparison;
+use super::files::{PAGE, PAGES, STYLE, save};
 use super::measures::{Measure, measures};
 use super::overview::Group;
-use super::words::{duration, first_line, full_name};
-use super::{Comparison, PAGE, PAGES, Run, STYLE, TestResult, save};
+use super::run::{Run, TestResult};
+use super::wording::{duration, first_line, full_name};
 use crate::base::Problem;
 use crate::journal::{Status, TestId};
+use views::{Card, Files, Listing, class};
 
 const CSS: &str = include_str!("../templates/report.css");
 /// On one page. Where scripts are forbidden, a browser loads every picture at once.
-const MOST_STEPS: usize = 1_500;
+const MAX_STEPS: usize = 1_500;
 /// With more steps than this in a run, only tests that need a look list theirs.
-const MOST_STEPS_IN_ALL: usize = 50_000;
-const MOST_CARDS: usize = 50;
+const MAX_STEPS_IN_ALL: usize = 50_000;
+const MAX_CARDS: usize = 50;
 /// Of any other list but that of all tests.
-const MOST_ROWS: usize = 500;
+const MAX_ROWS: usize = 500;
 
 #[derive(Template)]
 #[template(path = "index.html")]
@@ -139,14 +141,14 @@ fn paginate<'a>(run: &'a Run<'a>) -> Option<Vec<Vec<&'a TestResult<'a>>>> {
     let weight =
         |test: &TestResult| 3 + test.attempts().map(|attempt| views::shown_steps(attempt).len()).sum::<usize>();
     let (all, findings) = (run.tests.iter().map(weight).sum::<usize>(), run.findings());
-    if all <= MOST_STEPS && findings.len() <= MOST_CARDS {
+    if all <= MAX_STEPS && findings.len() <= MAX_CARDS {
         return None;
     }
     let is_listed =
-        |test: &&TestResult| all <= MOST_STEPS_IN_ALL && matches!(test.status(), Status::Passed | Status::Generated);
-    let (mut pages, mut load) = (Vec::<Vec<_>>::new(), MOST_STEPS);
+        |test: &&TestResult| all <= MAX_STEPS_IN_ALL && matches!(test.status(), Status::Passed | Status::Generated);
+    let (mut pages, mut load) = (Vec::<Vec<_>>::new(), MAX_STEPS);
     for test in findings.into_iter().chain(run.tests.iter().filter(is_listed)) {
-        if load + weight(test) > MOST_STEPS {
+        if load + weight(test) > MAX_STEPS {
             pages.push(Vec::new());
             load = 0;
         }

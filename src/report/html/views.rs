@@ -6,10 +6,9 @@ use askama::Template;
 use base64::Engine;
 
 use crate::base::{Point, Rect};
-use crate::journal::{Phase, Status, Step, StepKind};
-use crate::report::run::Attempt;
-use crate::report::words::{Marked, duration, expected_and_seen, status_of, title};
-use crate::report::{Run, TestResult};
+use crate::journal::{Phase, Status, StepKind, StepRecord};
+use crate::report::run::{Attempt, Run, TestResult};
+use crate::report::wording::{Marked, duration, expected_and_seen, status_of, title};
 
 /// How a page gets at the run's files.
 #[derive(Clone, Copy)]
@@ -34,7 +33,7 @@ impl Files<'_> {
     }
 
     /// Titles and links: the last seconds before a failure, and the step's place in the video.
-    fn films(&self, step: &Step) -> Vec<(&'static str, String)> {
+    fn films(&self, step: &StepRecord) -> Vec<(&'static str, String)> {
         let clip = step.clip.as_ref().and_then(|clip| Some(("last seconds", self.link(clip)?)));
         let video =
             step.video.as_ref().and_then(|at| Some(("video", format!("{}#t={:.1}", self.link(&at.file)?, at.seconds))));
@@ -42,11 +41,11 @@ impl Files<'_> {
     }
 
     /// The object, with the presses if they were all on it.
-    fn crop<'a>(&self, step: &'a Step) -> Option<Shot<'a>> {
+    fn crop<'a>(&self, step: &'a StepRecord) -> Option<PictureView<'a>> {
         let source = step.crop.as_ref().and_then(|crop| self.source(crop));
         let shows_presses = step.crop_area.is_some_and(|area| step.touches.iter().all(|&at| area.holds(at)));
         let frame = step.crop_area.filter(|_| shows_presses && !step.touches.is_empty());
-        Some(Shot {
+        Some(PictureView {
             class: "crop",
             alt: "the object",
             source: Some(source?),
@@ -56,16 +55,23 @@ impl Files<'_> {
         })
     }
 
-    fn screen<'a>(&self, step: &'a Step) -> Option<Shot<'a>> {
+    fn screen<'a>(&self, step: &'a StepRecord) -> Option<PictureView<'a>> {
         let (source, frame) = (Some(self.source(step.screen.as_ref()?)?), step.size.map(|size| size.rect()));
-        Some(Shot { class: "screen", alt: "the whole screen", source, frame, area: step.area, touches: &step.touches })
+        Some(PictureView {
+            class: "screen",
+            alt: "the whole screen",
+            source,
+            frame,
+            area: step.area,
+            touches: &step.touches,
+        })
     }
 }
 
 /// The presses of a step on an outline of the screen.
-fn outline(step: &Step) -> Option<Shot<'_>> {
+fn outline(step: &StepRecord) -> Option<PictureView<'_>> {
     let frame = Some(step.size.filter(|_| !step.touches.is_empty())?.rect());
-    Some(Shot {
+    Some(PictureView {
         class: "outline",
         alt: "where the finger pressed",
         source: None,
@@ -80,7 +86,7 @@ pub(super) fn class(status: &Status) -> String {
 }
 
 /// Each with its number. A very long attempt shows its start, and the way to its end or its failure.
-pub(super) fn shown_steps<'a>(attempt: &Attempt<'a>) -> Vec<(usize, &'a Step)> {
+pub(super) fn shown_steps<'a>(attempt: &Attempt<'a>) -> Vec<(usize, &'a StepRecord)> {
     const START: usize = 100;
     const END: usize = 300;
     let count = attempt.steps.len();
@@ -92,7 +98,7 @@ pub(super) fn shown_steps<'a>(attempt: &Attempt<'a>) -> Vec<(usize, &'a Step)> {
 
 #[derive(Template)]
 #[template(path = "shot.html")]
-struct Shot<'a> {
+struct PictureView<'a> {
     class: &'static str,
     alt: &'static str,
     source: Option<String>,
@@ -111,7 +117,7 @@ struct Text {
     pieces: Marked,
 }
 
-fn texts(step: &Step) -> (Text, Text) {
+fn texts(step: &StepRecord) -> (Text, Text) {
     expected_and_seen(step).map(|pieces| Text { pieces }).into()
 }
 
@@ -141,7 +147,7 @@ pub(super) struct Listing<'a> {
     pub files: Files<'a>,
 }
 
-fn phase(step: &Step) -> &'static str {
+fn phase(step: &StepRecord) -> &'static str {
     match step.phase {
         Phase::Setup => "setup",
         Phase::Test => "",
@@ -150,7 +156,7 @@ fn phase(step: &Step) -> &'static str {
 }
 
 // All that they hold has been escaped.
-impl askama::filters::HtmlSafe for Shot<'_> {}
+impl askama::filters::HtmlSafe for PictureView<'_> {}
 impl askama::filters::HtmlSafe for Text {}
 impl askama::filters::HtmlSafe for Card<'_> {}
 impl askama::filters::HtmlSafe for Listing<'_> {}

@@ -2,9 +2,9 @@
 
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, FormatUnderline, Url, Worksheet, XlsxError};
 
-use crate::journal::{Status, Step, StepKind};
-use crate::report::TestResult;
-use crate::report::words::{Marked, status_of};
+use crate::journal::{Status, StepKind, StepRecord};
+use crate::report::run::TestResult;
+use crate::report::wording::{Marked, status_of};
 
 /// Excel allows 65,530 links on a sheet, and a row has two at most.
 const LAST_ROW_WITH_LINKS: u32 = 32_000;
@@ -39,7 +39,7 @@ impl Fill {
         if test.checks_nothing() { Fill::Amber } else { Fill::of(test.status()) }
     }
 
-    pub fn of_step(step: &Step) -> Fill {
+    pub fn of_step(step: &StepRecord) -> Fill {
         match step.kind {
             StepKind::Capture if step.passed() => Fill::Blue,
             // A block that `~IF` left out has no colour.
@@ -74,7 +74,7 @@ impl Fill {
     }
 }
 
-pub(super) enum Cell {
+pub(super) enum ReportCell {
     Text(String),
     Tinted(String, Fill),
     /// With the colour of its marks.
@@ -85,29 +85,29 @@ pub(super) enum Cell {
     Number(f64, &'static str),
 }
 
-impl Cell {
-    pub fn text(text: impl Into<String>) -> Cell {
-        Cell::Text(text.into())
+impl ReportCell {
+    pub fn text(text: impl Into<String>) -> ReportCell {
+        ReportCell::Text(text.into())
     }
 
-    pub fn status(status: Status) -> Cell {
-        Cell::Tinted(status.word().into(), Fill::of(status))
+    pub fn status(status: Status) -> ReportCell {
+        ReportCell::Tinted(status.word().into(), Fill::of(status))
     }
 
     /// Gives the text that it shows.
     pub fn write(self, sheet: &mut Worksheet, row: u32, column: u16) -> Result<String, XlsxError> {
         let plain = Fill::None.format(false);
         let (text, format) = match self {
-            Cell::Number(number, code) => {
+            ReportCell::Number(number, code) => {
                 sheet.write_number_with_format(row, column, number, &plain.set_num_format(code))?;
                 return Ok(String::new());
             }
-            Cell::Link(text, Some(url)) if row < LAST_ROW_WITH_LINKS => {
+            ReportCell::Link(text, Some(url)) if row < LAST_ROW_WITH_LINKS => {
                 let format = plain.set_font_color(0x1A5FB4).set_underline(FormatUnderline::Single);
                 sheet.write_url_with_format(row, column, Url::new(url).set_text(cut(&text, 255)), &format)?;
                 return Ok(text);
             }
-            Cell::Marked(pieces, fill) => {
+            ReportCell::Marked(pieces, fill) => {
                 // A minus or a dot is too small to stand out by its colour alone.
                 let fonts = [
                     Format::new(),
@@ -122,8 +122,8 @@ impl Cell {
                 }
                 (text, plain)
             }
-            Cell::Tinted(text, fill) => (text, fill.format(true)),
-            Cell::Text(text) | Cell::Link(text, _) => (text, plain),
+            ReportCell::Tinted(text, fill) => (text, fill.format(true)),
+            ReportCell::Text(text) | ReportCell::Link(text, _) => (text, plain),
         };
         write(sheet, row, column, &text, &format).map(|()| text)
     }
@@ -155,7 +155,7 @@ impl<'a> List<'a> {
     }
 
     /// The row is at least this many pixels high.
-    pub fn add(&mut self, cells: impl IntoIterator<Item = Cell>, pixels: u32) -> Result<(), XlsxError> {
+    pub fn add(&mut self, cells: impl IntoIterator<Item = ReportCell>, pixels: u32) -> Result<(), XlsxError> {
         self.row += 1;
         let mut most = 1;
         for ((column, cell), (_, width)) in (0..).zip(cells).zip(self.columns) {

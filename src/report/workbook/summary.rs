@@ -6,12 +6,13 @@ use image::Rgb;
 use imageproc::drawing::{draw_filled_circle_mut, draw_hollow_rect_mut};
 use rust_xlsxwriter::{Format, FormatAlign, Image, ObjectMovement, Worksheet, XlsxError};
 
-use super::Tabs;
-use super::cells::{Cell, Fill, List, fit_row, lines, write};
+use super::cells::{Fill, List, ReportCell, fit_row, lines, write};
+use super::sheets::ResultSheets;
 use crate::base::{Rect, Size};
-use crate::journal::{Status, Step};
-use crate::report::words::{expected_and_seen, title};
-use crate::report::{Comparison, Run, TestResult};
+use crate::journal::{Status, StepRecord};
+use crate::report::compare::Comparison;
+use crate::report::run::{Run, TestResult};
+use crate::report::wording::{expected_and_seen, title};
 use crate::vision::{Picture, jpeg, resized};
 
 const COLUMNS: [(&str, u8); 9] = [
@@ -31,12 +32,12 @@ const SCREEN_HEIGHT: f64 = 190.0;
 const CROP_HEIGHT: f64 = 90.0;
 const MARGIN: u32 = 4;
 /// The workbook must stay small enough to send, and quick to open. Later rows link to their screens.
-const MOST_SCREENS: usize = 100;
-const MOST_CROPS: usize = 1_000;
+const MAX_SCREENS: usize = 100;
+const MAX_CROPS: usize = 1_000;
 
 pub(super) fn write_summary(
     sheet: &mut Worksheet,
-    tabs: &Tabs,
+    tabs: &ResultSheets,
     comparison: Option<&Comparison>,
     folder: &Path,
 ) -> Result<(), XlsxError> {
@@ -94,7 +95,7 @@ fn write_across(sheet: &mut Worksheet, row: u32, text: &str, format: &Format) ->
 
 fn write_finding(
     list: &mut List,
-    tabs: &Tabs,
+    tabs: &ResultSheets,
     test: &TestResult,
     place: usize,
     folder: &Path,
@@ -112,26 +113,26 @@ fn write_finding(
     let history = test.history().map(|history| format!("attempts: {history}"));
     let rig = (attempt.rig != tabs.run.rigs()).then(|| format!("on {}", attempt.rig));
     let more = attempt.notes.iter().take(3).chain(&history).chain(&rig).map(String::as_str);
-    let crop =
-        culprit.filter(|_| place < MOST_CROPS).and_then(|step| Image::new(folder.join(step.crop.as_ref()?)).ok());
-    let screen = culprit.filter(|_| place < MOST_SCREENS).and_then(|step| marked_screen(step, folder));
-    let link =
-        |text: &str, file: &Option<String>| Some(Cell::Link(text.into(), Some(format!("file:///{}", file.as_ref()?))));
+    let crop = culprit.filter(|_| place < MAX_CROPS).and_then(|step| Image::new(folder.join(step.crop.as_ref()?)).ok());
+    let screen = culprit.filter(|_| place < MAX_SCREENS).and_then(|step| marked_screen(step, folder));
+    let link = |text: &str, file: &Option<String>| {
+        Some(ReportCell::Link(text.into(), Some(format!("file:///{}", file.as_ref()?))))
+    };
     let film = culprit.and_then(|step| link("watch", &step.clip));
     let far_screen = culprit.filter(|_| screen.is_none()).and_then(|step| link("open", &step.screen));
     let pictures = [(6, crop, CROP_HEIGHT), (7, screen, SCREEN_HEIGHT)].into_iter();
     let pictures: Vec<_> =
         pictures.filter_map(|(column, image, height)| Some((column, fitted(image?, column, height)))).collect();
     let cells = [
-        Cell::status(test.status()),
-        Cell::text(format!("{}\n{}", title(test.info), test.info.description).trim_end()),
+        ReportCell::status(test.status()),
+        ReportCell::text(format!("{}\n{}", title(test.info), test.info.description).trim_end()),
         tabs.link(attempt, culprit.map_or(&test.info.cell, |step| &step.cell)),
-        Cell::Marked(expected, Fill::Green),
-        Cell::Marked(seen, Fill::Red),
-        Cell::Text(cause.into_iter().chain(more).collect::<Vec<_>>().join("\n")),
-        Cell::text(""),
-        far_screen.unwrap_or(Cell::text("")),
-        film.unwrap_or(Cell::text("")),
+        ReportCell::Marked(expected, Fill::Green),
+        ReportCell::Marked(seen, Fill::Red),
+        ReportCell::Text(cause.into_iter().chain(more).collect::<Vec<_>>().join("\n")),
+        ReportCell::text(""),
+        far_screen.unwrap_or(ReportCell::text("")),
+        film.unwrap_or(ReportCell::text("")),
     ];
     let tallest = pictures.iter().map(|(_, (_, height))| *height).max().unwrap_or(0);
     list.add(cells, tallest + 2 * MARGIN)?;
@@ -153,7 +154,7 @@ fn fitted(image: Image, column: u16, height: f64) -> (Image, u32) {
 }
 
 /// The whole screen, with the object framed and a dot for each press.
-fn marked_screen(step: &Step, folder: &Path) -> Option<Image> {
+fn marked_screen(step: &StepRecord, folder: &Path) -> Option<Image> {
     /// Enough to read it when it is enlarged.
     const LONGEST_SIDE: u32 = 640;
     let image = Picture::open(&folder.join(step.screen.as_ref()?)).ok()?.image;

@@ -6,9 +6,9 @@ use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
 use super::cells::{Fill, fit_row, lines, write};
 use crate::base::{CellRef, glyphs};
-use crate::journal::{Step, StepKind, Table};
-use crate::report::Run;
-use crate::report::words::as_cell;
+use crate::journal::{StepKind, StepRecord, TableCopy};
+use crate::report::run::Run;
+use crate::report::wording::as_cell;
 
 /// What the run adds to one of the tester's cells.
 pub(super) struct Mark {
@@ -42,7 +42,7 @@ pub(super) fn marks(run: &Run) -> Vec<Marks> {
 }
 
 /// What was seen, where the cell does not say it already.
-fn remark(step: &Step) -> Option<String> {
+fn remark(step: &StepRecord) -> Option<String> {
     let is_news = |seen: &&String| {
         !step.passed()
             || step.kind == StepKind::Capture
@@ -53,7 +53,7 @@ fn remark(step: &Step) -> Option<String> {
     (!remarks.is_empty()).then(|| remarks.join("\n"))
 }
 
-pub(super) fn write_table(sheet: &mut Worksheet, table: &Table, mut marks: Marks) -> Result<(), XlsxError> {
+pub(super) fn write_table(sheet: &mut Worksheet, table: &TableCopy, mut marks: Marks) -> Result<(), XlsxError> {
     const WIDEST: usize = 34;
     // The tab says whether the sheet is worth a look.
     if let Some(worst) = marks.values().map(|mark| mark.fill).max().filter(|&fill| fill > Fill::Grey) {

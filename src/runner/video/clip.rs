@@ -15,8 +15,8 @@ use crate::journal::PICTURES;
 
 const LONGEST_SIDE: u32 = 800;
 /// A night of failures must not fill the disk.
-const MOST_CLIPS: u32 = 200;
-const MOST_BYTES: u64 = 100 << 20;
+const MAX_CLIPS: u32 = 200;
+const MAX_BYTES: u64 = 100 << 20;
 /// The last frame, which shows the failure, stands this long before the clip starts again.
 const LAST_FRAME: Duration = Duration::from_secs(2);
 /// A pixel that has changed by less is left as it is, so that sensor noise takes no room.
@@ -26,10 +26,10 @@ const CUBE: u8 = 216;
 const GREYS: u8 = 39;
 const UNCHANGED: u8 = 255;
 
-type Job = (String, Vec<Frame>, Size);
+type ClipJob = (String, Vec<Frame>, Size);
 
 pub struct Clips {
-    writer: Option<(SyncSender<Job>, JoinHandle<Option<Problem>>)>,
+    writer: Option<(SyncSender<ClipJob>, JoinHandle<Option<Problem>>)>,
     count: u32,
     written: Arc<AtomicU64>,
     left_out: bool,
@@ -37,7 +37,8 @@ pub struct Clips {
 
 impl Clips {
     pub fn new(folder: &Path) -> Clips {
-        let (folder, (jobs, queue), written) = (folder.to_owned(), sync_channel::<Job>(1), Arc::<AtomicU64>::default());
+        let (folder, (jobs, queue), written) =
+            (folder.to_owned(), sync_channel::<ClipJob>(1), Arc::<AtomicU64>::default());
         let bytes = written.clone();
         let writer = std::thread::spawn(move || {
             let problems = queue.into_iter().filter_map(|(name, frames, size)| {
@@ -55,7 +56,7 @@ impl Clips {
 
     /// The clip's path within the run's folder, unless there are too many.
     pub fn keep(&mut self, frames: Vec<Frame>, size: Size) -> Option<String> {
-        self.left_out = self.count >= MOST_CLIPS || self.written.load(Ordering::Relaxed) >= MOST_BYTES;
+        self.left_out = self.count >= MAX_CLIPS || self.written.load(Ordering::Relaxed) >= MAX_BYTES;
         let (jobs, _) = self.writer.as_ref().filter(|_| !self.left_out)?;
         self.count += 1;
         let name = format!("{PICTURES}/clip-{:03}.gif", self.count);

@@ -1,13 +1,18 @@
 //! One frame of a clip or a video: a raw frame in, a picture of the right size with its secrets hidden out.
 
+use std::time::Duration;
+
 use image::RgbImage;
 
 use crate::base::{Rect, Size};
-use crate::rig::Take;
+use crate::rig::RecordedFrame;
 use crate::vision::resized;
 
+/// From one frame of a video to the next.
+pub(super) const PERIOD: Duration = Duration::from_millis(100);
+
 pub struct Frame {
-    pub take: Take,
+    pub take: RecordedFrame,
     pub hidden: Vec<Rect>,
 }
 

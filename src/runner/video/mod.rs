@@ -4,8 +4,8 @@
 
 mod clip;
 mod frame;
-mod movie;
-mod veils;
+mod redaction;
+mod writer;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -13,20 +13,17 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use clip::Clips;
-use frame::Frame;
-use movie::Movie;
-use veils::Veils;
-
 use crate::base::{Clock, Interrupt, Rect, Size, Stop, Time};
 use crate::gui_map::{GuiMap, Object};
-use crate::journal::{Moment, VIDEO};
+use crate::journal::{VIDEO, VideoPosition};
 use crate::plan::Plan;
-use crate::rig::{Feed, Fresh, Gesture, Lift, Rig, Screen, Take};
+use crate::rig::{Feed, Gesture, Lift, RecordedFrame, Rig, Screen, TimedPicture};
 use crate::vision::Picture;
+use clip::Clips;
+use frame::{Frame, PERIOD};
+use redaction::Redaction;
+use writer::VideoWriter;
 
-/// From one frame of a video to the next.
-const PERIOD: Duration = Duration::from_millis(100);
 /// Twice the usual timeout, so that a clip shows what was pressed before the wait.
 const CLIP: Duration = Duration::from_secs(10);
 const CLIP_FRAMES: usize = 30;
@@ -37,33 +34,33 @@ const CLIP_BYTES: usize = 32 << 20;
 const DELAYED_BYTES: usize = 64 << 20;
 
 /// The film of one device.
-struct Reel {
+struct DeviceRecording {
     screen: Box<dyn Screen>,
     size: Size,
-    veils: Veils,
+    redaction: Redaction,
     /// The exposure of the newest frame collected.
     collected: Time,
-    recent: VecDeque<Take>,
-    delayed: VecDeque<Take>,
+    recent: VecDeque<RecordedFrame>,
+    delayed: VecDeque<RecordedFrame>,
     /// The bytes that `delayed` may hold.
     room: usize,
-    movie: Option<Movie>,
+    movie: Option<VideoWriter>,
 }
 
-fn bytes(takes: &VecDeque<Take>) -> usize {
-    takes.iter().map(Take::bytes).sum()
+fn bytes(takes: &VecDeque<RecordedFrame>) -> usize {
+    takes.iter().map(RecordedFrame::bytes).sum()
 }
 
 /// Of the frames in one period, the last is kept.
-fn append(takes: &mut VecDeque<Take>, take: Take) {
-    let period = |take: &Take| take.exposed.0.as_nanos() / PERIOD.as_nanos();
+fn append(takes: &mut VecDeque<RecordedFrame>, take: RecordedFrame) {
+    let period = |take: &RecordedFrame| take.exposed.0.as_nanos() / PERIOD.as_nanos();
     takes.pop_back_if(|last| period(last) == period(&take));
     takes.push_back(take);
 }
 
-impl Reel {
+impl DeviceRecording {
     fn collect(&mut self) {
-        for take in self.screen.footage(self.collected, self.movie.is_some()) {
+        for take in self.screen.recorded_frames(self.collected, self.movie.is_some()) {
             self.collected = take.exposed;
             if self.movie.is_some() {
                 append(&mut self.delayed, take.clone());
@@ -73,7 +70,7 @@ impl Reel {
             self.thin();
         }
         let oldest = [&self.recent, &self.delayed].into_iter().filter_map(|takes| Some(takes.front()?.exposed)).min();
-        self.veils.forget_before(oldest.unwrap_or_default());
+        self.redaction.forget_before(oldest.unwrap_or_default());
     }
 
     /// Keeps the last seconds whole, by dropping frames where they are densest.
@@ -97,7 +94,7 @@ impl Reel {
             else {
                 return;
             };
-            movie.add(Frame { hidden: self.veils.for_good(take.exposed), take });
+            movie.add(Frame { hidden: self.redaction.for_good(take.exposed), take });
         }
     }
 }
@@ -106,7 +103,7 @@ impl Reel {
 #[derive(Clone)]
 pub(super) struct Recorder {
     /// As [`Plan::devices`].
-    reels: Rc<RefCell<Vec<Option<Reel>>>>,
+    recordings: Rc<RefCell<Vec<Option<DeviceRecording>>>>,
     clips: Rc<RefCell<Clips>>,
     clock: Clock,
     /// Where the videos begin.
@@ -117,17 +114,17 @@ impl Recorder {
     pub fn new(plan: &Plan, rig: &Rig, folder: &Path, video: bool) -> Recorder {
         let start = rig.clock().now();
         let room = DELAYED_BYTES / plan.devices.iter().filter(|device| device.map.is_some()).count().max(1);
-        let reel = |index: usize, name: &str, map: &GuiMap| {
+        let recording = |index: usize, name: &str, map: &GuiMap| {
             let screen = rig.screen(name).filter(|screen| screen.feed() != Feed::Still)?;
             // A device's name may hold anything; the number keeps two apart that read alike without it.
             let plain: String = name.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
-            let movie =
-                video.then(|| Movie::start(folder, format!("{VIDEO}/{}-{plain}.mp4", index + 1), map.size, start));
+            let movie = video
+                .then(|| VideoWriter::start(folder, format!("{VIDEO}/{}-{plain}.mp4", index + 1), map.size, start));
             let (recent, delayed) = Default::default();
-            Some(Reel {
+            Some(DeviceRecording {
                 screen,
                 size: map.size,
-                veils: Veils::new(map),
+                redaction: Redaction::new(map),
                 collected: start,
                 recent,
                 delayed,
@@ -135,10 +132,10 @@ impl Recorder {
                 movie,
             })
         };
-        let reels =
-            plan.devices.iter().enumerate().map(|(index, it)| reel(index, &it.name, it.map.as_ref()?)).collect();
+        let recordings =
+            plan.devices.iter().enumerate().map(|(index, it)| recording(index, &it.name, it.map.as_ref()?)).collect();
         Recorder {
-            reels: Rc::new(RefCell::new(reels)),
+            recordings: Rc::new(RefCell::new(recordings)),
             clips: Rc::new(Clips::new(folder).into()),
             clock: rig.clock(),
             start,
@@ -147,17 +144,17 @@ impl Recorder {
 
     /// The same screen, filmed as it is used.
     pub fn filming(&self, device: usize, screen: Box<dyn Screen>) -> Box<dyn Screen> {
-        Box::new(Filmed { screen, device, recorder: self.clone() })
+        Box::new(StepFootage { screen, device, recorder: self.clone() })
     }
 
     fn collect(&self) {
-        self.reels.borrow_mut().iter_mut().flatten().for_each(Reel::collect);
+        self.recordings.borrow_mut().iter_mut().flatten().for_each(DeviceRecording::collect);
     }
 
     /// Tells a device's veils what the test does now.
-    pub fn veil(&self, device: usize, tell: impl FnOnce(&mut Veils, Time)) {
-        if let Some(reel) = &mut self.reels.borrow_mut()[device] {
-            tell(&mut reel.veils, self.clock.now());
+    pub fn redact(&self, device: usize, emit: impl FnOnce(&mut Redaction, Time)) {
+        if let Some(recording) = &mut self.recordings.borrow_mut()[device] {
+            emit(&mut recording.redaction, self.clock.now());
         }
     }
 
@@ -172,52 +169,53 @@ impl Recorder {
     }
 
     /// The present, in a device's video.
-    pub fn moment(&self, device: usize) -> Option<Moment> {
-        let file = self.reels.borrow()[device].as_ref()?.movie.as_ref()?.file.clone();
-        Some(Moment { file, seconds: (self.clock.now() - self.start).as_millis() as f64 / 1000.0 })
+    pub fn moment(&self, device: usize) -> Option<VideoPosition> {
+        let file = self.recordings.borrow()[device].as_ref()?.movie.as_ref()?.file.clone();
+        Some(VideoPosition { file, seconds: (self.clock.now() - self.start).as_millis() as f64 / 1000.0 })
     }
 
     /// Keeps a device's last seconds, and gives their path within the run's folder.
     pub fn clip(&self, device: usize) -> Option<String> {
         self.collect();
-        let reels = self.reels.borrow();
-        let Reel { recent, veils, size, .. } = reels[device].as_ref().filter(|reel| reel.recent.len() > 1)?;
-        let frames = recent.iter().map(|take| Frame { hidden: veils.at(take.exposed), take: take.clone() });
+        let recordings = self.recordings.borrow();
+        let DeviceRecording { recent, redaction, size, .. } =
+            recordings[device].as_ref().filter(|recording| recording.recent.len() > 1)?;
+        let frames = recent.iter().map(|take| Frame { hidden: redaction.at(take.exposed), take: take.clone() });
         self.clips.borrow_mut().keep(frames.collect(), *size)
     }
 
     /// Waits until all is written. Gives what the report should say of what is missing.
     pub fn finish(&self) -> Vec<String> {
         self.collect();
-        let (now, reels) = (self.clock.now(), self.reels.take());
-        let videos = reels.into_iter().flatten().filter_map(|mut reel| {
-            reel.veils.end();
-            reel.release(now);
-            reel.movie?.finish(now).err()
+        let (now, recordings) = (self.clock.now(), self.recordings.take());
+        let videos = recordings.into_iter().flatten().filter_map(|mut recording| {
+            recording.redaction.end();
+            recording.release(now);
+            recording.movie?.finish(now).err()
         });
         videos.chain(self.clips.borrow_mut().finish()).collect()
     }
 }
 
-struct Filmed {
+struct StepFootage {
     screen: Box<dyn Screen>,
     device: usize,
     recorder: Recorder,
 }
 
-impl Filmed {
+impl StepFootage {
     /// After something that waits for the finger.
     fn rested<T>(&self, result: Result<T, Stop>) -> Result<T, Stop> {
         match result {
-            Ok(_) => self.recorder.veil(self.device, Veils::finger_rests),
-            Err(_) => self.recorder.veil(self.device, |veils, _| veils.doubt()),
+            Ok(_) => self.recorder.redact(self.device, Redaction::finger_rests),
+            Err(_) => self.recorder.redact(self.device, |redaction, _| redaction.doubt()),
         }
         self.recorder.collect();
         result
     }
 }
 
-impl Screen for Filmed {
+impl Screen for StepFootage {
     fn feed(&self) -> Feed {
         self.screen.feed()
     }
@@ -228,16 +226,16 @@ impl Screen for Filmed {
 
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop> {
         self.recorder.collect();
-        self.recorder.veil(self.device, Veils::touch);
+        self.recorder.redact(self.device, Redaction::touch);
         self.screen.touch(gesture)
     }
 
-    fn look(&mut self, area: Rect, settle: Duration) -> Result<Fresh, Stop> {
+    fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop> {
         let fresh = self.screen.look(area, settle);
         self.rested(fresh)
     }
 
-    fn watch(&mut self, area: Rect) -> Result<Fresh, Stop> {
+    fn watch(&mut self, area: Rect) -> Result<TimedPicture, Stop> {
         let fresh = self.screen.watch(area);
         self.rested(fresh)
     }
@@ -251,8 +249,8 @@ impl Screen for Filmed {
         self.screen.snapshot()
     }
 
-    fn vouch(&mut self) -> Result<(), Stop> {
-        let vouched = self.screen.vouch();
-        self.rested(vouched)
+    fn verify_position(&mut self) -> Result<(), Stop> {
+        let position_verified = self.screen.verify_position();
+        self.rested(position_verified)
     }
 }

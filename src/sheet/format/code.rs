@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::Locale;
+use super::locale::Locale;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {

@@ -6,8 +6,9 @@
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
-use super::{Content, Format, Shown, Viewer};
-use crate::sheet::grid::Flaw;
+use super::locale::Viewer;
+use super::{Content, Format, Shown};
+use crate::sheet::grid::CellError;
 
 /// The numbers that a rule is about, and whether it holds within them or beyond.
 pub type Test = ((Bound<f64>, Bound<f64>), bool);
@@ -53,9 +54,9 @@ impl Format {
         };
         let [one, other] = [&shown, &other].map(|shown| match shown.flaw {
             None => format!("\"{}\"", shown.text),
-            Some(Flaw::Hidden) => "nothing".into(),
+            Some(CellError::Hidden) => "nothing".into(),
             Some(_) => "something else".into(),
         });
-        Shown { text: format!("{one} or {other}").into(), flaw: Some(Flaw::Conditional), ..shown }
+        Shown { text: format!("{one} or {other}").into(), flaw: Some(CellError::Conditional), ..shown }
     }
 }

@@ -3,7 +3,8 @@
 use chrono::{Datelike, Days, NaiveDate, NaiveDateTime};
 
 use super::code::{Section, Token};
-use super::{Viewer, number};
+use super::locale::Viewer;
+use super::number;
 
 impl Viewer {
     fn day_zero(self) -> NaiveDate {

@@ -4,6 +4,14 @@ use pure_rust_locales::locale_match;
 
 use crate::base::Problem;
 
+/// All that decides what a value looks like, besides its format.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewer {
+    pub locale: Locale,
+    /// Whether the workbook counts its days from 1904, as old ones from a Mac do.
+    pub from_1904: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Locale {
     id: pure_rust_locales::Locale,

@@ -3,29 +3,21 @@
 mod code;
 mod conditional;
 mod date;
-mod locale;
+pub mod locale;
 mod number;
 #[cfg(test)]
 mod tests;
 
 use std::borrow::Cow;
 
-use code::{Section, Token};
 pub use conditional::{Rule, Test};
 pub use locale::Locale;
 #[cfg(feature = "formulas")]
 pub use number::{general, rounded};
 
-use super::Stored;
-use super::grid::Flaw;
-
-/// All that decides what a value looks like, besides its format.
-#[derive(Clone, Copy, Debug)]
-pub struct Viewer {
-    pub locale: Locale,
-    /// Whether the workbook counts its days from 1904, as old ones from a Mac do.
-    pub from_1904: bool,
-}
+use super::grid::{CellError, Stored};
+use code::{Section, Token};
+use locale::Viewer;
 
 /// A cell's content as a file stores it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +32,7 @@ pub struct Shown<'a> {
     /// With a flaw, its detail.
     pub text: Cow<'a, str>,
     pub stored: Stored,
-    pub flaw: Option<Flaw>,
+    pub flaw: Option<CellError>,
 }
 
 #[derive(Clone, Debug)]
@@ -82,26 +74,28 @@ impl Format {
     fn show_alone<'a>(&self, content: Content<'a>, viewer: Viewer) -> Shown<'a> {
         let sound = |text, stored| Shown { text, stored, flaw: None };
         match content {
-            Content::Error(name) => Shown { text: name.into(), stored: Stored::Text, flaw: Some(Flaw::Error) },
+            Content::Error(name) => Shown { text: name.into(), stored: Stored::Text, flaw: Some(CellError::Error) },
             Content::Truth(value) => sound(viewer.locale.truth(value).into(), Stored::Boolean),
             Content::Text(text) => match self.text.as_ref().filter(|section| section.tokens != [Token::Text]) {
                 None => sound(text.into(), Stored::Text),
                 Some(section) => match around(&section.tokens, text) {
                     shown if shown.is_empty() && !text.is_empty() => {
-                        Shown { text: text.into(), stored: Stored::Text, flaw: Some(Flaw::Hidden) }
+                        Shown { text: text.into(), stored: Stored::Text, flaw: Some(CellError::Hidden) }
                     }
                     shown => sound(shown.into(), Stored::Text),
                 },
             },
             Content::Number(value) => {
                 let (text, stored, flaw) = match self.number(value, viewer) {
-                    Ok((text, _)) if text.trim().is_empty() => (value.to_string(), Stored::Number, Some(Flaw::Hidden)),
+                    Ok((text, _)) if text.trim().is_empty() => {
+                        (value.to_string(), Stored::Number, Some(CellError::Hidden))
+                    }
                     Ok((text, stored)) => {
-                        let flaw = is_mangled(value, &text, self.is_general()).then_some(Flaw::Scientific);
+                        let flaw = is_mangled(value, &text, self.is_general()).then_some(CellError::Scientific);
                         let is_padded = text.starts_with(' ') || text.ends_with(' ');
                         (if is_padded { text.trim_matches(' ').into() } else { text }, stored, flaw)
                     }
-                    Err(Flaw::Format) => (self.code.clone(), Stored::Number, Some(Flaw::Format)),
+                    Err(CellError::Format) => (self.code.clone(), Stored::Number, Some(CellError::Format)),
                     Err(flaw) => (value.to_string(), Stored::Date, Some(flaw)),
                 };
                 Shown { text: text.into(), stored, flaw }
@@ -113,7 +107,7 @@ impl Format {
         self.is_text() || matches!(self.numbers.as_deref(), Some([only]) if only.tokens == [Token::General])
     }
 
-    pub fn number(&self, value: f64, viewer: Viewer) -> Result<(String, Stored), Flaw> {
+    pub fn number(&self, value: f64, viewer: Viewer) -> Result<(String, Stored), CellError> {
         let locale = viewer.locale;
         let signed = |text: String, minus: bool| if minus { format!("-{}", text.trim_start()) } else { text };
         if self.is_general() && value.is_finite() {
@@ -121,21 +115,21 @@ impl Format {
             let text = if is_whole { (value.abs() as u64).to_string() } else { number::general(value, 11, locale) };
             return Ok((signed(text, value < 0.0), Stored::Number));
         }
-        let sections = self.numbers.as_deref().filter(|_| value.is_finite()).ok_or(Flaw::Format)?;
-        let (section, minus) = choose(sections, value).ok_or(Flaw::Format)?;
+        let sections = self.numbers.as_deref().filter(|_| value.is_finite()).ok_or(CellError::Format)?;
+        let (section, minus) = choose(sections, value).ok_or(CellError::Format)?;
         let tokens = &section.tokens;
         let is_digit = |token: &Token| matches!(token, Token::Digit(_));
         let (text, stored) = if section.has(|token| matches!(token, Token::Date(..) | Token::Elapsed(..))) {
             if minus && !viewer.from_1904 {
-                return Err(Flaw::NoDate);
+                return Err(CellError::NoDate);
             }
-            (signed(date::show(value.abs(), section, viewer).ok_or(Flaw::NoDate)?, minus), Stored::Date)
+            (signed(date::show(value.abs(), section, viewer).ok_or(CellError::NoDate)?, minus), Stored::Date)
         } else if section.has(|token| matches!(token, Token::General | Token::Text)) {
             (signed(around(tokens, &number::general(value, 11, locale)), minus), Stored::Number)
         } else if !section.has(is_digit) {
             (signed(around(tokens, ""), minus && sections.len() == 1 && !tokens.is_empty()), Stored::Number)
         } else if section.has(|token| *token == Token::Slash) {
-            let text = number::fraction(value, tokens).ok_or(Flaw::Format)?;
+            let text = number::fraction(value, tokens).ok_or(CellError::Format)?;
             let minus = minus && text != "0" && !text.starts_with("0/");
             (signed(text, minus), Stored::Fraction)
         } else {

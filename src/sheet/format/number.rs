@@ -3,8 +3,8 @@
 //! Excel rounds a number's first 15 decimal digits, so 1.005 is 1.01. Rounding the binary value, as ssfmt does, is
 //! wrong on such ties; it is left with fractions.
 
-use super::Locale;
 use super::code::Token;
+use super::locale::Locale;
 
 /// The digits before and after the point of `value` × 10^`shift`, with no leading zeros.
 pub fn rounded(value: f64, shift: i32, decimals: usize) -> (String, String) {

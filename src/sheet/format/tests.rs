@@ -1,10 +1,12 @@
-use super::*;
+use super::locale::{Locale, Viewer};
+use super::{Content, Format};
+use crate::sheet::grid::CellError;
 
 fn viewer(locale: &str) -> Viewer {
     Viewer { locale: Locale::named(locale).unwrap(), from_1904: false }
 }
 
-fn shown(locale: &str, code: &str, content: Content) -> Result<String, Flaw> {
+fn shown(locale: &str, code: &str, content: Content) -> Result<String, CellError> {
     let viewer = viewer(locale);
     let format = match code.strip_prefix("no. ") {
         Some(number) => Format::numbered(number.parse().unwrap(), None, viewer.locale),
@@ -78,12 +80,12 @@ fn the_locale_chooses_separators_names_and_built_in_formats() {
 #[test]
 fn what_cannot_be_seen_or_has_lost_digits_is_refused() {
     for (value, code, flaw) in [
-        (491_701_234_567.0, "General", Flaw::Scientific),
-        (5_500_005_555_555_559.0, "0.00E+00", Flaw::Scientific),
-        (5.0, ";;;", Flaw::Hidden),
-        (-1.0, "hh:mm", Flaw::NoDate),
-        (45_000.0, "[$-411]ggge", Flaw::Format),
-        (12.0, "[DBNum1]0", Flaw::Format),
+        (491_701_234_567.0, "General", CellError::Scientific),
+        (5_500_005_555_555_559.0, "0.00E+00", CellError::Scientific),
+        (5.0, ";;;", CellError::Hidden),
+        (-1.0, "hh:mm", CellError::NoDate),
+        (45_000.0, "[$-411]ggge", CellError::Format),
+        (12.0, "[DBNum1]0", CellError::Format),
     ] {
         assert_eq!(shown("en-US", code, Content::Number(value)), Err(flaw), "{code}");
     }
@@ -94,7 +96,7 @@ fn what_cannot_be_seen_or_has_lost_digits_is_refused() {
 fn a_text_keeps_its_blanks_and_gains_what_its_format_adds() {
     assert_eq!(shown("en-US", "_(0_);_(-0_);_(0_);_(@_)", Content::Text(" a ")).unwrap(), " a ");
     assert_eq!(shown("en-US", "\"No. \"@", Content::Text("7")).unwrap(), "No. 7");
-    assert_eq!(shown("en-US", ";;;", Content::Text("Y")), Err(Flaw::Hidden));
+    assert_eq!(shown("en-US", ";;;", Content::Text("Y")), Err(CellError::Hidden));
 }
 
 #[test]

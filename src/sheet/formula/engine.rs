@@ -1,7 +1,7 @@
 //! Computes stale formulas with formualizer's interpreter, which is handed only the cells that it asks for.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::collections::HashSet;
+use std::sync::{Arc, Once, PoisonError};
 
 use formualizer_common::{ExcelError, LiteralValue as Value};
 use formualizer_eval::engine::DateSystem;
@@ -14,19 +14,15 @@ use formualizer_eval::traits::{
 };
 use formualizer_parse::parser::{ReferenceType, TableReference};
 
+use super::functions;
 use super::reads::Reads;
-use super::{Computed, Formula, Formulas, functions};
+use super::store::{Computed, Formula, Formulas};
 use crate::base::CellRef;
-use crate::sheet::Stored;
 use crate::sheet::format::Content;
-use crate::sheet::grid::{Area, Flaw};
+use crate::sheet::grid::{Area, CellError, Stored};
 
 /// The most cells in one range, once the empty rows and columns at its end are left out.
 const LARGEST_RANGE: u64 = 1_000_000;
-
-/// Ranges as the interpreter takes them. Many formulas look things up in the same few.
-#[derive(Default)]
-pub struct Ranges(Mutex<HashMap<(usize, Area), RangeView<'static>>>);
 
 impl Formulas {
     /// Gives a stale formula its result, and first those that it reads. A chain of them may be thousands long.
@@ -111,7 +107,7 @@ impl Formulas {
         }
         let Some(slot) = grid.get(row, column) else { return Value::Empty };
         match slot.stored {
-            _ if slot.flaw == Some(Flaw::Error) => {
+            _ if slot.flaw == Some(CellError::Error) => {
                 Value::Error(ExcelError::from_error_string(grid.texts.get(slot.text)))
             }
             Stored::Text => Value::Text(grid.texts.get(slot.value as u32).into()),

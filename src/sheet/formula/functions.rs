@@ -12,7 +12,8 @@ use formualizer_common::{DateSystem, ExcelError, LiteralValue as Value};
 use formualizer_eval::interpreter::Interpreter;
 use formualizer_parse::parser::{ASTNode, ASTNodeType as Node, BinaryOperator as Operator};
 
-use crate::sheet::format::{Format, Locale, Viewer, general, rounded};
+use crate::sheet::format::locale::Viewer;
+use crate::sheet::format::{Format, Locale, general, rounded};
 
 pub const TESTED: &str = "ABS AND AVERAGE CEILING CHAR CHOOSE COLUMN CONCAT CONCATENATE COUNT COUNTA COUNTIF COUNTIFS \
     DATE DAY DAYS EDATE EOMONTH EXACT FALSE FIND FLOOR HLOOKUP HOUR IF IFERROR IFNA IFS INDEX INT ISBLANK ISERROR ISNA \
@@ -36,15 +37,15 @@ pub fn evaluate(tree: &mut ASTNode, interpreter: &Interpreter, viewer: Viewer) -
     Ok(folder.value(tree))
 }
 
-enum Halt {
+enum FunctionError {
     /// An error value, which `IFERROR` may catch.
     Error(ExcelError),
     /// Why the formula cannot be computed.
     Refused(String),
 }
 
-fn bad_value() -> Halt {
-    Halt::Error(ExcelError::new_value())
+fn bad_value() -> FunctionError {
+    FunctionError::Error(ExcelError::new_value())
 }
 
 struct Folder<'a> {
@@ -75,8 +76,8 @@ impl Folder<'_> {
             Ok(None) => return Ok(()),
             Ok(Some(Value::Text(text))) if text.chars().count() > LONGEST_TEXT => Value::Error(ExcelError::new_value()),
             Ok(Some(value)) => value,
-            Err(Halt::Error(error)) => Value::Error(error),
-            Err(Halt::Refused(why)) => return Err(why),
+            Err(FunctionError::Error(error)) => Value::Error(error),
+            Err(FunctionError::Refused(why)) => return Err(why),
         });
         Ok(())
     }
@@ -91,13 +92,13 @@ impl Folder<'_> {
         }
     }
 
-    fn text_of(&self, value: Value) -> Result<String, Halt> {
+    fn text_of(&self, value: Value) -> Result<String, FunctionError> {
         match value {
             Value::Text(text) => Ok(text),
             Value::Empty => Ok(String::new()),
             Value::Boolean(truth) => Ok(self.viewer.locale.truth(truth).into()),
-            Value::Error(error) => Err(Halt::Error(error)),
-            Value::Array(_) => Err(Halt::Refused("it makes a text of several values".into())),
+            Value::Error(error) => Err(FunctionError::Error(error)),
+            Value::Array(_) => Err(FunctionError::Refused("it makes a text of several values".into())),
             _ => {
                 let number = value.as_serial_number().ok_or_else(bad_value)?;
                 Ok(format!("{}{}", if number < 0.0 { "-" } else { "" }, general(number, 20, self.viewer.locale)))
@@ -105,12 +106,12 @@ impl Folder<'_> {
         }
     }
 
-    fn text(&self, node: Option<&ASTNode>) -> Result<String, Halt> {
+    fn text(&self, node: Option<&ASTNode>) -> Result<String, FunctionError> {
         self.text_of(self.value(node.ok_or_else(bad_value)?))
     }
 
     /// Of the cells of ranges too.
-    fn texts(&self, nodes: &[ASTNode]) -> Result<Vec<String>, Halt> {
+    fn texts(&self, nodes: &[ASTNode]) -> Result<Vec<String>, FunctionError> {
         let each = nodes.iter().flat_map(|node| match self.value(node) {
             Value::Array(rows) => rows.concat(),
             value => vec![value],
@@ -118,7 +119,7 @@ impl Folder<'_> {
         each.map(|value| self.text_of(value)).collect()
     }
 
-    fn number(&self, node: Option<&ASTNode>) -> Result<f64, Halt> {
+    fn number(&self, node: Option<&ASTNode>) -> Result<f64, FunctionError> {
         match self.value(node.ok_or_else(bad_value)?) {
             Value::Number(number) => Ok(number),
             Value::Empty => Ok(0.0),
@@ -127,33 +128,38 @@ impl Folder<'_> {
         }
     }
 
-    fn number_in(&self, text: &str) -> Result<f64, Halt> {
+    fn number_in(&self, text: &str) -> Result<f64, FunctionError> {
         let (point, group) = (self.viewer.locale.point(), self.viewer.locale.grouping().0);
         let plain = text.trim().replace(point, ".").parse().ok();
         match plain.filter(|number: &f64| number.is_finite() && (group != "." || !text.contains('.'))) {
             Some(number) => Ok(number),
             // Excel may read a date or an amount in it.
             None if text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic) => {
-                Err(Halt::Refused(format!("it takes the text \"{text}\" for a number")))
+                Err(FunctionError::Refused(format!("it takes the text \"{text}\" for a number")))
             }
             None => Err(bad_value()),
         }
     }
 
     /// Respells the number in a criterion such as `">1,5"`.
-    fn criterion(&self, node: &mut ASTNode) -> Result<(), Halt> {
+    fn criterion(&self, node: &mut ASTNode) -> Result<(), FunctionError> {
         let Value::Text(text) = self.value(node) else { return Ok(()) };
         let limit = text.trim_start_matches(['<', '>', '=']);
         let sign = &text[..text.len() - limit.len()];
         match self.number_in(limit) {
             Ok(limit) => node.node_type = Node::Literal(Value::Text(format!("{sign}{limit}"))),
-            Err(refusal @ Halt::Refused(_)) if !["", "=", "<>"].contains(&sign) => return Err(refusal),
+            Err(refusal @ FunctionError::Refused(_)) if !["", "=", "<>"].contains(&sign) => return Err(refusal),
             Err(_) => {}
         }
         Ok(())
     }
 
-    fn operate(&self, operator: &Operator, left: &mut ASTNode, right: &mut ASTNode) -> Result<Option<Value>, Halt> {
+    fn operate(
+        &self,
+        operator: &Operator,
+        left: &mut ASTNode,
+        right: &mut ASTNode,
+    ) -> Result<Option<Value>, FunctionError> {
         use Ordering::{Equal, Greater, Less};
         let holds_for: &[Ordering] = match operator {
             Operator::Concat => {
@@ -178,7 +184,7 @@ impl Folder<'_> {
         Ok(order.map(|order| Value::Boolean(holds_for.contains(&order))))
     }
 
-    fn calculate(&self, operator: &Operator, sides: [&mut ASTNode; 2]) -> Result<Option<Value>, Halt> {
+    fn calculate(&self, operator: &Operator, sides: [&mut ASTNode; 2]) -> Result<Option<Value>, FunctionError> {
         let mut numbers = Vec::new();
         for side in sides {
             let number = match self.value(side) {
@@ -196,7 +202,7 @@ impl Folder<'_> {
     }
 
     /// Nothing for a function that is left to formualizer.
-    fn call(&self, function: &str, arguments: &mut [ASTNode]) -> Result<Option<Value>, Halt> {
+    fn call(&self, function: &str, arguments: &mut [ASTNode]) -> Result<Option<Value>, FunctionError> {
         let texts_at: &[usize] = match function {
             "LEFT" | "RIGHT" | "MID" | "LEN" | "TRIM" => &[0],
             "EXACT" | "FIND" | "SEARCH" => &[0, 1],
@@ -223,7 +229,7 @@ impl Folder<'_> {
             "RANDBETWEEN" => {
                 let range =
                     Some(number(0)?.ceil() as i64..=number(1)?.floor() as i64).filter(|range| !range.is_empty());
-                Value::Number(fastrand::i64(range.ok_or(Halt::Error(ExcelError::new_num()))?) as f64)
+                Value::Number(fastrand::i64(range.ok_or(FunctionError::Error(ExcelError::new_num()))?) as f64)
             }
             "VALUE" => Value::Number(number(0)?),
             "ROUND" => {
@@ -260,11 +266,11 @@ impl Folder<'_> {
             "TEXT" => {
                 let code = text(1)?;
                 let value = match number(0) {
-                    Err(Halt::Error(_)) => return Ok(Some(Value::Text(text(0)?))),
+                    Err(FunctionError::Error(_)) => return Ok(Some(Value::Text(text(0)?))),
                     value => value?,
                 };
                 let format = Format::new(&english(&code, self.viewer.locale), self.viewer.locale);
-                let refused = |_| Halt::Refused(format!("tapsheet cannot show {value} in the format {code}"));
+                let refused = |_| FunctionError::Refused(format!("tapsheet cannot show {value} in the format {code}"));
                 Value::Text(if code.is_empty() {
                     code.clone()
                 } else {

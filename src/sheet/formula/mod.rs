@@ -7,67 +7,22 @@
 mod engine;
 #[cfg(feature = "formulas")]
 mod functions;
+mod ranges;
 mod reads;
+pub mod store;
 #[cfg(all(test, feature = "formulas"))]
 mod tests;
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 #[cfg(all(feature = "formulas", feature = "fuzz"))]
 pub use functions::TESTED;
 
-use super::Stored;
-use super::format::{Format, Viewer};
-use super::grid::{Area, Flaw, Grid};
+use super::format::locale::Viewer;
+use super::grid::{Area, Grid};
 use crate::base::SheetRef;
-
-pub struct Formula {
-    pub sheet: usize,
-    pub at: (u32, u16),
-    text: String,
-    pub stale: bool,
-    #[cfg_attr(not(feature = "formulas"), expect(dead_code))]
-    format: Arc<Format>,
-    /// The new result, or why there can be none.
-    result: OnceLock<Result<Computed, String>>,
-}
-
-impl Formula {
-    pub fn new(sheet: usize, at: (u32, u16), text: String, format: Arc<Format>, stale: bool) -> Formula {
-        Formula { sheet, at, text, stale, format, result: OnceLock::new() }
-    }
-}
-
-pub struct Computed {
-    pub text: String,
-    pub stored: Stored,
-    pub flaw: Option<Flaw>,
-    #[cfg(feature = "formulas")]
-    value: formualizer_common::LiteralValue,
-}
-
-/// What a name in a formula stands for.
-pub enum Name {
-    /// With the sheet that it belongs to, unless it is the whole workbook's.
-    Formula {
-        sheet: Option<String>,
-        formula: String,
-    },
-    Table {
-        sheet: usize,
-        area: Area,
-    },
-}
-
-pub struct Formulas {
-    pub all: Vec<Formula>,
-    pub viewer: Viewer,
-    sheets: Vec<(Arc<SheetRef>, Arc<Grid>)>,
-    names: HashMap<String, Vec<Name>>,
-    #[cfg(feature = "formulas")]
-    ranges: engine::Ranges,
-}
+use store::{Computed, Formula, Formulas, Name};
 
 impl Formulas {
     pub fn new(

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::{Formula, Formulas, Name};
+use super::store::{Formula, Formulas, Name};
 use crate::sheet::grid::Area;
 
 /// Their result is another on every run.

@@ -3,32 +3,21 @@
 //! Only the sheets that change are unzipped, and within them only the cells that change are spelt anew. Formulas
 //! that read those cells lose their stored results, so that no program shows a stale one.
 
+pub mod edit;
 mod sheet;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use super::Workbook;
+use super::cells::Sheet;
+use super::error::ReadError;
+use super::grid::Area;
 use super::package::Package;
-use super::read::xlsx::{Layout, PATCHED};
+use super::read::layout::Layout;
+use super::read::xlsx::PATCHED;
 use super::xml::Element;
-use super::{Area, Damage, Sheet, Workbook};
 use crate::base::{CellRef, Problem, Problems};
-
-/// A cell, which need not exist yet, and the text that it is to show. The empty text empties it.
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub cell: CellRef,
-    pub text: String,
-}
-
-/// What is to change in one sheet, by row and column.
-#[derive(Default)]
-struct Changes<'a> {
-    edits: BTreeMap<(u32, u16), &'a Edit>,
-    /// Formulas whose stored result must go.
-    stale: BTreeSet<(u32, u16)>,
-}
+use edit::{Changes, Edit};
 
 impl Workbook {
     /// The bytes of this workbook with all the edits made, or else every reason against. A problem that concerns one
@@ -41,7 +30,8 @@ impl Workbook {
         let mut problems = Problems::default();
         let mut changes: Vec<Changes> = self.sheets.iter().map(|_| Changes::default()).collect();
         for edit in edits {
-            if let Some(sheet) = problems.note(self.vet(edit, layout).map_err(|problem| problem.at(edit.cell.clone())))
+            if let Some(sheet) =
+                problems.note(self.validate(edit, layout).map_err(|problem| problem.at(edit.cell.clone())))
             {
                 changes[sheet].edits.insert((edit.cell.row, edit.cell.column), edit);
             }
@@ -58,7 +48,7 @@ impl Workbook {
     }
 
     /// Gives the number of the edit's sheet.
-    fn vet(&self, edit: &Edit, layout: &Layout) -> Result<usize, Problem> {
+    fn validate(&self, edit: &Edit, layout: &Layout) -> Result<usize, Problem> {
         let CellRef { row, column, .. } = edit.cell;
         let number = self.sheets.iter().position(|sheet| sheet.name() == edit.cell.sheet.name);
         let number = number.ok_or_else(|| Problem::new("the workbook has no such sheet of cells"))?;
@@ -83,7 +73,7 @@ impl Workbook {
         Err(Problem::new(message).help(help))
     }
 
-    fn rewrite(&self, layout: &Layout, changes: &[Changes], problems: &mut Problems) -> Result<Vec<u8>, Damage> {
+    fn rewrite(&self, layout: &Layout, changes: &[Changes], problems: &mut Problems) -> Result<Vec<u8>, ReadError> {
         let mut package = Package::open(&self.bytes)?;
         if package.has("_xmlsignatures/origin.sigs") {
             let problem = Problem::new("the workbook is signed, and a change would break its signature");
@@ -128,7 +118,7 @@ impl Workbook {
     }
 }
 
-fn ask_for_recalculation(workbook: &str) -> Result<String, Damage> {
+fn ask_for_recalculation(workbook: &str) -> Result<String, ReadError> {
     let root = Element::root(workbook)?;
     let children = root.children()?;
     let splice = match children.iter().find(|child| child.is("calcPr")) {

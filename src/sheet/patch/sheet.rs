@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use rust_xlsxwriter::utility::row_col_to_cell;
 
-use super::{Changes, Edit};
+use super::edit::{Changes, Edit};
 use crate::base::{Problem, Problems, number_in};
-use crate::sheet::format::{Content, Format, Viewer};
-use crate::sheet::read::xlsx::Layout;
+use crate::sheet::error::ReadError;
+use crate::sheet::format::locale::Viewer;
+use crate::sheet::format::{Content, Format};
+use crate::sheet::grid::Area;
+use crate::sheet::read::layout::Layout;
 use crate::sheet::xml::{Element, Splice};
-use crate::sheet::{Area, Damage};
 
 pub(super) struct Patcher<'a> {
     pub changes: &'a Changes<'a>,
@@ -35,7 +37,7 @@ impl Defaults<'_> {
 }
 
 impl Patcher<'_> {
-    pub fn patch(mut self, xml: &str) -> Result<String, Damage> {
+    pub fn patch(mut self, xml: &str) -> Result<String, ReadError> {
         let root = Element::root(xml)?;
         let parts = root.children()?;
         let part = |name| parts.iter().find(|part| part.is(name));
@@ -74,7 +76,7 @@ impl Patcher<'_> {
     }
 
     /// Of the cells that an array formula or a what-if table fills, only the first says so.
-    fn refuse_arrays(&mut self, row: &Element) -> Result<(), Damage> {
+    fn refuse_arrays(&mut self, row: &Element) -> Result<(), ReadError> {
         for cell in row.children()? {
             for formula in cell.all("f")?.iter().filter(|formula| formula.get("t").as_deref() != Some("shared")) {
                 let Some(area) = formula.get("ref").and_then(|area| Area::parse(&area)) else { continue };
@@ -86,7 +88,7 @@ impl Patcher<'_> {
         Ok(())
     }
 
-    fn row(&mut self, row: &Element, index: u32, defaults: &Defaults) -> Result<String, Damage> {
+    fn row(&mut self, row: &Element, index: u32, defaults: &Defaults) -> Result<String, ReadError> {
         let (mut cells, mut splices): (Vec<(u16, usize)>, Vec<Splice>) = Default::default();
         let mut end = row.inner.start;
         for cell in row.all("c")? {

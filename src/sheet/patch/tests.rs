@@ -1,4 +1,10 @@
-use super::*;
+use std::collections::BTreeMap;
+
+use super::edit::Edit;
+use crate::base::Problems;
+use crate::sheet::Workbook;
+use crate::sheet::grid::Area;
+use crate::sheet::package::Package;
 use crate::sheet::samples::{MAIN, open, shown, xlsx};
 
 fn patched(book: &Workbook, edits: &[(&str, &str)]) -> Result<Workbook, Problems> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::sync::Arc;
 
-use crate::sheet::Damage;
+use crate::sheet::error::ReadError;
 use crate::sheet::format::{Format, Locale, Rule, Test};
 use crate::sheet::grid::Area;
 use crate::sheet::xml::Element;
@@ -35,7 +35,7 @@ impl Conditions {
     }
 
     /// Of an `.xlsx` sheet. `listed` are the formats that rules name by number.
-    pub fn read(sheet: &str, listed: &[Option<Arc<Format>>], locale: Locale) -> Result<Conditions, Damage> {
+    pub fn read(sheet: &str, listed: &[Option<Arc<Format>>], locale: Locale) -> Result<Conditions, ReadError> {
         let (mut groups, mut rules) = (Element::root(sheet)?.children()?, Vec::new());
         // Rules that Excel 2007 could not hold stand apart, with their formats and areas inside them.
         for extension in groups.iter().find(|part| part.is("extLst")).map_or(Ok(Vec::new()), Element::children)? {

@@ -1,4 +1,4 @@
-use crate::sheet::Stored;
+use crate::sheet::grid::Stored;
 use crate::sheet::samples::*;
 
 #[test]

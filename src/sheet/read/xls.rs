@@ -9,12 +9,12 @@ use std::sync::Once;
 use calamine::{Data, DataRef, Reader, SheetType, Xls, XlsOptions};
 
 use super::conditional::Conditions;
+use super::draft::{SAVE_AS_XLSX, WorkbookDraft, encrypted, place};
 use super::xlsx::by_style;
-use super::{Draft, SAVE_AS_XLSX, encrypted, place};
 use crate::base::Problem;
-use crate::sheet::Damage;
+use crate::sheet::error::ReadError;
 use crate::sheet::format::{Format, Locale, Rule};
-use crate::sheet::formula::Name;
+use crate::sheet::formula::store::Name;
 use crate::sheet::grid::Area;
 
 // The kinds of record, as [MS-XLS] 2.3 numbers them.
@@ -35,7 +35,7 @@ const ADDITION: u16 = 0x87b;
 /// A formula, a shared text, a number, a text and a short number: each begins with its row, column and style.
 const CELLS: [u16; 5] = [0x06, 0xfd, 0x203, 0x204, 0x27e];
 
-pub fn read(bytes: &[u8], draft: &mut Draft) -> Result<(), Damage> {
+pub fn read(bytes: &[u8], draft: &mut WorkbookDraft) -> Result<(), ReadError> {
     let mut file = cfb::CompoundFile::open(Cursor::new(bytes))?;
     if file.exists("EncryptedPackage") {
         return Err(encrypted());

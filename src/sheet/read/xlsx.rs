@@ -8,11 +8,12 @@ use calamine::{DataRef, Reader, Xlsx};
 use memchr::memmem;
 
 use super::conditional::{Conditions, format_in};
-use super::{Draft, SAVE_AS_XLSX, place};
+use super::draft::{SAVE_AS_XLSX, WorkbookDraft, place};
+use super::layout::Layout;
 use crate::base::Problem;
-use crate::sheet::Damage;
+use crate::sheet::error::ReadError;
 use crate::sheet::format::{Format, Locale};
-use crate::sheet::formula::Name;
+use crate::sheet::formula::store::Name;
 use crate::sheet::grid::Area;
 use crate::sheet::package::{Package, Relation};
 use crate::sheet::xml::Element;
@@ -21,24 +22,7 @@ use crate::sheet::xml::Element;
 /// changes made stale, so that those which are left hold. Excel and LibreOffice replace it when they save.
 pub const PATCHED: &str = "1";
 
-/// Where things are in the file, for the patcher.
-pub struct Layout {
-    pub workbook: String,
-    /// For each sheet, its part and the header rows of its Excel tables.
-    pub sheets: Vec<(String, Vec<Area>)>,
-    /// By style; never empty.
-    formats: Vec<Arc<Format>>,
-    /// Whether the program that wrote the file does not vouch for the results of its formulas.
-    pub results_are_stale: bool,
-}
-
-impl Layout {
-    pub fn format(&self, style: usize) -> &Arc<Format> {
-        self.formats.get(style).unwrap_or(&self.formats[0])
-    }
-}
-
-pub fn read(bytes: &[u8], package: &mut Package, draft: &mut Draft) -> Result<(), Damage> {
+pub fn read(bytes: &[u8], package: &mut Package, draft: &mut WorkbookDraft) -> Result<(), ReadError> {
     let main = package.relations("")?.into_iter().find(|relation| relation.kind == "officeDocument");
     let no_workbook = || Problem::new("this is a zip file, but no workbook").help(SAVE_AS_XLSX);
     let workbook = main.ok_or_else(no_workbook)?.part;
@@ -90,8 +74,8 @@ fn read_cells(
     has_formulas: bool,
     layout: &Layout,
     mut conditions: Conditions,
-    draft: &mut Draft,
-) -> Result<(), Damage> {
+    draft: &mut WorkbookDraft,
+) -> Result<(), ReadError> {
     // calamine gives a cell's formula or its style, so formulas take a pass of their own.
     let mut formulas = HashMap::new();
     if has_formulas {
@@ -118,7 +102,7 @@ fn read_cells(
 
 /// What a sheet may have.
 #[derive(Default)]
-struct Survey {
+struct SheetFeatures {
     formulas: bool,
     merges: bool,
     /// Of conditional formatting.
@@ -129,9 +113,9 @@ struct Survey {
 
 /// A search is much cheaper than a pass that finds nothing.
 /// It also refuses a flood of cells before the first is parsed, and tests the part's checksum.
-fn survey(mut part: impl Read, draft: &Draft) -> Result<Survey, Damage> {
+fn survey(mut part: impl Read, draft: &WorkbookDraft) -> Result<SheetFeatures, ReadError> {
     const OVERLAP: usize = 16;
-    let mut has = Survey::default();
+    let mut has = SheetFeatures::default();
     let (mut window, mut values, mut counted) = (Vec::new(), 0, 0);
     while part.by_ref().take(1 << 16).read_to_end(&mut window)? > 0 {
         let holds = |word: &str| memmem::find(&window, word.as_bytes()).is_some();
@@ -153,7 +137,7 @@ struct Styles {
     of_rules: Vec<Option<Arc<Format>>>,
 }
 
-fn styles(package: &mut Package, relations: &[Relation], locale: Locale) -> Result<Styles, Damage> {
+fn styles(package: &mut Package, relations: &[Relation], locale: Locale) -> Result<Styles, ReadError> {
     let (mut numbers, mut of_rules) = (Vec::new(), Vec::new());
     let mut codes = HashMap::new();
     if let Some(styles) = relations.iter().find(|relation| relation.kind == "styles" && package.has(&relation.part)) {
@@ -176,7 +160,7 @@ pub(super) fn by_style(mut numbers: Vec<u32>, codes: &HashMap<u32, String>, loca
 }
 
 /// Notes the names of a sheet's Excel tables, and gives their header rows.
-fn tables(package: &mut Package, sheet: &str, draft: &mut Draft) -> Result<Vec<Area>, Damage> {
+fn tables(package: &mut Package, sheet: &str, draft: &mut WorkbookDraft) -> Result<Vec<Area>, ReadError> {
     let mut headers = Vec::new();
     for relation in package.relations(sheet)? {
         if relation.kind != "table" || !package.has(&relation.part) {

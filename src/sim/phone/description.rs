@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
-use crate::base::Rect;
+use crate::base::{Rect, Size};
+
+/// The pixels that the description counts in.
+pub(super) const DRAWN: Size = Size::new(480, 800);
 
 /// Views are drawn in this order, and the last one drawn is touched first.
 const FILES: [&str; 5] = [

@@ -4,8 +4,7 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 use image::RgbImage;
 use tiny_skia::{FillRule, LineCap, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
-use super::DRAWN;
-use super::description::{Align, Shape};
+use super::description::{Align, DRAWN, Shape};
 use super::logic::Shown;
 use crate::base::{Point, Rect, Size};
 

@@ -8,6 +8,7 @@ use super::Phone;
 use super::description::Shape;
 use super::draw::{ROW_HEIGHT, cells, track};
 use super::logic::Shown;
+use super::touch::{Fling, Touch};
 use crate::base::{Point, Time};
 
 /// A finger that wanders less than this has not moved.
@@ -18,23 +19,6 @@ const DOUBLE_TAP: Duration = Duration::from_millis(400);
 const REST: Duration = Duration::from_millis(60);
 /// A flung list glides at one speed for this long, in pixels a second.
 const GLIDE: (Duration, f32) = (Duration::from_millis(2500), 500.0);
-
-pub struct Touch {
-    widget: Option<usize>,
-    start: (Point, Time),
-    /// Where and when it last moved.
-    last: (Point, Time),
-    moved: bool,
-}
-
-pub struct Fling {
-    list: usize,
-    start: (f32, Time),
-    direction: f32,
-    frames_a_second: f32,
-    /// How long the picture hangs, one second into the glide.
-    stall: f32,
-}
 
 fn takes_touches(shown: &Shown) -> bool {
     let widget = &shown.widget;

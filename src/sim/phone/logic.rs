@@ -14,7 +14,7 @@ const LAG: Duration = Duration::from_millis(50);
 const ON_THE_AIR: Duration = Duration::from_millis(400);
 
 /// A script that is due, with the variables that it is given.
-struct Errand {
+struct PendingScript {
     number: String,
     due: Time,
     script: String,
@@ -23,11 +23,11 @@ struct Errand {
 
 /// Everything that is yet to happen, on any of the phones.
 #[derive(Clone, Default)]
-pub struct Network(Arc<Mutex<Vec<Errand>>>);
+pub struct Network(Arc<Mutex<Vec<PendingScript>>>);
 
 impl Network {
     fn post(&self, number: String, due: Time, script: &str, given: Map) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(Errand {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(PendingScript {
             number,
             due,
             script: script.into(),
@@ -35,11 +35,14 @@ impl Network {
         });
     }
 
-    fn take_due(&self, number: &str, now: Time) -> Option<Errand> {
-        let mut errands = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let due = errands.iter().enumerate().filter(|(_, errand)| errand.number == number && errand.due <= now);
-        let (first, _) = due.min_by_key(|(_, errand)| errand.due)?;
-        Some(errands.remove(first))
+    fn take_due(&self, number: &str, now: Time) -> Option<PendingScript> {
+        let mut pending_scripts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let due = pending_scripts
+            .iter()
+            .enumerate()
+            .filter(|(_, pending_script)| pending_script.number == number && pending_script.due <= now);
+        let (first, _) = due.min_by_key(|(_, pending_script)| pending_script.due)?;
+        Some(pending_scripts.remove(first))
     }
 }
 
@@ -139,12 +142,12 @@ impl Logic {
 
     pub fn advance(&mut self, now: Time) {
         let before = self.revision;
-        while let Some(errand) = self.network.take_due(&self.number, now) {
+        while let Some(pending_script) = self.network.take_due(&self.number, now) {
             let declared = self.variables.len();
-            self.variables.extend(errand.given.into_iter().map(|(name, value)| (name.to_string(), value)));
-            let _ = self.evaluate(&errand.script);
+            self.variables.extend(pending_script.given.into_iter().map(|(name, value)| (name.to_string(), value)));
+            let _ = self.evaluate(&pending_script.script);
             self.variables.rewind(declared);
-            self.post_errands(errand.due);
+            self.post_pending_scripts(pending_script.due);
             self.revision += 1;
         }
         if self.revision != before {
@@ -153,7 +156,7 @@ impl Logic {
     }
 
     /// Scripts leave work for later in `timers`, and events for other phones in `outbox`.
-    fn post_errands(&mut self, now: Time) {
+    fn post_pending_scripts(&mut self, now: Time) {
         for timer in self.array("timers.drain(0, timers.len)").into_iter().map(Dynamic::cast::<Map>) {
             let delay = Duration::from_millis(timer["ms"].as_int().unwrap_or_default().unsigned_abs());
             self.network.post(self.number.clone(), now + delay, &timer["script"].to_string(), Map::new());

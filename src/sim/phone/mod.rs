@@ -4,6 +4,7 @@ mod description;
 mod draw;
 mod finger;
 mod logic;
+mod touch;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,15 +12,13 @@ use std::time::Duration;
 
 use image::RgbImage;
 
-use self::description::Description;
-use self::draw::{Motion, Painter};
-use self::finger::{Fling, Touch};
-use self::logic::{Logic, Network};
-use super::Touchscreen;
+use super::touchscreen::Touchscreen;
 use crate::base::{Point, Problem, Size, Time, choices};
+use description::{DRAWN, Description};
+use draw::{Motion, Painter};
+use logic::{Logic, Network};
+use touch::{Fling, Touch};
 
-/// The pixels that the description counts in.
-const DRAWN: Size = Size::new(480, 800);
 const MODELS: [(&str, Size); 2] = [("phone", DRAWN), ("phone-large", Size::new(600, 1000))];
 
 /// Phones on one network, with the numbers 5550101, 5550102 and so on.

@@ -2,18 +2,18 @@
 
 use super::ink::Ink;
 use crate::base::{Point, Rect};
-use crate::vision::Picture;
-use crate::vision::plane::{Bounds, Plane, quantile};
+use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
+use crate::vision::pixels::picture::Picture;
 
 /// The inside of the frame round a point: the nearest long level edges above and below it. A text of this height fits.
 pub fn field_frame(picture: &Picture, inside: Point, text_height: f32, within: Rect) -> Option<Rect> {
     let crop = picture
         .crop(Rect::new(within.x, inside.y - 2.5 * text_height, within.width, 5.0 * text_height).clipped(within));
     let point = Bounds::nearest(crop.to_pixels(Rect::new(inside.x, inside.y, 0.0, text_height)));
-    let [red, _, blue] = Plane::channels(&crop.image);
+    let [red, _, blue] = GrayF32::channels(&crop.image);
     // Smoothed along the rows only: an edge that runs on stays, and noise and text average out.
     let slopes = [red, blue].map(|plane| {
-        Plane::from_fn(plane.width, plane.height, |x, y| {
+        GrayF32::from_fn(plane.width, plane.height, |x, y| {
             (-3..=3).map(|step| plane.at(x + step, y + 1) - plane.at(x + step, y - 1)).sum::<f32>() / 7.0
         })
     });

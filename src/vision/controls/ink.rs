@@ -1,8 +1,8 @@
 //! What stands out from a ground, in any colour.
 
 use crate::base::Rect;
-use crate::vision::Picture;
-use crate::vision::plane::{Bounds, Plane, quantile};
+use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
+use crate::vision::pixels::picture::Picture;
 
 pub type Tone = [f32; 3];
 
@@ -27,7 +27,7 @@ pub fn chroma(tone: Tone) -> f32 {
 /// The ink in an area whose top and bottom edges show its ground.
 pub struct Ink {
     pub crop: Picture,
-    pub strength: Plane,
+    pub strength: GrayF32,
     /// The least strength that is no noise.
     pub faintest: f32,
 }
@@ -36,12 +36,12 @@ impl Ink {
     /// More smoothing shows fainter ink, and joins what stands close.
     pub fn of(picture: &Picture, area: Rect, smoothing: f32) -> Ink {
         let crop = picture.crop(area);
-        let [red, green, blue] = Plane::channels(&crop.image).map(|plane| {
+        let [red, green, blue] = GrayF32::channels(&crop.image).map(|plane| {
             let plane = plane.blurred(smoothing);
             // Column by column, so that glare on one end of a long control is no ink.
             let edge = |x: i32, y: i32| quantile(plane.within(Bounds::new(x - 12..x + 13, y..y + 1)), 0.5);
             let edges: Vec<[f32; 2]> = (0..plane.width).map(|x| [edge(x, 0), edge(x, plane.height - 1)]).collect();
-            Plane::from_fn(plane.width, plane.height, |x, y| {
+            GrayF32::from_fn(plane.width, plane.height, |x, y| {
                 let [top, bottom] = edges[x as usize];
                 (plane.at(x, y) - top - (bottom - top) * y as f32 / plane.height as f32).abs()
             })

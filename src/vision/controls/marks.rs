@@ -4,8 +4,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use super::ink::{Ink, Tone, apart, chroma, ground, tones};
 use crate::base::{Point, Rect};
-use crate::vision::Picture;
-use crate::vision::plane::{Bounds, Plane, mean, quantile};
+use crate::vision::pixels::gray::{Bounds, GrayF32, mean, quantile};
+use crate::vision::pixels::picture::Picture;
 
 /// Half the width of the smallest and the largest mark, in screen units.
 const RADII: (i32, i32) = (6, 24);
@@ -30,12 +30,12 @@ fn mark_in(picture: &Picture, area: Rect, least_radius: i32) -> Option<Rect> {
     let crop = picture.crop(area.grown(3.0));
     let size = |length: f32| (length.round() as i32).max(1);
     let [red, _, blue] =
-        Plane::channels(&crop.image).map(|plane| plane.resized(size(crop.area.width), size(crop.area.height)));
+        GrayF32::channels(&crop.image).map(|plane| plane.resized(size(crop.area.width), size(crop.area.height)));
     let grain = quantile(red.values.windows(6).map(|run| (run[5] - run[0]).abs()), 0.3) * 1.8;
     let mut best: Vec<(f32, Rect)> = Vec::new();
     for (radius, round) in (least_radius.max(RADII.0)..=RADII.1).flat_map(|radius| [(radius, false), (radius, true)]) {
         let sides = outline(radius, round);
-        let clarity = |plane: &Plane, (x, y): (i32, i32), to_beat: f32| {
+        let clarity = |plane: &GrayF32, (x, y): (i32, i32), to_beat: f32| {
             let (mut least, mut most) = (f32::MAX, 0.0_f32);
             for side in &sides {
                 let [inside, on, outside] =
@@ -67,7 +67,7 @@ fn mark_in(picture: &Picture, area: Rect, least_radius: i32) -> Option<Rect> {
 }
 
 /// Whether the tick box or radio button in an area is marked, and where it is. A mark is structure inside the outline.
-pub fn ticked(picture: &Picture, area: Rect) -> Option<(bool, Rect)> {
+pub fn is_checked(picture: &Picture, area: Rect) -> Option<(bool, Rect)> {
     let mark = mark_in(picture, area, 0)?;
     let inside = Rect::around(mark.centre(), mark.width * 0.55, mark.height * 0.55);
     let (middle, page) = (ground(picture, inside), ground(picture, mark.grown(mark.width * 0.6)));
@@ -147,9 +147,9 @@ fn thickest(picture: &Picture, area: Rect) -> Option<Rect> {
         let mut inked = (0..strength.height).filter(|y| strength.at(x, *y) >= least);
         inked.next().map_or(0.0, |first| (inked.next_back().unwrap_or(first) - first + 1) as f32)
     };
-    let raw = Plane::from_fn(strength.width, 1, |x, _| thickness(x));
+    let raw = GrayF32::from_fn(strength.width, 1, |x, _| thickness(x));
     // The median of five columns, so that a speck of noise is no knob.
-    let thicknesses = Plane::from_fn(raw.width, 1, |x, _| quantile(raw.within(Bounds::new(x - 2..x + 3, 0..1)), 0.5));
+    let thicknesses = GrayF32::from_fn(raw.width, 1, |x, _| quantile(raw.within(Bounds::new(x - 2..x + 3, 0..1)), 0.5));
     let (track, thickest) = (quantile(thicknesses.values.iter().copied(), 0.75), thicknesses.peak(raw.bounds()));
     let thick =
         Bounds::around(raw.bounds().points().filter(|(x, _)| thicknesses.at(*x, 0) >= 0.4 * track + 0.6 * thickest))?;

@@ -1,17 +1,20 @@
 //! The looks of controls rather than their texts: a picture in; ticked or not, where the knob is, what has changed, out.
 //! Each answer is nothing when the picture cannot tell.
 
+pub mod colour;
 mod fields;
+pub mod icon;
 mod ink;
 mod marks;
 
 pub use fields::{dots, field_frame};
-pub use marks::{knob, switched_on, ticked};
+pub use marks::{is_checked, knob, switched_on};
 
-use self::ink::{Ink, Tone, apart, ground, tones};
-use super::plane::quantile;
-use super::{Picture, differs};
+use super::change::differs;
+use super::pixels::gray::quantile;
+use super::pixels::picture::Picture;
 use crate::base::Rect;
+use ink::{Ink, Tone, apart, ground, tones};
 
 /// The side of the squares in which changes are placed, in screen units.
 const TILE: f32 = 32.0;

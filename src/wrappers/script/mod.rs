@@ -1,7 +1,9 @@
 //! The team's own wrappers: each Rhai file in `wrappers/` may define an object type, and functions for `EVAL`.
 
+mod channel;
 mod object_type;
 mod sandbox;
+pub mod source;
 mod verbs;
 
 use std::collections::HashSet;
@@ -13,19 +15,15 @@ use rhai::{AST, ASTNode, Dynamic, Expr, Position, Stmt};
 
 pub use object_type::ObjectType;
 
-use super::Action;
-use crate::base::{Place, Problem, Problems, Project, Stop, Verdict, did_you_mean, name_key};
+use super::wrapper::Action;
+use crate::base::{Problem, Problems, Project, Stop, Verdict, did_you_mean};
 use crate::device::Device;
 use crate::gui_map::Object;
+use source::{Script, line};
 
 /// Part of the language, though they are called like functions.
 const KEYWORDS: [&str; 9] =
     ["print", "debug", "type_of", "Fn", "call", "curry", "is_def_var", "is_def_fn", "is_shared"];
-
-pub struct Script {
-    pub path: PathBuf,
-    ast: AST,
-}
 
 impl Script {
     /// The project's scripts, in the order of their names.
@@ -46,19 +44,6 @@ impl Script {
         let unknown = unknown_calls(&ast).into_iter().map(|(problem, at)| problem.at(line(path, at)));
         Problems(unknown.collect()).or(Script { path: path.into(), ast: ast.clone_functions_only() })
     }
-
-    /// The object type that it defines, if it defines one.
-    pub fn name(&self) -> String {
-        name_key(&self.path.file_stem().unwrap_or_default().to_string_lossy())
-    }
-
-    fn has(&self, function: &str) -> bool {
-        self.ast.iter_functions().any(|known| known.name == function)
-    }
-}
-
-fn line(path: &Path, at: Position) -> Place {
-    at.line().map_or(path.into(), |line| Place::Line(path.into(), line))
 }
 
 /// Rhai looks a function up only when it is called, which could be at three in the morning.

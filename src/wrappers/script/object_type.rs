@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use rhai::{CallFnOptions, Dynamic, Engine, Map, Scope};
 
-use super::sandbox::{self, Given};
-use super::{Script, verbs};
+use super::channel::ScriptResult;
+use super::source::Script;
+use super::{sandbox, verbs};
 use crate::base::{Mode, Problem, Value, Verdict};
-use crate::device::{Attempt, Device, passing};
+use crate::device::Device;
+use crate::device::step_result::{StepResult, passing};
 use crate::gui_map::Object;
-use crate::wrappers::built_in::{Cell, Compiled};
-use crate::wrappers::{Kind, Wrapper};
+use crate::wrappers::cell::{CellInput, Compiled};
+use crate::wrappers::wrapper::{ObjectKind, Wrapper};
 
 /// The functions that make a type, and what each is given.
 const FUNCTIONS: [(&str, &[&str]); 6] = [
@@ -24,7 +26,7 @@ const FUNCTIONS: [(&str, &[&str]); 6] = [
 
 pub struct ObjectType {
     script: Arc<Script>,
-    kind: Kind,
+    kind: ObjectKind,
     hint: String,
 }
 
@@ -34,9 +36,9 @@ impl ObjectType {
         let refusal = |why: String| Err(Problem::new(why).at(script.path.as_path()));
         let kind = match (script.has("act"), script.has("enter"), script.has("shown")) {
             (false, false, false) => return Ok(None),
-            (true, false, false) => Kind::Navigation,
-            (false, true, true) => Kind::Input,
-            (false, false, true) => Kind::Output,
+            (true, false, false) => ObjectKind::Navigation,
+            (false, true, true) => ObjectKind::Input,
+            (false, false, true) => ObjectKind::Output,
             (false, true, false) => {
                 return refusal("a type that has `enter` needs `shown`, to confirm that a value took".into());
             }
@@ -58,7 +60,7 @@ impl ObjectType {
     }
 }
 
-fn call(engine: &Engine, script: &Script, function: &str, arguments: Vec<Dynamic>) -> Given<Dynamic> {
+fn call(engine: &Engine, script: &Script, function: &str, arguments: Vec<Dynamic>) -> ScriptResult<Dynamic> {
     engine.call_fn_with_options(
         CallFnOptions::new().eval_ast(false),
         &mut Scope::new(),
@@ -97,7 +99,7 @@ fn run(
     object: &Arc<Object>,
     function: &str,
     text: Option<&str>,
-) -> Attempt<(Dynamic, bool)> {
+) -> StepResult<(Dynamic, bool)> {
     let area =
         if object.locator.is_blank() { Dynamic::UNIT } else { verbs::array(device.find(&object.locator)?).into() };
     let arguments = arguments(object, area, text);
@@ -107,7 +109,7 @@ fn run(
 }
 
 /// `verify` waits for a slow device, so it is asked where there is one text to wait for.
-fn compare(device: &mut Device, script: &Script, object: &Arc<Object>, value: &Value) -> Attempt<Verdict> {
+fn compare(device: &mut Device, script: &Script, object: &Arc<Object>, value: &Value) -> StepResult<Verdict> {
     let mistake = |why: &str| Err(Problem::new(why).at(script.path.as_path()).into());
     if let Some(text) = value.text().filter(|_| script.has("verify")) {
         return match run(device, script, object, "verify", Some(text))? {
@@ -123,7 +125,7 @@ fn compare(device: &mut Device, script: &Script, object: &Arc<Object>, value: &V
 }
 
 impl Wrapper for ObjectType {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> ObjectKind {
         self.kind
     }
 
@@ -131,12 +133,12 @@ impl Wrapper for ObjectType {
         &self.hint
     }
 
-    fn vet(&self, _: &Object) -> Result<(), Problem> {
+    fn validate(&self, _: &Object) -> Result<(), Problem> {
         Ok(())
     }
 
     fn compile(&self, object: &Arc<Object>, mode: Mode, value: &Value) -> Compiled {
-        let cell = Cell { object, mode, value };
+        let cell = CellInput { object, mode, value };
         if let Some(text) = value.text().filter(|_| self.script.has("vet")) {
             let area = object.locator.fixed().map_or(Dynamic::UNIT, |area| verbs::array(area).into());
             // What it throws is about the cell, so the cell is the place to name.
@@ -148,11 +150,11 @@ impl Wrapper for ObjectType {
                 })?;
         }
         let (script, object, value) = (self.script.clone(), object.clone(), value.clone());
-        if self.kind == Kind::Navigation {
+        if self.kind == ObjectKind::Navigation {
             let text = cell.text()?.to_string();
             return cell.press(move |device, _| run(device, &script, &object, "act", Some(&text)).map(drop));
         }
-        if self.kind == Kind::Output || !cell.enters() {
+        if self.kind == ObjectKind::Output || !cell.enters() {
             return cell.act(false, move |device, _| compare(device, &script, &object, &value));
         }
         let text = cell.text()?.to_string();

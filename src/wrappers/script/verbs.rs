@@ -2,20 +2,21 @@
 
 use rhai::{Array, Dynamic, Engine};
 
-use super::sandbox::{Effect, Given, Hand, fail};
+use super::channel::{DeviceChannel, Effect, ScriptResult, fail};
 use crate::base::{Rect, Value};
-use crate::device::{Attempt, Device, Look, passing};
+use crate::device::step_result::{StepResult, passing};
+use crate::device::{Device, Observation};
 use crate::gui_map::{Locator, Object};
 use crate::rig::Gesture;
-use crate::wrappers::edit::enter_text;
-use crate::wrappers::press::LONG_PRESS;
+use crate::wrappers::types::edit::enter_text;
+use crate::wrappers::types::press::LONG_PRESS;
 
 pub fn array(rect: Rect) -> Array {
     <[f32; 4]>::from(rect).map(|figure| Dynamic::from_float(figure.into())).into()
 }
 
 /// A point is a box with no extent.
-fn rect(place: &Array) -> Given<Rect> {
+fn rect(place: &Array) -> ScriptResult<Rect> {
     let figure = |figure: &Dynamic| {
         figure.as_float().or(figure.as_int().map(|whole| whole as f64)).ok().map(|figure| figure as f32)
     };
@@ -27,39 +28,41 @@ fn rect(place: &Array) -> Given<Rect> {
 }
 
 /// Refuses a place off the screen as the script's mistake, before the rig would take it for its own.
-fn on_screen(device: &Device, place: Rect) -> Attempt<Rect> {
+fn on_screen(device: &Device, place: Rect) -> StepResult<Rect> {
     if device.whole_screen().contains(place) {
         return Ok(place);
     }
     Err(crate::base::Problem::new(format!("the script names {place}, which is not on the screen")).into())
 }
 
-fn judge(hand: &Hand, effect: Effect, place: &Array, value: Value) -> Given<Dynamic> {
+fn judge(channel: &DeviceChannel, effect: Effect, place: &Array, value: Value) -> ScriptResult<Dynamic> {
     let area = Some(rect(place)?).filter(|area| !area.is_empty()).ok_or("only a box can be read, not a point")?;
-    hand.ask(effect, move |device, _| {
-        let verdict = device.observe(Look::at(on_screen(device, area)?), |sight| passing(sight.judge(area, &value)))?;
+    channel.ask(effect, move |device, _| {
+        let verdict =
+            device.observe(Observation::at(on_screen(device, area)?), |query| passing(query.judge(area, &value)))?;
         Ok(verdict.seen.unwrap_or_default())
     })
 }
 
-fn search(hand: &Hand, text: &str, within: Option<&Array>, must_be_there: bool) -> Given<Dynamic> {
+fn search(channel: &DeviceChannel, text: &str, within: Option<&Array>, must_be_there: bool) -> ScriptResult<Dynamic> {
     let (text, within) = (text.to_string(), within.map(rect).transpose()?);
-    hand.ask(Effect::Looks, move |device, _| {
-        let look = Look::over(on_screen(device, within.unwrap_or(device.whole_screen()))?);
+    channel.ask(Effect::Looks, move |device, _| {
+        let look = Observation::over(on_screen(device, within.unwrap_or(device.whole_screen()))?);
         match must_be_there {
             true => {
-                Ok(Dynamic::from(array(device.observe(look.to_aim(), |sight| sight.locate_text(&text, sight.area))?)))
+                Ok(Dynamic::from(array(device.observe(look.to_aim(), |query| query.locate_text(&text, query.area))?)))
             }
-            false => Ok(device.observe(look, |sight| sight.is_text_there(&text, sight.area))?.into()),
+            false => Ok(device.observe(look, |query| query.is_text_there(&text, query.area))?.into()),
         }
     })
 }
 
-pub fn register(engine: &mut Engine, hand: &Hand) {
+pub fn register(engine: &mut Engine, channel: &DeviceChannel) {
     type Make = fn(Rect, Rect) -> Gesture;
-    let touch = |hand: &Hand, make: Make, from: &Array, to: &Array| {
+    let touch = |channel: &DeviceChannel, make: Make, from: &Array, to: &Array| {
         let (from, to) = (rect(from)?, rect(to)?);
-        hand.ask(Effect::Touches, move |device, _| device.touch(make(on_screen(device, from)?, on_screen(device, to)?)))
+        channel
+            .ask(Effect::Touches, move |device, _| device.touch(make(on_screen(device, from)?, on_screen(device, to)?)))
     };
     let at_one_place: [(&str, Make); 3] = [
         ("tap", |at, _| Gesture::Tap(at.centre())),
@@ -67,24 +70,24 @@ pub fn register(engine: &mut Engine, hand: &Hand) {
         ("long_press", |at, _| Gesture::LongPress(at.centre(), LONG_PRESS)),
     ];
     for (name, make) in at_one_place {
-        let hand = hand.clone();
-        engine.register_fn(name, move |at: Array| touch(&hand, make, &at, &at));
+        let channel = channel.clone();
+        engine.register_fn(name, move |at: Array| touch(&channel, make, &at, &at));
     }
     let between_two: [(&str, Make); 2] = [
         ("drag", |from, to| Gesture::Drag(from.centre(), to.centre())),
         ("swipe", |from, to| Gesture::Swipe(from.centre(), to.centre())),
     ];
     for (name, make) in between_two {
-        let hand = hand.clone();
-        engine.register_fn(name, move |from: Array, to: Array| touch(&hand, make, &from, &to));
+        let channel = channel.clone();
+        engine.register_fn(name, move |from: Array, to: Array| touch(&channel, make, &from, &to));
     }
     for (name, must_be_there) in [("find", true), ("shows", false)] {
-        let (anywhere, narrowed) = (hand.clone(), hand.clone());
+        let (anywhere, narrowed) = (channel.clone(), channel.clone());
         engine.register_fn(name, move |text: &str| search(&anywhere, text, None, must_be_there));
         engine
             .register_fn(name, move |text: &str, within: Array| search(&narrowed, text, Some(&within), must_be_there));
     }
-    let hands: [Hand; 8] = std::array::from_fn(|_| hand.clone());
+    let hands: [DeviceChannel; 8] = std::array::from_fn(|_| channel.clone());
     let [reading, checking, typing, failing, expanding, noting, printing, debugging] = hands;
     engine.register_fn("read", move |place: Array| judge(&reading, Effect::Looks, &place, Value::Capture));
     engine.register_fn("check", move |place: Array, text: &str| {
@@ -103,9 +106,9 @@ pub fn register(engine: &mut Engine, hand: &Hand) {
         let text = text.to_string();
         expanding.ask(Effect::Looks, move |device, _| Ok(device.variables.expand(&text)?.into_owned()))
     });
-    let note = |hand: &Hand, text: &str| {
+    let note = |channel: &DeviceChannel, text: &str| {
         let text = text.to_string();
-        hand.ask(Effect::Looks, move |device, _| -> Attempt<()> {
+        channel.ask(Effect::Looks, move |device, _| -> StepResult<()> {
             device.note(text);
             Ok(())
         })

@@ -7,20 +7,20 @@ use std::sync::{Arc, LazyLock};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use regex::{Captures, Regex};
-use styles::Styles;
 
 use super::conditional::Conditions;
-use super::{Draft, encrypted, place};
+use super::draft::{WorkbookDraft, encrypted, place};
+use crate::sheet::error::ReadError;
 use crate::sheet::format::{Content, Format, Shown, is_mangled};
-use crate::sheet::formula::Name;
-use crate::sheet::grid::{Area, Flaw};
+use crate::sheet::formula::store::Name;
+use crate::sheet::grid::{Area, CellError, Stored};
 use crate::sheet::package::Package;
 use crate::sheet::xml::attribute;
-use crate::sheet::{Damage, Stored};
+use styles::Styles;
 
 type Xml<'a> = Reader<&'a [u8]>;
 
-pub fn read(package: &mut Package, draft: &mut Draft) -> Result<(), Damage> {
+pub fn read(package: &mut Package, draft: &mut WorkbookDraft) -> Result<(), ReadError> {
     if package.text("META-INF/manifest.xml").is_ok_and(|manifest| manifest.contains("encryption-data")) {
         return Err(encrypted());
     }
@@ -66,7 +66,12 @@ fn count(tag: &BytesStart, name: &str) -> u32 {
     attribute(tag, name).and_then(|count| count.parse().ok()).unwrap_or(1).max(1)
 }
 
-fn read_sheet(xml: &mut Xml, styles: &mut Styles, mut conditions: Conditions, draft: &mut Draft) -> Result<(), Damage> {
+fn read_sheet(
+    xml: &mut Xml,
+    styles: &mut Styles,
+    mut conditions: Conditions,
+    draft: &mut WorkbookDraft,
+) -> Result<(), ReadError> {
     let (mut row, mut rows, mut column) = (0u32, 0, 0u32);
     // For each run of columns: where it ends, and the style of its cells.
     let mut columns: Vec<(u32, Option<String>)> = Vec::new();
@@ -87,7 +92,7 @@ fn read_sheet(xml: &mut Xml, styles: &mut Styles, mut conditions: Conditions, dr
             "table-cell" => {
                 let text = cell_text(xml)?;
                 let formula = attribute(&tag, "formula").map(|formula| excel_formula(&formula));
-                let area = |rows: u32, columns: u32| -> Result<Area, Damage> {
+                let area = |rows: u32, columns: u32| -> Result<Area, ReadError> {
                     let (top, left) = place((row, column))?;
                     let (bottom, right) =
                         place((row.saturating_add(rows.max(1) - 1), column.saturating_add(columns - 1)))?;
@@ -127,8 +132,8 @@ fn put_cells(
     formula: Option<String>,
     mut format: impl FnMut((u32, u16)) -> Arc<Format>,
     area: Area,
-    draft: &mut Draft,
-) -> Result<(), Damage> {
+    draft: &mut WorkbookDraft,
+) -> Result<(), ReadError> {
     let kind = attribute(tag, "value-type");
     let number = match kind.as_deref() {
         Some("date") => attribute(tag, "date-value").and_then(|date| draft.iso_serial(&date)).zip(Some(Stored::Date)),
@@ -144,12 +149,12 @@ fn put_cells(
     };
     let shown = match number {
         Some((number, stored)) if text.trim().is_empty() => {
-            Shown { text: number.to_string().into(), stored, flaw: Some(Flaw::Hidden) }
+            Shown { text: number.to_string().into(), stored, flaw: Some(CellError::Hidden) }
         }
         Some((number, stored)) => Shown {
             text: text.trim().into(),
             stored,
-            flaw: is_mangled(number, text, false).then_some(Flaw::Scientific),
+            flaw: is_mangled(number, text, false).then_some(CellError::Scientific),
         },
         None => Format::unknown("").show(content, draft.viewer),
     };
@@ -162,7 +167,7 @@ fn put_cells(
             draft.put(
                 at,
                 content,
-                ruled.as_ref().filter(|ruled| ruled.flaw == Some(Flaw::Conditional)).unwrap_or(&shown),
+                ruled.as_ref().filter(|ruled| ruled.flaw == Some(CellError::Conditional)).unwrap_or(&shown),
             );
         }
         if let Some(formula) = &formula {
@@ -185,7 +190,7 @@ fn days(duration: &str) -> Option<f64> {
 }
 
 /// Reads to the end of a cell: its paragraphs, without its comment or the drawings that hang on it.
-fn cell_text(xml: &mut Xml) -> Result<String, Damage> {
+fn cell_text(xml: &mut Xml) -> Result<String, ReadError> {
     let (mut text, mut depth, mut paragraphs) = (String::new(), 0, 0);
     loop {
         match xml.read_event()? {

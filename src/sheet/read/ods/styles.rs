@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use crate::sheet::Damage;
+use crate::sheet::error::ReadError;
 use crate::sheet::format::{Format, Locale, Rule};
 use crate::sheet::grid::Area;
 use crate::sheet::read::conditional::Conditions;
@@ -30,7 +30,7 @@ pub struct Styles {
 }
 
 impl Styles {
-    pub fn read(&mut self, text: &str) -> Result<(), Damage> {
+    pub fn read(&mut self, text: &str) -> Result<(), ReadError> {
         let lists = Element::root(text)?.children()?;
         for list in lists.iter().filter(|list| list.is("styles") || list.is("automatic-styles")) {
             for style in list.children()? {
@@ -79,7 +79,7 @@ impl Styles {
     }
 
     /// LibreOffice lists a sheet's rules after its rows, since a style cannot hold every kind.
-    pub fn conditions(&self, sheet: &str, locale: Locale) -> Result<Conditions, Damage> {
+    pub fn conditions(&self, sheet: &str, locale: Locale) -> Result<Conditions, ReadError> {
         static SHEET_NAME: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(?:'(?:[^']|'')*'|[^ :.'])*\.").expect("a valid pattern"));
         let mut rules = Vec::new();

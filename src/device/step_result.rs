@@ -1,0 +1,55 @@
+//! Defines how a part of a step ends: with a value, with a verdict that did not pass, or with a stop.
+
+use crate::base::{Problem, Stop, Verdict};
+
+/// Why a step goes no further: it has not passed, or the rig or the operator has stopped it.
+#[derive(Clone, Debug)]
+pub enum StepError {
+    Verdict(Verdict),
+    Stop(Stop),
+}
+
+impl StepError {
+    /// If `hide`, a verdict says only this, not what was looked for or seen.
+    pub fn hiding(self, hide: bool, why: &str) -> StepError {
+        match self {
+            StepError::Verdict(verdict) if hide => Verdict { seen: None, why: Some(why.into()), ..verdict }.into(),
+            other => other,
+        }
+    }
+}
+
+impl From<Verdict> for StepError {
+    fn from(verdict: Verdict) -> StepError {
+        StepError::Verdict(verdict)
+    }
+}
+
+impl From<Stop> for StepError {
+    fn from(stop: Stop) -> StepError {
+        StepError::Stop(stop)
+    }
+}
+
+impl From<Problem> for StepError {
+    fn from(problem: Problem) -> StepError {
+        StepError::Stop(Stop::Test(problem))
+    }
+}
+
+/// A part of a step, which `?` ends at the first thing that does not pass.
+pub type StepResult<T> = Result<T, StepError>;
+
+/// Lets a step go on only if the verdict is a pass.
+pub fn passing(verdict: Verdict) -> StepResult<Verdict> {
+    if verdict.is_pass() { Ok(verdict) } else { Err(verdict.into()) }
+}
+
+/// The value, or the verdict that stands in its place.
+pub fn caught<T>(attempt: StepResult<T>) -> Result<Result<T, Verdict>, Stop> {
+    match attempt {
+        Ok(value) => Ok(Ok(value)),
+        Err(StepError::Verdict(verdict)) => Ok(Err(verdict)),
+        Err(StepError::Stop(stop)) => Err(stop),
+    }
+}

@@ -1,0 +1,65 @@
+//! What the walks of a run have covered so far. A move counts only when it has passed.
+
+use std::collections::HashSet;
+
+use crate::model::Model;
+use crate::model::diagram::{Tone, diagram};
+use crate::model::goal::items::Mark;
+use crate::model::goal::{Done, Goal};
+use crate::model::moves::Situation;
+
+pub struct CoverageTracker<'a> {
+    model: &'a Model,
+    /// The run's goal, and all that the diagram shows.
+    goals: [(Goal, Done); 2],
+    failed: HashSet<Mark>,
+}
+
+impl<'a> CoverageTracker<'a> {
+    pub fn new(model: &'a Model, goal: &Goal) -> CoverageTracker<'a> {
+        let goals = [goal.clone(), Goal::every(&["states", "transitions"], model)].map(|goal| {
+            let done = goal.nothing();
+            (goal, done)
+        });
+        CoverageTracker { model, goals, failed: HashSet::new() }
+    }
+
+    pub fn start(&mut self, start: &Situation) {
+        for (goal, done) in &mut self.goals {
+            goal.end_case(done);
+            goal.advance(done, &goal.met_at(start));
+        }
+    }
+
+    pub fn pass(&mut self, before: &Situation, made: usize, after: &Situation) {
+        for (goal, done) in &mut self.goals {
+            goal.advance(done, &goal.met_by(self.model, before, made, after));
+        }
+    }
+
+    /// A switch has no arrow, so the state that it came to takes the blame.
+    pub fn fail(&mut self, made: usize, after: &Situation) {
+        let states = self.model.arrivals(made, after).into_iter().filter(|_| self.model.moves[made].is_switch());
+        self.failed.extend(self.model.moves[made].transitions().map(Mark::Transition).chain(states.map(Mark::State)));
+    }
+
+    /// Of the goal.
+    pub fn tenths(&self) -> usize {
+        let (goal, done) = &self.goals[0];
+        10 * done.count / goal.items.len().max(1)
+    }
+
+    pub fn summary(&self) -> String {
+        self.goals[0].0.summary(&self.goals[0].1)
+    }
+
+    pub fn diagram(&self) -> String {
+        let (all, done) = &self.goals[1];
+        let legend = [(Tone::Good, "passed"), (Tone::Bad, "failed"), (Tone::Unwalked, "not covered")];
+        diagram(self.model, &legend, &|mark| match self.failed.contains(&mark) {
+            true => Tone::Bad,
+            false if all.covers(done, mark) => Tone::Good,
+            false => Tone::Unwalked,
+        })
+    }
+}

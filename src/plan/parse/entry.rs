@@ -1,0 +1,96 @@
+//! The syntax of a test sequence: one line in, what it asks for out.
+
+use super::data_table::{DataTable, block_key};
+use super::target::names_table;
+use crate::base::{Problem, did_you_mean, name_key};
+
+const KEYWORDS: [&str; 8] = ["LINK", "LINA", "LINX", "CALL", "EVAL", "DEVICE", "WAIT", "<<PAUSE>>"];
+
+/// How a sequence runs a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockMode {
+    AsWritten,
+    /// `Block~CHK`
+    Verify,
+    /// `Block~IF`
+    IfShowing,
+}
+
+pub enum SequenceLine<'a> {
+    Block(usize, BlockMode),
+    Link { table: &'a str, tests: &'a str },
+    Rows { table: &'a str, rows: &'a str },
+    Call { name: &'a str, arguments: Vec<&'a str> },
+    Eval(&'a str),
+    Device(&'a str),
+    Wait(&'a str),
+    Pause,
+    Comment(&'a str),
+}
+
+impl<'a> SequenceLine<'a> {
+    pub fn read(line: &'a str, table: &DataTable) -> Result<SequenceLine<'a>, Problem> {
+        if let Some(comment) = line.strip_prefix('#') {
+            return Ok(SequenceLine::Comment(comment));
+        }
+        let (head, rest) = line.split_once('~').map_or((line, ""), |(head, rest)| (head.trim(), rest.trim()));
+        let block = table.block(head);
+        // Blocks first: a phone has screens called Call and Device.
+        match (block, name_key(rest).as_str()) {
+            (Some(block), "") => return Ok(SequenceLine::Block(block, BlockMode::AsWritten)),
+            (Some(block), "chk") => return Ok(SequenceLine::Block(block, BlockMode::Verify)),
+            (Some(block), "if") => return Ok(SequenceLine::Block(block, BlockMode::IfShowing)),
+            _ => {}
+        }
+        let fields: Vec<&str> = rest.split('~').map(str::trim).collect();
+        let misshapen = |shape: &str| {
+            Err(Problem::new(format!("\"{line}\" is incomplete, or has too many ~")).help(format!("write {shape}")))
+        };
+        match name_key(head).as_str() {
+            "link" | "lina" => match fields[..] {
+                [_, table, tests] | [table, tests] if !tests.is_empty() => Ok(SequenceLine::Link { table, tests }),
+                [tests] if !tests.is_empty() => Ok(SequenceLine::Link { table: "", tests }),
+                _ => misshapen("LINK~~book.xlsx#Sheet~tests, or LINK~~~tests within this sheet"),
+            },
+            "linx" => match fields[..] {
+                [_, table] if names_table(table) => Ok(SequenceLine::Rows { table, rows: "" }),
+                [_, table, rows] | [table, rows] => Ok(SequenceLine::Rows { table, rows }),
+                [table] if !table.is_empty() => Ok(SequenceLine::Rows { table, rows: "" }),
+                _ => misshapen("LINX~~book.xlsx#Sheet~rows; without rows, all of them run"),
+            },
+            "call" if fields[0].is_empty() => misshapen("CALL~name~argument"),
+            "call" => Ok(SequenceLine::Call { name: fields[0], arguments: fields[1..].to_vec() }),
+            "eval" if rest.is_empty() => misshapen("EVAL~function(argument)"),
+            "eval" => Ok(SequenceLine::Eval(rest)),
+            "device" if rest.is_empty() => misshapen("DEVICE~B"),
+            "device" => Ok(SequenceLine::Device(rest)),
+            "wait" if rest.is_empty() => misshapen("WAIT~2.5, in seconds"),
+            "wait" => Ok(SequenceLine::Wait(rest)),
+            "<<pause>>" if rest.is_empty() => Ok(SequenceLine::Pause),
+            _ if block.is_some() => Err(Problem::new(format!("a block cannot be run with ~{rest}"))
+                .help("write ~CHK or ~IF; any other mode goes in the block's header cell")),
+            key => Err(unknown_block(head, key, table)),
+        }
+    }
+}
+
+fn unknown_block(name: &str, key: &str, table: &DataTable) -> Problem {
+    let help = if key == "exec" || ["exe:", "lnk:", "lna:"].iter().any(|old| key.starts_with(old)) {
+        "of EMOS's entries, write LINK~ for LNK: and LNA:, and EVAL~ for EXEC and EXE:".into()
+    } else if name.split([',', ';']).all(|part| table.block(part).is_some()) {
+        "put each entry on a line of its own, with Alt+Enter".into()
+    } else {
+        did_you_mean(name, table.blocks.iter().map(|block| block.name.as_str()).chain(KEYWORDS))
+            .unwrap_or("a block is a row with a mark in IDX, and with this name".into())
+    };
+    Problem::new(format!("this table has no block \"{name}\"")).help(help)
+}
+
+/// Whether a comment names the block, as one does that switches it off.
+pub fn mentions(comment: &str, block: &str) -> bool {
+    let (comment, block) = (block_key(comment), block_key(block));
+    comment.match_indices(&block).any(|(at, _)| {
+        let after = &comment[at + block.len()..];
+        !comment[..at].ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+    })
+}

@@ -1,0 +1,216 @@
+//! Resolves one block of one column: its cells and the GUI map in, steps out. The meaning of the modes is here.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::binding::{Binding, Lookup};
+use super::draft::SequenceDraft;
+use super::planner::Planner;
+use crate::base::{Mode, Problem, did_you_mean, name_key};
+use crate::gui_map::{Object, ScreenMap};
+use crate::plan::parse::cell::{Form, is_position};
+use crate::plan::parse::data_table::{DataTable, TableRow, is_blank};
+use crate::plan::parse::entry::BlockMode;
+use crate::plan::secrets::Secrets;
+use crate::plan::tree::{BlockRun, Step, StepJob};
+use crate::wrappers::ObjectKind;
+
+/// How a block is run.
+#[derive(Clone, Copy)]
+struct BlockOptions {
+    mode: Mode,
+    /// `Block~CHK`: navigation is left out.
+    hands_off: bool,
+    /// Whether its sequence also enters its inputs, so that they are no mere expectations.
+    entered: bool,
+    regenerate: bool,
+}
+
+/// A cell that is not empty.
+#[derive(Clone, Copy)]
+struct FilledCell<'a> {
+    form: Form<'a>,
+    formula: bool,
+}
+
+/// What is done with one row, and the mode in which its wrapper does it. Nothing if it is left alone.
+fn job(
+    way: BlockOptions,
+    object: &Object,
+    kind: ObjectKind,
+    cell: Option<FilledCell>,
+) -> Result<Option<(StepJob, Mode)>, Problem> {
+    let readable = matches!(kind, ObjectKind::Input | ObjectKind::Output) && !object.secret;
+    let Some(FilledCell { form, formula }) = cell else {
+        return Ok((way.mode == Mode::Gen && readable).then_some((StepJob::Generate, Mode::Gen)));
+    };
+    // Formulas, patterns, variables and positions are the tester's own work, which a capture would destroy.
+    let plain = !formula
+        && match form {
+            Form::Plain(text) => !(text.contains("${") || (kind == ObjectKind::Input && is_position(text))),
+            form => matches!(form, Form::Text(_)),
+        };
+    Ok(Some(match (way.mode, kind, form) {
+        (Mode::Atr, _, Form::Store(_)) | (_, ObjectKind::Navigation, Form::Store(_)) => {
+            return Err(Problem::new("there is no value here to store")
+                .help("<<store …>> keeps what an input, an output or a measure shows, in a SET or CHK block"));
+        }
+        (Mode::Atr, ..) => (StepJob::Check, Mode::Atr),
+        (_, ObjectKind::Measure, Form::Store(_)) => (StepJob::Store, Mode::Chk),
+        (_, _, Form::Store(_)) => (StepJob::Store, Mode::Gen),
+        (_, ObjectKind::Navigation, _) if way.hands_off => return Ok(None),
+        (_, ObjectKind::Navigation, _) | (Mode::Set, ObjectKind::Input, _) => (StepJob::Act, way.mode),
+        (Mode::Gen, ObjectKind::Measure, _) => return Ok(None),
+        (Mode::Gen, ..) if readable && plain => (StepJob::Generate, Mode::Gen),
+        (Mode::Gen, ..) => (StepJob::Check, Mode::Chk),
+        _ if way.regenerate && readable && plain && !(way.entered && kind == ObjectKind::Input) => {
+            (StepJob::Generate, Mode::Gen)
+        }
+        _ => (StepJob::Check, way.mode),
+    }))
+}
+
+fn mode_of(header: &str) -> Result<Mode, Problem> {
+    match name_key(header).as_str() {
+        "" | "set" => Ok(Mode::Set),
+        "chk" => Ok(Mode::Chk),
+        "atr" => Ok(Mode::Atr),
+        "gen" => Ok(Mode::Gen),
+        _ => Err(Problem::new(format!("\"{}\" is no mode", header.trim())).help(
+            did_you_mean(header, ["SET", "CHK", "ATR", "GEN"]).unwrap_or(
+                "a row with a mark in IDX begins a block, and holds SET (or nothing), CHK, ATR or GEN".into(),
+            ),
+        )),
+    }
+}
+
+impl Planner<'_> {
+    pub fn block(&mut self, draft: &mut SequenceDraft, block: usize, block_mode: BlockMode) -> Option<BlockRun> {
+        let (table, device) = (&draft.source.table, draft.context.device);
+        let column = &table.columns[draft.source.column];
+        let header = table.place(table.header_row(block), column.at);
+        let binding = self.binding(table, block, device);
+        let written = self.note(table.text(table.header_row(block), column.at).and_then(mode_of), &header);
+        let (binding, written) = (binding?, written?);
+        if written == Mode::Gen && self.request.frozen {
+            let problem = Problem::new("this block is set to GEN, and the run is --frozen").at(header.clone());
+            self.problems
+                .0
+                .push(problem.help("run it once without --frozen, look at what was captured, and keep that"));
+        }
+        if block_mode == BlockMode::IfShowing && binding.screen.shows.is_none() {
+            let problem = Problem::new(format!("~IF cannot tell whether the screen \"{}\" shows", binding.screen.name));
+            let help = "give the screen a text to be known by in the GUI map: shows = \"…\"";
+            self.problems.0.push(problem.at(table.sequence_cell(draft.source.column)).help(help));
+        }
+        let map = self.map(device)?;
+        let popups = map.popups.iter().flat_map(|popup| [&popup.shows, &popup.dismiss]);
+        for text in binding.screen.shows.iter().chain(popups).flat_map(|locator| locator.texts()) {
+            draft.uses(text, || header.clone());
+        }
+
+        let hands_off = block_mode == BlockMode::Verify;
+        let mode = if hands_off && written == Mode::Set { Mode::Chk } else { written };
+        let entered = written == Mode::Set && draft.entered.contains(&block);
+        let way = BlockOptions { mode, hands_off, entered, regenerate: self.request.regenerate };
+        let (all, filled) = (&table.blocks[block].rows, column.filled_in(&table.blocks[block]));
+        let named = |row: &u32| !table.rows[*row as usize].name.is_empty() || filled.binary_search(row).is_ok();
+        let every: Vec<u32> = if mode == Mode::Gen { all.clone().skip(1).filter(named).collect() } else { Vec::new() };
+        // What a block stores is not sure to be there if the block may be skipped.
+        let stores = (block_mode == BlockMode::IfShowing).then(|| draft.outline.stores.clone());
+        let mut steps = Vec::with_capacity(filled.len());
+        for &index in if mode == Mode::Gen { &every } else { filled } {
+            let object = &binding.objects[(index - all.start) as usize];
+            steps.extend(self.step(draft, &table.rows[index as usize], (&binding.screen, object), way));
+        }
+        if let Some(stores) = stores {
+            draft.outline.stores = stores;
+        }
+        if steps.iter().any(|step| step.job == StepJob::Generate) {
+            self.generated_workbooks.insert(header.sheet.book.clone());
+        }
+        Some(BlockRun { device, screen: binding.screen.clone(), block_mode, mode, steps: steps.into(), block })
+    }
+
+    fn binding(&mut self, table: &Arc<DataTable>, index: usize, device: usize) -> Option<Rc<Binding>> {
+        let key = (Arc::as_ptr(table), index, device);
+        if let Some(known) = self.bindings.get(&key) {
+            return known.clone();
+        }
+        let (block, name) = (&table.blocks[index], table.place(table.header_row(index), table.corner.1));
+        let screen = self.map(device).and_then(|map| self.note(map.screen(block.screen()).cloned(), &name));
+        let binding =
+            screen.map(|screen| Rc::new(Binding { screen, objects: vec![OnceCell::new(); block.rows.len()] }));
+        self.bindings.insert(key, binding.clone());
+        binding
+    }
+
+    fn object(
+        &mut self,
+        draft: &SequenceDraft,
+        row: &TableRow,
+        screen: &ScreenMap,
+    ) -> Option<(Arc<Object>, ObjectKind)> {
+        let table = &draft.source.table;
+        let name = table.place(row.at, table.corner.1);
+        let object = match row.name.as_str() {
+            "" => Err(Problem::new("this row has values, but names no object").help("name one, or empty the row")),
+            name => screen.object(name),
+        };
+        let object = self.note(object, &name)?;
+        let device = &self.rig.devices()[draft.context.device];
+        let is_missing = |key: &&str| {
+            !device.has_any_key() && !device.hard_keys().iter().any(|known| name_key(known) == name_key(key))
+        };
+        if let Some(key) = object.hard_key().filter(is_missing) {
+            let help = did_you_mean(key, device.hard_keys()).unwrap_or(device.help_on_keys());
+            let problem = Problem::new(format!("the rig's device {} has no key \"{key}\"", device.name));
+            self.problems.0.push(problem.at(name).help(help));
+        }
+        // What is wrong with its type has been said of the map.
+        let wrapper = self.compiler.wrappers.of(&object).ok().filter(|wrapper| wrapper.validate(&object).is_ok())?;
+        Some((object, wrapper.kind()))
+    }
+
+    fn step(
+        &mut self,
+        draft: &mut SequenceDraft,
+        row: &TableRow,
+        (screen, object): (&ScreenMap, &Lookup),
+        way: BlockOptions,
+    ) -> Option<Step> {
+        let table = &draft.source.table;
+        let column = table.columns[draft.source.column].at;
+        let cell = table.cell(row.at, column);
+        let text = cell.map_or(Ok(""), |cell| cell.text());
+        let formula = cell.is_some_and(|cell| cell.is_formula());
+        if text.as_ref().is_ok_and(|text| is_blank(text)) && (formula || way.mode != Mode::Gen) {
+            return None;
+        }
+        let (object, kind) = object.get_or_init(|| self.object(draft, row, screen)).as_ref()?;
+        let place = || table.place(row.at, column);
+        let written = text.clone().unwrap_or_default();
+        let step = text.and_then(|text| {
+            let form = if is_blank(text) { None } else { Some(Form::of(text)?) };
+            let Some((job, mode)) = job(way, object, *kind, form.map(|form| FilledCell { form, formula }))? else {
+                return Ok(None);
+            };
+            let step = Step { object: object.clone(), job, mode, row: row.at };
+            object.texts().for_each(|text| _ = draft.uses(text, place));
+            let expandable = form.map_or("", Form::expandable);
+            if draft.uses(expandable, place) {
+                self.compiler.compile(&step, text, &draft.context.scope.used_in(expandable))?;
+            }
+            if let Some(Form::Store(name)) = form {
+                draft.outline.stores.insert(name_key(name));
+            }
+            Ok(Some(step))
+        });
+        step.map_err(|problem| match problem.at(place()) {
+            problem if object.secret => self.problems.0.push(Secrets::redact(problem)),
+            problem => self.quoting.push((problem, written.into())),
+        })
+        .ok()?
+    }
+}

@@ -1,0 +1,64 @@
+//! Holds a sequence while it is being resolved.
+
+use super::planner::{ColumnRef, Context};
+use crate::base::{CellRef, Problem, Variables, name_key};
+use crate::plan::tree::{Entry, Outline, Sequence};
+
+/// A sequence while it is resolved.
+pub struct SequenceDraft<'a> {
+    pub source: &'a ColumnRef,
+    /// Its device is the one that the next entry runs on.
+    pub context: Context,
+    pub outline: Outline,
+    /// The blocks whose inputs this sequence enters.
+    pub entered: Vec<usize>,
+    pub(super) cell: CellRef,
+    pub(super) entries: Vec<Entry>,
+}
+
+impl SequenceDraft<'_> {
+    /// Takes note of the variables that a text uses. Gives whether all have their values already.
+    pub fn uses(&mut self, text: &str, cell: impl Fn() -> CellRef) -> bool {
+        let mut settled = true;
+        for name in Variables::used_in(text) {
+            if self.outline.stores.contains(&name_key(name)) {
+                settled = false;
+            } else if self.context.scope.get(name).is_none() {
+                self.need(name.trim(), cell());
+                settled = false;
+            }
+        }
+        settled
+    }
+
+    fn need(&mut self, name: &str, cell: CellRef) {
+        // A chain of links hands its needs up at every step, so they must stay few.
+        const MOST: usize = 200;
+        let needs = &mut self.outline.needs;
+        if needs.len() < MOST && !needs.iter().any(|(known, _)| known == name) {
+            needs.push((name.into(), cell));
+        }
+    }
+
+    pub(super) fn include(&mut self, linked: &Sequence) {
+        for (name, cell) in &linked.outline.needs {
+            if !self.outline.stores.contains(&name_key(name)) {
+                self.need(name, cell.clone());
+            }
+        }
+        let outline = &mut self.outline;
+        outline.stores.extend(linked.outline.stores.iter().cloned());
+        outline.steps = outline.steps.saturating_add(linked.outline.steps.max(1));
+        outline.rows = outline.rows.saturating_add(linked.outline.rows);
+        outline.depth = outline.depth.max(linked.outline.depth + 1);
+    }
+
+    /// For an argument that must be known before the run.
+    pub(super) fn expand(&self, text: &str) -> Result<String, Problem> {
+        match Variables::used_in(text).find(|name| self.context.scope.get(name).is_none()) {
+            Some(name) => Err(Problem::new(format!("the variable \"{name}\" has no value before the run"))
+                .help("WAIT and DEVICE take variables from --var, a suite or the sheet Texts")),
+            None => Ok(self.context.scope.used_in(text).expand(text)?.into()),
+        }
+    }
+}

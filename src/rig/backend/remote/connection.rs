@@ -1,0 +1,39 @@
+//! Defines what every way to reach a device without a robot must do.
+
+use image::RgbImage;
+
+use crate::base::{Point, Size, Stop, Time};
+use crate::gui_map::Object;
+use crate::rig::screen::{Feed, Gesture};
+
+/// One way to reach a device. Its faults say what is wrong in words that go on from "device A: ".
+pub trait Connection {
+    /// Connects, afresh if it was connected. Says how the device is reached.
+    fn open(&mut self) -> Result<String, Stop>;
+
+    /// The whole screen, as it was at some moment during the call.
+    fn grab(&mut self) -> Result<RgbImage, Stop>;
+
+    /// Makes a gesture whose points are on the screen. Gives the earliest moment at which it may have ended.
+    fn make(&mut self, gesture: &Gesture, scale: Scale) -> Result<Time, Stop>;
+
+    fn feed(&self) -> Feed {
+        Feed::Direct
+    }
+
+    fn introduce(&mut self, _object: &Object) {}
+}
+
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub(super) map: Size,
+    pub(super) device: Size,
+}
+
+impl Scale {
+    /// The device's pixel under a point of the map.
+    pub(super) fn pixel(self, point: Point) -> [u32; 2] {
+        let along = |at: f32, map: u32, device: u32| ((at * device as f32 / map as f32) as u32).min(device.max(1) - 1);
+        [along(point.x, self.map.width, self.device.width), along(point.y, self.map.height, self.device.height)]
+    }
+}

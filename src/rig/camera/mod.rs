@@ -1,0 +1,82 @@
+//! What every kind of camera promises, and frames with the time of their exposure.
+
+pub mod ffmpeg;
+pub mod mjpeg;
+pub mod recording;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use image::RgbImage;
+
+use super::config::links::CameraEntry;
+use crate::base::{Clock, Problem, Stop, Time};
+use recording::RawFrame;
+
+/// A camera that gives no new frame for this long has failed.
+const TIMEOUT: Duration = Duration::from_millis(2500);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pick {
+    Newest,
+    /// The oldest that is still kept.
+    Next,
+}
+
+pub trait Camera {
+    /// A frame that arrived after one moment, with its arrival; or, when the other moment comes first, why there is none.
+    /// A frame identical to the one before is no frame: a living sensor always has noise.
+    fn frame_after(&mut self, after: Time, pick: Pick, by: Time) -> Result<(Time, Arc<RgbImage>), NoFrame>;
+
+    /// The frames that have arrived since a moment and are at hand. With `all`, also those that nobody has asked for.
+    fn kept(&mut self, after: Time, all: bool) -> Vec<(Time, RawFrame)>;
+
+    /// Drops the connection and makes a new one.
+    fn reconnect(&mut self);
+}
+
+pub enum NoFrame {
+    Frozen,
+    Silent(String),
+    Interrupted,
+}
+
+#[derive(Clone)]
+pub struct Frame {
+    pub exposed: Time,
+    pub image: Arc<RgbImage>,
+}
+
+/// One device's use of a camera, which it may share.
+#[derive(Clone)]
+pub struct CameraHandle {
+    pub driver: Rc<RefCell<dyn Camera>>,
+    pub entry: CameraEntry,
+    /// From exposure to arrival.
+    pub latency: Duration,
+    pub clock: Clock,
+}
+
+impl CameraHandle {
+    pub fn frame_after(&self, exposed: Time, pick: Pick) -> Result<Frame, Stop> {
+        let after = exposed + self.latency;
+        let got = self.driver.borrow_mut().frame_after(after, pick, after.max(self.clock.now()) + TIMEOUT);
+        let (what, help) = match got {
+            Ok((arrived, image)) => return Ok(Frame { exposed: arrived - self.latency, image }),
+            Err(NoFrame::Interrupted) => return Err(Stop::Interrupted),
+            Err(NoFrame::Frozen) => ("has frozen: it repeats one frame".into(), "restart the camera or its server"),
+            Err(NoFrame::Silent(why)) => {
+                (format!("gives no picture: {why}"), "see that it is running, and that `source` opens in a browser")
+            }
+        };
+        let problem = Problem::new(format!("the camera {} {what}", self.entry.shown_source()));
+        Err(Stop::Rig(problem.at(self.entry.place.clone()).help(help)))
+    }
+
+    /// A frame that shows the present.
+    pub fn fresh(&self) -> Result<Frame, Stop> {
+        self.frame_after(self.clock.now(), Pick::Newest)
+    }
+}

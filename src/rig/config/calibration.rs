@@ -1,0 +1,124 @@
+//! What `calibrate` has learnt of a device, as the rig file keeps it.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
+
+use crate::base::{Problem, Size, toml_problem, write_atomically};
+use crate::rig::geometry::arm_occlusion::ArmOcclusion;
+use crate::rig::geometry::coordinates::{BedMm, CameraPx, Xy};
+use crate::rig::tracking::finger_template::FingerTemplate;
+use crate::rig::tracking::landmarks::Landmark;
+
+/// Keys that it does not know are skipped, so that a later release can add some.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Calibration {
+    /// The taught corners that it was made with.
+    pub robot_corners: [BedMm; 4],
+    pub frame: Size,
+    pub camera_corners: [CameraPx; 4],
+    pub distortion: f64,
+    pub latency_ms: u16,
+    #[serde(rename = "shadow")]
+    pub occlusion: ArmOcclusion,
+    pub landmarks: Vec<Landmark>,
+    pub finger: Option<FingerTemplate>,
+}
+
+fn numbers(values: &[f64], decimals: i32) -> Value {
+    let unit = 10f64.powi(decimals);
+    values.iter().map(|value| (value * unit).round() / unit).collect()
+}
+
+fn points<S>(points: &[Xy<S>], decimals: i32) -> impl Iterator<Item = Value> {
+    points.iter().map(move |point| numbers(&[point.x, point.y], decimals))
+}
+
+/// An array with so many values on a line.
+fn lines(values: impl Iterator<Item = Value>, on_a_line: usize) -> Value {
+    let mut array = Array::new();
+    for (index, value) in values.enumerate() {
+        array.push_formatted(value.decorated(if index % on_a_line == 0 { "\n  " } else { " " }, ""));
+    }
+    array.set_trailing_comma(true);
+    array.set_trailing("\n");
+    array.into()
+}
+
+fn landmarks(marks: &[Landmark]) -> Value {
+    let landmark = |mark: &Landmark| {
+        let [along, out] = [mark.along, mark.out].map(|number| Value::from((number * 100.0).round() / 100.0));
+        Value::from_iter([i64::from(mark.side).into(), along, out, (mark.contrast.round() as i64).into()])
+    };
+    lines(marks.iter().map(landmark), 5)
+}
+
+impl Calibration {
+    pub fn is_for(&self, corners: [BedMm; 4]) -> bool {
+        self.robot_corners.iter().zip(corners).all(|(&then, now)| (then - now).length() <= 0.01)
+    }
+
+    fn table(&self) -> Table {
+        let mut table = Table::from_iter([
+            ("robot_corners", points(&self.robot_corners, 3).collect::<Value>()),
+            ("frame", [self.frame.width, self.frame.height].map(i64::from).into_iter().collect()),
+            ("camera_corners", points(&self.camera_corners, 2).collect()),
+            ("distortion", ((self.distortion * 1e4).round() / 1e4).into()),
+            ("latency_ms", i64::from(self.latency_ms).into()),
+            ("shadow", lines(points(&self.occlusion.0, 1), 6)),
+            ("landmarks", landmarks(&self.landmarks)),
+        ]);
+        table.decor_mut().set_prefix("\n# Written by `tapsheet calibrate`, which replaces all of this table.\n");
+        if let Some(FingerTemplate { pose, centre, rows }) = &self.finger {
+            let mut finger = Table::from_iter([
+                ("pose", numbers(&pose.axes(), 3)),
+                ("centre", numbers(&[centre.x, centre.y], 3)),
+                ("rows", lines(rows.iter().map(Value::from), 1)),
+            ]);
+            finger.set_dotted(true);
+            table["finger"] = Item::Table(finger);
+        }
+        table
+    }
+
+    pub fn write(&self, path: &Path, device: &str) -> Result<(), Problem> {
+        edit(path, device, |entry| {
+            let mut table = self.table();
+            if let Some(old) = entry.get("calibration").and_then(Item::as_table) {
+                // Comments above the table are the user's too.
+                *table.decor_mut() = old.decor().clone();
+                table.set_position(old.position());
+            }
+            entry.insert("calibration", Item::Table(table));
+        })
+    }
+}
+
+/// For a device that a person presses.
+pub fn write_camera_corners(
+    path: &Path,
+    device: &str,
+    corners: [CameraPx; 4],
+    marks: &[Landmark],
+) -> Result<(), Problem> {
+    edit(path, device, |entry| {
+        let (item, mut value) =
+            (entry.entry("camera_corners").or_insert(Item::None), points(&corners, 1).collect::<Value>());
+        *value.decor_mut() = item.as_value().map(Value::decor).cloned().unwrap_or_default();
+        *item = value.into();
+        entry.insert("landmarks", landmarks(marks).into());
+    })
+}
+
+/// Changes a device's table in the rig file, and leaves every other line of that as it is.
+fn edit(path: &Path, device: &str, change: impl FnOnce(&mut dyn TableLike)) -> Result<(), Problem> {
+    let text = std::fs::read_to_string(path).map_err(|error| Problem::io("read", path, error))?;
+    let parsed = text.parse::<DocumentMut>();
+    let mut document = parsed.map_err(|error| toml_problem(path, &text, error.message(), error.span()))?;
+    let entry = document.get_mut("device").and_then(Item::as_table_like_mut).and_then(|all| all.get_mut(device));
+    change(entry.and_then(Item::as_table_like_mut).ok_or_else(|| {
+        Problem::new(format!("the device \"{device}\" has gone from the rig file")).at(path).help("calibrate again")
+    })?);
+    write_atomically(path, document.to_string().as_bytes())
+}

@@ -1,0 +1,6 @@
+//! Plans the moves for a gesture, and checks every move against the taught limits.
+
+pub mod gestures;
+pub mod jog_limits;
+pub mod limits;
+pub mod robot_info;

@@ -1,0 +1,41 @@
+//! Joins a device with the robot and the camera that serve it, whether or not it is calibrated.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::camera::CameraHandle;
+use super::config::{Calibration, RobotDevice};
+use super::geometry::lens::Lens;
+use super::robot::arm::Arm;
+use crate::base::{Place, Problem, Size};
+
+/// A device and what serves it, whether or not it has been calibrated.
+#[derive(Clone)]
+pub struct DeviceMount {
+    pub name: String,
+    pub place: Place,
+    pub size: Size,
+    pub taught: RobotDevice,
+    pub arm: Rc<RefCell<Arm>>,
+    /// Its place among the gate's berths.
+    pub zone: usize,
+    pub camera: CameraHandle,
+}
+
+impl DeviceMount {
+    pub fn problem(&self, what: impl std::fmt::Display, help: &str) -> Problem {
+        Problem::new(format!("device {}: {what}", self.name)).at(self.place.clone()).help(help)
+    }
+
+    /// The calibration in the rig file, if it still holds, with its lens.
+    pub fn calibration(&self) -> Result<(&Calibration, Lens), Problem> {
+        let again = |what: &str| self.problem(what, "run `tapsheet calibrate`");
+        let known = self.taught.calibration.as_ref().ok_or_else(|| again("it has not been calibrated"))?;
+        if !known.is_for(self.taught.corners) {
+            return Err(again("its robot_corners have changed since it was calibrated"));
+        }
+        let lens = Lens::through(self.taught.plane().corners(), known.camera_corners, known.frame, known.distortion);
+        let whole = known.occlusion.0.len() >= 3 && known.occlusion.0.iter().all(|point| point.length().is_finite());
+        Ok((known, lens.filter(|_| whole).ok_or_else(|| again("its calibration is damaged"))?))
+    }
+}

@@ -1,0 +1,126 @@
+//! Runs tests that no plan lists: whoever holds the pilot makes each one up as it goes, sequence by sequence.
+
+use std::time::Duration;
+
+use super::test::TestRun;
+use super::{Conditions, Listener, Runner, announce_test};
+use crate::base::{CellRef, Outcome, Variables};
+use crate::journal::{Event, Phase, RunEnd, Status, StepKind, TestId, TestInfo};
+use crate::plan::{Plan, Sequence};
+use crate::rig::Rig;
+use crate::vision::Reader;
+
+pub struct DynamicRun<'a> {
+    runner: Runner<'a>,
+    next: TestId,
+}
+
+/// A test that has begun.
+pub struct RunningTest<'p, 'a> {
+    dynamic_run: &'p mut DynamicRun<'a>,
+    run: TestRun<'a>,
+}
+
+impl<'a> DynamicRun<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        rig: &'a mut Rig,
+        reader: Reader,
+        conditions: Conditions<'a>,
+        listener: Listener<'a>,
+    ) -> DynamicRun<'a> {
+        DynamicRun { runner: Runner::new(plan, rig, reader, conditions, listener), next: 0 }
+    }
+
+    /// Nothing if the run has ended. `cell` stands for the test in reports.
+    pub fn begin(&mut self, name: &'a str, variant: String, cell: CellRef) -> Option<RunningTest<'_, 'a>> {
+        if self.has_ended() {
+            return None;
+        }
+        let (test, variant, description, tags) = (self.next, Some(variant), String::new(), Vec::new());
+        self.next += 1;
+        self.emit(Event::TestSelected(TestInfo {
+            test,
+            name: name.into(),
+            variant,
+            round: None,
+            description,
+            tags,
+            cell,
+        }));
+        let run = self.runner.start_test(test, name, &Variables::default())?;
+        Some(RunningTest { dynamic_run: self, run })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.runner.cutoff.is_some()
+    }
+
+    /// Ends the run, unless it has ended.
+    pub fn end(&mut self, ending: RunEnd) {
+        self.runner.end(ending);
+    }
+
+    /// Seconds on the rig's clock.
+    pub fn now(&self) -> f64 {
+        self.runner.now()
+    }
+
+    pub fn emit(&mut self, event: Event) {
+        self.runner.emit(event);
+    }
+
+    pub fn note(&mut self, text: String) {
+        self.runner.note(None, text);
+    }
+
+    /// Leaves the finger up and parked, and every picture written.
+    pub fn finish(self) -> RunEnd {
+        self.runner.finish()
+    }
+}
+
+impl<'a> RunningTest<'_, 'a> {
+    pub fn dynamic_run(&mut self) -> &mut DynamicRun<'a> {
+        self.dynamic_run
+    }
+
+    /// Whether all has passed so far, and the run goes on.
+    pub fn is_sound(&self) -> bool {
+        self.run.finding.is_none() && !self.dynamic_run.has_ended()
+    }
+
+    /// After a step that did not pass, only a teardown still runs.
+    pub fn play(&mut self, phase: Phase, sequence: &'a Sequence) {
+        if !self.dynamic_run.runner.may_touch() || !(phase == Phase::Teardown || self.is_sound()) {
+            return;
+        }
+        let (DynamicRun { runner, next }, run) = (&mut *self.dynamic_run, &mut self.run);
+        (run.phase, run.hands_off, run.owed, run.screen, run.next_row) = (phase, false, Duration::ZERO, None, *next);
+        for row in sequence.rows() {
+            if let Err(problem) = announce_test(row, Some(format!("in {}", run.name)), None, next, runner.listener) {
+                runner.end(RunEnd::Aborted(problem.message));
+            }
+        }
+        _ = runner.run_sequence(run, sequence);
+    }
+
+    /// Plays sequences as one transition of a model, and records how that went.
+    pub fn transition(&mut self, title: String, cell: CellRef, sequences: &[&'a Sequence]) {
+        self.run.phase = Phase::Test;
+        let device = sequences.first().map_or(0, |sequence| sequence.device);
+        let mut step = self.dynamic_run.runner.begin(&self.run, StepKind::Transition, device, cell, title);
+        sequences.iter().for_each(|sequence| self.play(Phase::Test, sequence));
+        step.outcome = match self.run.finding {
+            None if self.is_sound() => Some(Outcome::Passed),
+            Some((Status::Failed, _)) => Some(Outcome::Failed),
+            Some((Status::Unreadable, _)) => Some(Outcome::Unreadable),
+            _ => None,
+        };
+        self.dynamic_run.runner.record(step);
+    }
+
+    pub fn end(self) -> Status {
+        self.dynamic_run.runner.end_test(self.run).0
+    }
+}

@@ -1,0 +1,18 @@
+//! Simulates a robot's controller: Grbl and its relatives, or Marlin.
+
+pub mod controller;
+mod grbl;
+mod marlin;
+
+use super::motion::Mm;
+use super::options::Flavour;
+use controller::Controller;
+use grbl::Grbl;
+use marlin::Marlin;
+
+pub fn new_controller(flavour: Flavour, tip: Mm) -> Box<dyn Controller> {
+    match flavour {
+        Flavour::Marlin | Flavour::MarlinPrinter => Box::new(Marlin::new(flavour == Flavour::MarlinPrinter, tip)),
+        Flavour::Grbl | Flavour::GrblHal | Flavour::FluidNc => Box::new(Grbl::new(flavour, tip)),
+    }
+}
