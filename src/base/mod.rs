@@ -3,10 +3,14 @@
 mod clock;
 mod files;
 mod geometry;
+pub mod logging;
 mod names;
+mod number;
 mod problem;
+mod problem_kind;
 mod project;
 mod subprocess;
+mod text;
 mod value;
 mod variables;
 mod verdict;
@@ -18,9 +22,12 @@ pub use files::{
 };
 pub use geometry::{Point, Rect, Size};
 pub use names::{choices, counted, did_you_mean, name_key, printable, printable_line, yes_or_no};
+pub use number::*;
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef, shown_path};
+pub use problem_kind::{ProblemKind, RigFault};
 pub use project::{EngineChoice, OnFail, Project, Settings};
 pub use subprocess::Subprocess;
-pub use value::{Mode, Value, glyphs, number_in, one_number};
+pub use text::*;
+pub use value::{Mode, Value};
 pub use variables::Variables;
 pub use verdict::{Outcome, Stop, Verdict};

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::problem_kind::ProblemKind;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SheetRef {
     pub book: PathBuf,
@@ -77,6 +79,8 @@ pub struct Problem {
     pub message: String,
     pub place: Option<Place>,
     pub help: Option<String>,
+    #[serde(skip)]
+    pub kind: ProblemKind,
 }
 
 impl Problem {
@@ -84,12 +88,16 @@ impl Problem {
     pub const BACKSLASH: &str = "write / for \\ in a path, or put the path in 'single quotes'";
 
     pub fn new(message: impl Into<String>) -> Problem {
-        Problem { message: message.into(), place: None, help: None }
+        Problem { message: message.into(), place: None, help: None, kind: ProblemKind::Input }
     }
 
     /// A file that could not be read or written: `Problem::io("read", path, error)`.
     pub fn io(verb: &str, path: &Path, error: impl fmt::Display) -> Problem {
-        Problem::new(format!("cannot {verb} {}: {error}", shown_path(path))).at(path)
+        Problem::new(format!("cannot {verb} {}: {error}", shown_path(path))).at(path).of_kind(ProblemKind::Io)
+    }
+
+    pub fn of_kind(self, kind: ProblemKind) -> Problem {
+        Problem { kind, ..self }
     }
 
     /// Gives the problem its place, unless it knows a closer one already.

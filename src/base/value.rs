@@ -1,13 +1,13 @@
 //! What a cell asks of an object, once its syntax is read and its variables are expanded.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
+use super::number::number_in;
 use super::problem::Problem;
+use super::text::{contains_text, glyphs, is_same_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -68,13 +68,13 @@ impl Value {
     /// Whether a text that was read for certain meets this expectation.
     pub fn accepts(&self, seen: &str) -> bool {
         match self {
-            Value::Plain(text) | Value::Literal(text) => glyphs(text) == glyphs(seen),
+            Value::Plain(text) | Value::Literal(text) => is_same_text(text, seen),
             // A camera cannot count blanks, so the pattern may describe the text with them or without.
             Value::Match(regex) => {
                 let words: Vec<String> = seen.split_whitespace().map(glyphs).collect();
                 [seen, &words.join(" "), &words.concat()].iter().any(|text| regex.is_match(text))
             }
-            Value::Contains(part) => glyphs(seen).contains(&glyphs(part)),
+            Value::Contains(part) => contains_text(seen, part),
             Value::Not(text) => glyphs(text) != glyphs(seen),
             Value::Between(least, most) => {
                 number_in(seen).is_some_and(|numbers| numbers.iter().all(|number| (least..=most).contains(&number)))
@@ -106,53 +106,6 @@ impl fmt::Display for Value {
     }
 }
 
-/// A text as a screen shows it: without blanks, and with one spelling for characters that are drawn alike.
-pub fn glyphs(text: &str) -> String {
-    let mut glyphs = String::with_capacity(text.len());
-    for c in text.nfc() {
-        match c {
-            _ if c.is_whitespace() => {}
-            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}' => {}
-            '−' | '‐' | '‑' | '‒' | '–' => glyphs.push('-'),
-            '’' | '‘' => glyphs.push('\''),
-            '…' | '℃' | '℉' | 'µ' | '\u{fb00}'..='\u{fb04}' | '\u{ff01}'..='\u{ff5e}' => glyphs.extend(c.nfkc()),
-            _ => glyphs.push(c),
-        }
-    }
-    glyphs
-}
-
-/// The meanings of the one number in a text: two where its separator could be decimal or grouping, as in `1,234`.
-/// Nothing if the text holds no number, or several.
-pub fn number_in(text: &str) -> Option<Vec<f64>> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^[^0-9]*?(?:(-)[$€£¥]?)?((?:[0-9]+|[.,][0-9]+)(?:[.,'][0-9]+)*)[^0-9]*$").expect("a valid pattern")
-    });
-    static GROUPED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:[0-9]*|[1-9][0-9]{0,2}(?:'[0-9]{3})+)(?:\.[0-9]+)?$").expect("a valid pattern")
-    });
-    static SPACED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([0-9])\s([0-9]{3})\b").expect("a valid pattern"));
-    let text = SPACED.replace_all(text, "$1'$2");
-    let words: Vec<String> = SPACED.replace_all(&text, "$1'$2").split_whitespace().map(glyphs).collect();
-    // The full stop of "No.5" or "max.5" is no decimal point.
-    static STOP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\pL)[.,]").expect("a valid pattern"));
-    let text = STOP.replace_all(&words.join(" "), "$1 ").replace("- ", "-");
-    let parts = NUMBER.captures(&text)?;
-    let sign = if parts.get(1).is_some() { -1.0 } else { 1.0 };
-    let meaning = |(group, point): (char, char)| {
-        let plain = parts[2].replace(group, "'").replace(point, ".");
-        GROUPED.is_match(&plain).then(|| plain.replace('\'', "").parse::<f64>().ok()).flatten().map(|n| sign * n)
-    };
-    let mut meanings: Vec<f64> = [(',', '.'), ('.', ',')].into_iter().filter_map(meaning).collect();
-    meanings.dedup();
-    (!meanings.is_empty()).then_some(meanings)
-}
-
-/// Nothing if it could be read in two ways, as `1,234` can.
-pub fn one_number(text: &str) -> Option<f64> {
-    number_in(text).filter(|meanings| meanings.len() == 1)?.pop()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -172,18 +125,5 @@ mod tests {
         assert!(value.accepts("42") && !value.accepts("42 kg") && !value.accepts("is none"));
         assert_eq!(value.to_string(), r"<<match \d+|none>>");
         assert!(Value::matching("a)|(b").is_err());
-    }
-
-    #[test]
-    fn a_number_is_found_in_any_common_spelling() {
-        let one =
-            [("−7.5 °C", -7.5), ("21,5", 21.5), ("1.234,50 €", 1234.5), ("-$3", -3.0), ("12 345 678", 12345678.0)];
-        for (text, number) in one.into_iter().chain([("No.5", 5.0), (".5 V", 0.5), ("0.125", 0.125), ("- 4", -4.0)]) {
-            assert_eq!(number_in(text), Some(vec![number]), "{text}");
-        }
-        assert_eq!(number_in("1,234"), Some(vec![1234.0, 1.234]));
-        for text in ["", "off", "12:30", "2 of 5", "1.2.3", "2 5"] {
-            assert_eq!(number_in(text), None, "{text}");
-        }
     }
 }

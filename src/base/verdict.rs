@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::problem::Problem;
+use super::problem_kind::{ProblemKind, RigFault};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -59,4 +60,10 @@ pub enum Stop {
     Test(Problem),
     #[error("interrupted")]
     Interrupted,
+}
+
+impl Stop {
+    pub fn rig(fault: RigFault, problem: Problem) -> Stop {
+        Stop::Rig(problem.of_kind(ProblemKind::Rig(fault)))
+    }
 }

@@ -38,6 +38,9 @@ struct Cli {
     /// When to colour the output
     #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
     color: clap::ColorChoice,
+    /// Print a debug log. With -vv it also shows the dialogue with the robot
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
 }
 
 #[derive(Subcommand)]
@@ -81,6 +84,7 @@ enum Command {
 pub fn main() -> ExitCode {
     // The shells of Windows leave it to the program to expand `shards/*`.
     let cli = Cli::parse_from(wild::args_os());
+    crate::base::logging::init(cli.verbose);
     match cli.color {
         clap::ColorChoice::Auto => {}
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),

@@ -9,7 +9,7 @@ use super::exit::{CommandResult, Exit};
 use crate::base::{
     EngineChoice, Outcome, Place, Problem, Project, Rect, Settings, Value, Verdict, shown_path, write_atomically,
 };
-use crate::vision::{Explanation, Found, Glyphs, Picture, Reader};
+use crate::vision::{Explanation, Found, Glyphs, Picture, Reader, Search};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,7 +77,9 @@ fn explain(args: &Args, settings: &Settings) -> CommandResult {
     }
     let value = args.expect.clone().map_or(Value::Capture, Value::Literal);
     if let Some(text) = &args.find {
-        return Ok(report_places(Reader::new(settings)?.find(&picture, area, text, None)));
+        return Ok(report_places(
+            Reader::new(settings)?.find(&picture, Search { text, within: area, in_phrase: true, last_seen: None }),
+        ));
     }
     if let (Some(folder), Some(text)) = (&args.teach, &args.expect) {
         let alphabet = Glyphs::teach(folder, &picture, area, text)?.alphabet();

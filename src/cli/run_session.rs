@@ -10,7 +10,7 @@ use super::exit::{CommandResult, Exit, exit_of};
 use super::operator::Operator;
 use super::output::{print_error, print_results, print_warning};
 use super::target::{Planned, RigArgs};
-use crate::base::{Clock, Interrupt, Problem, Problems, Settings, Size, Stop, shown_path};
+use crate::base::{Clock, Interrupt, Problem, ProblemKind, Problems, Settings, Size, Stop, shown_path};
 use crate::journal::{self, Event, Journal, RunInfo, RunOptions, TestKey};
 use crate::plan::{Ask, Plan, split_target};
 use crate::report::{self, Progress, RunFolder, RunRecord};
@@ -235,7 +235,8 @@ impl<'a> RunSession<'a> {
         loop {
             match Rig::open(rig, &sizes, interrupt.clone()) {
                 Err(OpenError::BadInput(Problems(problems)))
-                    if clock.now().0 < self.patience && problems.iter().all(rig::is_in_use) =>
+                    if clock.now().0 < self.patience
+                        && problems.iter().all(|problem| problem.kind == ProblemKind::RigInUse) =>
                 {
                     let waiting = format!("waiting for up to {} s", self.patience.as_secs());
                     problems.into_iter().filter(|_| !has_told).for_each(|holder| print_warning(&holder.help(&waiting)));

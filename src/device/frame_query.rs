@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::step_result::{StepResult, passing};
 use crate::base::{Problem, Rect, Value, Variables, Verdict};
 use crate::gui_map::{IconFile, Locator, Object};
-use crate::vision::{self, Found, FoundText, Glyphs, Icon, Picture, Reader, Side};
+use crate::vision::{self, Found, FoundText, Glyphs, Icon, Picture, Reader, Search, Side};
 
 /// Texts whose last place is kept. Variables can make ever new ones.
 const PLACES_KEPT: usize = 1000;
@@ -244,7 +244,8 @@ impl<'a> FrameQuery<'a> {
 
     pub fn text_places(&mut self, text: &str, within: Rect) -> StepResult<Vec<Rect>> {
         let last_seen = self.cache.last_seen.get(text).copied().filter(|place| within.contains(*place));
-        let found = self.cache.reader.borrow_mut().find(self.picture, within, text, last_seen);
+        let found =
+            self.cache.reader.borrow_mut().find(self.picture, Search { text, within, in_phrase: true, last_seen });
         if let Found::One(place) = found {
             if self.cache.last_seen.len() >= PLACES_KEPT {
                 self.cache.last_seen.clear();

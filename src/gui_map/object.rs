@@ -165,6 +165,28 @@ impl Object {
         (self.kind == "hardkey").then(|| self.key.as_deref().unwrap_or(&self.name))
     }
 
+    /// Whether its value is a text, which has one spelling. A state has many, such as `on` and `red` for an LED.
+    pub fn shows_free_text(&self) -> bool {
+        ["label", "edit", "table"].contains(&self.kind.as_str())
+    }
+
+    /// The values that the map allows, in words, if it limits them.
+    pub fn allowed_values(&self) -> Option<String> {
+        match self.min.zip(self.max) {
+            Some((least, most)) => Some(format!("{least} to {most}")),
+            None => (!self.options.is_empty()).then(|| self.options.keys().cloned().collect::<Vec<_>>().join(", ")),
+        }
+    }
+
+    /// What is written on its key at this point, in quotes.
+    pub fn key_labels_at(&self, at: Point) -> Vec<String> {
+        let mut labels = self.keyboard.as_ref().map(|keyboard| keyboard.labels_at(at)).unwrap_or_default();
+        if let Some(Keys::Taught(keys)) = &self.keys {
+            labels.extend(keys.iter().filter(|(_, key)| **key == at).map(|(label, _)| format!("\"{label}\"")));
+        }
+        labels
+    }
+
     /// Its name and its aliases.
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)

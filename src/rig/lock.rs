@@ -6,16 +6,9 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use crate::base::{Place, Problem, short_fingerprint};
+use crate::base::{Place, Problem, ProblemKind, short_fingerprint};
 
 const ATTEMPTS: u32 = 10;
-const IF_IN_USE: &str = "wait for that to end, or stop it; `run --wait-for-rig SECONDS` does the waiting";
-
-/// Whether a problem is only that another run holds the rig.
-pub fn is_in_use(problem: &Problem) -> bool {
-    problem.help.as_deref() == Some(IF_IN_USE)
-}
-
 pub struct Lock {
     path: PathBuf,
     _file: Handle,
@@ -57,7 +50,10 @@ impl Lock {
             }
         }
         let holder = std::fs::read_to_string(note_beside(&path)).unwrap_or("another run".into());
-        Err(Problem::new(format!("{what} is in use by {holder}")).at(place.clone()).help(IF_IN_USE))
+        let problem = Problem::new(format!("{what} is in use by {holder}")).of_kind(ProblemKind::RigInUse);
+        Err(problem
+            .at(place.clone())
+            .help("wait for that to end, or stop it; `run --wait-for-rig SECONDS` does the waiting"))
     }
 }
 

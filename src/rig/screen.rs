@@ -57,26 +57,30 @@ pub struct Lift {
     pub uncertainty: Duration,
 }
 
-pub trait Screen {
-    fn feed(&self) -> Feed;
-
+/// Makes gestures on a screen.
+pub trait TouchInput {
     /// What the next gestures are for, where a person has to be told.
     fn introduce(&mut self, _object: &Object) {}
 
     /// Makes the gesture exactly once. It may return while the finger is still on its way, so that taps flow.
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop>;
 
+    /// Waits until every gesture has been made. Nothing if there has been none.
+    fn last_lift(&mut self) -> Result<Option<Lift>, Stop>;
+}
+
+/// Gives pictures of a screen.
+pub trait FrameSource {
+    fn feed(&self) -> Feed;
+
     /// The newest frame that is new since the last look, and was exposed at least `settle` after the last touch with
     /// the arm clear of `area`. It waits for one; a camera that gives none in a few seconds is a rig fault.
     /// The picture covers `area`.
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop>;
 
-    /// Like [`Screen::look`] with no settling, but skips no frame: call after call gives, in order, every frame since
+    /// Like [`FrameSource::look`] with no settling, but skips no frame: call after call gives, in order, every frame since
     /// the last touch in which the arm is clear of `area`. For toasts and for timing.
     fn watch(&mut self, area: Rect) -> Result<TimedPicture, Stop>;
-
-    /// Waits until every gesture has been made. Nothing if there has been none.
-    fn last_lift(&mut self) -> Result<Option<Lift>, Stop>;
 
     /// The whole screen in the frame that was given last, arm and all. For reports, never for verdicts.
     fn snapshot(&mut self) -> Option<Picture>;
@@ -85,7 +89,15 @@ pub trait Screen {
     fn recorded_frames(&mut self, _after: Time, _all: bool) -> Vec<RecordedFrame> {
         Vec::new()
     }
+}
 
+/// Tells a fault of the rig from a fault of the device.
+pub trait PositionCheck {
     /// Called before the device is blamed: a rig fault if the device or the robot is not where it was taught to be.
     fn verify_position(&mut self) -> Result<(), Stop>;
 }
+
+/// All that a device under test needs from its rig.
+pub trait Screen: TouchInput + FrameSource + PositionCheck {}
+
+impl<T: TouchInput + FrameSource + PositionCheck> Screen for T {}

@@ -67,7 +67,7 @@ impl Captures {
 /// A state has many spellings: `J` for a ticked box, `on` for a red LED, `5` for 5.0. So the old value is checked
 /// first, and stays if it passes. A text has one spelling, and is spared the wait for a check that may fail.
 pub(super) fn try_old_value(plan: &Plan, step: &Step, old: &str, device: &mut Device) -> Result<Option<Verdict>, Stop> {
-    if glyphs(old).is_empty() || ["label", "edit", "table"].contains(&step.object.kind.as_str()) {
+    if glyphs(old).is_empty() || step.object.shows_free_text() {
         return Ok(None);
     }
     let Ok(check) = plan.compiler.compile(&step.as_check(), old, &device.variables) else { return Ok(None) };

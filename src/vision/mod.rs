@@ -5,6 +5,7 @@
 
 mod change;
 mod controls;
+mod display;
 mod pixels;
 pub mod text;
 
@@ -12,13 +13,13 @@ pub use change::{average, differs};
 pub use controls::colour::{Colour, colour};
 pub use controls::icon::Icon;
 pub use controls::{changed_tiles, contrast, dots, extent, field_frame, highlighted, is_checked, knob, switched_on};
+pub use display::glyphs::Glyphs;
 pub use pixels::picture::{Picture, margin};
 pub use pixels::raster::{LANES, Packed, jpeg, resized, sample};
 pub use pixels::simd::wide;
 pub use text::boxes::{Side, beside, text_boxes};
 pub use text::caret::without_tall_caret;
 pub use text::engine::{model, model_is_recommended};
-pub use text::find::{Found, FoundText};
-pub use text::glyphs::Glyphs;
+pub use text::find::{Found, FoundText, Search};
 pub use text::judge::{Explanation, Hypothesis};
 pub use text::reader::Reader;

@@ -118,7 +118,7 @@ fn a_transparent_icon_is_found_on_any_plain_ground() {
 #[cfg(feature = "tesseract")]
 mod with_an_engine {
     use tapsheet::base::{EngineChoice, Outcome, Settings, Value};
-    use tapsheet::vision::{Picture, Reader};
+    use tapsheet::vision::{Picture, Reader, Search};
 
     use super::*;
 
@@ -148,7 +148,7 @@ mod with_an_engine {
         let (mut reader, mut rng) = (reader(), Rng::with_seed(1));
         let mut find = |text: &str, x: f32, last: Option<Rect>| {
             let picture = GOOD.shoot(Screen::new(320, 80, WHITE).text(text, [x, 46.0], BLACK), &mut rng);
-            reader.find(&picture, picture.area, "Save", last)
+            reader.find(&picture, Search { text: "Save", within: picture.area, in_phrase: true, last_seen: last })
         };
         let Found::One(first) = find("Save", 20.0, None) else { panic!("not found") };
         assert!(matches!(find("Save", 20.0, Some(first)), Found::One(place) if place.overlaps(first)));
@@ -202,7 +202,11 @@ mod with_an_engine {
             let picture = Picture::whole(screen.image);
             let area = if rng.bool() { picture.area } else { rect([(); 4].map(|()| rng.i64(-5..70))) };
             assert!(!reader.judge(&picture, area, &Value::Plain("Total 42".into())).is_pass());
-            assert!(!matches!(reader.find(&picture, area, "Total 42", Some(area)), Found::One(_)));
+            assert!(!matches!(
+                reader
+                    .find(&picture, Search { text: "Total 42", within: area, in_phrase: true, last_seen: Some(area) }),
+                Found::One(_)
+            ));
             reader.words(&picture, area);
             vision::colour(&picture, area);
             vision::beside(&picture, area, Side::Right, picture.area);

@@ -56,17 +56,13 @@ impl TemplateBlock {
 
 impl TemplateRow {
     pub fn new(object: &Object, value: &str, wrappers: &Wrappers) -> Result<TemplateRow, Problem> {
-        let hint = format!("{}: {}{}", object.kind, wrappers.of(object)?.hint(), options(object));
+        let hint = format!(
+            "{}: {}{}",
+            object.kind,
+            wrappers.of(object)?.hint(),
+            object.allowed_values().map(|values| format!(" ({values})")).unwrap_or_default()
+        );
         Ok(TemplateRow { name: object.name.clone(), hint, value: value.into() })
-    }
-}
-
-/// What the map adds to the hint of an object's type.
-fn options(object: &Object) -> String {
-    match object.min.zip(object.max) {
-        Some((least, most)) => format!(" ({least} to {most})"),
-        None if object.options.is_empty() => String::new(),
-        None => format!(" ({})", object.options.keys().cloned().collect::<Vec<_>>().join(", ")),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::rig::geometry::screen_plane::ScreenPlane;
 use crate::rig::motion::gestures;
 use crate::rig::motion::limits::DeviceZone;
 use crate::rig::mount::DeviceMount;
-use crate::rig::screen::{Feed, Gesture, Lift, Screen, TimedPicture};
+use crate::rig::screen::{Feed, FrameSource, Gesture, Lift, PositionCheck, TimedPicture, TouchInput};
 use crate::rig::tracking::finger_template::{Finger, FingerTemplate};
 use crate::rig::tracking::landmarks::{self, DevicePosition, STILL_MM};
 use crate::vision::Picture;
@@ -281,17 +281,26 @@ impl RobotScreen {
     }
 }
 
-impl Screen for Rc<RefCell<RobotScreen>> {
-    fn feed(&self) -> Feed {
-        Feed::Camera
-    }
-
+impl TouchInput for Rc<RefCell<RobotScreen>> {
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop> {
         self.borrow_mut().prepare_touch()?;
         let mount = &self.borrow().mount;
         let arm = &mut *mount.arm.borrow_mut();
         let press = gestures::press(gesture, &arm.limits.zones[mount.zone], mount.size, &arm.info.axis_limits);
         arm.press(press.map_err(Stop::Test)?, mount.taught.press_mm)
+    }
+
+    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
+        let RobotScreen { mount, calibration, .. } = &*self.borrow();
+        let surplus = mount.camera.latency - Duration::from_millis(calibration.latency_ms.into());
+        let lift = mount.arm.borrow_mut().last_lift()?;
+        Ok(lift.map(|lift| Lift { uncertainty: lift.uncertainty + LATENCY_DOUBT + surplus, ..lift }))
+    }
+}
+
+impl FrameSource for Rc<RefCell<RobotScreen>> {
+    fn feed(&self) -> Feed {
+        Feed::Camera
     }
 
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop> {
@@ -304,13 +313,6 @@ impl Screen for Rc<RefCell<RobotScreen>> {
         let fresh = robot_screen.see(area, robot_screen.watched, Duration::ZERO, Pick::Next)?;
         robot_screen.watched = fresh.exposed;
         Ok(fresh)
-    }
-
-    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
-        let RobotScreen { mount, calibration, .. } = &*self.borrow();
-        let surplus = mount.camera.latency - Duration::from_millis(calibration.latency_ms.into());
-        let lift = mount.arm.borrow_mut().last_lift()?;
-        Ok(lift.map(|lift| Lift { uncertainty: lift.uncertainty + LATENCY_DOUBT + surplus, ..lift }))
     }
 
     fn snapshot(&mut self) -> Option<Picture> {
@@ -327,7 +329,9 @@ impl Screen for Rc<RefCell<RobotScreen>> {
             .map(|(at, raw)| RecordedFrame { exposed: at - camera.latency, raw, framing: framing.clone() })
             .collect()
     }
+}
 
+impl PositionCheck for Rc<RefCell<RobotScreen>> {
     fn verify_position(&mut self) -> Result<(), Stop> {
         let robot_screen = &mut *self.borrow_mut();
         robot_screen.make_ready()?;

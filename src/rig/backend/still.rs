@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::base::{Clock, Problem, Rect, Size, Stop, shown_path};
-use crate::rig::screen::{Feed, Gesture, Lift, Screen, TimedPicture};
+use crate::rig::screen::{Feed, FrameSource, Gesture, Lift, PositionCheck, Screen, TimedPicture, TouchInput};
 use crate::vision::Picture;
 
 #[derive(Clone)]
@@ -28,14 +28,20 @@ impl Still {
     }
 }
 
-impl Screen for Still {
-    fn feed(&self) -> Feed {
-        Feed::Still
-    }
-
+impl TouchInput for Still {
     fn touch(&mut self, _: &Gesture) -> Result<(), Stop> {
         let problem = Problem::new(format!("the device is the picture {}, which cannot be pressed", self.name));
         Err(Stop::Rig(problem.help("run tests that press on a rig with a robot")))
+    }
+
+    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
+        Ok(None)
+    }
+}
+
+impl FrameSource for Still {
+    fn feed(&self) -> Feed {
+        Feed::Still
     }
 
     fn look(&mut self, area: Rect, _: Duration) -> Result<TimedPicture, Stop> {
@@ -46,14 +52,12 @@ impl Screen for Still {
         Ok(TimedPicture { picture: self.picture.crop(area.grown(1.0)), exposed: self.clock.now() })
     }
 
-    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
-        Ok(None)
-    }
-
     fn snapshot(&mut self) -> Option<Picture> {
         Some(self.picture.clone())
     }
+}
 
+impl PositionCheck for Still {
     fn verify_position(&mut self) -> Result<(), Stop> {
         Ok(())
     }

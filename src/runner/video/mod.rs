@@ -17,7 +17,9 @@ use crate::base::{Clock, Interrupt, Rect, Size, Stop, Time};
 use crate::gui_map::{GuiMap, Object};
 use crate::journal::{VIDEO, VideoPosition};
 use crate::plan::Plan;
-use crate::rig::{Feed, Gesture, Lift, RecordedFrame, Rig, Screen, TimedPicture};
+use crate::rig::{
+    Feed, FrameSource, Gesture, Lift, PositionCheck, RecordedFrame, Rig, Screen, TimedPicture, TouchInput,
+};
 use crate::vision::Picture;
 use clip::Clips;
 use frame::{Frame, PERIOD};
@@ -144,7 +146,7 @@ impl Recorder {
 
     /// The same screen, filmed as it is used.
     pub fn filming(&self, device: usize, screen: Box<dyn Screen>) -> Box<dyn Screen> {
-        Box::new(StepFootage { screen, device, recorder: self.clone() })
+        Box::new(RecordedScreen { screen, device, recorder: self.clone() })
     }
 
     fn collect(&self) {
@@ -197,13 +199,13 @@ impl Recorder {
     }
 }
 
-struct StepFootage {
+struct RecordedScreen {
     screen: Box<dyn Screen>,
     device: usize,
     recorder: Recorder,
 }
 
-impl StepFootage {
+impl RecordedScreen {
     /// After something that waits for the finger.
     fn rested<T>(&self, result: Result<T, Stop>) -> Result<T, Stop> {
         match result {
@@ -215,11 +217,7 @@ impl StepFootage {
     }
 }
 
-impl Screen for StepFootage {
-    fn feed(&self) -> Feed {
-        self.screen.feed()
-    }
-
+impl TouchInput for RecordedScreen {
     fn introduce(&mut self, object: &Object) {
         self.screen.introduce(object);
     }
@@ -228,6 +226,17 @@ impl Screen for StepFootage {
         self.recorder.collect();
         self.recorder.redact(self.device, Redaction::touch);
         self.screen.touch(gesture)
+    }
+
+    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
+        let lift = self.screen.last_lift();
+        self.rested(lift)
+    }
+}
+
+impl FrameSource for RecordedScreen {
+    fn feed(&self) -> Feed {
+        self.screen.feed()
     }
 
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop> {
@@ -240,15 +249,12 @@ impl Screen for StepFootage {
         self.rested(fresh)
     }
 
-    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
-        let lift = self.screen.last_lift();
-        self.rested(lift)
-    }
-
     fn snapshot(&mut self) -> Option<Picture> {
         self.screen.snapshot()
     }
+}
 
+impl PositionCheck for RecordedScreen {
     fn verify_position(&mut self) -> Result<(), Stop> {
         let position_verified = self.screen.verify_position();
         self.rested(position_verified)

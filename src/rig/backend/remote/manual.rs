@@ -4,7 +4,7 @@ use image::RgbImage;
 
 use super::connection::{Connection, Scale};
 use crate::base::{Interrupt, Point, Problem, Size, Stop, Time};
-use crate::gui_map::{Keys, Object};
+use crate::gui_map::Object;
 use crate::rig::camera::CameraHandle;
 use crate::rig::config::{DeviceEntry, ManualDevice};
 use crate::rig::geometry::coordinates::CameraPx;
@@ -65,10 +65,7 @@ impl Manual {
             ["on the left", "in the middle", "on the right"],
             ["at the bottom left", "at the bottom", "at the bottom right"],
         ][third(down)][third(across)];
-        let mut labels = self.object.keyboard.as_ref().map(|keyboard| keyboard.labels_at(at)).unwrap_or_default();
-        if let Some(Keys::Taught(keys)) = &self.object.keys {
-            labels.extend(keys.iter().filter(|(_, key)| **key == at).map(|(label, _)| format!("\"{label}\"")));
-        }
+        let labels = self.object.key_labels_at(at);
         let key = if labels.is_empty() { String::new() } else { format!("the key {}, ", labels.join(" or ")) };
         format!("{key}{region} ({:.0} % from the left, {:.0} % from the top)", across * 100.0, down * 100.0)
     }

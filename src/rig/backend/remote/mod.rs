@@ -24,7 +24,7 @@ use crate::rig::findings::Finding;
 use crate::rig::hardware::Hardware;
 use crate::rig::lock::Lock;
 use crate::rig::motion::gestures;
-use crate::rig::screen::{Feed, Gesture, Lift, Screen, TimedPicture};
+use crate::rig::screen::{Feed, FrameSource, Gesture, Lift, PositionCheck, TimedPicture, TouchInput};
 use crate::vision::Picture;
 use connection::{Connection, Scale};
 
@@ -177,11 +177,7 @@ impl Remote {
     }
 }
 
-impl Screen for Rc<RefCell<Remote>> {
-    fn feed(&self) -> Feed {
-        self.borrow().connection.feed()
-    }
-
+impl TouchInput for Rc<RefCell<Remote>> {
     fn introduce(&mut self, object: &Object) {
         self.borrow_mut().connection.introduce(object);
     }
@@ -193,6 +189,21 @@ impl Screen for Rc<RefCell<Remote>> {
         let earliest = remote.with(|connection| connection.make(gesture, scale))?;
         remote.touched = Some((earliest, remote.clock.now()));
         Ok(())
+    }
+
+    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
+        let remote = self.borrow();
+        // A frame shows some moment between its request and its arrival, and the next may be slower than the last.
+        Ok(remote.touched.map(|(earliest, latest)| {
+            let half = (latest - earliest) / 2;
+            Lift { at: earliest + half, uncertainty: half + remote.slowest() * 2 }
+        }))
+    }
+}
+
+impl FrameSource for Rc<RefCell<Remote>> {
+    fn feed(&self) -> Feed {
+        self.borrow().connection.feed()
     }
 
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop> {
@@ -212,15 +223,6 @@ impl Screen for Rc<RefCell<Remote>> {
         };
         remote.watched = frame.0;
         Ok(remote.fresh(frame, area))
-    }
-
-    fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
-        let remote = self.borrow();
-        // A frame shows some moment between its request and its arrival, and the next may be slower than the last.
-        Ok(remote.touched.map(|(earliest, latest)| {
-            let half = (latest - earliest) / 2;
-            Lift { at: earliest + half, uncertainty: half + remote.slowest() * 2 }
-        }))
     }
 
     fn snapshot(&mut self) -> Option<Picture> {
@@ -245,7 +247,9 @@ impl Screen for Rc<RefCell<Remote>> {
             })
             .collect()
     }
+}
 
+impl PositionCheck for Rc<RefCell<Remote>> {
     fn verify_position(&mut self) -> Result<(), Stop> {
         self.borrow_mut().check()
     }

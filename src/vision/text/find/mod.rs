@@ -37,6 +37,17 @@ impl Found {
     }
 }
 
+/// What to look for.
+#[derive(Clone, Copy, Debug)]
+pub struct Search<'a> {
+    pub text: &'a str,
+    pub within: Rect,
+    /// Whether whole words inside a longer phrase match too. Otherwise the text must be a whole label.
+    pub in_phrase: bool,
+    /// Where the text was last time. If it is still there, the rest of the area is not searched for a second copy.
+    pub last_seen: Option<Rect>,
+}
+
 /// What a search has turned up.
 #[derive(Default)]
 struct Matches {
@@ -47,7 +58,8 @@ struct Matches {
 
 impl Reader {
     /// Finds a text as whole words. One that stands alone beats the same words in a longer phrase.
-    pub fn find(&mut self, picture: &Picture, within: Rect, text: &str, last_seen: Option<Rect>) -> Found {
+    pub fn find(&mut self, picture: &Picture, search: Search) -> Found {
+        let Search { text, within, last_seen, .. } = search;
         let wanted = spelling(text);
         if wanted.is_empty() {
             return Found::Absent;
@@ -69,7 +81,8 @@ impl Reader {
         match self.search(&layout, &wanted, true) {
             Ok(Matches { alone, .. }) if !alone.is_empty() => Found::among(on_screen(alone)),
             Ok(Matches { doubt: Some(why), .. }) | Err(why) => Found::Unsure(why),
-            Ok(Matches { in_phrase, .. }) => Found::among(on_screen(in_phrase)),
+            Ok(Matches { in_phrase, .. }) if search.in_phrase => Found::among(on_screen(in_phrase)),
+            Ok(_) => Found::Absent,
         }
     }
 

@@ -1,0 +1,3 @@
+//! Reads seven-segment, dot-matrix and character displays.
+
+pub mod glyphs;

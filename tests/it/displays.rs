@@ -1,0 +1,1 @@
+//! Seven-segment, dot-matrix and character displays.

@@ -1,0 +1,1 @@
+//! Mistakes in a workbook or a command are refused before anything moves.

@@ -1,0 +1,1 @@
+//! The robot stays within its limits, and a stop by a person is final.
