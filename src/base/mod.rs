@@ -1,4 +1,4 @@
-//! What every other module speaks in: geometry, time, names, values, verdicts and located problems.
+//! Defines the types that all other modules share: geometry, time, names, values, verdicts and problems.
 
 mod clock;
 mod files;
@@ -9,6 +9,7 @@ mod number;
 mod problem;
 mod problem_kind;
 mod project;
+mod secret_values;
 mod subprocess;
 mod text;
 mod value;
@@ -26,6 +27,7 @@ pub use number::*;
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef, shown_path};
 pub use problem_kind::{ProblemKind, RigFault};
 pub use project::{EngineChoice, OnFail, Project, Settings};
+pub use secret_values::{SECRET, SecretValues};
 pub use subprocess::Subprocess;
 pub use text::*;
 pub use value::{Mode, Value};

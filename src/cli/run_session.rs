@@ -123,6 +123,7 @@ fn run_info(
         language: options.rig_args.language.clone(),
         variables: variables.map(|(name, value)| (name.into(), plan.secrets.shown(name, value).into())).collect(),
         target_in_project: book.ok().map(|book| sheet.map_or(book.clone(), |sheet| format!("{book}#{sheet}"))),
+        workbooks_hold_secrets: plan.secrets.are_in_workbooks(),
         terms,
     })
 }

@@ -115,6 +115,9 @@ pub struct RunInfo {
     /// The target as it is named from the project's folder.
     #[serde(default)]
     pub target_in_project: Option<String>,
+    /// Whether a workbook fills in a secret object. A copy of it must then stay out of the run's folder.
+    #[serde(default)]
+    pub workbooks_hold_secrets: bool,
     #[serde(flatten)]
     pub terms: RunOptions,
 }

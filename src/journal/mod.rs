@@ -19,6 +19,7 @@ pub use events::{
 };
 pub use references::TestKey;
 
+pub use crate::base::SECRET;
 use crate::base::{Place, Problem};
 
 /// The journal's name in a run's folder.
@@ -39,8 +40,8 @@ pub const PARTS: &str = "parts";
 /// Raised only for a change that older releases would misread. New events and new fields need none: readers skip them.
 pub const FORMAT: u32 = 1;
 
-/// Stands in for the value of a secret object.
-pub const SECRET: &str = "(secret)";
+/// The file that holds every line sent to the robot and received from it.
+pub const ROBOT_LOG: &str = "robot.log";
 
 pub struct Journal {
     path: PathBuf,
