@@ -18,8 +18,8 @@ mod verdict;
 
 pub use clock::{Clock, Interrupt, Time};
 pub use files::{
-    fingerprint, read_toml, short_fingerprint, stays_inside, toml_problem, write_atomically, write_atomically_if,
-    write_new,
+    fingerprint, read_text, read_toml, short_fingerprint, stays_inside, toml_problem, write_atomically,
+    write_atomically_if, write_new,
 };
 pub use geometry::{Point, Rect, Size};
 pub use names::{choices, counted, did_you_mean, name_key, printable, printable_line, yes_or_no};

@@ -13,7 +13,7 @@ use super::keyboard::Keyboard;
 use super::object::{Locator, Object};
 use super::transform::MapTransform;
 use super::{GuiMap, Popup, ScreenMap};
-use crate::base::{Place, Problem, Problems, Project, Rect, Size, choices, name_key, toml_problem};
+use crate::base::{Place, Problem, Problems, Project, Rect, Size, choices, name_key, read_text, toml_problem};
 
 const LARGEST_SIDE: u32 = 8192;
 
@@ -240,7 +240,7 @@ fn read(project: &Project, name: &str) -> Result<MapFile, Problem> {
             .help(choices(name, known.iter().map(String::as_str))));
     }
     let path = dunce::canonicalize(&path).map_err(|error| Problem::io("find", &path, error))?;
-    let text = std::fs::read_to_string(&path).map_err(|error| Problem::io("read", &path, error))?;
+    let text = read_text(&path)?;
     parse(path, text)
 }
 
