@@ -22,7 +22,7 @@ pub use files::{
     write_atomically_if, write_new,
 };
 pub use geometry::{Point, Rect, Size};
-pub use names::{choices, counted, did_you_mean, name_key, printable, printable_line, yes_or_no};
+pub use names::*;
 pub use number::*;
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef, shown_path};
 pub use problem_kind::{ProblemKind, RigFault};

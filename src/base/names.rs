@@ -1,4 +1,4 @@
-//! Names and keywords as testers type them, and as messages show them.
+//! Compares names and keywords as testers type them, and words them for messages.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -29,7 +29,32 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
     (score >= 0.55).then(|| format!("did you mean \"{name}\"?"))
 }
 
-/// The likeliest of the known names, or else the first of them.
+/// A name without its case, blanks and punctuation.
+pub fn bare_name(name: &str) -> String {
+    name_key(name).replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+/// Whether two different names are very likely meant to be the same. This is strict enough to refuse a workbook:
+/// they differ only in punctuation, or by one slip of a finger. `phase1` and `phase2`, or `slow` and `low`, do not.
+pub fn is_typo(one: &str, other: &str) -> bool {
+    /// Among shorter words, one letter more or less often makes another word.
+    const SHORTEST: usize = 4;
+    /// The same, for one letter in place of another.
+    const SHORTEST_WITH_WRONG_LETTER: usize = 5;
+    let (a, b): (Vec<char>, Vec<char>) = (bare_name(one).chars().collect(), bare_name(other).chars().collect());
+    let digits = |name: &str| name.replace(|c: char| !c.is_numeric() && c != '.', "");
+    if name_key(one) == name_key(other) || digits(one).trim_matches('.') != digits(other).trim_matches('.') {
+        return false;
+    }
+    let wrong: Vec<usize> = (0..a.len().min(b.len())).filter(|&at| a[at] != b[at]).collect();
+    // Variants are often told apart by their last letter, as in "deviceA" and "deviceB".
+    let is_variant =
+        matches!(wrong[..], [at] if a.len() == b.len() && (at + 1 == a.len() || a.len() < SHORTEST_WITH_WRONG_LETTER));
+    let is_slip = a.len().max(b.len()) >= SHORTEST && a.first() == b.first() && !is_variant;
+    a == b || is_slip && a.len().abs_diff(b.len()) <= 1 && strsim::generic_damerau_levenshtein(&a, &b) == 1
+}
+
+/// Suggests the closest of the known names, or else lists the first of them.
 pub fn choices<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
     const LISTED: usize = 24;
     did_you_mean(typed, known.clone()).unwrap_or_else(|| {
@@ -74,6 +99,18 @@ mod tests {
     fn names_match_whatever_their_case_and_blanks() {
         assert_eq!(name_key(" Room\u{a0} NAME\u{200b}"), "room name");
         assert_eq!(name_key("GRÖSSE"), name_key("Gro\u{308}ße"));
+    }
+
+    #[test]
+    fn a_typo_is_told_from_another_name() {
+        for (typed, name) in
+            [("Tear-down", "teardown"), ("slwo", "slow"), ("Tag", "tags"), ("destruktive", "destructive")]
+        {
+            assert!(is_typo(typed, name), "{typed}");
+        }
+        for (one, other) in [("Slow", "slow"), ("low", "slow"), ("show", "slow"), ("v1.1", "v11"), ("rig-a", "rig-b")] {
+            assert!(!is_typo(one, other), "{one}");
+        }
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! `${NAME}` in cells and in a map's texts.
+//! Expands `${NAME}` in cells and in a map's texts.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -45,6 +45,15 @@ impl Variables {
         // Few cells have one, and this search is much quicker than the pattern's.
         let uses = text.contains("${").then(|| USE.find_iter(text)).into_iter().flatten();
         uses.map(|found| &text[found.start() + 2..found.end() - 1])
+    }
+
+    /// Refuses a `${` that begins no variable. Such a slip would be typed or compared as it stands.
+    pub fn validate(text: &str) -> Result<(), Problem> {
+        if text.matches("${").count() > Variables::used_in(text).count() {
+            let help = "write ${NAME} for a variable; in a cell, <<text …>> gives a text that really contains ${";
+            return Err(Problem::new("a ${ is not closed by }").help(help));
+        }
+        Ok(())
     }
 
     /// Expands once: a value that holds `${…}` itself stays as it is.

@@ -29,7 +29,7 @@ pub struct Selection {
 pub struct RigArgs {
     /// The value of ${NAME}. A NAME alone takes that of the environment variable, which suits a password
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = with_value)]
-    variables: Vec<String>,
+    variables: Vec<GivenVariable>,
     /// The column of the sheet Texts to use [default: its first]
     #[arg(long = "lang", value_name = "LANGUAGE")]
     pub language: Option<String>,
@@ -38,10 +38,19 @@ pub struct RigArgs {
     rigs: Vec<String>,
 }
 
-/// Every user of a computer can read a command line.
-fn with_value(text: &str) -> Result<String, std::convert::Infallible> {
+/// One `--var`.
+#[derive(Clone)]
+struct GivenVariable {
+    /// `NAME=VALUE`, unless it is malformed.
+    assignment: String,
+    from_environment: bool,
+}
+
+/// A name alone takes its value from the environment, because every user of a computer can read a command line.
+fn with_value(text: &str) -> Result<GivenVariable, std::convert::Infallible> {
     let value = (!text.contains('=')).then(|| std::env::var(text).ok()).flatten();
-    Ok(value.map_or(text.into(), |value| format!("{text}={value}")))
+    let from_environment = value.is_some();
+    Ok(GivenVariable { assignment: value.map_or(text.into(), |value| format!("{text}={value}")), from_environment })
 }
 
 pub struct Planned {
@@ -57,7 +66,10 @@ impl RigArgs {
             Problem::new("a --var has no name, or no value")
                 .help("write --var NAME=VALUE, or --var NAME for an environment variable that is set")
         };
-        let pairs = self.variables.iter().map(|text| text.split_once('=').filter(|(name, _)| !name.trim().is_empty()));
+        let pairs = self
+            .variables
+            .iter()
+            .map(|given| given.assignment.split_once('=').filter(|(name, _)| !name.trim().is_empty()));
         pairs.map(|pair| pair.ok_or_else(misshapen)).collect()
     }
 
@@ -73,8 +85,13 @@ impl RigArgs {
         let project = Project::around(workbook)?;
         let rig = RigFile::choose(&project, rig.map(String::as_str))?;
         let mut variables = Variables::default();
-        self.variables()?.into_iter().for_each(|(name, value)| variables.set(name, value));
-        Ok((project, rig, Request { variables, language: self.language.as_deref(), ..Request::default() }))
+        let mut from_environment = Vec::new();
+        for ((name, value), given) in self.variables()?.into_iter().zip(&self.variables) {
+            variables.set(name, value);
+            from_environment.extend(given.from_environment.then(|| name.to_string()));
+        }
+        let language = self.language.as_deref();
+        Ok((project, rig, Request { variables, from_environment, language, ..Request::default() }))
     }
 }
 
@@ -130,10 +147,19 @@ impl Selection {
     }
 
     fn plan_on(&self, around: (Project, RigFile, Request), target: &str, rest: Request) -> Result<Planned, Problems> {
-        let ((project, rig, Request { variables, language, .. }), (workbook, sheet)) = (around, split_target(target));
+        let ((project, rig, Request { variables, from_environment, language, .. }), (workbook, sheet)) =
+            (around, split_target(target));
         let tests = self.tests.as_deref();
-        let request =
-            Request { sheet, tests, tags: &self.tags, skip_tags: &self.skip_tags, variables, language, ..rest };
+        let request = Request {
+            sheet,
+            tests,
+            tags: &self.tags,
+            skip_tags: &self.skip_tags,
+            variables,
+            from_environment,
+            language,
+            ..rest
+        };
         let plan = Plan::new(&project, &rig, Path::new(workbook), &request)?;
         Ok(Planned { project, rig, plan })
     }

@@ -46,6 +46,8 @@ pub struct Request<'a> {
     pub tags: &'a [String],
     pub skip_tags: &'a [String],
     pub variables: Variables,
+    /// The names of the variables whose values came from the environment. Those values are secret.
+    pub from_environment: Vec<String>,
     pub language: Option<&'a str>,
     /// Capture plain expected values anew, as `gen` does.
     pub regenerate: bool,

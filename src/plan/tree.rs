@@ -51,6 +51,8 @@ pub(super) struct Outline {
     pub rows: u64,
     /// Of its longest chain of links.
     pub depth: usize,
+    /// Whether it has any step, action or screen to wait for.
+    pub does_something: bool,
 }
 
 pub enum Entry {

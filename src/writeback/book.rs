@@ -59,7 +59,10 @@ pub(super) fn write(run: &CapturedRun, book: &Workbook, mut blocks: Vec<Captured
             .collect();
         let problems = match book.patched(&edits) {
             Ok(bytes) => {
-                return match replace(run.folder, book, &bytes) {
+                // CI publishes the run's folder, so a workbook with a password must not be copied there.
+                let folder =
+                    if run.info.workbooks_hold_secrets { backup_folder(book.path()) } else { Ok(run.folder.into()) };
+                return match folder.and_then(|folder| replace(&folder, book, &bytes)) {
                     Ok(old) => {
                         let (cells, path) = (counted(edits.len() as u64, "cell"), shown_path(book.path()));
                         written.lines.push(format!("Wrote {cells} to {path}; the old file is {}", shown_path(&old)));
@@ -82,7 +85,15 @@ pub(super) fn write(run: &CapturedRun, book: &Workbook, mut blocks: Vec<Captured
     }
 }
 
-/// Keeps the old file in a folder, and gives its place.
+/// Makes the folder beside a workbook that keeps its old versions. Git ignores it.
+pub fn backup_folder(book: &Path) -> Result<PathBuf, Problem> {
+    let folder = book.with_file_name(".tapsheet-backups");
+    std::fs::create_dir_all(&folder).map_err(|error| Problem::io("make", &folder, error))?;
+    write_atomically(&folder.join(".gitignore"), b"*\n")?;
+    Ok(folder)
+}
+
+/// Replaces a workbook's file. It keeps the old file below `keep_in`, and returns that copy's path.
 pub fn replace(keep_in: &Path, book: &Workbook, bytes: &[u8]) -> Result<PathBuf, Problem> {
     let old = keep_old(keep_in, book)?;
     // Patching takes a moment, in which the tester may have opened or saved the workbook.

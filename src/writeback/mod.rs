@@ -14,7 +14,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use book::{obstacle, open_in, replace};
+pub use book::{backup_folder, obstacle, open_in, replace};
 pub use run::{LIST, Written};
 
 use crate::base::{Problem, Problems, Project, counted, shown_path};

@@ -26,13 +26,12 @@ connect = "screen.png"
 map = "panel"
 connect = "screen.png"
 [commands]
-flash = ["./flash"]
 "#;
 
-fn project(sheets: &[(&str, &str)]) -> Project {
+pub fn project(sheets: &[(&str, &str)]) -> Project {
     let project = Project::new("rig = \"rig.toml\"");
     project.write("gui-maps/panel.toml", MAP);
-    project.write("rig.toml", RIG);
+    project.write("rig.toml", format!("{RIG}flash = ['{}']\n", env!("CARGO_BIN_EXE_tapsheet")));
     project.write("screen.png", "neither check nor steps opens a picture");
     project.book("a.xlsx", sheets);
     project
@@ -46,12 +45,12 @@ fn steps(project: &Project, arguments: &str, fields: &[&str]) -> Vec<String> {
     steps.iter().map(line).collect()
 }
 
-fn refused(sheets: &[(&str, &str)]) -> Ran {
+pub fn refused(sheets: &[(&str, &str)]) -> Ran {
     project(sheets).tapsheet("check a.xlsx").exits(2)
 }
 
 /// A table of one test, with this sequence and this value for the object `Status`.
-fn one_test(sequence: &str, status: &str) -> String {
+pub fn one_test(sequence: &str, status: &str) -> String {
     format!("IDX|Name|1\nx|Testsequence|{sequence}\nx|Form|CHK\n|Status|{status}")
 }
 
@@ -205,7 +204,7 @@ error: the screen "Form" has no object "Nmae"
   --> a.xlsx, sheet T, cell B4
   help: did you mean "Name"? (see gui-maps/panel.toml)
 
-error: <<mach>> is no form that a cell can have
+error: <<mach>> is not a known form
   --> a.xlsx, sheet T, cell C5
   help: did you mean "match"?
 
@@ -230,14 +229,14 @@ fn a_value_that_would_go_unread_is_refused() {
 #[test]
 fn a_password_can_be_kept_off_the_command_line() {
     let project = project(&[("T", &one_test("Form", "${WORD}"))]);
-    Ran::from(project.command("steps a.xlsx --var WORD").env("WORD", "a=b")).exits(0).says("a=b");
+    Ran::from(project.command("steps a.xlsx --var WORD").env("WORD", "a=b")).exits(0).says("(secret)");
     Ran::from(project.command("steps a.xlsx --var WORD").env_remove("WORD")).exits(2).says("no value");
 }
 
 #[test]
 fn a_mistaken_entry_is_refused() {
     let mistakes = [
-        ("WAIT~soon", "is no number"),
+        ("WAIT~soon", "is not a number"),
         ("WAIT~-1", "cannot wait"),
         ("DEVICE~C", "no device \"C\""),
         ("CALL~flahs", "did you mean \"flash\"?"),

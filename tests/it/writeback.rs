@@ -31,11 +31,12 @@ fn thermostat() -> Project {
 }
 
 #[test]
-fn a_new_table_is_sound_as_it_is_and_runs_what_is_typed_into_it() {
+fn a_new_table_lacks_only_its_values_and_runs_what_is_typed_into_it() {
     let project = thermostat();
     project.tapsheet("new workbooks/night --screens setup:first,Status").exits(0);
     let path = "workbooks/night.xlsx";
-    project.tapsheet("check workbooks/night.xlsx").exits(0);
+    let unfilled = project.tapsheet("check workbooks/night.xlsx").exits(2).says("no value to check");
+    assert_eq!(unfilled.stderr.matches("error:").count(), 1);
     assert_eq!(project.cell(path, "Tests!D4"), "Setup:first\nStatus");
     assert!(project.cell(path, "Tests!C7").starts_with("button: "));
 

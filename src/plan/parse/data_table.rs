@@ -5,10 +5,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::base::{CellRef, Problem, did_you_mean, name_key};
+use crate::base::{CellRef, Problem, bare_name, did_you_mean, is_typo, name_key};
 use crate::sheet::{Cell, Sheet};
 
 const SEQUENCE: [&str; 2] = ["testsequence", "testvorgang"];
+const MODES: [&str; 4] = ["set", "chk", "atr", "gen"];
 
 pub struct DataTable {
     pub(in crate::plan) sheet: Sheet,
@@ -124,6 +125,7 @@ impl DataTable {
         table.read_rows(idx);
         table.read_columns(idx);
         table.validate_margin(idx);
+        table.validate_special_names();
         Some(table)
     }
 
@@ -253,6 +255,34 @@ impl DataTable {
         }
     }
 
+    /// A misspelt `teardown` would run once, as a test. A misspelt `Tags` would be a block that nothing runs, and
+    /// `--skip-tag` would then skip nothing.
+    fn validate_special_names(&mut self) {
+        const OTHER_WORDS_FOR_TAGS: [&str; 6] = ["label", "labels", "category", "categories", "keywords", "markers"];
+        let mut problems = Vec::new();
+        for (index, column) in self.columns.iter().enumerate().filter(|(_, column)| column.is_test()) {
+            if let Some(meant) = ["setup", "teardown"].into_iter().find(|special| is_typo(&column.name, special)) {
+                let help = format!("write {meant} to run it with each test; if it is a test, give it another name");
+                let problem = Problem::new(format!("\"{}\" looks like a misspelling of \"{meant}\"", column.name));
+                problems.push(problem.at(self.title(index)).help(help));
+            }
+        }
+        for (index, block) in self.blocks.iter().enumerate() {
+            let is_tags =
+                is_typo(&block.name, "tags") || OTHER_WORDS_FOR_TAGS.contains(&bare_name(&block.name).as_str());
+            let row = self.header_row(index);
+            let holds_tag = |column: &Column| {
+                self.cell(row, column.at).is_some_and(|cell| is_filled(&cell) && !is_title(&cell, &MODES))
+            };
+            if is_tags && self.columns.iter().filter(|column| column.is_test()).any(holds_tag) {
+                let problem =
+                    Problem::new(format!("the row \"{}\" seems to hold tags, but is read as a block", block.name));
+                problems.push(problem.at(self.place(row, self.corner.1)).help("name it Tags"));
+            }
+        }
+        self.problems.extend(problems);
+    }
+
     fn validate_untitled(&mut self, column: &Column) {
         let mut rows = column.filled.iter().map(|&row| &self.rows[row as usize]);
         let counts = |row: &&TableRow| (row.block.is_some() && !row.marked) || Some(row.at) == self.sequence;
@@ -271,7 +301,7 @@ impl DataTable {
 
     /// Whether the sheet is meant for tests, and is not just some list with the titles IDX and Name.
     pub(in crate::plan) fn holds_tests(&self) -> bool {
-        let mode = |cell: Cell| is_title(&cell, &["set", "chk", "atr", "gen"]) || is_title(&cell, &SEQUENCE);
+        let mode = |cell: Cell| is_title(&cell, &MODES) || is_title(&cell, &SEQUENCE);
         self.sequence.is_some()
             || self.rows.iter().any(|row| row.marked && did_you_mean(&row.name, SEQUENCE).is_some())
             || self.sheet.rows().flat_map(|row| row.cells()).any(mode)

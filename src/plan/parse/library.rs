@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::data_table::{DataTable, lost_header};
+use super::lost_suite::lost_suite;
 use super::suite::Suite;
 use super::target::is_workbook;
 use super::variables::Texts;
@@ -15,7 +16,7 @@ use crate::sheet::{Locale, Sheet, Workbook};
 pub enum Content {
     Table(Arc<DataTable>),
     Suite(Suite),
-    /// It was meant to be a table.
+    /// It was meant to be a table or a suite.
     Broken(Problem),
     Other,
 }
@@ -74,7 +75,7 @@ impl<'a> Library<'a> {
             return Err(Problem::new(format!("{} lies outside the project", shown_path(path))).help(help).into());
         }
         let workbook = Workbook::open(path, &self.locale)?;
-        let contents: Vec<Content> = workbook.sheets().iter().map(content_of).collect();
+        let contents: Vec<Content> = workbook.sheets().iter().map(|sheet| content_of(sheet, &workbook)).collect();
         let mut sheets = workbook.sheets().iter().zip(&contents);
         let texts = sheets.find(|(sheet, content)| is_texts(sheet) && matches!(content, Content::Other));
         let texts = texts.filter(|(sheet, _)| sheet.rows().next().is_some());
@@ -87,14 +88,16 @@ fn is_texts(sheet: &Sheet) -> bool {
     name_key(sheet.name()) == "texts"
 }
 
-fn content_of(sheet: &Sheet) -> Content {
+fn content_of(sheet: &Sheet, workbook: &Workbook) -> Content {
     match DataTable::read(sheet) {
         Some(table) if table.sequence.is_some() => Content::Table(table.into()),
         _ if is_texts(sheet) => Content::Other,
         table => match (Suite::find(sheet), table) {
             (Some(suite), _) => Content::Suite(suite),
             (None, Some(table)) if table.holds_tests() => Content::Table(table.into()),
-            (None, _) => lost_header(sheet).map_or(Content::Other, Content::Broken),
+            (None, _) => {
+                lost_header(sheet).or_else(|| lost_suite(sheet, workbook)).map_or(Content::Other, Content::Broken)
+            }
         },
     }
 }

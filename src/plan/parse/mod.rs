@@ -4,6 +4,8 @@ pub mod cell;
 pub mod data_table;
 pub mod entry;
 pub mod library;
+mod lost_suite;
+mod negation;
 pub mod suite;
 pub mod target;
 pub mod test_list;

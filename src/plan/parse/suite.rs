@@ -1,18 +1,20 @@
 //! A suite: a sheet in, its test sets out.
 
+use std::collections::BTreeMap;
+
 use super::data_table::{is_blank, is_filled, is_title};
 use super::target::names_table;
 use super::test_list;
 use crate::base::{CellRef, Problem, Problems, did_you_mean, yes_or_no};
-use crate::sheet::{Row, Sheet};
+use crate::sheet::{Cell, Row, Sheet};
 
-const RUN: &[&str] = &["run?", "run", "bearbeiten?", "bearbeiten"];
-const TABLE: &[&str] = &["table", "testtabelle"];
-const TESTS: &[&str] = &["testset", "test set"];
+pub const RUN: &[&str] = &["run?", "run", "bearbeiten?", "bearbeiten"];
+pub const TABLE: &[&str] = &["table", "testtabelle"];
+pub const TESTS: &[&str] = &["testset", "test set"];
 const DEVICE: &[&str] = &["device"];
 const LANGUAGE: &[&str] = &["lang"];
 const VARS: &[&str] = &["vars"];
-const DRIVER: &[&str] = &["driver", "testscript"];
+pub const DRIVER: &[&str] = &["driver", "testscript"];
 const OTHERS: &[&str] = &["description", "kommentar", "idx", "name"];
 
 /// Puts a question to the operator, with the answer that stands if there is none.
@@ -35,6 +37,8 @@ pub struct TestSet {
     pub device: Option<Field>,
     pub language: Option<Field>,
     pub variables: Vec<(String, String)>,
+    /// The cell of `variables`.
+    pub variables_cell: CellRef,
 }
 
 fn column(header: Row, titles: &[&str]) -> Option<u16> {
@@ -70,6 +74,9 @@ impl Suite {
             problems.0.push(problem.help("one title must be table, or Testtabelle"));
             return Vec::new();
         };
+        if run.is_none() {
+            problems.0.extend(lost_run_column(&sheet, header));
+        }
         let read = |row: Row| -> Result<Option<TestSet>, Problem> {
             let cell = |column: Option<u16>| row.cell(column?).filter(is_filled);
             let field = |column| {
@@ -94,7 +101,9 @@ impl Suite {
                 .map(|list| Field { text: answered(&list.text, &format!("Which tests of {name}?"), ask), ..list })
                 .filter(|list| !is_blank(&list.text));
             let variables = field(vars)?.map_or(Ok(Vec::new()), |vars| assignments(&vars))?;
-            Ok(Some(TestSet { table, tests, device: field(device)?, language: field(language)?, variables }))
+            let (device, language) = (field(device)?, field(language)?);
+            let variables_cell = sheet.place(row.index(), vars.unwrap_or_default());
+            Ok(Some(TestSet { table, tests, device, language, variables, variables_cell }))
         };
         sheet.rows().filter(|row| row.index() > self.header).filter_map(|row| problems.note(read(row))?).collect()
     }
@@ -119,6 +128,35 @@ fn validate_titles(header: Row) -> Result<(), Problems> {
         problems.0.extend(problem.map(|problem| problem.at(cell.place())));
     }
     problems.or(())
+}
+
+/// Without a column `run?` every set runs, so a column of Y and N under another title must not be ignored.
+fn lost_run_column(sheet: &Sheet, header: Row) -> Option<Problem> {
+    let is_known = |title: Cell| {
+        let is_role = [TABLE, TESTS, DEVICE, LANGUAGE, VARS, DRIVER].iter().any(|titles| is_title(&title, titles));
+        let text = title.label().unwrap_or_default().trim();
+        // A misspelling of run? is reported as such.
+        is_role || text.starts_with('_') || did_you_mean(text, RUN.iter().copied()).is_some()
+    };
+    let mut columns: BTreeMap<u16, Vec<&str>> = BTreeMap::new();
+    for cell in sheet.rows().filter(|row| row.index() > header.index()).flat_map(|row| row.cells()).filter(is_filled) {
+        columns.entry(cell.column()).or_default().push(cell.text().unwrap_or_default());
+    }
+    let (at, _) = columns.iter().find(|&(&at, words)| {
+        let flags: Result<Vec<bool>, _> =
+            words.iter().map(|word| yes_or_no(word.trim().trim_start_matches('?'))).collect();
+        // A column of zeros alone is more likely a count.
+        let switches_off =
+            flags.is_ok_and(|flags| flags.contains(&false)) && words.iter().any(|word| word.trim() != "0");
+        switches_off && !header.cell(at).is_some_and(is_known)
+    })?;
+    let problem =
+        Problem::new("this column says yes or no, but the suite has no column \"run?\", so every set would run");
+    Some(
+        problem
+            .at(sheet.place(header.index(), *at))
+            .help("give it the title run?; if it is your own, begin its title with _"),
+    )
 }
 
 /// A leading `?` lets the operator change the rest of the cell.

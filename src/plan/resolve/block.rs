@@ -119,6 +119,7 @@ impl Planner<'_> {
         let every: Vec<u32> = if mode == Mode::Gen { all.clone().skip(1).filter(named).collect() } else { Vec::new() };
         // What a block stores is not sure to be there if the block may be skipped.
         let stores = (block_mode == BlockMode::IfShowing).then(|| draft.outline.stores.clone());
+        let problems = self.problems.0.len() + self.quoting.len();
         let mut steps = Vec::with_capacity(filled.len());
         for &index in if mode == Mode::Gen { &every } else { filled } {
             let object = &binding.objects[(index - all.start) as usize];
@@ -126,6 +127,23 @@ impl Planner<'_> {
         }
         if let Some(stores) = stores {
             draft.outline.stores = stores;
+        }
+        let is_sound = problems == self.problems.0.len() + self.quoting.len();
+        if is_sound && matches!(mode, Mode::Chk | Mode::Atr) && steps.iter().all(|step| step.job == StepJob::Act) {
+            // A formula may give the empty text on purpose.
+            let has_formula = filled
+                .iter()
+                .any(|&row| table.cell(table.rows[row as usize].at, column.at).is_some_and(|cell| cell.is_formula()));
+            let may_be_meant = binding.screen.shows.is_some() || !steps.is_empty() || has_formula;
+            let problem = Problem::new(format!(
+                "the {mode} block \"{}\" has no value to check",
+                table.blocks[block].name
+            ))
+            .at(header.clone())
+            .help(
+                "fill in what the screen must show, or let GEN do so; to only press or wait for the screen, write SET",
+            );
+            if may_be_meant { &mut self.warnings } else { &mut self.problems.0 }.push(problem);
         }
         if steps.iter().any(|step| step.job == StepJob::Generate) {
             self.generated_workbooks.insert(header.sheet.book.clone());
@@ -201,6 +219,8 @@ impl Planner<'_> {
             let expandable = form.map_or("", Form::expandable);
             if draft.uses(expandable, place) {
                 self.compiler.compile(&step, text, &draft.context.scope.used_in(expandable))?;
+            } else if let Some(form) = form {
+                form.validate_without_values(self.compiler.point)?;
             }
             if let Some(Form::Store(name)) = form {
                 draft.outline.stores.insert(name_key(name));

@@ -1,5 +1,7 @@
 //! Holds a sequence while it is being resolved.
 
+use std::collections::BTreeSet;
+
 use super::planner::{ColumnRef, Context};
 use crate::base::{CellRef, Problem, Variables, name_key};
 use crate::plan::tree::{Entry, Outline, Sequence};
@@ -12,6 +14,8 @@ pub struct SequenceDraft<'a> {
     pub outline: Outline,
     /// The blocks whose inputs this sequence enters.
     pub entered: Vec<usize>,
+    /// The variables that it uses, by [`name_key`].
+    pub used_variables: BTreeSet<String>,
     pub(super) cell: CellRef,
     pub(super) entries: Vec<Entry>,
 }
@@ -21,6 +25,7 @@ impl SequenceDraft<'_> {
     pub fn uses(&mut self, text: &str, cell: impl Fn() -> CellRef) -> bool {
         let mut settled = true;
         for name in Variables::used_in(text) {
+            self.used_variables.insert(name_key(name));
             if self.outline.stores.contains(&name_key(name)) {
                 settled = false;
             } else if self.context.scope.get(name).is_none() {
@@ -50,11 +55,13 @@ impl SequenceDraft<'_> {
         outline.stores.extend(linked.outline.stores.iter().cloned());
         outline.steps = outline.steps.saturating_add(linked.outline.steps.max(1));
         outline.rows = outline.rows.saturating_add(linked.outline.rows);
+        outline.does_something |= linked.outline.does_something;
         outline.depth = outline.depth.max(linked.outline.depth + 1);
     }
 
     /// For an argument that must be known before the run.
-    pub(super) fn expand(&self, text: &str) -> Result<String, Problem> {
+    pub(super) fn expand(&mut self, text: &str) -> Result<String, Problem> {
+        self.used_variables.extend(Variables::used_in(text).map(name_key));
         match Variables::used_in(text).find(|name| self.context.scope.get(name).is_none()) {
             Some(name) => Err(Problem::new(format!("the variable \"{name}\" has no value before the run"))
                 .help("WAIT and DEVICE take variables from --var, a suite or the sheet Texts")),

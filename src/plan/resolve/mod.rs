@@ -3,8 +3,10 @@
 mod binding;
 mod block;
 mod draft;
+mod oversights;
 pub mod parts;
 pub mod planner;
+mod program;
 mod select;
 mod sequence;
 
@@ -18,6 +20,7 @@ impl Plan {
     pub fn new(project: &Project, rig: &RigFile, workbook: &Path, request: &Request) -> Result<Plan, Problems> {
         let mut planner = planner::Planner::new(project, rig, request)?;
         let tests = planner.select(workbook).iter().filter_map(|choice| planner.whole_test(choice)).collect();
+        planner.find_oversights();
         planner.finish(tests)
     }
 }

@@ -1,6 +1,6 @@
 //! What is known while a plan is made, and the limits that it must stay within.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -75,6 +75,14 @@ pub struct Planner<'a> {
     pub sequences: HashMap<((*const DataTable, usize), Context), Arc<Sequence>>,
     /// The columns that are being resolved, outermost first.
     pub chain: Vec<ColumnRef>,
+    /// The variables that the resolved sequences use, by [`name_key`].
+    pub used_variables: BTreeSet<String>,
+    /// The variables that suites give, by [`name_key`], each with its cell.
+    pub suite_variables: BTreeMap<String, CellRef>,
+    /// A language that the command line or a suite asks for.
+    pub language: Option<String>,
+    /// Whether each command of the rig can run. Many tests may call the same one.
+    pub programs: HashMap<String, Result<(), Problem>>,
     /// For each device: its map, and whether a test uses it.
     maps: Vec<(Result<Arc<GuiMap>, Problems>, bool)>,
     used_tables: HashSet<*const DataTable>,
@@ -108,6 +116,10 @@ impl<'a> Planner<'a> {
             bindings: Bindings::default(),
             sequences: HashMap::new(),
             chain: Vec::new(),
+            used_variables: BTreeSet::new(),
+            suite_variables: BTreeMap::new(),
+            language: request.language.map(String::from),
+            programs: HashMap::new(),
             maps: maps.collect(),
             used_tables: HashSet::new(),
             lacking: HashMap::new(),
@@ -163,6 +175,10 @@ impl<'a> Planner<'a> {
         }
     }
 
+    pub fn is_used(&self, table: &Arc<DataTable>) -> bool {
+        self.used_tables.contains(&Arc::as_ptr(table))
+    }
+
     /// A test that no other one runs, so that it must find or store all its variables by itself.
     pub fn whole_test(&mut self, choice: &SelectedTest) -> Option<Test> {
         let test = self.test(choice)?;
@@ -193,16 +209,18 @@ impl<'a> Planner<'a> {
         books.sort_by_key(|book| book.workbook.path());
         books.dedup_by_key(|book| book.workbook.path().to_owned());
         let tables = books.iter().flat_map(|book| book.all_tables());
-        let tables: Vec<_> =
-            tables.map(|table| (table.clone(), self.used_tables.contains(&Arc::as_ptr(table)))).collect();
+        let tables: Vec<_> = tables.map(|table| (table.clone(), self.is_used(table))).collect();
         let maps = self.maps.iter().filter_map(|(map, _)| map.as_ref().ok().cloned()).collect();
-        let secrets = Secrets::find(maps, tables.iter().map(|(table, _)| table.as_ref()));
+        let (all, request) = (tables.iter().map(|(table, _)| table.as_ref()), self.request);
+        let secrets = Secrets::find(maps, all.clone()).with_given(&request.variables, &request.from_environment, all);
 
         let quoting = self.quoting.into_iter();
-        let veiled =
+        let redacted =
             |(problem, text): (Problem, String)| if secrets.taint(&text) { Secrets::redact(problem) } else { problem };
-        self.problems.0.extend(quoting.map(veiled));
+        self.problems.0.extend(quoting.map(redacted));
         tidy(&mut self.problems);
+        let mut warnings = Problems(self.warnings);
+        tidy(&mut warnings);
 
         let workbooks = books.iter().map(|book| &book.workbook);
         let workbooks = workbooks
@@ -215,7 +233,7 @@ impl<'a> Planner<'a> {
             devices: devices.collect(),
             compiler: self.compiler,
             secrets,
-            warnings: self.warnings,
+            warnings: warnings.0,
             workbooks: workbooks.collect(),
             generated_workbooks: self.generated_workbooks,
             tables,

@@ -54,8 +54,7 @@ impl Planner<'_> {
             self.warnings.push(warning.at(Place::Sheet(suite.sheet.reference().clone())).help(help));
         }
         let unknown = Self::unknown_tags(&choices, request.tags);
-        // A standing `--skip-tag flaky` is right even while no test is flaky.
-        self.warnings.extend(Self::unknown_tags(&choices, request.skip_tags));
+
         choices.retain(|choice| {
             (request.tags.is_empty() || self.has_tag(&choice.source, request.tags))
                 && !self.has_tag(&choice.source, request.skip_tags)
@@ -177,10 +176,12 @@ impl Planner<'_> {
         if let Some(language) = &set.language {
             context.scope.language = Some(name_key(&language.text).into());
             conditions.push((String::new(), language.text.clone()));
+            self.language = Some(language.text.clone());
         }
         for (name, value) in set.variables.iter().filter(|(name, _)| self.request.variables.find(name).is_none()) {
             context.scope.given.set(name, value);
             conditions.push((name.clone(), value.clone()));
+            self.suite_variables.insert(name_key(name), set.variables_cell.clone());
         }
         let (path, sheet) = split_target(&set.table.text);
         let book = self.library.named_by(outer.book, path);

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::draft::SequenceDraft;
 use super::planner::{ColumnRef, Context, DEEPEST, MAX_STEPS_OF_A_TEST, Planner, SelectedTest, every_test};
-use crate::base::{Problem, did_you_mean, name_key};
+use super::program;
+use crate::base::{Problem, Variables, did_you_mean, name_key};
 use crate::plan::parse::cell::number;
 use crate::plan::parse::data_table::{DataTable, is_blank};
 use crate::plan::parse::entry::{BlockMode, SequenceLine, mentions};
@@ -24,6 +25,11 @@ impl Planner<'_> {
         };
         let (setup, teardown) = (around("setup"), around("teardown"));
         let body = self.sequence(source, context)?;
+        // Where there are problems, they may be why it is empty.
+        if !body.outline.does_something && self.problems.0.is_empty() && self.quoting.is_empty() {
+            let problem = Problem::new(format!("the test \"{}\" does nothing, so it would always pass", source.name()));
+            self.problems.0.push(problem.at(body.cell()).help("fill it in; to switch it off, begin its name with _"));
+        }
         Some(Test { set: *set, round: None, setup, body, teardown, conditions: conditions.clone() })
     }
 
@@ -46,13 +52,15 @@ impl Planner<'_> {
             context: key.1.clone(),
             outline,
             entered,
+            used_variables: Default::default(),
             cell: table.sequence_cell(column),
             entries,
         };
         self.chain.push(source.clone());
         self.read_lines(&mut draft);
         self.chain.pop();
-        let SequenceDraft { outline, mut entries, .. } = draft;
+        let SequenceDraft { outline, mut entries, used_variables, .. } = draft;
+        self.used_variables.extend(used_variables);
         entries.shrink_to_fit();
         let scope = key.1.scope.clone();
         let sequence =
@@ -125,6 +133,7 @@ impl Planner<'_> {
             SequenceLine::Block(block, block_mode) => {
                 let block = self.block(draft, block, block_mode)?;
                 draft.outline.steps += block.steps.len().max(1) as u64;
+                draft.outline.does_something |= !block.steps.is_empty() || block.screen.shows.is_some();
                 self.hold(block.steps.len(), &cell);
                 draft.entries.push(Entry::Block(block));
                 return None;
@@ -139,10 +148,12 @@ impl Planner<'_> {
                         help.unwrap_or("a sheet can start only the programs under [commands] in the rig file".into()),
                     )
                 });
-                Task::Call {
-                    command: self.note(command, &cell)?,
-                    arguments: arguments.into_iter().map(String::from).collect(),
-                }
+                let command = self.note(command, &cell)?;
+                let runnable = self.programs.entry(name_key(name)).or_insert_with(|| program::validate(name, &command));
+                let runnable =
+                    runnable.clone().and_then(|()| arguments.iter().copied().try_for_each(Variables::validate));
+                self.note(runnable, &cell)?;
+                Task::Call { command, arguments: arguments.into_iter().map(String::from).collect() }
             }
             SequenceLine::Eval(call) => {
                 draft.uses(call, || cell.clone());
@@ -159,6 +170,7 @@ impl Planner<'_> {
             SequenceLine::Pause => Task::Pause,
         };
         draft.outline.steps += 1;
+        draft.outline.does_something = true;
         draft.entries.push(Entry::Action(Box::new(SequenceAction {
             line: text.into(),
             device: draft.context.device,
@@ -191,6 +203,11 @@ impl Planner<'_> {
 
     fn link(&mut self, draft: &mut SequenceDraft, target: &str, tests: &str) -> Option<()> {
         for source in self.linked(draft, target, tests, false)? {
+            if self.has_tag(&source, self.request.skip_tags) {
+                let warning =
+                    format!("\"{}\" has a skipped tag, but it runs, because this test links it", source.name());
+                self.warnings.push(Problem::new(warning).at(draft.cell.clone()).help("give this test the tag too"));
+            }
             if let Some(linked) = self.sequence(&source, &draft.context) {
                 draft.include(&linked);
                 draft.entries.push(Entry::Link(linked));
@@ -215,6 +232,7 @@ impl Planner<'_> {
             tests.push(test);
         }
         self.hold(tests.len(), &draft.cell);
+        draft.outline.does_something = true;
         draft.entries.push(Entry::Rows(tests));
         Some(())
     }

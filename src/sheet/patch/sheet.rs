@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rust_xlsxwriter::utility::row_col_to_cell;
 
 use super::edit::{Changes, Edit};
-use crate::base::{Problem, Problems, number_in};
+use crate::base::{Problem, Problems, magnitudes_in};
 use crate::sheet::error::ReadError;
 use crate::sheet::format::locale::Viewer;
 use crate::sheet::format::{Content, Format};
@@ -156,9 +156,9 @@ impl Patcher<'_> {
 
 /// The number that this format shows as exactly this text. `SUM` would skip the text, but `007` must stay `007`.
 fn as_number(text: &str, format: &Format, viewer: Viewer) -> Option<f64> {
-    let numbers = number_in(text).filter(|_| !format.is_text())?;
+    let numbers = (!format.is_text()).then(|| magnitudes_in(text))?;
     let hundredth = |number: f64| format!("{number}e-2").parse().unwrap_or(number);
-    numbers.into_iter().flat_map(|number| [number, -number, hundredth(number)]).find(|&number| {
+    numbers.into_iter().flat_map(|number| [number, -number, hundredth(number), -hundredth(number)]).find(|&number| {
         let shown = format.show(Content::Number(number), viewer);
         shown.flaw.is_none() && shown.text == text
     })

@@ -1,0 +1,64 @@
+//! Checks that the program of a `CALL` can be started, so that a run does not find out after its first press.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::base::{Problem, shown_path};
+use crate::rig::Command;
+
+/// The first argument of these programs is a script, unless it is an option.
+const INTERPRETERS: [&str; 8] = ["sh", "bash", "python", "python3", "py", "node", "perl", "ruby"];
+
+pub fn validate(name: &str, command: &Command) -> Result<(), Problem> {
+    let refused =
+        |cause: String, help: &str| Err(Problem::new(format!("the command \"{name}\" cannot run: {cause}")).help(help));
+    let see_rig_file = "see [commands] in the rig file; a bare name is sought on the PATH, and ./NAME beside that file";
+    let files: Vec<PathBuf> = candidates(command).into_iter().filter(|path| path.is_file()).collect();
+    let Some(program) = files.iter().find(|file| is_executable(file)) else {
+        return match files.first() {
+            Some(file) => refused(format!("{} is not executable", shown_path(file)), "allow it with `chmod +x`"),
+            None => refused(format!("there is no program {}", shown_path(&command.program)), see_rig_file),
+        };
+    };
+    if let Some(interpreter) = interpreter_of(program).filter(|interpreter| !Path::new(interpreter).is_file()) {
+        let cause = format!("the first line of {} names {interpreter:?}, which does not exist", shown_path(program));
+        return refused(cause, "correct that line, and save the script with Unix line ends");
+    }
+    let runs_script = program.file_stem().is_some_and(|stem| INTERPRETERS.iter().any(|known| stem == *known));
+    let script = command.args.first().filter(|first| runs_script && !first.starts_with('-'));
+    match script.filter(|script| !command.folder.join(script).exists()) {
+        Some(script) => refused(format!("there is no script {script}"), "its path counts from the rig file's folder"),
+        None => Ok(()),
+    }
+}
+
+/// The places where the system looks for the program.
+fn candidates(command: &Command) -> Vec<PathBuf> {
+    let mut paths = vec![command.program.clone()];
+    if command.program.components().count() == 1 {
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        paths =
+            std::env::split_paths(&folders).map(|folder| command.folder.join(folder).join(&command.program)).collect();
+    }
+    let with_suffix = paths.iter().filter(|_| cfg!(windows)).map(|path| path.with_added_extension("exe"));
+    with_suffix.chain(paths.clone()).collect()
+}
+
+#[cfg(unix)]
+fn is_executable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    file.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Path) -> bool {
+    true
+}
+
+/// The program that a script names after `#!`. A carriage return counts as part of its name, as it does for the system.
+fn interpreter_of(script: &Path) -> Option<String> {
+    let mut start = Vec::new();
+    std::fs::File::open(script).ok().filter(|_| cfg!(unix))?.take(256).read_to_end(&mut start).ok()?;
+    let line = String::from_utf8_lossy(start.strip_prefix(b"#!")?);
+    line.trim_start_matches([' ', '\t']).split([' ', '\t', '\n']).next().map(String::from)
+}
