@@ -1,0 +1,40 @@
+"""Defines the network: five convolutions and one LSTM, with one output for characters and one for the kind of line."""
+
+import torch
+from torch import Tensor, nn
+
+from camera import HEIGHT
+from drawing import ALPHABET, Kind
+
+FEATURES = 128
+
+
+def convolution(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1), size: int = 3) -> nn.Module:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, size, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True))
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(convolution(4, 32, (2, 2), 4), convolution(32, 48, (2, 2)))
+        self.strokes = convolution(48, 48)
+        self.shrink = convolution(48, 64, (2, 1))
+        self.shapes = convolution(64, 64)
+        self.columns = nn.Linear(64 * HEIGHT // 8, FEATURES)
+        self.context = nn.LSTM(FEATURES, FEATURES // 2, bidirectional=True)
+        self.mix = nn.Linear(2 * FEATURES, FEATURES)
+        self.characters = nn.Linear(FEATURES, len(ALPHABET) + 1)
+        self.kinds = nn.Linear(FEATURES, len(Kind))
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        """Takes [batch, RGB, 32, width] from 0 to 1. Gives log-probabilities: [step, batch, class] and [batch, kind]."""
+        centred = pictures - pictures.mean((2, 3), keepdim=True)
+        spread = (centred * centred).mean((1, 2, 3), keepdim=True).sqrt() + 0.008
+        # The plain brightness helps to tell a dim display from one that is switched off.
+        brightness = (pictures[:, :1] + pictures[:, 1:2] + pictures[:, 2:]) - 1.5
+        features = self.stem(torch.cat([centred / spread, brightness], 1))
+        features = self.shrink(features + self.strokes(features))
+        features = features + self.shapes(features)
+        columns = self.columns(features.permute(3, 0, 2, 1).flatten(2)).relu()
+        steps = self.mix(torch.cat([columns, self.context(columns)[0]], 2)).relu()
+        return self.characters(steps).float().log_softmax(2), self.kinds(steps.mean(0)).float().log_softmax(1)
