@@ -1,3 +1,14 @@
 //! Reads seven-segment, dot-matrix and character displays.
+//!
+//! A small model that is part of the program reads the usual displays with no teaching. `training/` has the code that
+//! makes it. `glyphs` reads any other display from pictures that a tester has taught.
 
 pub mod glyphs;
+mod network;
+mod reading;
+
+#[allow(unused_imports, reason = "the verdict on texts will use these")]
+pub use {
+    network::{FLOOR, Step, UNKNOWN},
+    reading::{DisplayReading, Kind, read},
+};

@@ -1,0 +1,85 @@
+//! Decides whether a line is a display, and gives the probabilities of its characters.
+
+use image::RgbImage;
+
+use super::network::{Network, Step, UNKNOWN};
+use crate::base::{Problem, is_same_text};
+
+/// The line is read at its own proportions, narrower and wider. Misreadings seldom agree across the three.
+const OTHER_STRETCHES: [f32; 2] = [0.75, 1.35];
+/// A line counts as a display when the model finds that more likely than not.
+const LEAST_CERTAINTY: f32 = 0.5;
+/// A character whose probability lies between these two is in doubt.
+const DOUBTFUL: [f32; 2] = [0.25, 0.55];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Seven or fourteen segments.
+    Segments,
+    /// A character LCD or a matrix of LEDs.
+    Dots,
+}
+
+/// What the model sees in one line of a display.
+#[derive(Clone, Debug)]
+pub struct DisplayReading {
+    pub kind: Kind,
+    /// The probability that the line is a display at all.
+    pub certainty: f32,
+    /// The steps of each view, from left to right. A text's score is the mean of its CTC scores in the views.
+    pub views: Vec<Vec<Step>>,
+}
+
+impl DisplayReading {
+    /// The text, if every view shows the same and leaves no character in doubt.
+    pub fn certain_text(&self) -> Option<String> {
+        let mut texts = self.views.iter().flat_map(|steps| DOUBTFUL.map(|least| characters_from(steps, least)));
+        let text = texts.next()?.trim().to_owned();
+        let is_certain = !text.is_empty() && !text.contains(UNKNOWN) && texts.all(|other| is_same_text(&other, &text));
+        is_certain.then_some(text)
+    }
+
+    /// The character that the model reports where the display means this one. Segments draw some letters as digits.
+    pub fn drawn_as(&self, character: char) -> char {
+        match (self.kind, character) {
+            (Kind::Segments, 'O') => '0',
+            (Kind::Segments, 'I') => '1',
+            (Kind::Segments, 'Z') => '2',
+            (Kind::Segments, 'S') => '5',
+            _ => character,
+        }
+    }
+}
+
+/// Reads a picture of one line, as the camera took it. Gives `None` for ordinary fonts, icons and empty boxes.
+pub fn read(line: &RgbImage) -> Result<Option<DisplayReading>, Problem> {
+    let network = Network::shared()?;
+    let plain = network.run(line, 1.0)?;
+    if plain.segments + plain.dots < LEAST_CERTAINTY {
+        return Ok(None);
+    }
+    let mut outputs = vec![plain];
+    for stretch in OTHER_STRETCHES {
+        outputs.push(network.run(line, stretch)?);
+    }
+    let segments: f32 = outputs.iter().map(|output| output.segments).sum();
+    let dots: f32 = outputs.iter().map(|output| output.dots).sum();
+    let reading = DisplayReading {
+        kind: if segments > dots { Kind::Segments } else { Kind::Dots },
+        certainty: (segments + dots) / outputs.len() as f32,
+        views: outputs.into_iter().map(|output| output.steps).collect(),
+    };
+    Ok(Some(reading).filter(|reading| reading.certainty >= LEAST_CERTAINTY))
+}
+
+/// Spells the characters that reach this probability. One that lasts for several steps counts once.
+fn characters_from(steps: &[Step], least: f32) -> String {
+    let (mut text, mut before) = (String::new(), Vec::new());
+    for step in steps {
+        let likely = step.iter().filter(|(_, probability)| *probability >= least);
+        let here: Vec<char> = likely.filter_map(|(character, _)| *character).collect();
+        text.extend(here.iter().filter(|character| !before.contains(*character)));
+        before = here;
+    }
+    text
+}
