@@ -7,10 +7,27 @@ use crate::base::{Problem, is_same_text};
 
 /// The line is read at its own proportions, narrower and wider. Misreadings seldom agree across the three.
 const OTHER_STRETCHES: [f32; 2] = [0.75, 1.35];
-/// A line counts as a display when the model finds that more likely than not.
-const LEAST_CERTAINTY: f32 = 0.5;
+/// A line counts as a display from this probability up. Blurred text in ordinary fonts often gets more than a half.
+const LEAST_CERTAINTY: f32 = 0.9;
 /// A character whose probability lies between these two is in doubt.
 const DOUBTFUL: [f32; 2] = [0.25, 0.55];
+/// These marks are the first thing that blur and glare remove.
+const SMALL_MARKS: &str = ".,:-";
+
+/// How the scores of the two recognisers add up. Measured on real photographs: see docs/displays.md.
+struct Weights {
+    own: f32,
+    general: f32,
+    /// The general recogniser can count at most this much of its score against a text.
+    most_against: f32,
+    /// Added for each small mark, because a mark is missed far more often than it is imagined.
+    mark: f32,
+}
+
+/// The general recogniser often loses the points of a segment display, so it only settles close cases.
+const ON_SEGMENTS: Weights = Weights { own: 0.6, general: 0.15, most_against: 12.0, mark: 0.6 };
+/// On dots, each recogniser corrects the other. The general one takes `p` for `P`, but it knows more fonts.
+const ON_DOTS: Weights = Weights { own: 0.55, general: 0.55, most_against: 30.0, mark: 0.0 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -30,7 +47,21 @@ pub struct DisplayReading {
     pub views: Vec<Vec<Step>>,
 }
 
+#[allow(dead_code, reason = "the verdict on texts will use it")]
 impl DisplayReading {
+    /// The score of a text, to which the usual thresholds for a lead apply.
+    ///
+    /// `own` is its mean CTC score in the views. `general` is how far the general recogniser scores it behind its best
+    /// text: 0 or less.
+    pub fn score(&self, text: &[char], own: f32, general: f32) -> f32 {
+        let weights = match self.kind {
+            Kind::Segments => ON_SEGMENTS,
+            Kind::Dots => ON_DOTS,
+        };
+        let marks = text.iter().filter(|&&character| SMALL_MARKS.contains(character)).count();
+        weights.own * own + weights.general * general.max(-weights.most_against) + weights.mark * marks as f32
+    }
+
     /// The text, if every view shows the same and leaves no character in doubt.
     pub fn certain_text(&self) -> Option<String> {
         let mut texts = self.views.iter().flat_map(|steps| DOUBTFUL.map(|least| characters_from(steps, least)));
