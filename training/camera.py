@@ -40,7 +40,9 @@ class Framed:
 
 
 def margin(random: Random, loosest: float) -> float:
-    return random.choices([random.uniform(-0.02, 0.08), random.uniform(0.04, 0.28), random.uniform(0.1, loosest)], [4, 6, 1.5])[0]
+    return random.choices(
+        [random.uniform(-0.02, 0.08), random.uniform(0.04, 0.28), random.uniform(0.1, loosest)], [4, 6, 1.5]
+    )[0]
 
 
 def frame(random: Random, drawing: Drawing) -> Framed:
@@ -146,8 +148,12 @@ def light(random: Random, framed: Framed) -> Plane:
         unlit, halo, around = ink * ghost * random.choice([1, -0.6]), ink * random.uniform(0, 0.2), blurred(lit, 2)
     else:  # LEDs or a VFD: lit segments bloom and are overexposed, and the others are grey plastic
         ground = colour(random, random.random(), random.uniform(0, 0.25))
-        ink = colour(random, random.uniform(0, 1) ** 0.3, random.choice([random.uniform(0.5, 1.2), random.uniform(1, 3)]))
-        grey = colour(random, random.uniform(0, 0.3), random.uniform(0, 0.5) * min(1, 0.7 * ink.max() + 0.5 * ink.mean()))
+        ink = colour(
+            random, random.uniform(0, 1) ** 0.3, random.choice([random.uniform(0.5, 1.2), random.uniform(1, 3)])
+        )
+        grey = colour(
+            random, random.uniform(0, 0.3), random.uniform(0, 0.5) * min(1, 0.7 * ink.max() + 0.5 * ink.mean())
+        )
         unlit = np.minimum(ink, 1) * ghost * 0.7 + grey * (random.random() < 0.5)
         halo, around = ink * random.uniform(0, 0.55), blurred(lit, random.uniform(0.8, 3))
         ink = ink + max(0, ink.max() - 1) * random.uniform(0, 0.5)

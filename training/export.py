@@ -19,7 +19,9 @@ def halve_weights(model: onnx.ModelProto) -> None:
     for weights in model.graph.initializer:
         if weights.data_type == onnx.TensorProto.FLOAT:
             name, stored = weights.name, weights.name + ".half"
-            weights.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weights).astype(np.float16), stored))
+            weights.CopyFrom(
+                onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weights).astype(np.float16), stored)
+            )
             model.graph.node.insert(0, onnx.helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
 
 

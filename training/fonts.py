@@ -63,7 +63,9 @@ def ordinary_text(random: Random) -> Drawing:
         text = random.choice("÷×±+=<>/%€£#?!«»") + random.choice(["", "", texts.digits(random, 1)])
     lit, glyphs = typeset(font, text, random.choice([0, 0, 0, 4, 10]))
     line = Glyph(UNKNOWN, glyphs[0].left, glyphs[-1].right)
-    return Drawing(Kind.OTHER, lit, np.zeros_like(lit), [line], BASELINE - GLYPH_HEIGHT, BASELINE + random.choice([0, 12]))
+    return Drawing(
+        Kind.OTHER, lit, np.zeros_like(lit), [line], BASELINE - GLYPH_HEIGHT, BASELINE + random.choice([0, 12])
+    )
 
 
 def fourteen_segments(random: Random) -> Drawing:

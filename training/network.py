@@ -10,7 +10,9 @@ FEATURES = 128
 
 
 def convolution(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1), size: int = 3) -> nn.Module:
-    return nn.Sequential(nn.Conv2d(inputs, outputs, size, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True))
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, size, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True)
+    )
 
 
 class Network(nn.Module):
@@ -27,7 +29,7 @@ class Network(nn.Module):
         self.kinds = nn.Linear(FEATURES, len(Kind))
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        """Takes [batch, RGB, 32, width] from 0 to 1. Gives log-probabilities: [step, batch, class] and [batch, kind]."""
+        """Takes [batch, RGB, 32, width] from 0 to 1. Gives logarithms: [step, batch, class] and [batch, kind]."""
         centred = pictures - pictures.mean((2, 3), keepdim=True)
         spread = (centred * centred).mean((1, 2, 3), keepdim=True).sqrt() + 0.008
         # The plain brightness helps to tell a dim display from one that is switched off.

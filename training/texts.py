@@ -20,7 +20,10 @@ def number(random: Random, longest: int) -> str:
         point = len(text) - min(len(text) - 1, random.choice([1, 1, 1, 2, 2, 3, 4]))
         text = text[:point] + ("," if form < 0.02 else ".") + text[point:]
     elif 0.48 < form < 0.62:
-        groups = [digits(random, random.choice([1, 2, 2])), *(digits(random, 2) for _ in range(random.choice([1, 1, 2])))]
+        groups = [
+            digits(random, random.choice([1, 2, 2])),
+            *(digits(random, 2) for _ in range(random.choice([1, 1, 2]))),
+        ]
         return random.choice([*"::::::-. ", ""]).join(groups)
     elif 0.62 < form < 0.65:
         text += "."

@@ -48,9 +48,13 @@ def loss_of(network: Network, batch: list[Sample]) -> tuple[Tensor, Tensor]:
     pixels = np.ascontiguousarray(np.stack([sample.picture for sample in batch])[..., colours])
     with torch.autocast("cpu", torch.bfloat16):
         steps, kinds = network(torch.from_numpy(pixels).permute(0, 3, 1, 2) / 255)
-    labels = torch.tensor([ALPHABET.index(character) + 1 for sample in batch for character in sample.text], dtype=torch.long)
+    labels = torch.tensor(
+        [ALPHABET.index(character) + 1 for sample in batch for character in sample.text], dtype=torch.long
+    )
     lengths = [len(sample.text) for sample in batch]
-    reading = nn.functional.ctc_loss(steps, labels, [len(steps)] * len(batch), lengths, reduction="sum", zero_infinity=True)
+    reading = nn.functional.ctc_loss(
+        steps, labels, [len(steps)] * len(batch), lengths, reduction="sum", zero_infinity=True
+    )
     kind = nn.functional.nll_loss(kinds, torch.tensor([sample.kind for sample in batch]), reduction="sum")
     return reading / len(batch), kind / len(batch)
 
@@ -70,13 +74,17 @@ class Muon:
             update = (update.T if is_tall else update) / (update.norm() + 1e-7)
             for _ in range(4):  # Newton-Schulz iteration
                 gram = update @ update.T
-                update = torch.addmm(update, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445)
+                update = torch.addmm(
+                    update, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445
+                )
             weight.data.mul_(1 - 0.03 * rate).sub_((update.T if is_tall else update).reshape(weight.shape), alpha=rate)
 
 
 def train(network: Network, steps: int, rate: float, seed: int, checkpoint: Path) -> None:
     named = dict(network.named_parameters())
-    hidden = [name for name, weight in named.items() if weight.dim() > 1 and not name.startswith(("characters", "kinds"))]
+    hidden = [
+        name for name, weight in named.items() if weight.dim() > 1 and not name.startswith(("characters", "kinds"))
+    ]
     muon = Muon([named[name] for name in hidden])
     adam = torch.optim.Adam([weight for name, weight in named.items() if name not in hidden], fused=True)
     recent: deque[tuple[float, float]] = deque(maxlen=500)
