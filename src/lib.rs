@@ -1,4 +1,4 @@
-//! Tests written in Excel, pressed by a robot finger and verified by camera.
+//! Runs tests that are written in Excel: a robot finger presses the device, and a camera verifies its screen.
 //!
 //! Workbook → plan → runner → events → reports. A module imports only from those listed before it.
 //! Only the modules that the tests call are public, so that the compiler finds dead code in the others.
@@ -30,6 +30,8 @@ mod model;
 mod report;
 
 pub mod writeback;
+
+mod session;
 
 mod teach;
 

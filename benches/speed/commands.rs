@@ -1,4 +1,4 @@
-//! The commands that plan, run and read.
+//! Times the commands that plan, run and read.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;

@@ -1,4 +1,4 @@
-//! Each way to a device, against the stand-ins of the tests. Their own work is not counted, but their waits are.
+//! Times each way to reach a device, against the mocks of the tests. Their work is not counted, but their waits are.
 
 use std::os::unix::fs::PermissionsExt;
 

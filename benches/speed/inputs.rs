@@ -1,4 +1,4 @@
-//! Inputs of any size that several rows share. Their contents are seeded.
+//! Makes seeded inputs of any size, which several benchmarks share.
 
 use std::sync::LazyLock;
 

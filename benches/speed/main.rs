@@ -1,4 +1,4 @@
-//! What every feature costs through the interface that users call: words that choose rows in, a Markdown table out.
+//! Times every feature through the interface that users call, and prints a Markdown table. The arguments choose rows.
 
 #[expect(dead_code, reason = "the tests' helpers offer more than is used here")]
 #[path = "../../tests/it"]

@@ -1,4 +1,4 @@
-//! A command in, its processor time, clock time and peak memory out.
+//! Measures the processor time, clock time and peak memory of a command.
 //!
 //! Linux counts a parent's peak memory into its child's. So this program, which grows as it makes inputs, starts each
 //! command by way of a fresh copy of itself.

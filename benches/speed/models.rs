@@ -1,4 +1,4 @@
-//! The commands for state models, on random ones in which every state can be reached and left.
+//! Times the commands for state models, on random models in which every state can be reached and left.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! A test that uses one object type again and again on the simulated phone. A round is the row's last text.
+//! Times a test that uses one object type many times on the simulated phone. A round is the row's last text.
 
 use crate::meter::cost;
 use crate::table::Table;

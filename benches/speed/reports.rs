@@ -1,4 +1,4 @@
-//! `report`, which writes the result workbook, the web page and JUnit as a run does at its end.
+//! Times `report`, which writes the result workbook, the web page and JUnit as a run does at its end.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};

@@ -1,4 +1,4 @@
-//! The teach page's server on the simulated rig, from its start to its end, given the orders that the page would give.
+//! Times the server of the teach page on the simulated rig, with the requests that the page would send.
 
 use serde_json::{Value, json};
 

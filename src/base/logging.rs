@@ -35,7 +35,8 @@ fn terminal() -> impl Layer<Registry> {
 
 /// Writes this thread's dialogue with the robot to a file, until the guard is dropped.
 pub fn keep_robot_dialogue(path: &Path) -> Result<DefaultGuard, Problem> {
-    let file = File::create(path).map_err(|error| Problem::io("create", path, error))?;
+    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    let file = folder.and_then(|()| File::create(path)).map_err(|error| Problem::io("create", path, error))?;
     let format = fmt::layer().without_time().with_level(false).with_target(false).log_internal_errors(false);
     let dialogue =
         format.with_writer(Mutex::new(file)).with_filter(Targets::new().with_target(ROBOT, LevelFilter::TRACE));

@@ -1,4 +1,4 @@
-//! A problem says what is wrong, where, and what to try.
+//! Defines a problem, which says what is wrong, where, and what to try.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -106,7 +106,7 @@ impl Problem {
         self
     }
 
-    /// Its cause and remedy, for a report that has its own idea of the place.
+    /// Its message and its help, for a report that shows the place by itself.
     pub fn in_one_line(&self) -> String {
         self.help.as_ref().map_or(self.message.clone(), |help| format!("{} ({help})", self.message))
     }
@@ -132,7 +132,7 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// Everything that is wrong with an input, so that one round of mending is enough.
+/// Everything that is wrong with an input, so that the user can fix it all at once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Problems(pub Vec<Problem>);
 

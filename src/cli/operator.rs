@@ -1,4 +1,4 @@
-//! The person at the terminal, if there is one.
+//! Asks questions of the person at the terminal, if there is one.
 
 use std::io::IsTerminal;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -8,20 +8,20 @@ use indicatif::ProgressBar;
 
 use crate::base::{Interrupt, printable};
 
-pub struct Operator {
+pub struct TerminalOperator {
     bar: ProgressBar,
     interrupt: Interrupt,
 }
 
-impl Operator {
-    /// Some CI servers lend their jobs a terminal, but nobody sits at it.
-    pub fn find(bar: ProgressBar, interrupt: Interrupt) -> Option<Operator> {
+impl TerminalOperator {
+    /// Some CI servers give their jobs a terminal, although nobody sits at it.
+    pub fn find(bar: ProgressBar, interrupt: Interrupt) -> Option<TerminalOperator> {
         let in_ci = std::env::var_os("CI").is_some_and(|value| !value.is_empty());
         (std::io::stdin().is_terminal() && std::io::stderr().is_terminal() && !in_ci)
-            .then_some(Operator { bar, interrupt })
+            .then_some(TerminalOperator { bar, interrupt })
     }
 
-    /// The proposed answer stands if the operator just presses Enter, or interrupts.
+    /// Returns the proposed answer if the operator just presses Enter, or interrupts.
     pub fn ask(&self, question: &str, proposed: &str) -> String {
         if self.interrupt.check().is_err() {
             return proposed.into();
@@ -32,7 +32,7 @@ impl Operator {
                 "{question} {}",
                 if proposed.is_empty() { String::new() } else { format!("[{proposed}] ") }
             );
-            // Reading goes on through Ctrl-C, so it is done where it can be left behind.
+            // Ctrl-C does not end a read, so that is done on a thread which can be abandoned.
             let (sender, answer) = channel();
             std::thread::spawn(move || sender.send(std::io::stdin().lines().next()));
             loop {

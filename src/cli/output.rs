@@ -19,6 +19,10 @@ pub(super) fn print_warning(problem: &Problem) {
     _ = writeln!(anstream::stderr(), "{yellow}warning{yellow:#}: {problem}\n");
 }
 
+pub(super) fn print_earlier_run(path: &Path) {
+    _ = writeln!(anstream::stdout(), "The folder's earlier run is now in {}", shown_path(path));
+}
+
 /// The summary, some further lines, and where the reports are.
 pub(super) fn print_results(run: &Run, lines: &[String], folder: Option<&Path>) {
     let reports = [("Result workbook:", report::WORKBOOK), ("Web page:       ", report::PAGE)];

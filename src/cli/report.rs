@@ -1,17 +1,17 @@
-//! `tapsheet report`: the journals of runs in, their reports out, without the robot.
+//! `report` makes the reports from the journals of earlier runs, without the robot.
 
 use std::path::{Path, PathBuf};
 
-use super::exit::{CommandResult, Exit, exit_of};
-use super::output::{print_results, print_warning};
-use super::run_session::make_folder;
+use super::exit::{CommandResult, Exit};
+use super::output::{print_earlier_run, print_results, print_warning};
 use crate::base::{Problem, Project, shown_path, write_atomically};
 use crate::journal::Event;
 use crate::report::{self, Comparison, RunFolder, RunRecord};
+use crate::session::{RunOutcome, make_folder};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder of a run, whose reports are made anew; or of several, to be merged
+    /// The folder of a run, whose reports are made again; or the folders of several runs, to merge them
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
     /// The folder for the reports [default: DIR itself; for several, reports/DATE-TIME]
@@ -25,7 +25,7 @@ pub struct Args {
     single_file: Option<PathBuf>,
 }
 
-/// A slip must not put the page in place of a workbook.
+/// A typing mistake must not replace a workbook with the page.
 fn page_name(text: &str) -> Result<PathBuf, &'static str> {
     let is_page = Path::new(text).extension().is_some_and(|kind| kind == "html" || kind == "htm");
     is_page.then(|| text.into()).ok_or("give a name that ends in .html")
@@ -52,6 +52,7 @@ pub fn run(args: Args) -> CommandResult {
         let project = || Project::around(Path::new(".")).or_else(|_| Project::around(&records[0].folder));
         let reports = || project().map(|project| project.reports()).map_err(|problem| problem.help("give --out DIR"));
         let folder = make_folder(args.out.as_deref(), reports)?;
+        folder.earlier.as_deref().into_iter().for_each(print_earlier_run);
         (report::merge(records, &folder.path)?, folder)
     };
     let run = record.run()?;
@@ -65,7 +66,7 @@ pub fn run(args: Args) -> CommandResult {
     }
     print_results(&run, &lines, Some(&folder.path));
     // It was the run that was interrupted, not this command.
-    Ok(Some(exit_of(&run)).filter(|&exit| exit != Exit::Interrupted).unwrap_or(Exit::Trouble))
+    Ok(Some(RunOutcome::of(&run).into()).filter(|&exit| exit != Exit::Interrupted).unwrap_or(Exit::Trouble))
 }
 
 fn warn_of_unlisted_captures(RunRecord { folder, events }: &RunRecord) {

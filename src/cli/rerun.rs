@@ -1,4 +1,4 @@
-//! `--failed`: an earlier run's folder in, what to run again out.
+//! Reads an earlier run for `--failed`, to find which tests to run again.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -40,9 +40,9 @@ impl EarlierRun {
         self.unpassed.contains(test)
     }
 
-    /// Fills in the target and the language, where none is given. Variables are not handed down: the one that names
+    /// Fills in the target and the language, where none is given. Variables are not copied: the one that names
     /// the firmware would label the new run with the old version.
-    pub fn hand_down(&self, target: &mut String, rig_args: &mut RigArgs) -> Result<(), Problem> {
+    pub fn fill_in(&self, target: &mut String, rig_args: &mut RigArgs) -> Result<(), Problem> {
         if target.is_empty() {
             // The folder may have come from another host.
             let here = Project::around(&self.folder).or_else(|_| Project::around(Path::new(".")));
@@ -59,7 +59,7 @@ impl EarlierRun {
         Ok(())
     }
 
-    /// A test that has been renamed since must not pass for mended.
+    /// A test that has been renamed since must not look as if it had been fixed.
     pub fn warn_of_lost(&self, Planned { project, plan, .. }: &Planned) {
         let planned: BTreeSet<TestKey> = plan.tests.iter().map(|test| plan.key(&project.root, test)).collect();
         for TestKey { book, sheet, name, .. } in self.columns.difference(&planned) {

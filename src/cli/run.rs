@@ -1,20 +1,18 @@
-//! `run` and `gen`: plan, choose among the tests, and hand them to the rigs.
+//! `run` and `gen` make a plan, choose among its tests, and run them on the rigs.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::exit::{CommandResult, Exit};
-use super::operator::Operator;
 use super::output::print_warning;
 use super::rerun::EarlierRun;
-use super::run_session::{SessionOptions, record_on_each};
-use super::signals::catch_signals;
+use super::run_session::Terminal;
 use super::target::{Planned, Selection};
 use crate::base::{EngineChoice, OnFail, Problem};
 use crate::journal::RunOptions;
 use crate::plan::{Ask, Request};
-use crate::report::Progress;
 use crate::runner::{PauseOptions, Schedule};
+use crate::session::{Frontend, Session, SessionOptions};
 use crate::writeback;
 
 #[derive(clap::Args)]
@@ -33,7 +31,7 @@ pub struct GenArgs {
     /// The folder for the reports [default: reports/DATE-TIME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// What follows a check that does not pass [default: `on_fail` in tapsheet.toml, else stop-test]
+    /// What to do after a check that does not pass [default: `on_fail` in tapsheet.toml, else stop-test]
     #[arg(long, value_enum, value_name = "CHOICE")]
     on_fail: Option<OnFail>,
     /// Try a test that does not pass up to N more times; if it then passes, it is flaky
@@ -48,7 +46,7 @@ pub struct GenArgs {
     /// If another run holds the robot, wait this long for it
     #[arg(long, value_name = "SECONDS", default_value_t)]
     wait_for_rig: u32,
-    /// What reads the screen [default: `engine` in tapsheet.toml, else auto]
+    /// The OCR engine [default: `engine` in tapsheet.toml, else auto]
     #[arg(long, value_enum)]
     engine: Option<EngineChoice>,
     /// Only list what GEN captures, for `tapsheet accept`
@@ -95,11 +93,10 @@ pub fn generate(args: GenArgs) -> CommandResult {
     carry_out(args, Request { regenerate: true, ..Request::default() }, None, RunOptions::default())
 }
 
-fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms: RunOptions) -> CommandResult {
-    let (interrupt, progress) = (catch_signals()?, Progress::default());
-    let operator = Operator::find(progress.bar(), interrupt.clone()).filter(|_| !args.batch);
-    let ask = operator.map(|operator| move |question: &str, proposed: &str| operator.ask(question, proposed));
-    let (ask, regenerate) = (ask.as_ref().map(|ask| ask as Ask), request.regenerate);
+fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut run_options: RunOptions) -> CommandResult {
+    let terminal = Terminal::new(args.batch)?;
+    let (operator, regenerate) = (terminal.operator(), request.regenerate);
+    let ask = operator.as_deref().map(|operator| operator as Ask);
     if ask.is_none() && (args.step || args.pause_on_failure) {
         let problem = Problem::new("--step and --pause-on-failure need an operator, and there is none");
         return Err(problem.help("run it in a terminal, with the variable CI not set").into());
@@ -110,10 +107,10 @@ fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms
         if earlier.passed() {
             return Ok(Exit::NoTests);
         }
-        earlier.hand_down(&mut target, &mut args.selection.rig_args)?;
+        earlier.fill_in(&mut target, &mut args.selection.rig_args)?;
     }
     let mut rigs = args.selection.plan_each(&target, Request { ask, ..request })?;
-    if interrupt.check().is_err() {
+    if terminal.interrupt.check().is_err() {
         return Ok(Exit::Interrupted);
     }
     if rigs[0].plan.tests.is_empty() {
@@ -126,15 +123,15 @@ fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms
     if let Some(earlier) = earlier.as_ref().filter(|_| args.target.is_none() && !args.selection.narrows()) {
         earlier.warn_of_lost(&rigs[0]);
     }
-    terms.rerun = earlier.is_some();
+    run_options.rerun = earlier.is_some();
     for Planned { project, plan, .. } in &mut rigs {
         earlier.iter().for_each(|earlier| plan.keep(&project.root, |test| earlier.did_not_pass(test)));
-        terms.shard = args.shard.map(|shard| plan.shard(&project.root, shard, settings.on_fail));
+        run_options.shard = args.shard.map(|shard| plan.shard(&project.root, shard, settings.on_fail));
         repeat.map(|rounds| plan.repeat(rounds)).transpose()?;
     }
     let plan = &rigs[0].plan;
     if plan.tests.is_empty() {
-        print_warning(&Problem::new(match terms.shard.filter(|shard| shard.last_filled > 0) {
+        print_warning(&Problem::new(match run_options.shard.filter(|shard| shard.last_filled > 0) {
             Some(shard) => format!("the tests fill only {} of the {} shards", shard.last_filled, shard.count),
             None => format!("no test of {target} is among those that did not pass"),
         }));
@@ -143,23 +140,20 @@ fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut terms
     let books = plan.generated_workbooks.iter().filter(|_| !args.review);
     books.filter_map(|book| writeback::obstacle(book)).for_each(|obstacle| print_warning(&obstacle));
 
-    let attendance = PauseOptions::new(args.step, args.pause_on_failure);
-    let schedule = Schedule::new(plan, rigs.len(), settings.on_fail, args.retries, attendance);
-    let (rig_args, out, review) = (&args.selection.rig_args, args.out.as_deref(), args.review);
+    let pauses = PauseOptions::new(args.step, args.pause_on_failure);
+    let schedule = Schedule::new(plan, rigs.len(), settings.on_fail, args.retries, pauses);
     let options = SessionOptions {
-        target: &target,
-        rig_args,
-        out,
-        settings,
-        review,
-        video: args.video,
+        out: args.out.as_deref(),
+        run: run_options,
         regenerate,
-        interrupt,
-        progress,
-        ask,
+        review: args.review,
+        video: args.video,
+        wait_for_rig: Duration::from_secs(args.wait_for_rig.into()),
+        ..terminal.options(&target, &args.selection.rig_args, settings)?
     };
-    let patience = Duration::from_secs(args.wait_for_rig.into());
-    record_on_each(options, terms, patience, &rigs, |plan, rig, reader, conditions, listener| {
+    let rigs: Vec<_> = rigs.iter().map(Planned::rig_plan).collect();
+    let outcome = Session::run_on_each(options, &terminal, &rigs, |plan, rig, reader, conditions, listener| {
         schedule.run(plan, rig, reader, conditions, listener)
-    })
+    });
+    Ok(outcome?.into())
 }

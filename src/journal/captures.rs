@@ -1,4 +1,4 @@
-//! What GEN read, and which of it may be written.
+//! Collects what GEN has captured, and decides which of it may be written.
 
 use std::collections::HashMap;
 

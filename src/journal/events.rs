@@ -1,4 +1,5 @@
-//! What a journal can say. Times are seconds on the rig's clock; pictures are paths within the run's folder.
+//! Defines the events of a journal. Times are seconds on the rig's clock, and pictures are paths within the run's
+//! folder.
 //!
 //! Journals are kept for years: add fields with `#[serde(default)]`, and never rename or reuse one.
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{CellRef, Mode, Outcome, Point, Problem, Rect, SheetRef, Size};
 
-/// Tells the tests of one journal apart.
+/// Identifies a test within one journal.
 pub type TestId = usize;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,7 +120,7 @@ pub struct RunInfo {
     #[serde(default)]
     pub workbooks_hold_secrets: bool,
     #[serde(flatten)]
-    pub terms: RunOptions,
+    pub options: RunOptions,
 }
 
 /// What a run's options mean for its results.
@@ -139,7 +140,7 @@ pub struct Shard {
     pub count: u32,
     /// The shards after this one have no tests.
     pub last_filled: u32,
-    /// A fingerprint of the tests and how they were dealt. Shards add up only if theirs are equal.
+    /// A fingerprint of the tests and how they were divided. Shards add up only if theirs are equal.
     pub deal: String,
 }
 
@@ -176,7 +177,7 @@ pub struct TableCopy {
 pub struct TestInfo {
     pub test: TestId,
     pub name: String,
-    /// Tells it from other runs of the same column: the device and variables of its set, or the test that links it.
+    /// Distinguishes it from other runs of the same column: the device and variables of its set, or the test that links it.
     pub variant: Option<String>,
     /// From 1, where the tests are repeated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -279,6 +280,9 @@ pub struct StepRecord {
     pub video: Option<VideoPosition>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// The names of the pop-ups that were dismissed during the step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub popups: Vec<String>,
 }
 
 /// A place in a video.

@@ -1,6 +1,6 @@
-//! The record of a run: events in, `journal.jsonl` out, and back again.
+//! Writes the events of a run to `journal.jsonl`, and reads them back.
 //!
-//! Reports and GEN's writing see nothing but these events. Each is one line of JSON, written the moment it happens,
+//! The reports and the write-back of GEN use only these events. Each is one line of JSON, written the moment it happens,
 //! so the journal of a run that was killed reads up to its last whole line.
 
 mod captures;

@@ -1,10 +1,10 @@
-//! What events refer to: tests, sheets and files. Whoever moves events into another journal rewrites these.
+//! Finds the tests, sheets and files that an event refers to, so that it can be moved into another journal.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::events::{Event, TestId, TestInfo};
-use crate::base::{CellRef, SheetRef, name_key, stays_inside};
+use crate::base::{CellRef, Problem, SheetRef, name_key, stays_inside};
 
 /// Names a test from one run to the next: on any host, and wherever its column has moved.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -56,6 +56,18 @@ impl Event {
                 block.cells.iter_mut().map(|capture| &mut capture.cell.sheet).chain([&mut block.header.sheet]).collect()
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// Marks it as coming from one of several rigs, which keeps its files in the folder `part`.
+    pub fn assign_to_rig(&mut self, name: &str, part: &str) {
+        self.rename_files(|file| Some(format!("{part}/{file}")));
+        match self {
+            Event::TestStarted { rig, .. } => *rig = Some(name.into()),
+            Event::Recovered { fault: Problem { message: text, .. }, .. } | Event::Note { test: None, text, .. } => {
+                *text = format!("{name}: {text}");
+            }
+            _ => {}
         }
     }
 

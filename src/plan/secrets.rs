@@ -74,7 +74,6 @@ impl Secrets {
     }
 
     /// The values that are known before the run.
-    #[allow(dead_code)]
     pub fn values(&self) -> SecretValues {
         self.values.clone()
     }

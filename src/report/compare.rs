@@ -1,4 +1,4 @@
-//! Two runs in, what has changed from one to the other out. Tests are matched by name, so columns may have moved.
+//! Finds what has changed from one run to another. Tests are matched by name, so their columns may have moved.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -28,7 +28,7 @@ pub(super) enum Kind {
     BrokenOtherwise,
     Flaky,
     NotRun,
-    Mended,
+    Fixed,
     StillBroken,
     Slower,
     Figure,
@@ -44,13 +44,13 @@ impl Kind {
             Kind::BrokenOtherwise => "broken in another way",
             Kind::Flaky => "newly flaky",
             Kind::NotRun => "not run this time",
-            Kind::Mended => "mended",
+            Kind::Fixed => "fixed",
             Kind::StillBroken => "still broken",
             Kind::Slower => "slower",
-            Kind::Figure => "measured otherwise",
+            Kind::Figure => "measure changed",
             Kind::Added => "new",
             Kind::Missing => "not in this run",
-            Kind::Condition => "set up otherwise",
+            Kind::Condition => "condition changed",
         }
     }
 
@@ -59,7 +59,7 @@ impl Kind {
         match self {
             Kind::Broken | Kind::BrokenOtherwise => Status::Failed,
             Kind::Flaky => Status::Flaky,
-            Kind::Mended => Status::Passed,
+            Kind::Fixed => Status::Passed,
             Kind::StillBroken | Kind::NotRun | Kind::Slower => Status::Error,
             Kind::Figure | Kind::Added => Status::Generated,
             Kind::Missing | Kind::Condition => Status::NotRun,
@@ -114,7 +114,7 @@ impl Comparison {
     }
 }
 
-/// A test that ran several times stands by its worst result.
+/// A test that ran several times counts with its worst result.
 fn worst_of_each<'a>(run: &'a Run<'a>) -> BTreeMap<TestKey, &'a TestResult<'a>> {
     let mut tests: Vec<&TestResult> = run.tests.iter().collect();
     tests.sort_by_key(|test| std::cmp::Reverse(urgency(test.status())));
@@ -126,24 +126,27 @@ fn worst_of_each<'a>(run: &'a Run<'a>) -> BTreeMap<TestKey, &'a TestResult<'a>> 
 fn kind_of(old: Option<&TestResult>, new: &TestResult) -> Option<Kind> {
     let has_verdict = |test: &TestResult| !matches!(test.status(), Status::NotRun | Status::Interrupted);
     let Some(old) = old.filter(|old| has_verdict(old)) else {
-        return if new.last.is_a_setback() { Some(Kind::Broken) } else { has_verdict(new).then_some(Kind::Added) };
+        return if new.last.is_failure() { Some(Kind::Broken) } else { has_verdict(new).then_some(Kind::Added) };
     };
-    match (old.last.is_a_setback(), new.last.is_a_setback()) {
+    match (old.last.is_failure(), new.last.is_failure()) {
         _ if !has_verdict(new) => Some(Kind::NotRun),
         (false, true) => Some(Kind::Broken),
         (true, true) if symptom(old) == symptom(new) => Some(Kind::StillBroken),
         (true, true) => Some(Kind::BrokenOtherwise),
         _ if new.status() == Status::Flaky => (old.status() != Status::Flaky).then_some(Kind::Flaky),
-        // Capturing a wrong screen mends nothing.
-        (true, false) => Some(if new.status() == Status::Passed { Kind::Mended } else { Kind::NotRun }),
+        // Capturing a wrong screen fixes nothing.
+        (true, false) => Some(if new.status() == Status::Passed { Kind::Fixed } else { Kind::NotRun }),
         (false, false) => (new.last.seconds > 1.25 * old.last.seconds + 2.0).then_some(Kind::Slower),
     }
 }
 
 /// What went wrong, apart from the cell, which may have moved, and a measured figure, which is never the same twice.
 fn symptom<'a>(test: &TestResult<'a>) -> (Status, Option<(&'a str, Option<&'a str>)>) {
-    let culprit = test.last.culprit();
-    (test.status(), culprit.map(|step| (step.subject(), step.seen.as_deref().filter(|seen| !seen.contains('±')))))
+    let first_failed_step = test.last.first_failed_step();
+    (
+        test.status(),
+        first_failed_step.map(|step| (step.subject(), step.seen.as_deref().filter(|seen| !seen.contains('±')))),
+    )
 }
 
 fn result(test: &TestResult) -> String {

@@ -1,4 +1,4 @@
-//! The run on the terminal: a line as each test ends, then a summary.
+//! Prints a run on the terminal: a line as each test ends, and then a summary.
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::compare::Comparison;
 use super::run::Run;
-use super::wording::{duration, first_line, is_a_check, recovery, title, verdict};
+use super::wording::{dismissals, duration, first_line, is_a_check, recovery, title, verdict};
 use crate::base::printable_line;
 use crate::journal::{Event, Status, TestId};
 
@@ -29,11 +29,11 @@ fn style(status: Status) -> Style {
 /// Follows a run as it happens. Its bar goes to stderr, and only to a terminal.
 pub struct Progress {
     bar: ProgressBar,
-    tests: Mutex<HashMap<TestId, Followed>>,
+    tests: Mutex<HashMap<TestId, TestProgress>>,
 }
 
 #[derive(Default)]
-struct Followed {
+struct TestProgress {
     title: String,
     attempts: u32,
     rig: Option<String>,
@@ -59,7 +59,7 @@ impl Progress {
         match event {
             Event::TestSelected(info) => {
                 let title = printable_line(format!("{}  {}", title(info), first_line(&info.description)).trim_end());
-                tests.insert(info.test, Followed { title, ..Followed::default() });
+                tests.insert(info.test, TestProgress { title, ..TestProgress::default() });
             }
             Event::TestStarted { test, at, rig } => {
                 // Until now the terminal was needed for questions and warnings.
@@ -72,10 +72,13 @@ impl Progress {
                     self.bar.set_message(test.title.clone());
                 }
             }
-            Event::Step(step) => _ = tests.entry(step.test).and_modify(|test| test.checked |= is_a_check(step)),
+            Event::Step(step) => {
+                tests.entry(step.test).and_modify(|test| test.checked |= is_a_check(step));
+                dismissals(step).for_each(|dismissal| self.note(&dismissal));
+            }
             Event::TestEnded { status: Status::NotRun, .. } => self.bar.inc(1),
             Event::TestEnded { test, at, status, reason } => {
-                let Some(Followed { title, attempts, rig, started, checked }) = tests.get(test) else { return };
+                let Some(TestProgress { title, attempts, rig, started, checked }) = tests.get(test) else { return };
                 let (style, word) = (style(*status), verdict(*status, *checked));
                 let reason = reason.as_ref().filter(|_| !status.is_good());
                 let reason = reason.map(|reason| format!("\n{:12}{}", "", printable_line(reason))).unwrap_or_default();
@@ -102,7 +105,7 @@ impl Progress {
     }
 }
 
-/// The totals of each table, the tests that need a look, and the run's result.
+/// The totals of each table, the tests that need attention, and the run's result.
 pub fn summary(run: &Run) -> String {
     let shown = run.statuses_to_show();
     let mut totals = table(["table"].into_iter().chain(shown.iter().map(|status| status.word())));

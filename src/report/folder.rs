@@ -1,4 +1,4 @@
-//! A run's folder: a new one under `reports/`, or the one that `--out` names, cleared of any earlier run.
+//! Makes a run's folder: a new one in `reports/`, or the one that `--out` names, with any earlier run moved away.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -16,8 +16,18 @@ const DATED: &str = "%Y-%m-%d-%H%M%S";
 const LOCK: &str = ".tapsheet-lock";
 
 /// What a run writes, but for its journal and what GEN leaves.
-const OURS: [&str; 9] =
-    [WORKBOOK, JUNIT, PAGE, PAGES, STYLE, journal::PICTURES, journal::WALKS, journal::VIDEO, journal::PARTS];
+const OURS: [&str; 10] = [
+    WORKBOOK,
+    JUNIT,
+    PAGE,
+    PAGES,
+    STYLE,
+    journal::PICTURES,
+    journal::WALKS,
+    journal::VIDEO,
+    journal::PARTS,
+    journal::ROBOT_LOG,
+];
 
 pub struct RunFolder {
     pub path: PathBuf,
@@ -60,7 +70,7 @@ impl RunFolder {
             Some(journal::FILE) => Some(set_aside(&path, &found)?),
             Some(name) => {
                 let problem =
-                    Problem::new(format!("{} is in the way, and no run wrote it", shown_path(&path.join(name))));
+                    Problem::new(format!("{} exists already, and no run wrote it", shown_path(&path.join(name))));
                 return Err(problem.at(path.as_path()).help("give --out a folder of its own"));
             }
         };
@@ -128,7 +138,7 @@ fn clear(run: &Path, is_gens: fn(&str) -> bool) {
     _ = std::fs::remove_dir(run);
 }
 
-/// As a run has that was killed.
+/// Whether a run was killed before it could list its captures.
 fn has_unlisted_captures(run: &Path) -> bool {
     journal::read(run).map_or(true, |events| {
         captured_blocks(&events).iter().flat_map(|block| &block.cells).any(|capture| capture.new != capture.old)

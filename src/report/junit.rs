@@ -1,4 +1,4 @@
-//! `junit.xml`, as Jenkins and GitLab read it.
+//! Writes `junit.xml` in the form that Jenkins and GitLab read.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -58,7 +58,8 @@ pub(super) fn render(run: &Run, folder: &Path) -> Result<String, SerializeError>
         suite.add_test_case(case);
         report.add_test_suite(suite);
     }
-    report.to_string()
+    // XML does not allow these two characters, and the library lets them through.
+    Ok(report.to_string()?.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
 }
 
 /// The servers look for attachments from the top of the checkout, wherever the job has gone since.
@@ -89,7 +90,7 @@ fn status(test: &TestResult, flaky_fails: bool) -> TestCaseStatus {
         if test.status() == Status::Generated { "expected values were captured, not compared" } else { test.reason() };
     status.set_type(test.status().word()).set_message(reason).set_description(reason);
     // They become flakyFailure on a success, and rerunFailure on a failure.
-    for attempt in test.earlier.iter().filter(|attempt| attempt.is_a_setback()) {
+    for attempt in test.earlier.iter().filter(|attempt| attempt.is_failure()) {
         let (mut rerun, reason) = (TestRerun::new(kind(attempt.status)), attempt.reason.unwrap_or_default());
         rerun
             .set_type(attempt.status.word())
@@ -102,13 +103,14 @@ fn status(test: &TestResult, flaky_fails: bool) -> TestCaseStatus {
 }
 
 fn output(test: &TestResult, folder: &str) -> Vec<String> {
-    let attempt = test.telling();
+    let attempt = test.deciding_attempt();
     let idle = test.checks_nothing().then(|| "this test checks nothing".to_string());
     let history = test.history().map(|history| format!("{}: {history}", test.verdict()));
     let findings = attempt.steps.iter().filter(|step| !step.passed()).map(|step| step.finding());
     let said = idle.into_iter().chain(history).chain(findings).chain(attempt.notes.iter().cloned()).take(MAX_LINES);
     // GitLab takes only the first attachment, so the whole screen leads.
-    let pictures = attempt.culprit().into_iter().flat_map(|step| [&step.screen, &step.crop, &step.clip]).flatten();
+    let pictures =
+        attempt.first_failed_step().into_iter().flat_map(|step| [&step.screen, &step.crop, &step.clip]).flatten();
     // Text from a cell or a screen must not make the server attach a file.
     let said = said.map(|line| line.replace("[[ATTACHMENT", "[ [ATTACHMENT"));
     said.chain(pictures.map(|picture| format!("[[ATTACHMENT|{folder}/{picture}]]"))).collect()

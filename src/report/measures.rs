@@ -1,4 +1,4 @@
-//! The figures of a run: every check against a limit, such as a time or a frame rate, with all its readings.
+//! Collects the measures of a run: every check against a limit, such as a time, with all its readings.
 
 use std::collections::HashMap;
 

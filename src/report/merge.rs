@@ -1,4 +1,4 @@
-//! Several runs in, one folder out that holds them all: one journal, and a copy of every file that it names.
+//! Merges several runs into one folder, with one journal and a copy of every file that it names.
 //!
 //! Tests stand side by side. Only those of a `--failed` run join the tests that they repeat, as further attempts.
 
@@ -24,9 +24,9 @@ pub fn validate_merge(records: &[RunRecord]) -> Result<(), Problem> {
 
 pub fn merge(mut records: Vec<RunRecord>, folder: &Path) -> Result<RunRecord, Problem> {
     records.sort_by_key(|record| match record.events.first() {
-        Some(Event::RunStarted(info)) if info.terms.rerun => Some((true, None, info.started)),
+        Some(Event::RunStarted(info)) if info.options.rerun => Some((true, None, info.started)),
         Some(Event::RunStarted(info)) => {
-            Some((false, info.terms.shard.as_ref().map(|shard| shard.index), info.started))
+            Some((false, info.options.shard.as_ref().map(|shard| shard.index), info.started))
         }
         _ => None,
     });
@@ -72,7 +72,7 @@ pub fn merge(mut records: Vec<RunRecord>, folder: &Path) -> Result<RunRecord, Pr
 
 /// For each test of a `--failed` run, the number of the test that it repeats.
 fn repeated(merged: &[Event], run: &super::run::Run) -> HashMap<TestId, TestId> {
-    let Some(earlier) = run.info.terms.rerun.then(|| super::run::Run::of(merged)).flatten() else {
+    let Some(earlier) = run.info.options.rerun.then(|| super::run::Run::of(merged)).flatten() else {
         return HashMap::new();
     };
     let mut tests: Vec<_> = earlier.tests.iter().collect();
@@ -88,7 +88,7 @@ fn missing_shards(events: &[Event]) -> Vec<Shard> {
     let mut deals: BTreeMap<&str, (&Shard, HashSet<u32>)> = BTreeMap::new();
     for event in events {
         if let Event::RunStarted(info) = event
-            && let Some(shard) = &info.terms.shard
+            && let Some(shard) = &info.options.shard
         {
             deals.entry(&shard.deal).or_insert((shard, HashSet::new())).1.insert(shard.index);
         }

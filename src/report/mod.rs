@@ -1,5 +1,5 @@
-//! Views of a run's journal: the console, `results.xlsx`, `junit.xml` and `index.html`. They see events only, so they
-//! agree with each other, and a run that was cut short has them too.
+//! Makes the reports from a run's journal: the console, `results.xlsx`, `junit.xml` and `index.html`. They read only
+//! events, so they agree with each other, and a run that ended early has them too.
 
 mod compare;
 mod console;
@@ -34,7 +34,7 @@ pub fn write(run: &Run, comparison: Option<&Comparison>, folder: &Path) -> Resul
     problems.note(html::write(run, comparison, folder));
     let saved = save(&folder.join(WORKBOOK), workbook::render(run, comparison, folder));
     problems.note(
-        saved.map_err(|problem| problem.help("if it is open in Excel, close it; `tapsheet report` writes it anew")),
+        saved.map_err(|problem| problem.help("if it is open in Excel, close it; `tapsheet report` writes it again")),
     );
     problems.or(())
 }

@@ -1,9 +1,9 @@
-//! What every report says of a run as a whole: its totals, its facts, its tables, and the tests that need a look.
+//! Sums up a run for all reports: its totals, its conditions, and the tests that need attention.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::run::{Part, Run, TestResult};
-use super::wording::{duration, title_of_all_rounds};
+use super::wording::{duration, title, title_of_all_rounds};
 use crate::base::counted;
 use crate::journal::{Status, TestInfo};
 
@@ -24,7 +24,7 @@ impl Group<'_> {
     }
 }
 
-/// The lower, the sooner a tester wants to hear of it.
+/// A lower number is more urgent.
 pub(super) fn urgency(status: Status) -> usize {
     use crate::journal::Status::*;
     [Failed, Unreadable, Error, Interrupted, NotRun, Flaky, Generated]
@@ -47,7 +47,7 @@ impl<'a> Run<'a> {
         groups
     }
 
-    /// The tests that ran and need a look, the most urgent first.
+    /// The tests that ran and need attention, the most urgent first.
     pub(super) fn findings(&self) -> Vec<&TestResult<'a>> {
         let needs_a_look =
             |test: &&TestResult| !matches!(test.status(), Status::Passed | Status::Generated | Status::NotRun);
@@ -58,7 +58,7 @@ impl<'a> Run<'a> {
 
     /// The colour of the run as a whole.
     pub(super) fn worst(&self) -> Status {
-        let is_cut = self.parts.iter().any(|part| !part.is_made_good && part.cut_short().is_some());
+        let is_cut = self.parts.iter().any(|part| !part.is_completed_by_rerun && part.cut_short().is_some());
         let doubt = (is_cut || !self.gaps.is_empty()).then_some(Status::Error);
         self.tests
             .iter()
@@ -133,12 +133,12 @@ impl<'a> Run<'a> {
         variables.chain(titled(others)).collect()
     }
 
-    /// The conditions, and all else that is said of the run in a few words.
+    /// The conditions, and the other short facts about the run.
     pub(super) fn facts(&self) -> Vec<(String, String)> {
         let shards = self
-            .of_parts(|part| part.info.terms.shard.as_ref().map(|shard| format!("{}/{}", shard.index, shard.count)));
+            .of_parts(|part| part.info.options.shard.as_ref().map(|shard| format!("{}/{}", shard.index, shard.count)));
         let scope = match self.parts.len() {
-            1 if self.info.terms.rerun => "only what an earlier run had not passed".into(),
+            1 if self.info.options.rerun => "only what an earlier run had not passed".into(),
             1 => String::new(),
             parts => format!("{parts} runs, merged"),
         };
@@ -162,12 +162,27 @@ impl<'a> Run<'a> {
         (cut_short.map(titled("Cut short")))
             .chain(self.gaps.iter().cloned().map(titled("Incomplete")))
             .chain(few(self.unsteady()).into_iter().map(titled("Unsteady")))
+            .chain(few(self.popups()).into_iter().map(titled("Pop-up")))
             .collect()
     }
 
     /// The warnings, and the notes that the console has shown as they came.
-    pub(super) fn remarks(&self) -> Vec<(&'static str, String)> {
+    pub(super) fn warnings_and_notes(&self) -> Vec<(&'static str, String)> {
         self.warnings().into_iter().chain(few(self.notes.clone()).into_iter().map(|note| ("Note", note))).collect()
+    }
+
+    /// How often each pop-up was dismissed, and in which test first.
+    fn popups(&self) -> Vec<String> {
+        let mut popups: BTreeMap<&String, (&TestInfo, u64)> = BTreeMap::new();
+        for test in &self.tests {
+            for popup in test.attempts().flat_map(|attempt| &attempt.steps).flat_map(|step| &step.popups) {
+                popups.entry(popup).or_insert((test.info, 0)).1 += 1;
+            }
+        }
+        let say = |(popup, (first, count))| {
+            format!("\"{popup}\" was dismissed {}, first in {}", counted(count, "time"), title(first))
+        };
+        popups.into_iter().map(say).collect()
     }
 
     /// The tests that passed in some rounds and not in others.
@@ -176,7 +191,7 @@ impl<'a> Run<'a> {
         for test in self.tests.iter().filter(|test| test.info.round.is_some()) {
             let (_, passed, not_passed) = rounds.entry(self.key(test)).or_insert((test.info, 0, 0));
             *passed += usize::from(test.status().is_good());
-            *not_passed += usize::from(test.last.is_a_setback());
+            *not_passed += usize::from(test.last.is_failure());
         }
         let say = |(info, passed, not_passed): (&TestInfo, usize, usize)| {
             let title = title_of_all_rounds(info);

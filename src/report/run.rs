@@ -1,9 +1,9 @@
-//! A run as every report sees it: events in, each test with its attempts and their steps out.
+//! Turns the events of a journal into tests, each with its attempts and their steps.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::wording::{is_a_check, recovery, verdict};
+use super::wording::{dismissals, is_a_check, recovery, verdict};
 use crate::base::{CellRef, Problem, SheetRef};
 use crate::journal::{
     self, Coverage, Event, RunEnd, RunInfo, Status, StepRecord, TableCopy, TestId, TestInfo, TestKey, captured_blocks,
@@ -38,7 +38,7 @@ pub struct Part<'a> {
     /// Missing if the program was killed.
     pub ending: Option<&'a RunEnd>,
     /// Whether a later part has run all that this one left.
-    pub is_made_good: bool,
+    pub is_completed_by_rerun: bool,
     pub seconds: f64,
     /// Places among the run's tables.
     tables: HashMap<&'a SheetRef, usize>,
@@ -63,7 +63,7 @@ pub struct Attempt<'a> {
 }
 
 impl RunRecord {
-    /// A file of the folder stands for the folder.
+    /// The path may also be that of a file in the run's folder.
     pub fn read(path: &Path) -> Result<RunRecord, Problem> {
         let unread = |problem: Problem| match problem.help {
             Some(_) => problem,
@@ -85,7 +85,7 @@ impl RunRecord {
 }
 
 impl<'a> Run<'a> {
-    /// Nothing if the events are not those of a run.
+    /// None if the events are not those of a run.
     pub fn of(events: &'a [Event]) -> Option<Run<'a>> {
         let Event::RunStarted(info) = events.first()? else { return None };
         let (parts, tests, tables, notes, gaps) = Default::default();
@@ -99,14 +99,20 @@ impl<'a> Run<'a> {
         }
         run.tests.iter_mut().for_each(|test| test.settle(&run.parts));
         let is_whole = run.count(Status::Interrupted) + run.count(Status::NotRun) == 0;
-        let last_rerun = run.parts.iter().rposition(|part| part.info.terms.rerun).unwrap_or(0);
-        run.parts[..last_rerun].iter_mut().for_each(|part| part.is_made_good = is_whole);
+        let last_rerun = run.parts.iter().rposition(|part| part.info.options.rerun).unwrap_or(0);
+        run.parts[..last_rerun].iter_mut().for_each(|part| part.is_completed_by_rerun = is_whole);
         Some(run)
     }
 
     fn take(&mut self, event: &'a Event, places: &mut HashMap<TestId, usize>) {
         if let Event::RunStarted(info) = event {
-            self.parts.push(Part { info, ending: None, is_made_good: false, seconds: 0.0, tables: HashMap::new() });
+            self.parts.push(Part {
+                info,
+                ending: None,
+                is_completed_by_rerun: false,
+                seconds: 0.0,
+                tables: HashMap::new(),
+            });
         }
         let (test, at) = match event {
             Event::TestStarted { test, at, .. } | Event::TestEnded { test, at, .. } => (Some(*test), *at),
@@ -147,7 +153,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn flaky_fails(&self) -> bool {
-        self.parts.iter().any(|part| part.info.terms.flaky_fails)
+        self.parts.iter().any(|part| part.info.options.flaky_fails)
     }
 
     pub fn key(&self, test: &TestResult) -> TestKey {
@@ -184,12 +190,12 @@ impl<'a> Attempt<'a> {
     }
 
     /// The step that decided it, if it did not pass.
-    pub fn culprit(&self) -> Option<&'a StepRecord> {
+    pub fn first_failed_step(&self) -> Option<&'a StepRecord> {
         self.steps.iter().copied().find(|step| !step.passed())
     }
 
-    /// Whether it found something, as opposed to passing or being cut short.
-    pub fn is_a_setback(&self) -> bool {
+    /// Whether it found something, instead of passing or ending early.
+    pub fn is_failure(&self) -> bool {
         matches!(self.status, Status::Failed | Status::Unreadable | Status::Error)
     }
 }
@@ -200,7 +206,7 @@ impl<'a> TestResult<'a> {
         let has_run = self.last.status != Status::NotRun;
         match event {
             Event::TestStarted { rig, .. } => {
-                // Interrupted, until it is heard to end.
+                // It counts as interrupted until its end is seen.
                 let rig = rig.as_deref().unwrap_or(fresh.rig);
                 let before = std::mem::replace(
                     &mut self.last,
@@ -212,7 +218,10 @@ impl<'a> TestResult<'a> {
             Event::TestEnded { status, reason, .. } => {
                 (self.last.status, self.last.reason) = (*status, reason.as_deref())
             }
-            Event::Step(step) => self.last.steps.push(step),
+            Event::Step(step) => {
+                self.last.notes.extend(dismissals(step));
+                self.last.steps.push(step);
+            }
             Event::Note { text, .. } => self.last.notes.push(text.clone()),
             _ => {}
         }
@@ -221,7 +230,7 @@ impl<'a> TestResult<'a> {
         }
     }
 
-    /// What shows only once all events are known.
+    /// Fills in what can be known only from all events together.
     fn settle(&mut self, parts: &[Part<'a>]) {
         for attempt in self.earlier.iter_mut().chain([&mut self.last]).filter(|attempt| !attempt.status.is_good()) {
             let cut_short = parts[attempt.part].cut_short();
@@ -229,7 +238,7 @@ impl<'a> TestResult<'a> {
                 attempt.reason.or(cut_short).or(Some("a rig, or the test that runs this row, stopped before it"));
         }
         // The attempts may come from different runs.
-        if self.last.status == Status::Passed && self.earlier.iter().any(Attempt::is_a_setback) {
+        if self.last.status == Status::Passed && self.earlier.iter().any(Attempt::is_failure) {
             self.last.status = Status::Flaky;
         }
     }
@@ -252,16 +261,13 @@ impl<'a> TestResult<'a> {
     }
 
     /// The attempt that shows what went wrong: for a flaky test, the first that did not pass.
-    pub fn telling(&self) -> &Attempt<'a> {
-        self.earlier
-            .iter()
-            .find(|attempt| self.status() == Status::Flaky && attempt.is_a_setback())
-            .unwrap_or(&self.last)
+    pub fn deciding_attempt(&self) -> &Attempt<'a> {
+        self.earlier.iter().find(|attempt| self.status() == Status::Flaky && attempt.is_failure()).unwrap_or(&self.last)
     }
 
     /// Empty for a test that passed.
     pub fn reason(&self) -> &'a str {
-        self.telling().reason.unwrap_or_default()
+        self.deciding_attempt().reason.unwrap_or_default()
     }
 
     /// How its attempts went, if there were several: `failed, failed, then passed`.

@@ -1,4 +1,4 @@
-//! How every report puts things: names, verdicts, times, and where two texts differ.
+//! Words what all reports share: names, verdicts, times, and the differences between two texts.
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -27,6 +27,11 @@ pub(super) fn status_of(step: &StepRecord) -> Status {
 
 pub(super) fn recovery(fault: &str, action: &str) -> String {
     format!("the rig recovered from a fault ({fault}): {action}")
+}
+
+/// A pop-up may be the only sign that an app has crashed, so every report names it.
+pub(super) fn dismissals(step: &StepRecord) -> impl Iterator<Item = String> {
+    step.popups.iter().map(|popup| format!("the pop-up \"{popup}\" was dismissed at {}", step.cell))
 }
 
 /// A test's name, with what tells it from other runs of the same column.

@@ -1,4 +1,4 @@
-//! `CALL`: runs a program that the rig file lists, with no shell and within a time limit.
+//! Runs the program that a `CALL` names, with no shell and within a time limit.
 
 use std::io::{Read, Seek, SeekFrom};
 use std::process::Stdio;
@@ -16,7 +16,7 @@ pub(super) fn run(
     notes: Option<&mut Vec<String>>,
 ) -> Result<(), Stop> {
     let name = shown_path(&command.program);
-    let help = "see [commands] in the rig file; a bare name is sought on the PATH, and ./NAME beside that file";
+    let help = "see [commands] in the rig file; a plain name is searched for on the PATH, and ./NAME beside that file";
     let unstarted = |error| Stop::Test(Problem::new(format!("cannot run {name}: {error}")).help(help));
     // A file, not a pipe: nothing has to drain it, and a server that the program leaves running may keep it open.
     let mut output = tempfile::tempfile().map_err(unstarted)?;

@@ -1,4 +1,4 @@
-//! What one test captures for GEN, and whether each block of it can be trusted.
+//! Collects what one test captures for GEN, and decides whether each block can be trusted.
 
 use crate::base::{Mode, Stop, Verdict, glyphs};
 use crate::device::Device;
@@ -14,7 +14,7 @@ pub(super) struct Captures {
     open: Option<(CapturedBlock, String)>,
     done: Vec<CapturedBlock>,
     /// Why nothing that is captured from now on can be trusted.
-    spoilt: Option<String>,
+    distrust: Option<String>,
 }
 
 impl Captures {
@@ -22,7 +22,7 @@ impl Captures {
         self.close();
         if block.mode == Mode::Gen || block.steps.iter().any(|step| step.job == StepJob::Generate) {
             let ((header, mode), name) = (sequence.header(block), sequence.block_name(block).into());
-            let withheld = self.spoilt.clone();
+            let withheld = self.distrust.clone();
             self.open = Some((CapturedBlock { test, block: name, header, cells: Vec::new(), withheld }, mode.into()));
             self.generated = true;
         }
@@ -50,8 +50,8 @@ impl Captures {
 
     /// A step did not pass. A doubtful reading leaves the blocks before it as good as they were. A failure does not:
     /// it may be the first sign of a press that went astray earlier.
-    pub fn spoil(&mut self, status: Status, reason: &str) {
-        let reason = self.spoilt.get_or_insert_with(|| reason.into());
+    pub fn withhold(&mut self, status: Status, reason: &str) {
+        let reason = self.distrust.get_or_insert_with(|| reason.into());
         let earlier = self.done.iter_mut().filter(|_| status != Status::Unreadable);
         for block in earlier.chain(self.open.as_mut().map(|(block, _)| block)) {
             block.withheld.get_or_insert_with(|| reason.clone());
@@ -64,8 +64,8 @@ impl Captures {
     }
 }
 
-/// A state has many spellings: `J` for a ticked box, `on` for a red LED, `5` for 5.0. So the old value is checked
-/// first, and stays if it passes. A text has one spelling, and is spared the wait for a check that may fail.
+/// A state has many spellings: `J` for a checked checkbox, `on` for a red LED, `5` for 5.0. So the old value is checked
+/// first, and stays if it passes. A text has one spelling, so that check, which may take long to fail, is left out.
 pub(super) fn try_old_value(plan: &Plan, step: &Step, old: &str, device: &mut Device) -> Result<Option<Verdict>, Stop> {
     if glyphs(old).is_empty() || step.object.shows_free_text() {
         return Ok(None);

@@ -1,10 +1,12 @@
-//! Runs tests that no plan lists: whoever holds the pilot makes each one up as it goes, sequence by sequence.
+//! Runs tests that no plan lists. The caller, such as a walk through a state model, chooses each step as it goes.
 
 use std::time::Duration;
 
+use super::secrets::HiddenAreas;
 use super::test::TestRun;
 use super::{Conditions, Listener, Runner, announce_test};
-use crate::base::{CellRef, Outcome, Variables};
+use crate::base::{CellRef, Outcome, Stop, Variables, Verdict};
+use crate::device::Device;
 use crate::journal::{Event, Phase, RunEnd, Status, StepKind, TestId, TestInfo};
 use crate::plan::{Plan, Sequence};
 use crate::rig::Rig;
@@ -13,6 +15,15 @@ use crate::vision::Reader;
 pub struct DynamicRun<'a> {
     runner: Runner<'a>,
     next: TestId,
+}
+
+/// A step that no workbook holds.
+pub struct ExternalStep {
+    pub title: String,
+    /// Stands for the step in the reports.
+    pub cell: CellRef,
+    pub device: usize,
+    pub types_secret: bool,
 }
 
 /// A test that has begun.
@@ -32,7 +43,7 @@ impl<'a> DynamicRun<'a> {
         DynamicRun { runner: Runner::new(plan, rig, reader, conditions, listener), next: 0 }
     }
 
-    /// Nothing if the run has ended. `cell` stands for the test in reports.
+    /// None if the run has ended. `cell` stands for the test in reports.
     pub fn begin(&mut self, name: &'a str, variant: String, cell: CellRef) -> Option<RunningTest<'_, 'a>> {
         if self.has_ended() {
             return None;
@@ -50,6 +61,11 @@ impl<'a> DynamicRun<'a> {
         }));
         let run = self.runner.start_test(test, name, &Variables::default())?;
         Some(RunningTest { dynamic_run: self, run })
+    }
+
+    /// Returns the variables of the maps their values, for external steps.
+    pub fn set_variables(&mut self, variables: &Variables) {
+        self.runner.devices.iter_mut().flatten().for_each(|device| device.variables = variables.clone());
     }
 
     pub fn has_ended(&self) -> bool {
@@ -96,7 +112,8 @@ impl<'a> RunningTest<'_, 'a> {
             return;
         }
         let (DynamicRun { runner, next }, run) = (&mut *self.dynamic_run, &mut self.run);
-        (run.phase, run.hands_off, run.owed, run.screen, run.next_row) = (phase, false, Duration::ZERO, None, *next);
+        (run.phase, run.checks_only, run.pending_wait, run.screen, run.next_row) =
+            (phase, false, Duration::ZERO, None, *next);
         for row in sequence.rows() {
             if let Err(problem) = announce_test(row, Some(format!("in {}", run.name)), None, next, runner.listener) {
                 runner.end(RunEnd::Aborted(problem.message));
@@ -118,6 +135,22 @@ impl<'a> RunningTest<'_, 'a> {
             _ => None,
         };
         self.dynamic_run.runner.record(step);
+    }
+
+    /// Lets `perform` use the devices, which are in the order of [`Plan::devices`], and records the result.
+    pub fn external_step(
+        &mut self,
+        step: ExternalStep,
+        perform: impl FnOnce(&mut [Option<Device>]) -> Result<Verdict, Stop>,
+    ) {
+        let (runner, device) = (&mut self.dynamic_run.runner, step.device);
+        self.run.phase = Phase::Test;
+        let record = runner.begin(&self.run, StepKind::Eval, device, step.cell, step.title);
+        if step.types_secret {
+            runner.redactor.update(device, HiddenAreas::begin_typing);
+        }
+        let verdict = perform(&mut runner.devices);
+        _ = runner.conclude(&mut self.run, record, device, verdict, step.types_secret);
     }
 
     pub fn end(self) -> Status {

@@ -1,7 +1,7 @@
-//! Carries out a plan on a rig, and tells what happens as events.
+//! Carries out a plan on a rig, and reports what happens as events.
 //!
-//! `schedule` goes from test to test; `test` runs one, `step` does one thing in it. Waiting for the screen is the
-//! device's job, so nothing here looks twice.
+//! `schedule` goes from test to test, `test` runs one test, and `step` carries out one step. Only the device waits for
+//! the screen.
 
 mod call;
 mod capture;
@@ -9,6 +9,7 @@ mod dynamic_run;
 mod operator;
 mod pictures;
 mod schedule;
+mod secrets;
 mod step;
 mod test;
 mod video;
@@ -18,18 +19,19 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
-pub use dynamic_run::{DynamicRun, RunningTest};
+pub use dynamic_run::{DynamicRun, ExternalStep, RunningTest};
 pub use operator::PauseOptions;
 pub use schedule::Schedule;
 
-use crate::base::{Clock, Interrupt, Problem, Settings, Stop, Variables};
+use crate::base::{Clock, Interrupt, Problem, ProblemKind, RigFault, Settings, Stop, Variables};
 use crate::device::Device;
 use crate::journal::{Event, RunEnd, TestId, TestInfo};
 use crate::plan::{Ask, Plan, Scope, Test};
 use crate::rig::Rig;
 use crate::vision::Reader;
 use pictures::Pictures;
-use video::Recorder;
+use secrets::Redactor;
+use video::{RecordedScreen, Recorder};
 
 /// Takes each event as it happens. If it cannot keep one, the run ends: a verdict that is not recorded is worthless.
 pub type Listener<'a> = &'a mut dyn FnMut(Event) -> Result<(), Problem>;
@@ -61,20 +63,21 @@ struct Runner<'a> {
     listener: Listener<'a>,
     pictures: Pictures,
     recorder: Recorder,
-    /// The scope that was last in use, spelt out.
+    redactor: Redactor,
+    /// The scope that was last in use, with its variables.
     variables: (Scope, Variables),
     /// The rig must recover from this before the next test.
     fault: Option<Problem>,
     cutoff: Option<Cutoff>,
     failed_setups: u32,
     last_device: usize,
-    attendance: PauseOptions,
+    pauses: PauseOptions,
     /// What the last step saw, for an operator who goes step by step.
     last_result: Option<String>,
     /// Whether the test that is running gets another attempt if it does not pass.
     may_retry: bool,
     /// Why that test, and each of its rows, first did not pass.
-    setbacks: HashMap<TestId, String>,
+    first_failures: HashMap<TestId, String>,
 }
 
 /// The events that say what a plan holds. They come before the rig is opened, so that a run that never starts still
@@ -127,6 +130,11 @@ pub fn run<'a>(
         .run(plan, rig, reader, conditions, listener)
 }
 
+/// Only a person may let the robot move again, so the run ends.
+fn is_safety_stop(fault: &Problem) -> bool {
+    fault.kind == ProblemKind::Rig(RigFault::SafetyStop)
+}
+
 impl<'a> Runner<'a> {
     fn new(
         plan: &'a Plan,
@@ -136,9 +144,17 @@ impl<'a> Runner<'a> {
         listener: Listener<'a>,
     ) -> Runner<'a> {
         let (reader, clock) = (Rc::new(RefCell::new(reader)), rig.clock());
-        let recorder = Recorder::new(plan, rig, conditions.folder, conditions.video);
+        let redactor = Redactor::new(plan, clock.clone());
+        let Conditions { settings, folder, video, .. } = conditions;
+        let recorder = Recorder::new(plan, rig, redactor.clone(), settings, folder, video);
         let devices = plan.devices.iter().enumerate().map(|(index, device)| {
-            let (map, screen) = (device.map.clone()?, recorder.filming(index, rig.screen(&device.name)?));
+            let (map, screen) = (device.map.clone()?, rig.screen(&device.name)?);
+            let screen = Box::new(RecordedScreen {
+                screen,
+                device: index,
+                recorder: recorder.clone(),
+                redactor: redactor.clone(),
+            });
             Some(Device::new(
                 screen,
                 map,
@@ -152,8 +168,9 @@ impl<'a> Runner<'a> {
             plan,
             devices: devices.collect(),
             rig,
-            pictures: Pictures::new(conditions.folder),
+            pictures: Pictures::new(folder, settings.clone()),
             recorder,
+            redactor,
             conditions,
             clock,
             listener,
@@ -162,10 +179,10 @@ impl<'a> Runner<'a> {
             cutoff: None,
             failed_setups: 0,
             last_device: 0,
-            attendance: PauseOptions::default(),
+            pauses: PauseOptions::default(),
             last_result: None,
             may_retry: false,
-            setbacks: HashMap::new(),
+            first_failures: HashMap::new(),
         }
     }
 
@@ -177,7 +194,7 @@ impl<'a> Runner<'a> {
         self.rig.finish();
         let at = self.now();
         for text in self.pictures.finish().into_iter().chain(self.recorder.finish()) {
-            // The run's last event meets the same trouble, and tells of it.
+            // If this fails, the run's last event fails too, and that is reported.
             _ = (self.listener)(Event::Note { test: None, at, text });
         }
         match self.cutoff {
@@ -186,7 +203,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Gives whether a test may start, once the rig has recovered if it had to.
+    /// Returns whether a test may start, once the rig has recovered if it had to.
     fn get_ready(&mut self) -> bool {
         if self.cutoff.is_some() {
             return false;
@@ -194,8 +211,8 @@ impl<'a> Runner<'a> {
         let mut prepare = || -> Result<(), Stop> {
             self.conditions.interrupt.check()?;
             let fault = match self.fault.take().map_or_else(|| self.rig.check(), |fault| Err(Stop::Rig(fault))) {
-                Err(Stop::Rig(fault)) => fault,
-                sound => return sound,
+                Err(Stop::Rig(fault)) if !is_safety_stop(&fault) => fault,
+                other => return other,
             };
             let action = self.rig.recover()?;
             self.forget();
@@ -205,6 +222,7 @@ impl<'a> Runner<'a> {
         match prepare() {
             Ok(()) => {}
             Err(Stop::Interrupted) => self.end(RunEnd::Interrupted),
+            Err(Stop::Rig(problem)) if is_safety_stop(&problem) => self.end(RunEnd::Aborted(problem.in_one_line())),
             Err(Stop::Rig(problem) | Stop::Test(problem)) => {
                 self.end(RunEnd::Aborted(format!("the rig could not recover: {}", problem.in_one_line())));
             }
@@ -212,7 +230,7 @@ impl<'a> Runner<'a> {
         self.cutoff.is_none()
     }
 
-    /// The first reason to end the run stands, unless the operator interrupts.
+    /// The first reason to end the run is kept, unless the operator interrupts.
     fn end(&mut self, ending: RunEnd) {
         if ending == RunEnd::Interrupted || !matches!(self.cutoff, Some(Cutoff::Run(_))) {
             self.cutoff = Some(Cutoff::Run(ending));
@@ -238,7 +256,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn note(&mut self, test: Option<TestId>, text: String) {
+    fn note(&mut self, test: Option<TestId>, mut text: String) {
+        self.redactor.mask(&mut text);
         self.emit(Event::Note { test, at: self.now(), text });
     }
 }

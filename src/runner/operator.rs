@@ -1,7 +1,7 @@
-//! What the runner asks the operator: before each step, and after one that did not pass.
+//! Asks the operator what to do before a step, and after one that did not pass.
 
 use super::Runner;
-use super::test::{Cut, TestRun, reason_of};
+use super::test::{Skipped, TestRun, reason_of};
 use crate::base::{OnFail, Stop, name_key};
 use crate::journal::{self, SECRET, StepKind};
 use crate::plan::Step;
@@ -13,20 +13,20 @@ pub struct PauseOptions {
     before_steps: bool,
     at_failures: bool,
     /// The operator has let this test run to its end.
-    excused: bool,
+    runs_to_end: bool,
 }
 
 impl PauseOptions {
     pub fn new(before_steps: bool, at_failures: bool) -> PauseOptions {
-        PauseOptions { before_steps, at_failures, excused: false }
+        PauseOptions { before_steps, at_failures, runs_to_end: false }
     }
 
     pub(super) fn end_test(&mut self) {
-        self.excused = false;
+        self.runs_to_end = false;
     }
 
     fn is_stepping(self) -> bool {
-        self.before_steps && !self.excused
+        self.before_steps && !self.runs_to_end
     }
 }
 
@@ -39,7 +39,7 @@ enum StepMode {
 }
 
 impl Runner<'_> {
-    /// Asks until the answer is one of the words, or its first letter. The first is proposed, and stands with no operator.
+    /// Asks until the answer is one of the words, or its first letter. The first is the default.
     fn choose<T: Copy>(&mut self, question: &str, choices: &[(&str, T)]) -> T {
         let Some(ask) = self.conditions.ask else { return choices[0].1 };
         // The operator may touch the device meanwhile.
@@ -58,9 +58,9 @@ impl Runner<'_> {
         self.choose(&format!("{reason}\n(c)ontinue, or stop the (t)est, the (s)et or (a)ll?"), &choices)
     }
 
-    /// Holds the run while the device still shows what went wrong. Gives what is to follow.
+    /// Holds the run while the device still shows what went wrong. Returns what is to follow.
     pub(super) fn pause_at_failure(&mut self, reason: &str, usual: OnFail) -> OnFail {
-        if !self.attendance.at_failures {
+        if !self.pauses.at_failures {
             return usual;
         }
         let question = format!("{reason}\nThe device is left as it is. (g)o on, or (q)uit after this test?");
@@ -73,11 +73,11 @@ impl Runner<'_> {
         record: &journal::StepRecord,
         step: &Step,
         secret: bool,
-    ) -> Result<(), Cut> {
-        if !self.attendance.is_stepping() {
+    ) -> Result<(), Skipped> {
+        if !self.pauses.is_stepping() {
             return Ok(());
         }
-        // These count from the touch before them, so a pause would spoil them.
+        // These count from the touch before them, so a pause would make them wrong.
         let is_measure =
             self.plan.compiler.wrappers.of(&step.object).is_ok_and(|wrapper| wrapper.kind() == ObjectKind::Measure);
         if is_measure || step.object.transient {
@@ -92,8 +92,8 @@ impl Runner<'_> {
         run: &mut TestRun,
         record: &journal::StepRecord,
         what: &str,
-    ) -> Result<(), Cut> {
-        if !self.attendance.is_stepping() {
+    ) -> Result<(), Skipped> {
+        if !self.pauses.is_stepping() {
             return Ok(());
         }
         if let Err(stop) = self.finish_touches() {
@@ -109,8 +109,8 @@ impl Runner<'_> {
             [("step", StepMode::Step), ("test", StepMode::Test), ("run", StepMode::Run), ("quit", StepMode::Quit)];
         match self.choose(&question, &choices) {
             StepMode::Step => {}
-            StepMode::Test => self.attendance.excused = true,
-            StepMode::Run => self.attendance.before_steps = false,
+            StepMode::Test => self.pauses.runs_to_end = true,
+            StepMode::Run => self.pauses.before_steps = false,
             StepMode::Quit => return Err(self.stop(run, Stop::Interrupted, "the operator quit".into())),
         }
         Ok(())
@@ -119,7 +119,7 @@ impl Runner<'_> {
     /// Keeps what a step saw for the next question.
     pub(super) fn remember_result(&mut self, step: &journal::StepRecord) {
         let result = match &step.seen {
-            _ if !self.attendance.is_stepping() => return,
+            _ if !self.pauses.is_stepping() => return,
             _ if !step.passed() => step.finding(),
             Some(seen) if step.kind != StepKind::Screen => format!("{} passed: saw \"{seen}\"", step.cell),
             _ => return,

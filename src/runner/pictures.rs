@@ -1,6 +1,6 @@
 //! Keeps a run's pictures in its folder. They are encoded on a thread of their own, so that the next tap need not wait.
 //!
-//! A night's run must not fill the disk, yet a failure at dawn needs the steps that led to it. So once the pictures of
+//! A long run must not fill the disk, yet a late failure needs the steps that led to it. So once the pictures of
 //! passed steps have used up their share, only the latest are held, and they stay only if their test does not pass.
 
 use std::collections::VecDeque;
@@ -12,7 +12,8 @@ use std::thread::JoinHandle;
 
 use image::RgbImage;
 
-use crate::base::Problem;
+use super::secrets::EchoFilter;
+use crate::base::{Problem, SecretValues, Settings};
 use crate::journal::PICTURES;
 use crate::vision::{Picture, jpeg};
 
@@ -22,7 +23,7 @@ const SHARES: (u64, u64) = (50 * MB, 250 * MB);
 const MAX_HELD: usize = 30;
 
 enum PictureJob {
-    Write { name: String, image: RgbImage, routine: bool },
+    Write { name: String, picture: Picture, routine: bool, secrets: SecretValues },
     EndTest { passed: bool },
 }
 
@@ -34,18 +35,19 @@ pub(super) struct Pictures {
 }
 
 impl Pictures {
-    pub fn new(folder: &Path) -> Pictures {
-        Pictures::within(folder, SHARES)
+    pub fn new(folder: &Path, settings: Settings) -> Pictures {
+        Pictures::within(folder, settings, SHARES)
     }
 
-    fn within(folder: &Path, shares: (u64, u64)) -> Pictures {
+    fn within(folder: &Path, settings: Settings, shares: (u64, u64)) -> Pictures {
         let ((queue, jobs), is_full) = (sync_channel(16), Arc::<AtomicBool>::default());
         let (folder, full) = (folder.to_owned(), is_full.clone());
         let writer = std::thread::spawn(move || {
             let mut store = Store { folder, shares, ..Store::default() };
+            let mut echo_filter = EchoFilter::new(settings);
             for job in jobs {
-                store.work(job);
-                full.store(store.telling >= shares.1, Ordering::Relaxed);
+                store.work(job, &mut echo_filter);
+                full.store(store.important >= shares.1, Ordering::Relaxed);
             }
             store.notes()
         });
@@ -53,13 +55,13 @@ impl Pictures {
     }
 
     /// The picture's path within the run's folder. A routine one may be gone from there later.
-    pub fn keep(&mut self, picture: Picture, routine: bool) -> Option<String> {
+    pub fn keep(&mut self, picture: Picture, routine: bool, secrets: SecretValues) -> Option<String> {
         if self.is_full.load(Ordering::Relaxed) {
             return None;
         }
         self.count += 1;
         let name = format!("{PICTURES}/{:05}.jpg", self.count);
-        self.queue.send(PictureJob::Write { name: name.clone(), image: picture.image, routine }).ok()?;
+        self.queue.send(PictureJob::Write { name: name.clone(), picture, routine, secrets }).ok()?;
         Some(name)
     }
 
@@ -67,7 +69,7 @@ impl Pictures {
         _ = self.queue.send(PictureJob::EndTest { passed });
     }
 
-    /// Waits until all are written. Gives what the report should say of those that are missing.
+    /// Waits until all are written. Returns notes for the report on those that are missing.
     pub fn finish(self) -> Vec<String> {
         drop(self.queue);
         self.writer.join().unwrap_or_default()
@@ -79,21 +81,22 @@ struct Store {
     folder: PathBuf,
     shares: (u64, u64),
     routine: u64,
-    telling: u64,
+    important: u64,
     /// Routine pictures beyond their share, with their sizes, oldest first.
     held: VecDeque<(PathBuf, u64)>,
     problem: Option<Problem>,
 }
 
 impl Store {
-    fn work(&mut self, job: PictureJob) {
+    fn work(&mut self, job: PictureJob, echo_filter: &mut EchoFilter) {
         match job {
-            PictureJob::Write { name, image, routine } => {
+            PictureJob::Write { name, mut picture, routine, secrets } => {
+                echo_filter.blank(&mut picture, &secrets);
                 let path = self.folder.join(name);
-                match write(&path, &image) {
+                match write(&path, &picture.image) {
                     Err(problem) => self.problem = Some(problem),
                     Ok(size) if !routine => {
-                        self.telling += size;
+                        self.important += size;
                         self.keep_held();
                     }
                     Ok(size) if self.routine < self.shares.0 => self.routine += size,
@@ -107,7 +110,7 @@ impl Store {
     }
 
     fn keep_held(&mut self) {
-        self.telling += self.held.drain(..).map(|(_, size)| size).sum::<u64>();
+        self.important += self.held.drain(..).map(|(_, size)| size).sum::<u64>();
     }
 
     fn hold_only(&mut self, latest: usize) {
@@ -115,16 +118,16 @@ impl Store {
     }
 
     fn notes(self) -> Vec<String> {
-        let (routine, telling) = self.shares;
+        let (routine, important) = self.shares;
         let routine = (self.routine >= routine)
             .then(|| format!("after {} MB of pictures, passed tests kept no more", routine / MB));
-        let telling = (self.telling >= telling)
-            .then(|| format!("after {} MB of pictures of failures and captures, no more were kept", telling / MB));
-        [self.problem.map(|problem| problem.message), routine, telling].into_iter().flatten().collect()
+        let important = (self.important >= important)
+            .then(|| format!("after {} MB of pictures of failures and captures, no more were kept", important / MB));
+        [self.problem.map(|problem| problem.message), routine, important].into_iter().flatten().collect()
     }
 }
 
-/// Gives the room that the file takes on a disk.
+/// Returns the room that the file takes on a disk.
 fn write(path: &Path, image: &RgbImage) -> Result<u64, Problem> {
     let bytes = jpeg(image).map_err(|error| Problem::io("write", path, error))?;
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
@@ -139,10 +142,12 @@ mod tests {
     /// Which pictures are left of tests that each have this many passed steps, and pass or not.
     fn kept(shares: (u64, u64), tests: &[(usize, bool)]) -> (Vec<usize>, Vec<String>) {
         let folder = tempfile::tempdir().unwrap();
-        let (mut pictures, mut names) = (Pictures::within(folder.path(), shares), Vec::new());
+        let (mut pictures, mut names) = (Pictures::within(folder.path(), Settings::default(), shares), Vec::new());
         for &(steps, passed) in tests {
             names.push(
-                (0..steps).flat_map(|_| pictures.keep(Picture::whole(RgbImage::new(4, 4)), true)).collect::<Vec<_>>(),
+                (0..steps)
+                    .flat_map(|_| pictures.keep(Picture::whole(RgbImage::new(4, 4)), true, SecretValues::default()))
+                    .collect::<Vec<_>>(),
             );
             pictures.end_test(passed);
         }

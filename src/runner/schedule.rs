@@ -1,5 +1,5 @@
-//! Goes from test to test, and tries again those that did not pass. Rigs that share a schedule each take the next
-//! group of tests when they are free, so one that is slow or has dropped out holds nothing up.
+//! Runs the tests in turn, and retries those that did not pass. Rigs that share a schedule each take the next group of
+//! tests when they are free, so a slow or broken rig does not delay the others.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -18,16 +18,16 @@ pub struct Schedule {
     ids: Vec<TestId>,
     next: AtomicUsize,
     retries: u32,
-    attendance: PauseOptions,
+    pauses: PauseOptions,
 }
 
 impl Schedule {
-    pub fn new(plan: &Plan, rigs: usize, on_fail: OnFail, retries: u32, attendance: PauseOptions) -> Schedule {
+    pub fn new(plan: &Plan, rigs: usize, on_fail: OnFail, retries: u32, pauses: PauseOptions) -> Schedule {
         // One rig keeps to the order of the plan.
         let groups = if rigs == 1 { vec![(0..plan.tests.len()).collect()] } else { plan.groups(on_fail) };
         let ids =
             plan.tests.iter().scan(0, |next, test| Some(std::mem::replace(next, *next + test.verdicts() as TestId)));
-        Schedule { groups, ids: ids.collect(), next: AtomicUsize::new(0), retries, attendance }
+        Schedule { groups, ids: ids.collect(), next: AtomicUsize::new(0), retries, pauses }
     }
 
     /// As [`super::run`], for the tests that fall to this rig. The plan is the rig's own, of the same tests.
@@ -60,9 +60,9 @@ impl Schedule {
 
 impl<'a> Runner<'a> {
     fn follow(&mut self, schedule: &Schedule) {
-        self.attendance = schedule.attendance;
+        self.pauses = schedule.pauses;
         let mut stopped_set: Option<(usize, String)> = None;
-        // A rig takes tests only once it is fit to run them.
+        // A rig takes tests only when it is ready to run them.
         while schedule.has_more() && self.get_ready() {
             for &place in schedule.take() {
                 let (test, id) = (&self.plan.tests[place], schedule.ids[place]);
@@ -90,7 +90,7 @@ impl<'a> Runner<'a> {
                 break;
             }
         }
-        self.setbacks.clear();
-        self.attendance.end_test();
+        self.first_failures.clear();
+        self.pauses.end_test();
     }
 }

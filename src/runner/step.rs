@@ -1,13 +1,18 @@
-//! Does one thing in a test, and records it with its evidence.
+//! Carries out one step of a test, and records it with its evidence.
 
 use std::time::Duration;
 
-use super::test::{Cut, TestRun, reason_of};
+use super::secrets::HiddenAreas;
+use super::test::{Skipped, TestRun, reason_of};
 use super::{Runner, call, capture};
-use crate::base::{CellRef, Outcome, Problem, Stop, Variables, Verdict};
+use crate::base::{CellRef, Problem, Stop, Time, Variables, Verdict};
 use crate::device::Device;
-use crate::journal::{self, Event, SECRET, StepKind};
+use crate::journal::{self, Event, StepKind};
 use crate::plan::{BlockMode, BlockRun, Form, Secrets, Sequence, SequenceAction, Step, StepJob, Task};
+use crate::vision::Picture;
+
+/// How old the last frame may be when a step ends.
+const FRAME_AGE: Duration = Duration::from_secs(1);
 
 impl Runner<'_> {
     /// What the sequence's variables are now.
@@ -17,6 +22,7 @@ impl Runner<'_> {
         }
         let mut variables = self.variables.1.clone();
         run.stored.iter().for_each(|(name, value)| variables.set(name, value));
+        self.redactor.learn(&self.plan.secrets, &variables);
         variables
     }
 
@@ -28,7 +34,7 @@ impl Runner<'_> {
         device: usize,
         work: impl FnOnce(&mut Device) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
-        self.recorder.wait(std::mem::take(&mut run.owed), &self.conditions.interrupt)?;
+        self.recorder.wait(std::mem::take(&mut run.pending_wait), &self.conditions.interrupt)?;
         self.conditions.interrupt.check()?;
         // What was pressed on one device, such as a call, may take its time to show on another.
         if std::mem::replace(&mut self.last_device, device) != device {
@@ -47,18 +53,21 @@ impl Runner<'_> {
         step.job == StepJob::Act || action().is_ok_and(|action| action.presses())
     }
 
-    /// Gives whether the block is to run.
-    pub(super) fn come_to(&mut self, run: &mut TestRun, sequence: &Sequence, block: &BlockRun) -> Result<bool, Cut> {
+    /// Returns whether the block is to run.
+    pub(super) fn enter_screen(
+        &mut self,
+        run: &mut TestRun,
+        sequence: &Sequence,
+        block: &BlockRun,
+    ) -> Result<bool, Skipped> {
         let shows = block.screen.shows.iter().flat_map(|shows| shows.texts()).collect::<Vec<_>>().join(" ");
         let mut record = self.begin(run, StepKind::Screen, block.device, sequence.header(block).0, shows);
         record.block = Some(sequence.block_name(block).into());
         let (mut showing, secret) = (true, self.plan.secrets.taint(&record.value));
-        self.recorder.redact(block.device, |redaction, now| {
-            redaction.come_to(&block.screen);
-            if secret {
-                redaction.begin_secret(None, false, now);
-            }
-        });
+        self.redactor.update(block.device, |areas, _| areas.expect_screen(&block.screen));
+        if secret {
+            self.redactor.begin_secret(block.device, None, false);
+        }
         let verdict = self.on_device(run, sequence, block.device, |device| match block.block_mode {
             BlockMode::IfShowing => {
                 showing = device.is_showing(&block.screen)?;
@@ -75,11 +84,11 @@ impl Runner<'_> {
         }
         let record = self.conclude(run, record, block.device, verdict, secret)?;
         if showing && record.passed() {
-            self.recorder.redact(block.device, |redaction, now| redaction.reach(now));
+            self.redactor.update(block.device, HiddenAreas::screen_seen);
         }
         // On another screen, the block's objects are not there to be read or pressed.
-        if !record.passed() && run.hands_off {
-            return Err(Cut);
+        if !record.passed() && run.checks_only {
+            return Err(Skipped);
         }
         Ok(showing && record.passed())
     }
@@ -90,9 +99,9 @@ impl Runner<'_> {
         sequence: &Sequence,
         block: &BlockRun,
         step: &Step,
-    ) -> Result<(), Cut> {
-        if run.hands_off && self.presses(run, sequence, step) {
-            return Err(Cut);
+    ) -> Result<(), Skipped> {
+        if run.checks_only && self.presses(run, sequence, step) {
+            return Err(Skipped);
         }
         let (plan, (cell, text)) = (self.plan, sequence.source(step));
         let (secret, form) = (plan.secrets.cover(step, text), Form::of(text));
@@ -107,8 +116,7 @@ impl Runner<'_> {
         self.pause_before_step(run, &record, step, secret)?;
         if secret {
             let presses = self.presses(run, sequence, step);
-            self.recorder
-                .redact(block.device, |redaction, now| redaction.begin_secret(Some(&step.object), presses, now));
+            self.redactor.begin_secret(block.device, Some(&step.object), presses);
         }
         let mut still_holds = false;
         let verdict = self.on_device(run, sequence, block.device, |device| {
@@ -125,6 +133,9 @@ impl Runner<'_> {
         });
         let verdict = verdict.map(|verdict| match (kind, &verdict.seen) {
             (StepKind::Capture, None) if verdict.is_pass() => Verdict::unreadable("it gave no value to keep"),
+            (_, Some(seen)) if step.job == StepJob::Generate && self.redactor.holds_secret(seen) => {
+                Verdict::unreadable("it shows a secret value, which is never written into a workbook").seeing(seen)
+            }
             _ => verdict,
         });
         let kept = verdict.as_ref().ok().filter(|verdict| verdict.is_pass()).and_then(|verdict| verdict.seen.clone());
@@ -145,17 +156,17 @@ impl Runner<'_> {
         run: &mut TestRun,
         sequence: &Sequence,
         action: &SequenceAction,
-    ) -> Result<(), Cut> {
+    ) -> Result<(), Skipped> {
         let kind = match &action.task {
-            Task::Wait(span) if run.hands_off => {
-                run.owed += *span;
+            Task::Wait(span) if run.checks_only => {
+                run.pending_wait += *span;
                 return Ok(());
             }
             Task::Wait(_) => StepKind::Wait,
             Task::Device => StepKind::Device,
-            Task::Eval(eval) if run.hands_off && eval.presses() => return Err(Cut),
+            Task::Eval(eval) if run.checks_only && eval.presses() => return Err(Skipped),
             Task::Eval(_) => StepKind::Eval,
-            _ if run.hands_off => return Err(Cut),
+            _ if run.checks_only => return Err(Skipped),
             Task::Call { .. } => StepKind::Call,
             Task::Pause => StepKind::Pause,
         };
@@ -165,7 +176,7 @@ impl Runner<'_> {
         }
         let secret = self.plan.secrets.taint(&action.line);
         if secret && kind == StepKind::Eval {
-            self.recorder.redact(action.device, |redaction, now| redaction.begin_secret(None, true, now));
+            self.redactor.begin_secret(action.device, None, true);
         }
         let verdict = self.perform(run, sequence, action, &mut record.notes);
         if !matches!(action.task, Task::Wait(_)) {
@@ -240,20 +251,21 @@ impl Runner<'_> {
             size: None,
             screen: None,
             clip: None,
-            video: self.recorder.moment(device),
+            video: self.recorder.position(device),
             notes: Vec::new(),
+            popups: Vec::new(),
         }
     }
 
-    /// Records how a step ended, and lets the test take the consequences.
-    fn conclude(
+    /// Records how a step ended, and updates the state of the test.
+    pub(super) fn conclude(
         &mut self,
         run: &mut TestRun,
         mut step: journal::StepRecord,
         device: usize,
         verdict: Result<Verdict, Stop>,
         secret: bool,
-    ) -> Result<journal::StepRecord, Cut> {
+    ) -> Result<journal::StepRecord, Skipped> {
         let verdict = verdict.map_err(|stop| match stop {
             Stop::Test(problem) if secret && step.kind != StepKind::Call => Stop::Test(Secrets::redact(problem)),
             stop => stop,
@@ -264,20 +276,11 @@ impl Runner<'_> {
             }
             Err(stop) => step.why = Some(reason_of(stop)),
         }
-        self.add_evidence(&mut step, device, secret, verdict != Err(Stop::Interrupted));
-        self.recorder.redact(device, |redaction, _| redaction.end_step());
-        if !step.passed() && run.finding.is_none() && verdict != Err(Stop::Interrupted) {
+        let was_interrupted = verdict == Err(Stop::Interrupted);
+        self.add_evidence(&mut step, device, secret, !was_interrupted);
+        self.redactor.update(device, |areas, _| areas.end_step());
+        if !step.passed() && run.finding.is_none() && !was_interrupted {
             step.clip = self.recorder.clip(device);
-        }
-        if secret {
-            step.seen = step.seen.map(|_| SECRET.into());
-            step.notes.clear();
-            if step.object.is_some() {
-                step.value = SECRET.into();
-            }
-            if step.outcome.is_some_and(|outcome| outcome != Outcome::Passed) {
-                step.why = Some("more is not said of a secret value".into());
-            }
         }
         self.remember_result(&step);
         self.record(step.clone());
@@ -285,7 +288,7 @@ impl Runner<'_> {
             Ok(verdict) if verdict.is_pass() => {}
             Ok(verdict) => self.fail(run, verdict.outcome, step.finding()),
             Err(stop) => {
-                // The test keeps its first finding, and a later fault must not go unsaid.
+                // The test keeps its first finding, but a later fault must be reported too.
                 if run.finding.is_some() && stop != Stop::Interrupted {
                     self.note(Some(run.id), step.finding());
                 }
@@ -295,27 +298,34 @@ impl Runner<'_> {
         Ok(step)
     }
 
+    /// Adds what the device saw and did, with all secrets hidden.
     fn add_evidence(&mut self, step: &mut journal::StepRecord, device: usize, secret: bool, with_screen: bool) {
-        let size = self.plan.devices[device].map.as_ref().map(|map| map.size);
-        let Some(device) = &mut self.devices[device] else { return };
-        let evidence = device.take_evidence();
-        // The places of the taps would spell a PIN.
-        if secret {
-            return;
-        }
-        (step.area, step.touches) = (evidence.area, evidence.touches);
+        let evidence = self.devices[device].as_mut().map(Device::take_evidence).unwrap_or_default();
         step.notes.extend(evidence.notes);
-        let routine = step.passed() && step.kind != StepKind::Capture;
-        step.crop_area = evidence.crop.as_ref().map(|crop| crop.area);
-        step.crop = evidence.crop.and_then(|crop| self.pictures.keep(crop, routine));
-        if !step.passed() && with_screen {
-            step.screen = device.snapshot().and_then(|screen| self.pictures.keep(screen, false));
+        if self.redactor.hide_in_step(step, secret) {
+            (step.area, step.touches) = (evidence.area, evidence.touches);
+            let began = Time(Duration::from_secs_f64(step.at));
+            let crop = evidence.crop.and_then(|crop| self.redactor.hide_in_picture(device, crop, began));
+            let is_routine = step.passed() && step.kind != StepKind::Capture;
+            step.crop_area = crop.as_ref().map(|crop| crop.area);
+            step.crop = crop.and_then(|crop| self.keep_picture(crop, is_routine));
         }
+        if !step.passed() && with_screen && !secret {
+            let screen = self.devices[device].as_mut().and_then(Device::snapshot);
+            let screen = screen.and_then(|it| self.redactor.hide_in_picture(device, it, self.clock.now() - FRAME_AGE));
+            step.screen = screen.and_then(|screen| self.keep_picture(screen, false));
+        }
+        let size = self.plan.devices[device].map.as_ref().map(|map| map.size);
         step.size = size.filter(|_| step.screen.is_some() || !step.touches.is_empty());
+    }
+
+    fn keep_picture(&mut self, picture: Picture, is_routine: bool) -> Option<String> {
+        self.pictures.keep(picture, is_routine, self.redactor.values_for_picture(is_routine))
     }
 
     pub(super) fn record(&mut self, mut step: journal::StepRecord) {
         step.seconds = ((self.now() - step.at) * 1000.0).round() / 1000.0;
+        tracing::debug!("{} {}: {:?} after {} s", step.cell, step.subject(), step.outcome, step.seconds);
         self.emit(Event::Step(step.into()));
     }
 }

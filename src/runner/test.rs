@@ -1,10 +1,10 @@
-//! Runs one test: setup, its own sequence and teardown, and what follows when a step does not pass.
+//! Runs one test with its setup and teardown, and decides what follows a step that does not pass.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::capture::Captures;
-use super::{Cutoff, Runner};
+use super::{Cutoff, Runner, is_safety_stop};
 use crate::base::{Mode, OnFail, Outcome, Stop, Variables};
 use crate::device::Device;
 use crate::gui_map::ScreenMap;
@@ -14,7 +14,7 @@ use crate::plan::{BlockMode, BlockRun, Entry, Sequence, Test};
 const MAX_FAILED_SETUPS: u32 = 3;
 
 /// The rest of the setup, the test's own sequence or the teardown is left out.
-pub(super) struct Cut;
+pub(super) struct Skipped;
 
 pub(super) struct TestRun<'a> {
     pub id: TestId,
@@ -26,9 +26,9 @@ pub(super) struct TestRun<'a> {
     /// From the first step that did not pass.
     pub finding: Option<(Status, String)>,
     /// After a failure, checks are still read, up to the next press.
-    pub hands_off: bool,
+    pub checks_only: bool,
     /// Waits that are worth making only if a check follows.
-    pub owed: Duration,
+    pub pending_wait: Duration,
     /// The device and screen that the test has last come to.
     pub screen: Option<(usize, &'a Arc<ScreenMap>)>,
     pub next_row: TestId,
@@ -36,19 +36,19 @@ pub(super) struct TestRun<'a> {
 
 impl TestRun<'_> {
     fn find(&mut self, status: Status, reason: String) {
-        // Setup and teardown are the means of a test: when they go wrong, that says nothing of what it is about.
+        // When the setup or the teardown goes wrong, that says nothing about the subject of the test.
         let finding = match (self.phase, status) {
             (Phase::Test, _) | (_, Status::Interrupted) => (status, reason),
             (Phase::Setup, _) => (Status::Error, format!("in the setup, {reason}")),
             (Phase::Teardown, _) => (Status::Error, format!("in the teardown, {reason}")),
         };
-        self.captures.spoil(status, &finding.1);
+        self.captures.withhold(status, &finding.1);
         self.finding.get_or_insert(finding);
     }
 }
 
 impl<'a> Runner<'a> {
-    /// Nothing if the run ended before it could start.
+    /// None if the run ended before it could start.
     pub(super) fn run_test(
         &mut self,
         test: &'a Test,
@@ -58,7 +58,7 @@ impl<'a> Runner<'a> {
         let mut run = self.start_test(id, test.name(), stored)?;
         let mut first_row = id + 1;
         for (phase, sequence) in test.phases() {
-            (run.phase, run.hands_off, run.owed, run.screen, run.next_row) =
+            (run.phase, run.checks_only, run.pending_wait, run.screen, run.next_row) =
                 (phase, false, Duration::ZERO, None, first_row);
             first_row += sequence.verdicts() as TestId;
             if self.may_touch() && (phase == Phase::Teardown || run.finding.is_none()) {
@@ -83,8 +83,8 @@ impl<'a> Runner<'a> {
             stored: stored.clone(),
             captures: Captures::default(),
             finding: None,
-            hands_off: false,
-            owed: Duration::ZERO,
+            checks_only: false,
+            pending_wait: Duration::ZERO,
             screen: None,
             next_row: 0,
         })
@@ -100,13 +100,13 @@ impl<'a> Runner<'a> {
         let (status, reason) = match run.finding {
             Some((status, reason)) => {
                 if self.may_retry {
-                    self.setbacks.entry(run.id).or_insert_with(|| reason.clone());
+                    self.first_failures.entry(run.id).or_insert_with(|| reason.clone());
                 }
                 (status, Some(reason))
             }
             None if run.captures.generated => (Status::Generated, None),
-            None => match self.setbacks.get(&run.id) {
-                Some(setback) => (Status::Flaky, Some(setback.clone())),
+            None => match self.first_failures.get(&run.id) {
+                Some(first_failure) => (Status::Flaky, Some(first_failure.clone())),
                 None => (Status::Passed, None),
             },
         };
@@ -117,7 +117,7 @@ impl<'a> Runner<'a> {
     }
 
     fn prove_taps(&mut self, run: &mut TestRun) -> Result<(), Stop> {
-        // It is the test's own verdict that is in doubt, though the teardown came last.
+        // The doubt is about the test's own verdict, although the teardown came last.
         run.phase = Phase::Test;
         self.devices.iter_mut().flatten().filter(|_| run.finding.is_none()).try_for_each(Device::prove_taps)
     }
@@ -134,7 +134,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    pub(super) fn run_sequence(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence) -> Result<(), Cut> {
+    pub(super) fn run_sequence(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence) -> Result<(), Skipped> {
         sequence.entries.iter().try_for_each(|entry| match entry {
             Entry::Block(block) => self.run_block(run, sequence, block),
             Entry::Link(linked) => self.run_sequence(run, linked),
@@ -143,15 +143,15 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn run_block(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence, block: &'a BlockRun) -> Result<(), Cut> {
+    fn run_block(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence, block: &'a BlockRun) -> Result<(), Skipped> {
         // After a failure, a screen is worth waiting for only if there is something to read on it.
-        if run.hands_off && block.steps.first().is_some_and(|step| self.presses(run, sequence, step)) {
-            return Err(Cut);
+        if run.checks_only && block.steps.first().is_some_and(|step| self.presses(run, sequence, step)) {
+            return Err(Skipped);
         }
         let is_there =
             run.screen.is_some_and(|(device, screen)| device == block.device && Arc::ptr_eq(screen, &block.screen));
         let looks = block.block_mode == BlockMode::IfShowing || !is_there || block.steps.is_empty();
-        if looks && !self.come_to(run, sequence, block)? {
+        if looks && !self.enter_screen(run, sequence, block)? {
             return Ok(());
         }
         run.screen = Some((block.device, &block.screen));
@@ -161,10 +161,10 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Every row runs, whatever became of the one before: each is a test.
-    fn run_rows(&mut self, run: &mut TestRun<'a>, sequence: &Sequence, rows: &'a [Test]) -> Result<(), Cut> {
-        if run.hands_off {
-            return Err(Cut);
+    /// Each row is a test, so it runs even if the one before did not pass.
+    fn run_rows(&mut self, run: &mut TestRun<'a>, sequence: &Sequence, rows: &'a [Test]) -> Result<(), Skipped> {
+        if run.checks_only {
+            return Err(Skipped);
         }
         let mut all_good = true;
         for row in rows {
@@ -176,7 +176,7 @@ impl<'a> Runner<'a> {
                     if interrupted { Status::Interrupted } else { Status::Error },
                     format!("the row {} was not run", row.name()),
                 );
-                return Err(Cut);
+                return Err(Skipped);
             };
             run.next_row += row.verdicts() as TestId;
             run.captures.generated |= status == Status::Generated;
@@ -195,29 +195,34 @@ impl<'a> Runner<'a> {
         }
         run.screen = None;
         let goes_on = all_good || (self.conditions.settings.on_fail == OnFail::Continue && run.phase == Phase::Test);
-        run.hands_off = !goes_on;
-        if self.may_touch() { Ok(()) } else { Err(Cut) }
+        run.checks_only = !goes_on;
+        if self.may_touch() { Ok(()) } else { Err(Skipped) }
     }
 
     /// A step was carried out, and did not pass.
     pub(super) fn fail(&mut self, run: &mut TestRun, outcome: Outcome, reason: String) {
         run.find(if outcome == Outcome::Failed { Status::Failed } else { Status::Unreadable }, reason.clone());
-        if !run.hands_off {
+        if !run.checks_only {
             let choice = self.after_failure(run, &reason);
-            run.hands_off = choice != OnFail::Continue || run.phase == Phase::Setup;
+            run.checks_only = choice != OnFail::Continue || run.phase == Phase::Setup;
         }
     }
 
     /// A step could not be carried out.
-    pub(super) fn stop(&mut self, run: &mut TestRun, stop: Stop, reason: String) -> Cut {
+    pub(super) fn stop(&mut self, run: &mut TestRun, stop: Stop, reason: String) -> Skipped {
         run.find(if stop == Stop::Interrupted { Status::Interrupted } else { Status::Error }, reason.clone());
         match stop {
             Stop::Interrupted => self.end(RunEnd::Interrupted),
-            Stop::Rig(fault) => self.fault = Some(fault),
-            Stop::Test(_) if run.hands_off => {}
+            Stop::Rig(fault) => {
+                if is_safety_stop(&fault) {
+                    self.end(RunEnd::Aborted(fault.in_one_line()));
+                }
+                self.fault = Some(fault);
+            }
+            Stop::Test(_) if run.checks_only => {}
             Stop::Test(_) => _ = self.after_failure(run, &reason),
         }
-        Cut
+        Skipped
     }
 
     /// Follows `on_fail`, as far as it concerns the tests to come.

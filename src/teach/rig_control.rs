@@ -1,8 +1,8 @@
-//! The rig in the page's hands: jogged before it is taught, then pressed and watched as a run would.
+//! Holds the rig for the teach page: it is jogged while it is set up, and then pressed and watched as in a run.
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
@@ -11,34 +11,29 @@ use super::live_view::LiveView;
 use super::setup::Setup;
 use super::workbooks::{self, TestAt};
 use super::{Answer, shown};
-use crate::base::{Interrupt, Problem, Size, Stop, Verdict};
-use crate::device::Device;
+use crate::base::{Interrupt, Problem, Problems, Size, Stop, Verdict, shown_path};
 use crate::journal::{Event, RunEnd};
 use crate::plan::{Form, Plan, RecordedStep, Request};
-use crate::rig::{Finding, Gesture, Jog, Preview, PreviewFrame, Rig, RigFile, Screen};
-use crate::runner::{self, Conditions};
+use crate::rig::{Finding, Gesture, Jog, Preview, PreviewFrame, Rig, RigFile};
+use crate::runner;
+use crate::session::{Frontend, LiveDevice, LiveStep, RigPlan, Session, SessionOptions};
 use crate::sheet::Locale;
-use crate::vision::{self, Picture, Reader};
+use crate::vision::{Picture, Reader};
 
-/// Between the frames that have to be asked for: the simulator's, and a device's own.
+/// The time between frames that must be requested: those of the simulator, and of a device with no camera.
 const FRAME: Duration = Duration::from_millis(66);
-/// Between looks into the inbox of a real camera.
+/// How often the frame buffer of a real camera is checked.
 const POLL: Duration = Duration::from_millis(10);
-/// A device is given this long to answer a touch before its screen is read for the page.
-const SETTLE: Duration = Duration::from_millis(450);
-/// A screen that has not come to rest after so many frames is taken as it is.
-const RESTLESS_FRAMES: usize = 6;
-
 pub struct RigControl {
     live: Arc<LiveView>,
-    link: Option<RigStatus>,
-    /// Kept warm from one connection to the next.
+    link: Option<Connection>,
+    /// Stays loaded from one connection to the next.
     reader: Option<Rc<RefCell<Reader>>>,
     next_frame: Instant,
 }
 
-struct RigStatus {
-    hold: RigState,
+struct Connection {
+    state: RigState,
     preview: Preview,
     interrupt: Interrupt,
     period: Duration,
@@ -46,24 +41,7 @@ struct RigStatus {
 
 enum RigState {
     Jog(Box<Jog>),
-    Open(Box<OpenRig>),
-}
-
-struct OpenRig {
-    name: String,
-    size: Size,
-    /// Whether the viewfinder shows it. Otherwise its screen is asked for pictures.
-    filmed: bool,
-    screen: Box<dyn Screen>,
-    /// With the pop-ups that it was made to look out for.
-    device: Option<(Device, String)>,
-    rig: Rig,
-}
-
-impl Drop for OpenRig {
-    fn drop(&mut self) {
-        self.rig.finish();
-    }
+    Open(Box<LiveDevice>),
 }
 
 fn not_connected() -> Stop {
@@ -84,14 +62,14 @@ impl RigControl {
     }
 
     pub fn state(&self) -> Json {
-        match self.link.as_ref().map(|link| &link.hold) {
+        match self.link.as_ref().map(|link| &link.state) {
             None => json!({ "is": "closed" }),
             Some(RigState::Jog(jog)) => json!({ "is": "jogging", "at": jog.at() }),
             Some(RigState::Open(_)) => json!({ "is": "open" }),
         }
     }
 
-    /// Lifts the finger, parks it, and lets go of the port.
+    /// Lifts the finger, parks it, and closes the port.
     pub fn close(&mut self) {
         self.link = None;
         self.live.show(None);
@@ -103,16 +81,15 @@ impl RigControl {
         }
     }
 
-    /// Shows a frame if one is due. Gives how long it may be left alone.
+    /// Shows a frame if one is due. Returns the time until the next one.
     pub fn idle(&mut self) -> Duration {
         self.heed_stop();
         let Some(link) = self.link.as_mut().filter(|_| self.live.is_watched()) else { return FRAME };
         if Instant::now() >= self.next_frame {
             self.next_frame = Instant::now() + link.period;
-            match &mut link.hold {
-                RigState::Open(open) if !open.filmed => {
-                    let fresh = open.screen.look(open.size.rect(), Duration::ZERO);
-                    self.live.show(fresh.ok().map(|fresh| PreviewFrame::direct(fresh.picture)));
+            match &mut link.state {
+                RigState::Open(open) if !open.has_preview() => {
+                    self.live.show(open.newest_picture().ok().map(PreviewFrame::direct));
                 }
                 _ => link.preview.refresh(),
             }
@@ -120,7 +97,7 @@ impl RigControl {
         self.next_frame.saturating_duration_since(Instant::now())
     }
 
-    /// For a rig that is about to be opened, once the one before has been let go of.
+    /// Closes the rig, and makes a preview for the next one.
     fn preview(&mut self) -> Preview {
         self.close();
         let live = self.live.clone();
@@ -129,21 +106,21 @@ impl RigControl {
 
     pub fn watch(&mut self, file: &RigFile, device: &str, interrupt: Interrupt) -> Answer<()> {
         let preview = self.preview();
-        let hold = RigState::Jog(Jog::new(file, device, &preview, interrupt.clone())?.into());
+        let state = RigState::Jog(Jog::new(file, device, &preview, interrupt.clone())?.into());
         self.link =
-            Some(RigStatus { hold, preview, interrupt, period: if file.is_simulated() { FRAME } else { POLL } });
+            Some(Connection { state, preview, interrupt, period: if file.is_simulated() { FRAME } else { POLL } });
         Ok(())
     }
 
     pub fn jog(&mut self) -> Result<&mut Jog, Problem> {
-        match self.link.as_mut().map(|link| &mut link.hold) {
+        match self.link.as_mut().map(|link| &mut link.state) {
             Some(RigState::Jog(jog)) => Ok(jog),
             _ => Err(Problem::new("the robot is not connected for jogging")),
         }
     }
 
-    fn open(&mut self) -> Result<&mut OpenRig, Stop> {
-        match self.link.as_mut().map(|link| &mut link.hold) {
+    fn open(&mut self) -> Result<&mut LiveDevice, Stop> {
+        match self.link.as_mut().map(|link| &mut link.state) {
             Some(RigState::Open(open)) => Ok(open),
             _ => Err(not_connected()),
         }
@@ -172,43 +149,21 @@ impl RigControl {
         let (preview, filmed) = (self.preview(), device.is_under_robot());
         let pixels = (!filmed && !setup.has_map(&device)).then(|| own_pixels(&file, &device.name, &interrupt));
         setup.make_map(&device, pixels.transpose()?)?;
-        let size = setup.map()?.size;
-        let devices = [&[(device.name.as_str(), size)], others].concat();
-        let rig = match filmed {
-            true => preview.open(&file, &devices, interrupt.clone())?,
-            false => Rig::open(&file, &devices, interrupt.clone())?,
-        };
-        let screen = rig.screen(&device.name).ok_or_else(not_connected)?;
+        let own = (device.name.as_str(), setup.map()?.size);
+        let open = LiveDevice::open(&file, own, others, filmed.then(|| preview.clone()), interrupt.clone())?;
         let period = if filmed && !file.is_simulated() { POLL } else { FRAME };
-        let hold = RigState::Open(OpenRig { name: device.name, size, filmed, screen, device: None, rig }.into());
-        self.link = Some(RigStatus { hold, preview, interrupt, period });
+        let state = RigState::Open(open.into());
+        self.link = Some(Connection { state, preview, interrupt, period });
         self.picture().map(drop).inspect_err(|_| self.close())
     }
 
-    /// The whole screen with the arm out of the way, at rest if it will come to rest.
+    /// The whole screen with the arm out of the way, once it has stopped changing.
     pub fn picture(&mut self) -> Answer<Picture> {
-        let Some(RigStatus { hold: RigState::Open(open), preview, .. }) = &mut self.link else {
-            return Err(not_connected().into());
-        };
-        let whole = open.size.rect();
-        let mut look = || open.screen.look(whole, SETTLE).map(|fresh| fresh.picture);
-        let mut pair = [look()?, look()?];
-        for _ in 0..RESTLESS_FRAMES {
-            if !vision::differs(&pair[0], &pair[1], whole) {
-                break;
-            }
-            pair = [pair[1].clone(), look()?];
-        }
-        // The first look finds out where the device lies today.
-        preview.aim(&open.rig, &open.name);
-        Ok(vision::average(&pair))
+        Ok(self.open()?.still_picture()?)
     }
 
     pub fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop> {
-        let open = self.open()?;
-        open.device.iter_mut().for_each(|(device, _)| device.forget());
-        open.screen.touch(gesture)?;
-        open.screen.last_lift().map(drop)
+        self.open()?.touch(gesture)
     }
 
     /// Does what a run does with this cell. `arriving`: it would be the first of its block.
@@ -221,60 +176,66 @@ impl RigControl {
             Some(reader) => reader.clone(),
             None => self.reader.insert(Rc::new(Reader::new(settings)?.into())).clone(),
         };
-        let Some(RigStatus { hold: RigState::Open(open), interrupt, .. }) = &mut self.link else {
-            return Err(not_connected().into());
-        };
-        let popups = format!("{:?}", map.popups);
-        let known = open.device.take().filter(|(_, known)| *known == popups).map(|(device, _)| device);
-        let device = known.or_else(|| {
-            let (screen, clock) = (open.rig.screen(&open.name)?, open.rig.clock());
-            Some(Device::new(screen, map.clone(), reader, settings, clock, interrupt.clone()))
-        });
-        let (device, _) = open.device.insert((device.ok_or_else(not_connected)?, popups));
-        device.variables = variables;
-        let arrival = if arriving { device.arrive(screen)? } else { Verdict::passed() };
-        if !arrival.is_pass() {
-            let why = format!("the screen \"{}\" is not showing: {}", screen.name, arrival.why.unwrap_or_default());
-            return Ok(Verdict::failed(why));
-        }
-        let verdict = action.run(device)?;
-        device.finish_touches()?;
-        device.take_evidence();
-        Ok(verdict)
+        let step = LiveStep { map: &map, screen, is_first: arriving, action: action.as_ref(), variables };
+        Ok(self.open()?.step(step, reader, settings)?)
     }
 
-    /// Runs a saved test from its workbook, as `tapsheet run` does. Gives its steps and its ending.
+    /// Runs a saved test from its workbook, as `tapsheet run` does. Returns its steps and its result.
     pub fn run(&mut self, setup: &Setup, test: &TestAt, interrupt: Interrupt) -> Answer {
         let (project, (file, own)) = (&setup.project, setup.rig()?);
+        let book = workbooks::path(project, &test.book)?;
         let request =
             Request { sheet: test.sheet.as_deref(), tests: Some(&test.name), frozen: true, ..Request::default() };
-        let plan = Plan::new(project, &file, &workbooks::path(project, &test.book)?, &request)?;
-        let others = plan.devices.iter().filter(|device| device.name != own.name);
-        let others: Vec<_> =
-            others.filter_map(|device| Some((device.name.as_str(), device.map.as_ref()?.size))).collect();
+        let plan = Plan::new(project, &file, &book, &request)?;
+        let rig_plan = RigPlan { project, rig: &file, plan: &plan };
+        let others: Vec<_> = rig_plan.devices().into_iter().filter(|(name, _)| *name != own.name).collect();
         // Every run finds the simulated phones as they were switched on.
         if file.is_simulated() || !others.is_empty() || self.open().is_err() {
             self.connect_with(setup, &others, interrupt.clone())?;
         }
-        let folder = tempfile::tempdir().map_err(|error| Problem::io("write to", &std::env::temp_dir(), error))?;
-        let conditions =
-            Conditions { settings: &project.settings, folder: folder.path(), video: false, interrupt, ask: None };
-        let (mut steps, mut end) = (Vec::new(), json!({ "status": "not-run" }));
-        let mut listener = |event| {
+        let (target, progress) = (shown_path(&book), TestProgress::default());
+        let options = SessionOptions::new(&target, project.settings.clone(), interrupt);
+        Session::run_on_one(
+            options,
+            &progress,
+            rig_plan,
+            Some(self.open()?.rig()),
+            |rig, reader, conditions, listener| runner::run(&plan, rig, reader, conditions, listener),
+        )?;
+        progress.into_answer()
+    }
+}
+
+/// Collects what a run says, for the page.
+#[derive(Default)]
+struct TestProgress {
+    events: Mutex<Vec<Event>>,
+    errors: Mutex<Problems>,
+}
+
+impl Frontend for TestProgress {
+    fn event(&self, event: &Event) {
+        self.events.lock().iter_mut().for_each(|events| events.push(event.clone()));
+    }
+
+    fn error(&self, problem: &Problem) {
+        self.errors.lock().iter_mut().for_each(|errors| errors.0.push(problem.clone()));
+    }
+}
+
+impl TestProgress {
+    fn into_answer(self) -> Answer {
+        let (mut steps, mut answer) = (Vec::new(), json!({ "status": "not-run" }));
+        for event in self.events.into_inner().unwrap_or_default() {
             match event {
                 Event::Step(step) => steps.push(step),
-                Event::TestEnded { status, reason, .. } => end = json!({ "status": status, "reason": reason }),
+                Event::TestEnded { status, reason, .. } => answer = json!({ "status": status, "reason": reason }),
+                Event::RunEnded { ending: RunEnd::Aborted(why), .. } => return Err(Stop::Rig(Problem::new(why)).into()),
+                Event::RunEnded { ending: RunEnd::Interrupted, .. } => return Err(Stop::Interrupted.into()),
                 _ => {}
             }
-            Ok(())
-        };
-        let (reader, open) = (Reader::new(&project.settings)?, self.open()?);
-        open.device = None;
-        match runner::run(&plan, &mut open.rig, reader, conditions, &mut listener) {
-            RunEnd::Aborted(why) => return Err(Stop::Rig(Problem::new(why)).into()),
-            RunEnd::Interrupted => return Err(Stop::Interrupted.into()),
-            _ => end["steps"] = json!(steps),
         }
-        Ok(end)
+        answer["steps"] = json!(steps);
+        Ok(self.errors.into_inner().unwrap_or_default().or(answer)?)
     }
 }

@@ -1,4 +1,4 @@
-//! `adapter`, with a stand-in for TEMA's engine on this machine's loopback.
+//! `adapter`, with a mock of TEMA's engine on this machine's loopback.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
@@ -20,7 +20,7 @@ fn served(project: &Project, options: &str, answers: &[&str]) -> (Ran, Vec<Strin
         }
         heard
     });
-    let ran = project.tapsheet(&format!("adapter {address} {options}"));
+    let ran = project.tapsheet(&format!("adapter {address} --out out {options}"));
     assert_ne!(ran.code, 2, "{ran:?}");
     (ran, engine.join().unwrap())
 }
@@ -48,6 +48,7 @@ fn keywords_tap_type_verify_and_launch_on_both_phones() {
     let results = keywords.map(|(_, result)| if result { "PUT TRUE" } else { "PUT FALSE" });
     assert_eq!(heard, [&["HELO"], &results[..], &["ACK"]].concat(), "{ran:?}");
     assert!(!ran.exits(0).stdout.contains("tea"), "what is typed may be a password");
+    assert!(!project.read("out/journal.jsonl").contains("tea, milk"));
 }
 
 #[test]
@@ -59,7 +60,12 @@ fn a_mismatch_fails_and_keeps_the_screen() {
         &["ACK LaunchApp '42'", "ACK VerifyText '42', Phone.Number", "ACK IsTrue no", "ERR"],
     );
     assert_eq!(heard, ["HELO", "PUT TRUE", "PUT TRUE", "PUT FALSE", "ACK"]);
-    ran.exits(1).says("screen.png");
+    ran.exits(1).says("does not allow the last answer");
+    let steps = project.events("out", "step");
+    let answers: Vec<_> = steps.iter().map(|step| step["seen"].as_str().unwrap_or("-")).collect();
+    assert_eq!(answers, ["TRUE", "TRUE", "FALSE", "-"]);
+    assert!(project.path(&format!("out/{}", steps[3]["screen"].as_str().unwrap())).is_file());
+    assert!(project.read("out/junit.xml").contains("<failure") && project.read("out/robot.log").contains("> G"));
 }
 
 #[test]

@@ -72,8 +72,8 @@ fn what_failed_is_run_again_and_compared_though_its_column_has_moved() {
     assert_eq!(results(&project), ["wrong passed"]);
     project.tapsheet("run --failed out").exits(4).says("Nothing to run again");
 
-    project.tapsheet("report out --compare first").exits(0).says("1 mended, 1 not in this run");
-    assert!(row(&project, "Changes since", "mended|T wrong", "").contains("saw \"42\"|passed"));
+    project.tapsheet("report out --compare first").exits(0).says("1 fixed, 1 not in this run");
+    assert!(row(&project, "Changes since", "fixed|T wrong", "").contains("saw \"42\"|passed"));
     assert!(row(&project, "All measures", "passed|T wrong", "").ends_with("<<min 40>>|42|1|42|42|42"));
     project.tapsheet("report first --compare out").exits(1).says("1 newly broken");
 

@@ -1,4 +1,4 @@
-//! `model run`: walk a state model on the rig, with the journal and reports of any other run.
+//! `model run` walks a state model on the rig, with the same journal and reports as any other run.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -6,14 +6,11 @@ use std::path::PathBuf;
 use super::args::{ModelArgs, scripts_of};
 use crate::base::{EngineChoice, OnFail, Problem, Settings};
 use crate::cli::exit::CommandResult;
-use crate::cli::operator::Operator;
-use crate::cli::run_session::{SessionOptions, record};
-use crate::cli::signals::catch_signals;
+use crate::cli::run_session::Terminal;
 use crate::cli::target::RigArgs;
 use crate::model::walk::{self, Strategy, WalkOptions, read_trace};
 use crate::model::{Goal, Model, cover};
-use crate::plan::Ask;
-use crate::report::Progress;
+use crate::session::{Session, SessionOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,22 +22,22 @@ pub struct Args {
     /// How each move is chosen
     #[arg(long, value_enum, default_value = "coverage")]
     by: Strategy,
-    /// Walk for so long, as in 90s, 20m or 8h [default: until the goal is covered]
+    /// Walk for this time, as in 90s, 20m or 8h [default: until the goal is covered]
     #[arg(long = "for", value_name = "TIME", value_parser = seconds)]
     time: Option<f64>,
-    /// Walk so many moves
+    /// Walk this number of moves
     #[arg(long, value_name = "MOVES")]
     steps: Option<NonZeroUsize>,
-    /// Begin a new walk after about so many moves
+    /// Begin a new walk after about this number of moves
     #[arg(long, value_name = "MOVES", default_value = "200")]
     case_steps: NonZeroUsize,
-    /// End the run when so many walks have failed
+    /// End the run when this number of walks have failed
     #[arg(long, value_name = "COUNT", default_value = "1")]
     failures: NonZeroUsize,
     /// The time for shrinking each walk that fails; 0 keeps it as it is
     #[arg(long, value_name = "TIME", value_parser = seconds, default_value = "30m")]
     shrink_for: f64,
-    /// [default: a new one, which is printed]
+    /// The seed for random choices [default: a new one, which is printed]
     #[arg(long)]
     seed: Option<u64>,
     /// Repeat the walks of a trace, or of a run's folder
@@ -49,10 +46,10 @@ pub struct Args {
     /// The folder for the reports [default: reports/DATE-TIME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// What reads the screen [default: `engine` in tapsheet.toml, else auto]
+    /// The OCR engine [default: `engine` in tapsheet.toml, else auto]
     #[arg(long, value_enum)]
     engine: Option<EngineChoice>,
-    /// Keep a film of the walks, as for `run`
+    /// Record a video of the walks, as for `run`
     #[arg(long)]
     video: bool,
     /// Never ask the operator
@@ -94,11 +91,9 @@ pub fn run(args: Args) -> CommandResult {
     }
     let model = args.source.read()?;
     let (scripts, planned) = scripts_of(&model, &args.rig_args)?;
-    let (interrupt, progress) = (catch_signals()?, Progress::default());
-    let operator = Operator::find(progress.bar(), interrupt.clone()).filter(|_| !args.batch);
-    let ask = operator.map(|operator| move |question: &str, proposed: &str| operator.ask(question, proposed));
-    let bar = progress.bar();
-    let tour = WalkOptions {
+    let terminal = Terminal::new(args.batch)?;
+    let bar = terminal.progress.bar();
+    let walks = WalkOptions {
         scripts: &scripts,
         plan: &planned.plan,
         project: &planned.project.root,
@@ -115,17 +110,12 @@ pub fn run(args: Args) -> CommandResult {
     };
     // After a failure the device is no longer where the model thinks it is, so the walk cannot go on.
     let usual = planned.project.settings.clone();
-    let options = SessionOptions {
-        target: &args.source.target,
-        rig_args: &args.rig_args,
-        out: args.out.as_deref(),
-        settings: Settings { on_fail: OnFail::StopTest, engine: args.engine.unwrap_or(usual.engine), ..usual },
-        review: false,
-        video: args.video,
-        regenerate: false,
-        interrupt,
-        progress,
-        ask: ask.as_ref().map(|ask| ask as Ask),
-    };
-    record(options, &planned, |rig, reader, conditions, listener| walk::run(&tour, rig, reader, conditions, listener))
+    let settings = Settings { on_fail: OnFail::StopTest, engine: args.engine.unwrap_or(usual.engine), ..usual };
+    let options = terminal.options(&args.source.target, &args.rig_args, settings)?;
+    let options = SessionOptions { out: args.out.as_deref(), video: args.video, ..options };
+    let outcome =
+        Session::run_on_one(options, &terminal, planned.rig_plan(), None, |rig, reader, conditions, listener| {
+            walk::run(&walks, rig, reader, conditions, listener)
+        });
+    Ok(outcome?.into())
 }

@@ -14,31 +14,29 @@ use crate::base::{Interrupt, Outcome, Problem, Stop, Verdict};
 
 const LONGEST_LINE: u64 = 65_536;
 /// An engine may think for long, so only Ctrl-C ends the wait for it.
-const GLANCE: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(100);
 
 pub struct Engine {
     stream: BufReader<TcpStream>,
     interrupt: Interrupt,
 }
 
-/// What the engine's conversation needs of the bench.
+/// Carries out what the engine asks for.
 pub trait KeywordHandler {
     fn perform(&mut self, keyword: &str) -> Result<Verdict, Stop>;
 
-    /// The engine has met an answer that its model does not allow.
-    fn keep_evidence(&mut self);
+    /// The engine's model does not allow the last answer.
+    fn on_mismatch(&mut self);
 }
 
 fn broken(cause: impl std::fmt::Display) -> Stop {
-    Stop::Test(
-        Problem::new(format!("the conversation with the engine broke off: {cause}")).help("see the engine's log"),
-    )
+    Stop::Test(Problem::new(format!("the connection to the engine was lost: {cause}")).help("see the engine's log"))
 }
 
 impl Engine {
     pub fn connect(address: &str, interrupt: Interrupt) -> Result<Engine, Problem> {
         let stream = TcpStream::connect(address).and_then(|stream| {
-            stream.set_read_timeout(Some(GLANCE))?;
+            stream.set_read_timeout(Some(POLL))?;
             stream.set_nodelay(true).map(|()| stream)
         });
         let stream = stream.map_err(|error| {
@@ -48,12 +46,11 @@ impl Engine {
         Ok(Engine { stream: BufReader::new(stream), interrupt })
     }
 
-    /// Gives whether the engine found a mismatch. The engine itself ends with 0 either way.
-    pub fn serve(&mut self, bench: &mut dyn KeywordHandler) -> Result<bool, Stop> {
-        let mut mismatch = false;
-        let served = self.converse(bench, &mut mismatch);
+    /// Returns when the engine says BYE. The engine itself exits with 0 even after a mismatch.
+    pub fn serve(&mut self, handler: &mut dyn KeywordHandler) -> Result<(), Stop> {
+        let served = self.converse(handler);
         if let Err(stop) = &served {
-            // With a fresh one, an interrupted adapter too waits a moment for each answer.
+            // With a new interrupt, the adapter waits a moment for each answer even after Ctrl-C.
             self.interrupt = Interrupt::default();
             let reason: String = stop
                 .to_string()
@@ -65,10 +62,10 @@ impl Engine {
                 _ = self.send(line).and_then(|()| self.receive(10));
             }
         }
-        served.map(|()| mismatch)
+        served
     }
 
-    fn converse(&mut self, bench: &mut dyn KeywordHandler, mismatch: &mut bool) -> Result<(), Stop> {
+    fn converse(&mut self, handler: &mut dyn KeywordHandler) -> Result<(), Stop> {
         const MAX_ERRORS: usize = 100;
         let (mut request, mut errors) = ("HELO", 0);
         loop {
@@ -78,11 +75,11 @@ impl Engine {
                 (_, ("BYE", _)) => return self.send("ACK").or(Ok(())),
                 // The request is then made again.
                 (_, ("ERR", _)) if errors < MAX_ERRORS => {
-                    (*mismatch, errors) = (true, errors + 1);
-                    bench.keep_evidence();
+                    errors += 1;
+                    handler.on_mismatch();
                 }
                 ("GET", ("ACK", keyword)) => {
-                    let verdict = bench.perform(keyword.trim())?;
+                    let verdict = handler.perform(keyword.trim())?;
                     request = match verdict.outcome {
                         Outcome::Passed => "PUT TRUE",
                         Outcome::Failed => "PUT FALSE",
@@ -106,9 +103,9 @@ impl Engine {
         self.stream.get_mut().write_all(format!("{line}\n").as_bytes()).map_err(broken)
     }
 
-    fn receive(&mut self, glances: usize) -> Result<String, Stop> {
+    fn receive(&mut self, polls: usize) -> Result<String, Stop> {
         let mut line = Vec::new();
-        for _ in 0..glances {
+        for _ in 0..polls {
             self.interrupt.check()?;
             match self.stream.by_ref().take(LONGEST_LINE - line.len() as u64).read_until(b'\n', &mut line) {
                 Ok(_) if line.ends_with(b"\n") => return Ok(String::from_utf8(line).map_err(broken)?.trim().into()),

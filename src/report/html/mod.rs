@@ -1,5 +1,5 @@
-//! `index.html`: a static page with its style sheet and pictures beside it, since Jenkins allows no script and nothing
-//! inline. The steps of a long run go to pages of their own, so that every page opens at once.
+//! Writes `index.html`. Its style sheet and pictures are separate files, since Jenkins allows no script and nothing
+//! inline. The steps of a long run go to pages of their own, so that every page opens quickly.
 
 mod views;
 
@@ -21,7 +21,7 @@ use views::{Card, Files, Listing, class};
 const CSS: &str = include_str!("../templates/report.css");
 /// On one page. Where scripts are forbidden, a browser loads every picture at once.
 const MAX_STEPS: usize = 1_500;
-/// With more steps than this in a run, only tests that need a look list theirs.
+/// With more steps than this in a run, only tests that need attention list theirs.
 const MAX_STEPS_IN_ALL: usize = 50_000;
 const MAX_CARDS: usize = 50;
 /// Of any other list but that of all tests.
@@ -86,7 +86,7 @@ impl<'a> Index<'a> {
         Some(format!("{PAGES}/{}.html#t{}", self.pages.as_ref()?.get(&test.info.test)?, test.info.test))
     }
 
-    /// Each with its count, and where its stretch of a bar of 1000 begins and how long it is.
+    /// Each status with its count, and the start and length of its part of a bar that is 1000 long.
     fn shares(&self) -> Vec<(Status, usize, f64, f64)> {
         let (each, mut start) = (1000.0 / self.run.tests.len().max(1) as f64, 0.0);
         let always = [Status::Passed, Status::Failed, Status::Flaky, Status::NotRun];
@@ -135,7 +135,7 @@ pub fn single_page(run: &Run, comparison: Option<&Comparison>, folder: &Path) ->
     Index::new(run, comparison, Files::Inside(folder), Some(HashMap::new())).render()
 }
 
-/// The tests of each page, those that need a look first. Nothing if all fit on the first page.
+/// The tests of each page, those that need attention first. None if all fit on the first page.
 fn paginate<'a>(run: &'a Run<'a>) -> Option<Vec<Vec<&'a TestResult<'a>>>> {
     // A test's heading weighs about as much as a few steps.
     let weight =

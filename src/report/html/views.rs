@@ -1,4 +1,4 @@
-//! The parts of a page: a test's card, its steps, and a picture with the object and the presses drawn over it.
+//! Draws the parts of a page: a test's card, its steps, and a picture with the object and the presses marked.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use crate::report::wording::{Marked, duration, expected_and_seen, status_of, tit
 /// How a page gets at the run's files.
 #[derive(Clone, Copy)]
 pub(super) enum Files<'a> {
-    /// The way from the page to the run's folder.
+    /// The path from the page to the run's folder.
     At(&'a str),
     /// The run's folder. Pictures are copied into the page.
     Inside(&'a Path),
@@ -90,8 +90,11 @@ pub(super) fn shown_steps<'a>(attempt: &Attempt<'a>) -> Vec<(usize, &'a StepReco
     const START: usize = 100;
     const END: usize = 300;
     let count = attempt.steps.len();
-    let end =
-        attempt.steps.iter().position(|step| !step.passed()).map_or(count, |culprit| count.min(culprit + END / 3));
+    let end = attempt
+        .steps
+        .iter()
+        .position(|step| !step.passed())
+        .map_or(count, |first_failed_step| count.min(first_failed_step + END / 3));
     let (start, again) = (count.min(START), end.saturating_sub(END).max(count.min(START)));
     (0..start).chain(again..end.max(again)).map(|place| (place + 1, attempt.steps[place])).collect()
 }
@@ -155,7 +158,7 @@ fn phase(step: &StepRecord) -> &'static str {
     }
 }
 
-// All that they hold has been escaped.
+// Their contents are escaped already.
 impl askama::filters::HtmlSafe for PictureView<'_> {}
 impl askama::filters::HtmlSafe for Text {}
 impl askama::filters::HtmlSafe for Card<'_> {}

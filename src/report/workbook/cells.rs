@@ -1,4 +1,4 @@
-//! Colours, and rows of cells. Every text is written as a string, so one that begins with `=` stays text.
+//! Writes coloured rows of cells. Every text is written as a string, so one that begins with `=` stays text.
 
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, FormatUnderline, Url, Worksheet, XlsxError};
 
@@ -10,7 +10,7 @@ use crate::report::wording::{Marked, status_of};
 const LAST_ROW_WITH_LINKS: u32 = 32_000;
 const LONGEST_TEXT: usize = 32_767;
 
-/// In the order in which they win a cell that ran several times.
+/// A cell that ran several times gets the last of its colours in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fill {
     None,
@@ -48,7 +48,7 @@ impl Fill {
         }
     }
 
-    /// Of the ground, and of the text on it.
+    /// The colours of the background and of the text.
     fn colours(self) -> (u32, u32) {
         match self {
             Fill::None => (0xFFFFFF, 0x000000),
@@ -94,7 +94,7 @@ impl ReportCell {
         ReportCell::Tinted(status.word().into(), Fill::of(status))
     }
 
-    /// Gives the text that it shows.
+    /// Returns the text that it shows.
     pub fn write(self, sheet: &mut Worksheet, row: u32, column: u16) -> Result<String, XlsxError> {
         let plain = Fill::None.format(false);
         let (text, format) = match self {

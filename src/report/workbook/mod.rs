@@ -1,4 +1,4 @@
-//! `results.xlsx`: what broke on the first sheet; then every test, the measures, and the tester's own tables.
+//! Writes `results.xlsx`: first the failures, then every test, the measures, and copies of the tester's tables.
 
 mod cells;
 mod sheets;

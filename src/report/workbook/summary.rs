@@ -1,14 +1,13 @@
-//! The first sheet: the totals and facts of the run, and a row for each test that needs a look, with its pictures.
+//! Writes the first sheet: the totals of the run, and a row with pictures for each test that needs attention.
 
 use std::path::Path;
 
-use image::Rgb;
-use imageproc::drawing::{draw_filled_circle_mut, draw_hollow_rect_mut};
+use image::{Rgb, RgbImage};
 use rust_xlsxwriter::{Format, FormatAlign, Image, ObjectMovement, Worksheet, XlsxError};
 
 use super::cells::{Fill, List, ReportCell, fit_row, lines, write};
 use super::sheets::ResultSheets;
-use crate::base::{Rect, Size};
+use crate::base::{Point, Rect, Size};
 use crate::journal::{Status, StepRecord};
 use crate::report::compare::Comparison;
 use crate::report::run::{Run, TestResult};
@@ -51,7 +50,7 @@ pub(super) fn write_summary(
     list.finish()
 }
 
-/// Gives the first row below it.
+/// Returns the first row below it.
 fn write_head(sheet: &mut Worksheet, run: &Run, comparison: Option<&Comparison>) -> Result<u32, XlsxError> {
     const TOP: u32 = 3;
     write(sheet, 0, 0, &run.targets(), &Format::new().set_bold().set_font_size(16))?;
@@ -77,10 +76,10 @@ fn write_head(sheet: &mut Worksheet, run: &Run, comparison: Option<&Comparison>)
     let mut row = TOP + statuses.len().max(facts.len()) as u32;
     let changes =
         comparison.map(|comparison| (Fill::Heading, format!("Since {}: {}", comparison.since, comparison.totals())));
-    let remarks = run.remarks().into_iter();
-    let remarks = remarks
+    let warnings_and_notes = run.warnings_and_notes().into_iter();
+    let warnings_and_notes = warnings_and_notes
         .map(|(title, text)| (if title == "Note" { Fill::Heading } else { Fill::Amber }, format!("{title}: {text}")));
-    for (fill, text) in remarks.chain(changes) {
+    for (fill, text) in warnings_and_notes.chain(changes) {
         write_across(sheet, row, &text, &fill.format(false))?;
         row += 1;
     }
@@ -100,9 +99,9 @@ fn write_finding(
     place: usize,
     folder: &Path,
 ) -> Result<(), XlsxError> {
-    let (attempt, culprit) = (test.telling(), test.telling().culprit());
-    let [expected, seen] = culprit.map(expected_and_seen).unwrap_or_default();
-    let cause = match culprit {
+    let (attempt, first_failed_step) = (test.deciding_attempt(), test.deciding_attempt().first_failed_step());
+    let [expected, seen] = first_failed_step.map(expected_and_seen).unwrap_or_default();
+    let cause = match first_failed_step {
         Some(step) => [step.subject()]
             .into_iter()
             .chain(step.why.as_deref())
@@ -113,20 +112,22 @@ fn write_finding(
     let history = test.history().map(|history| format!("attempts: {history}"));
     let rig = (attempt.rig != tabs.run.rigs()).then(|| format!("on {}", attempt.rig));
     let more = attempt.notes.iter().take(3).chain(&history).chain(&rig).map(String::as_str);
-    let crop = culprit.filter(|_| place < MAX_CROPS).and_then(|step| Image::new(folder.join(step.crop.as_ref()?)).ok());
-    let screen = culprit.filter(|_| place < MAX_SCREENS).and_then(|step| marked_screen(step, folder));
+    let crop = first_failed_step
+        .filter(|_| place < MAX_CROPS)
+        .and_then(|step| Image::new(folder.join(step.crop.as_ref()?)).ok());
+    let screen = first_failed_step.filter(|_| place < MAX_SCREENS).and_then(|step| marked_screen(step, folder));
     let link = |text: &str, file: &Option<String>| {
         Some(ReportCell::Link(text.into(), Some(format!("file:///{}", file.as_ref()?))))
     };
-    let film = culprit.and_then(|step| link("watch", &step.clip));
-    let far_screen = culprit.filter(|_| screen.is_none()).and_then(|step| link("open", &step.screen));
+    let film = first_failed_step.and_then(|step| link("watch", &step.clip));
+    let far_screen = first_failed_step.filter(|_| screen.is_none()).and_then(|step| link("open", &step.screen));
     let pictures = [(6, crop, CROP_HEIGHT), (7, screen, SCREEN_HEIGHT)].into_iter();
     let pictures: Vec<_> =
         pictures.filter_map(|(column, image, height)| Some((column, fitted(image?, column, height)))).collect();
     let cells = [
         ReportCell::status(test.status()),
         ReportCell::text(format!("{}\n{}", title(test.info), test.info.description).trim_end()),
-        tabs.link(attempt, culprit.map_or(&test.info.cell, |step| &step.cell)),
+        tabs.link(attempt, first_failed_step.map_or(&test.info.cell, |step| &step.cell)),
         ReportCell::Marked(expected, Fill::Green),
         ReportCell::Marked(seen, Fill::Red),
         ReportCell::Text(cause.into_iter().chain(more).collect::<Vec<_>>().join("\n")),
@@ -157,22 +158,36 @@ fn fitted(image: Image, column: u16, height: f64) -> (Image, u32) {
 fn marked_screen(step: &StepRecord, folder: &Path) -> Option<Image> {
     /// Enough to read it when it is enlarged.
     const LONGEST_SIDE: u32 = 640;
+    const FRAME_WIDTH: f32 = 5.0;
+    const DOT_RADIUS: f32 = 10.0;
     let image = Picture::open(&folder.join(step.screen.as_ref()?)).ok()?.image;
     let (width, height) = image.dimensions();
     let shrunk = |side: u32| (side * LONGEST_SIDE / width.max(height).max(LONGEST_SIDE)).max(1);
     let mut picture = Picture::whole(resized(image, Size::new(shrunk(width), shrunk(height)))?);
     if let Some(size) = step.size {
         picture.area = size.rect();
-        for (area, line) in step.area.into_iter().flat_map(|area| (0..5_u8).map(move |line| (area, line))) {
-            let Rect { x, y, width, height } = picture.to_pixels(area.clipped(size.rect())).grown(line.into());
-            let frame =
-                imageproc::rect::Rect::at(x as i32, y as i32).of_size((width as u32).max(1), (height as u32).max(1));
-            draw_hollow_rect_mut(&mut picture.image, frame, Rgb([255, 45, 58]));
+        let frame = step.area.map(|area| picture.to_pixels(area.clipped(size.rect())));
+        let touches = step.touches.iter().filter(|&&touch| size.rect().holds(touch));
+        let dots: Vec<Point> =
+            touches.map(|&touch| picture.to_pixels(Rect::around(touch, 0.0, 0.0)).centre()).collect();
+        if let Some(frame) = frame {
+            paint(&mut picture.image, frame.grown(FRAME_WIDTH), Rgb([255, 45, 58]), |at| !frame.holds(at));
         }
-        for &touch in step.touches.iter().filter(|&&touch| size.rect().holds(touch)) {
-            let at = picture.to_pixels(Rect::around(touch, 0.0, 0.0));
-            draw_filled_circle_mut(&mut picture.image, (at.x as i32, at.y as i32), 10, Rgb([255, 122, 0]));
+        for dot in dots {
+            let area = Rect::around(dot, 2.0 * DOT_RADIUS, 2.0 * DOT_RADIUS);
+            paint(&mut picture.image, area, Rgb([255, 122, 0]), |at| at.distance(dot) <= DOT_RADIUS);
         }
     }
     Image::new_from_buffer(&jpeg(&picture.image).ok()?).ok()
+}
+
+/// Colours the pixels of an area that belong to a shape.
+fn paint(image: &mut RgbImage, area: Rect, colour: Rgb<u8>, is_in_shape: impl Fn(Point) -> bool) {
+    for y in area.y as u32..(area.bottom() as u32).min(image.height()) {
+        for x in area.x as u32..(area.right() as u32).min(image.width()) {
+            if is_in_shape(Point::new(x as f32 + 0.5, y as f32 + 0.5)) {
+                image.put_pixel(x, y, colour);
+            }
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The tester's own tables, coloured, with what was seen. A cell keeps its address.
+//! Writes coloured copies of the tester's tables, with what was seen. Every cell keeps its address.
 
 use std::collections::BTreeMap;
 
@@ -30,8 +30,8 @@ pub(super) fn marks(run: &Run) -> Vec<Marks> {
     };
     for test in &run.tests {
         for attempt in &test.earlier {
-            let setbacks = attempt.steps.iter().filter(|step| !step.passed() && attempt.is_a_setback());
-            setbacks.for_each(|step| {
+            let first_failures = attempt.steps.iter().filter(|step| !step.passed() && attempt.is_failure());
+            first_failures.for_each(|step| {
                 mark(attempt, &step.cell, Fill::Violet, &|| Some(format!("at first, {}", remark(step)?)))
             });
         }
@@ -49,13 +49,13 @@ fn remark(step: &StepRecord) -> Option<String> {
             || (step.kind == StepKind::Check && glyphs(seen) != glyphs(&step.value))
     };
     let seen = step.seen.as_ref().filter(is_news).map(|seen| format!("{}: {}", step.saw(), as_cell(seen)));
-    let remarks: Vec<String> = seen.into_iter().chain(step.why.clone().filter(|_| !step.passed())).collect();
-    (!remarks.is_empty()).then(|| remarks.join("\n"))
+    let warnings_and_notes: Vec<String> = seen.into_iter().chain(step.why.clone().filter(|_| !step.passed())).collect();
+    (!warnings_and_notes.is_empty()).then(|| warnings_and_notes.join("\n"))
 }
 
 pub(super) fn write_table(sheet: &mut Worksheet, table: &TableCopy, mut marks: Marks) -> Result<(), XlsxError> {
     const WIDEST: usize = 34;
-    // The tab says whether the sheet is worth a look.
+    // The tab says whether the sheet needs attention.
     if let Some(worst) = marks.values().map(|mark| mark.fill).max().filter(|&fill| fill > Fill::Grey) {
         sheet.set_tab_color(worst.ink());
     }

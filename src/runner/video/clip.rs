@@ -1,4 +1,4 @@
-//! A failure's last seconds: frames in, an animated GIF out. It needs no ffmpeg, and plays wherever a picture shows.
+//! Writes the last seconds before a failure as an animated GIF, which needs no ffmpeg and plays in any browser.
 
 use std::fs::File;
 use std::io::BufWriter;
@@ -10,8 +10,10 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::frame::{Frame, fitted};
-use crate::base::{Problem, Size};
+use crate::base::{Problem, SecretValues, Settings, Size};
 use crate::journal::PICTURES;
+use crate::runner::secrets::EchoFilter;
+use crate::vision::{Picture, resized};
 
 const LONGEST_SIDE: u32 = 800;
 /// A night of failures must not fill the disk.
@@ -26,7 +28,7 @@ const CUBE: u8 = 216;
 const GREYS: u8 = 39;
 const UNCHANGED: u8 = 255;
 
-type ClipJob = (String, Vec<Frame>, Size);
+type ClipJob = (String, Vec<Frame>, Size, SecretValues);
 
 pub struct Clips {
     writer: Option<(SyncSender<ClipJob>, JoinHandle<Option<Problem>>)>,
@@ -36,14 +38,16 @@ pub struct Clips {
 }
 
 impl Clips {
-    pub fn new(folder: &Path) -> Clips {
+    pub fn new(folder: &Path, settings: Settings) -> Clips {
         let (folder, (jobs, queue), written) =
             (folder.to_owned(), sync_channel::<ClipJob>(1), Arc::<AtomicU64>::default());
         let bytes = written.clone();
         let writer = std::thread::spawn(move || {
-            let problems = queue.into_iter().filter_map(|(name, frames, size)| {
+            let mut echo_filter = EchoFilter::new(settings);
+            let problems = queue.into_iter().filter_map(|(name, frames, size, secrets)| {
                 let path = folder.join(name);
-                let length = write(&path, &frames, fitted(size, LONGEST_SIDE));
+                let length =
+                    write(&path, &frames, fitted(size, LONGEST_SIDE), |picture| echo_filter.blank(picture, &secrets));
                 length
                     .map(|length| bytes.fetch_add(length, Ordering::Relaxed))
                     .map_err(|it| Problem::io("write", &path, it))
@@ -55,15 +59,15 @@ impl Clips {
     }
 
     /// The clip's path within the run's folder, unless there are too many.
-    pub fn keep(&mut self, frames: Vec<Frame>, size: Size) -> Option<String> {
+    pub fn keep(&mut self, frames: Vec<Frame>, size: Size, secrets: SecretValues) -> Option<String> {
         self.left_out = self.count >= MAX_CLIPS || self.written.load(Ordering::Relaxed) >= MAX_BYTES;
         let (jobs, _) = self.writer.as_ref().filter(|_| !self.left_out)?;
         self.count += 1;
         let name = format!("{PICTURES}/clip-{:03}.gif", self.count);
-        jobs.send((name.clone(), frames, size)).ok().map(|()| name)
+        jobs.send((name.clone(), frames, size, secrets)).ok().map(|()| name)
     }
 
-    /// Waits until all are written. Gives what the report should say of those that are missing.
+    /// Waits until all are written. Returns notes for the report on those that are missing.
     pub fn finish(&mut self) -> impl Iterator<Item = String> + use<> {
         let problem = self.writer.take().and_then(|(jobs, writer)| {
             drop(jobs);
@@ -89,22 +93,29 @@ fn nearest(rgb: [u8; 3]) -> u8 {
     step(red) * 36 + step(green) * 6 + step(blue)
 }
 
-/// Gives the file's length.
-fn write(path: &Path, frames: &[Frame], size: Size) -> Result<u64, gif::EncodingError> {
+/// Returns the file's length.
+fn write(
+    path: &Path,
+    frames: &[Frame],
+    size: Size,
+    mut hide: impl FnMut(&mut Picture),
+) -> Result<u64, gif::EncodingError> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let (width, height) = (size.width as u16, size.height as u16);
     let mut encoder = gif::Encoder::new(BufWriter::new(File::create(path)?), width, height, &palette())?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     let mut shown: Vec<Option<[u8; 3]>> = vec![None; usize::from(width) * usize::from(height)];
     for (index, frame) in frames.iter().enumerate() {
-        let Some(image) = frame.develop(size) else { continue };
+        let Some(mut picture) = frame.picture() else { continue };
+        hide(&mut picture);
+        let Some(image) = resized(picture.image, size) else { continue };
         let pixels = image.as_chunks::<3>().0.iter().zip(&mut shown).map(|(&pixel, shown)| {
             if shown.is_some_and(|shown| (0..3).all(|primary| shown[primary].abs_diff(pixel[primary]) < NOISE)) {
                 return UNCHANGED;
             }
             nearest(*shown.insert(pixel))
         });
-        let stands = frames.get(index + 1).map_or(LAST_FRAME, |next| next.take.exposed - frame.take.exposed);
+        let stands = frames.get(index + 1).map_or(LAST_FRAME, |next| next.recorded.exposed - frame.recorded.exposed);
         // Browsers stretch a delay of under two hundredths.
         let delay = (stands.as_millis() / 10).max(2) as u16;
         let (buffer, transparent, dispose) = (pixels.collect(), Some(UNCHANGED), gif::DisposalMethod::Keep);

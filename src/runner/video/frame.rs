@@ -1,18 +1,16 @@
-//! One frame of a clip or a video: a raw frame in, a picture of the right size with its secrets hidden out.
+//! Holds one frame of a clip or a video, with the areas that must be hidden in it.
 
 use std::time::Duration;
 
-use image::RgbImage;
-
 use crate::base::{Rect, Size};
 use crate::rig::RecordedFrame;
-use crate::vision::resized;
+use crate::vision::Picture;
 
 /// From one frame of a video to the next.
 pub(super) const PERIOD: Duration = Duration::from_millis(100);
 
 pub struct Frame {
-    pub take: RecordedFrame,
+    pub recorded: RecordedFrame,
     pub hidden: Vec<Rect>,
 }
 
@@ -24,9 +22,10 @@ pub fn fitted(size: Size, longest_side: u32) -> Size {
 }
 
 impl Frame {
-    pub fn develop(&self, size: Size) -> Option<RgbImage> {
-        let mut picture = self.take.develop()?;
+    /// The screen, with the hidden areas painted over.
+    pub fn picture(&self) -> Option<Picture> {
+        let mut picture = self.recorded.develop()?;
         self.hidden.iter().for_each(|&area| picture.blank(area));
-        resized(picture.image, size)
+        Some(picture)
     }
 }

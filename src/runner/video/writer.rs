@@ -1,4 +1,4 @@
-//! One device's video: frames in, an H.264 file out, through ffmpeg. Its time is the rig's.
+//! Writes one device's video as an H.264 file, through ffmpeg. The video keeps the rig's time.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ use image::RgbImage;
 use super::frame::{Frame, PERIOD, fitted};
 use crate::base::{Interrupt, Size, Subprocess, Time};
 use crate::rig::ffmpeg;
+use crate::vision::resized;
 
 const LONGEST_SIDE: u32 = 1280;
 /// For ffmpeg to move a night's index to the front of its file.
@@ -26,33 +27,33 @@ type TimedFrame = (Time, Option<Frame>);
 pub struct VideoWriter {
     /// Within the run's folder.
     pub file: String,
-    cues: SyncSender<TimedFrame>,
+    frames: SyncSender<TimedFrame>,
     encoder: JoinHandle<io::Result<()>>,
 }
 
 impl VideoWriter {
     pub fn start(folder: &Path, file: String, size: Size, start: Time) -> VideoWriter {
-        let (path, (cues, queue)) = (folder.join(&file), sync_channel(16));
+        let (path, (frames, queue)) = (folder.join(&file), sync_channel(16));
         let encoder = std::thread::spawn(move || encode(path, fitted(size, LONGEST_SIDE), start, queue));
-        VideoWriter { file, cues, encoder }
+        VideoWriter { file, frames, encoder }
     }
 
     pub fn add(&self, frame: Frame) {
         // If the encoder has given up, `finish` tells why. The tests go on.
-        _ = self.cues.send((frame.take.exposed, Some(frame)));
+        _ = self.frames.send((frame.recorded.exposed, Some(frame)));
     }
 
     pub fn finish(self, end: Time) -> Result<(), String> {
         // It goes on for long enough that a frame after the end is kept.
-        _ = self.cues.send((end + PERIOD * (MAX_SKIPPED + 2), None));
-        drop(self.cues);
+        _ = self.frames.send((end + PERIOD * (MAX_SKIPPED + 2), None));
+        drop(self.frames);
         let encoded = self.encoder.join().unwrap_or(Err(io::ErrorKind::Other.into()));
         encoded.map_err(|error| format!("the video {} could not be written: {error}", self.file))
     }
 }
 
 /// If this program is killed, ffmpeg meets the end of its input and still closes the file.
-fn encode(path: PathBuf, size: Size, start: Time, cues: Receiver<TimedFrame>) -> io::Result<()> {
+fn encode(path: PathBuf, size: Size, start: Time, frames: Receiver<TimedFrame>) -> io::Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let mut command = ffmpeg();
     command.args([
@@ -75,12 +76,12 @@ fn encode(path: PathBuf, size: Size, start: Time, cues: Receiver<TimedFrame>) ->
     command.arg(std::path::absolute(path)?).stdin(Stdio::piped()).stdout(Stdio::null());
     let mut program = Subprocess::start(&mut command)?;
     let (mut input, mut showing, mut next) = (program.input()?, RgbImage::new(size.width, size.height), start);
-    let written: io::Result<()> = cues.into_iter().try_for_each(|(until, frame)| {
+    let written: io::Result<()> = frames.into_iter().try_for_each(|(until, frame)| {
         while next < until {
             input.write_all(&showing)?;
             next = next + PERIOD;
         }
-        if let Some(image) = frame.and_then(|frame| frame.develop(size)) {
+        if let Some(image) = frame.and_then(|frame| resized(frame.picture()?.image, size)) {
             showing = image;
         }
         Ok(())
