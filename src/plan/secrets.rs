@@ -55,7 +55,6 @@ impl Secrets {
 
     /// Adds the variables of `--var`. One that comes from the environment is secret. So is one that no cell uses, if
     /// it is named like a secret object or a password: it is then meant for another workbook.
-    #[allow(dead_code)]
     pub(super) fn with_given<'a>(
         mut self,
         given: &Variables,
