@@ -124,7 +124,10 @@ impl Test {
     }
 
     pub fn description(&self) -> &str {
-        self.body.table.text_in(self.body.table.description, self.body.column).unwrap_or_default().trim()
+        let table = &self.body.table;
+        let cell = table.description.and_then(|row| table.cell(row, table.columns[self.body.column].at));
+        // A raised or struck-out word does no harm here.
+        cell.and_then(|cell| cell.text().ok().or(cell.label())).unwrap_or_default().trim()
     }
 
     pub fn tags(&self) -> impl Iterator<Item = &str> {

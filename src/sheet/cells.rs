@@ -130,8 +130,8 @@ impl<'a> Cell<'a> {
     /// The text, if the file holds one for this cell. It computes nothing, so it suits a search for titles.
     pub fn label(&self) -> Option<&'a str> {
         let text = match self.slot.flaw {
-            None => self.slot.text,
-            // As it was typed, or a table would go unnoticed.
+            // A title with a problem must still be found, or its table would go unnoticed.
+            None | Some(CellError::StruckOut | CellError::Raised) => self.slot.text,
             Some(CellError::Conditional) => self.slot.value as u32,
             Some(_) => return None,
         };
@@ -175,6 +175,16 @@ fn explain(flaw: CellError, detail: &str) -> Problem {
             "the cell shows {detail}, by a rule of conditional formatting that tapsheet cannot work out"
         ))
         .help("take the number format out of that rule, or the cell out of its range"),
+        CellError::LostDigits => {
+            Problem::new(format!("Excel keeps only 15 digits of a number, and has put 0 for the rest of {detail}"))
+                .help(AS_TEXT)
+        }
+        CellError::StruckOut => Problem::new("the cell has struck-out text, which tapsheet would read like any other")
+            .help("delete that text, or remove the strikethrough"),
+        CellError::Raised => {
+            Problem::new("the cell has a superscript or subscript, which tapsheet would read as ordinary text")
+                .help("remove that formatting; for a raised or lowered digit, type a character such as ² or ₂")
+        }
         CellError::NoDate => Problem::new(format!("the cell has a date format, but {detail} is no date")).help(AS_TEXT),
     }
 }

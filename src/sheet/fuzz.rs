@@ -51,7 +51,7 @@ pub fn formulas() -> Vec<Vec<u8>> {
         |function: &str| format!("{function}(A2,2,Two!$A$1:C1)&{function}(\"a\",1.5)\n-3%+N\n{function}(1)*2^3<>4");
     let mut all = vec![r#"TEXT(TODAY(),"TT.MM")&SUMIF(Two!A:A,">0,1")&Stock[a]&{1,2}"#.into(), call("IF").into()];
     #[cfg(feature = "formulas")]
-    all.extend(super::formula::TESTED.split(' ').map(|function| call(function).into()));
+    all.extend(super::formula::functions::all().map(|function| call(function.name).into()));
     all
 }
 

@@ -62,7 +62,7 @@ impl Area {
 }
 
 /// Why a cell has no text that a test may use. The cell's text then holds the detail.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CellError {
     /// Such as `#REF!`.
     Error,
@@ -76,6 +76,12 @@ pub enum CellError {
     NoDate,
     /// Conditional formatting may make it show either of two texts.
     Conditional,
+    /// A number that shows more digits than Excel keeps.
+    LostDigits,
+    /// The text, or a part of it, is struck out.
+    StruckOut,
+    /// The text, or a part of it, is a superscript or a subscript.
+    Raised,
 }
 
 #[derive(Clone, Copy, Debug)]

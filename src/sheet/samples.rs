@@ -63,6 +63,9 @@ pub const VARIED: &str = r#"<row><c s="1"><v>0.5</v></c><c s="3"><v>45000</v></c
 pub fn ods(rows: &str) -> Vec<u8> {
     let styles = r#"<o:automatic-styles><n:number-style s:name="N"><n:number n:decimal-places="2"/><n:text> kg</n:text>
         </n:number-style><s:style s:name="kg" s:data-style-name="N"/><s:style s:name="bold"/>
+        <s:style s:name="struck"><s:text-properties s:text-line-through-style="solid"/></s:style>
+        <s:style s:name="raised" s:parent-style-name="struck">
+        <s:text-properties s:text-line-through-style="none" s:text-position="super 58%"/></s:style>
         <s:style s:name="ruled"><s:map s:apply-style-name="kg"/></s:style></o:automatic-styles>"#;
     zipped(&[("content.xml", &format!(r#"<o:document>{styles}<t:table t:name="One">{rows}</t:table></o:document>"#))])
 }
@@ -81,15 +84,23 @@ pub fn compound_file(name: &str, content: &[u8]) -> Vec<u8> {
 
 /// The records of one sheet, with 7 in B2 in the format `000`.
 pub fn xls_records() -> Vec<u8> {
-    let record = |kind: u16, data: &[u8]| [&kind.to_le_bytes()[..], &[data.len() as u8, 0], data].concat();
+    xls_records_with(&[], &[])
+}
+
+pub fn record(kind: u16, data: &[u8]) -> Vec<u8> {
+    [&kind.to_le_bytes()[..], &[data.len() as u8, 0], data].concat()
+}
+
+/// As [`xls_records`], with more records for the workbook and for the sheet.
+pub fn xls_records_with(shared: &[u8], cells: &[u8]) -> Vec<u8> {
     let begin = |kind: u8| record(0x809, &[&[0, 6, kind, 0][..], &[0; 12]].concat());
     let style = |format: u8| record(0xe0, &[&[0, 0, format, 0][..], &[0; 16]].concat());
     let globals = |start: u8| {
         let (format, sheet) = (record(0x41e, b"\xa4\0\x03\0\x00000"), [&[start][..], b"\0\0\0\0\0\x03\0One"].concat());
-        [begin(5), format, style(0), style(164), record(0x85, &sheet), record(0x0a, &[])].concat()
+        [begin(5), shared.into(), format, style(0), style(164), record(0x85, &sheet), record(0x0a, &[])].concat()
     };
     let number = record(0x203, &[&[1, 0, 1, 0, 1, 0][..], &7f64.to_le_bytes()].concat());
-    [globals(globals(0).len() as u8), begin(0x10), number, record(0x0a, &[])].concat()
+    [globals(globals(0).len() as u8), begin(0x10), number, cells.into(), record(0x0a, &[])].concat()
 }
 
 pub fn xls(records: &[u8]) -> Vec<u8> {

@@ -50,7 +50,7 @@ impl Format {
         let possible =
             self.rules[..sure.unwrap_or(self.rules.len())].iter().filter(|rule| rule.holds(content).is_none());
         let Some(other) = possible.map(by).find(|other| (&other.text, other.flaw) != (&shown.text, shown.flaw)) else {
-            return shown;
+            return self.styled(shown);
         };
         let [one, other] = [&shown, &other].map(|shown| match shown.flaw {
             None => format!("\"{}\"", shown.text),

@@ -7,7 +7,8 @@ use super::locale::Viewer;
 use super::number;
 
 impl Viewer {
-    fn day_zero(self) -> NaiveDate {
+    /// The date whose number is 0. Excel's own count differs before March 1900.
+    pub fn day_zero(self) -> NaiveDate {
         let (year, month, day) = if self.from_1904 { (1904, 1, 1) } else { (1899, 12, 30) };
         NaiveDate::from_ymd_opt(year, month, day).unwrap_or_default()
     }

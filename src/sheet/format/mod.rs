@@ -42,6 +42,8 @@ pub struct Format {
     numbers: Option<Vec<Section>>,
     text: Option<Section>,
     rules: Vec<Rule>,
+    /// Set if the cell's font is struck out, raised or lowered.
+    effect: Option<CellError>,
 }
 
 impl Format {
@@ -51,7 +53,7 @@ impl Format {
             let is_for_text = sections.len() == 4 || sections.last()?.has(|token| *token == Token::Text);
             sections.pop_if(|_| is_for_text)
         });
-        Format { code: code.into(), numbers, text, rules: Vec::new() }
+        Format { code: code.into(), numbers, text, rules: Vec::new(), effect: None }
     }
 
     /// The format of this number, for which a file may have a code of its own.
@@ -63,7 +65,16 @@ impl Format {
     }
 
     pub fn unknown(name: &str) -> Format {
-        Format { code: name.into(), numbers: None, text: None, rules: Vec::new() }
+        Format { code: name.into(), numbers: None, text: None, rules: Vec::new(), effect: None }
+    }
+
+    pub fn with_effect(self, effect: Option<CellError>) -> Format {
+        Format { effect, ..self }
+    }
+
+    /// Adds the effect of the cell's font to what it shows.
+    pub fn styled<'a>(&self, shown: Shown<'a>) -> Shown<'a> {
+        Shown { flaw: shown.flaw.or(self.effect.filter(|_| !shown.text.trim().is_empty())), ..shown }
     }
 
     /// Whether Excel keeps what is typed into such a cell as text.
@@ -91,7 +102,7 @@ impl Format {
                         (value.to_string(), Stored::Number, Some(CellError::Hidden))
                     }
                     Ok((text, stored)) => {
-                        let flaw = is_mangled(value, &text, self.is_general()).then_some(CellError::Scientific);
+                        let flaw = damage_of(value, &text, self.is_general());
                         let is_padded = text.starts_with(' ') || text.ends_with(' ');
                         (if is_padded { text.trim_matches(' ').into() } else { text }, stored, flaw)
                     }
@@ -171,10 +182,17 @@ fn around(tokens: &[Token], value: &str) -> String {
     tokens.iter().map(piece).collect()
 }
 
-/// Whether a phone or card number has been turned into the like of `4.91701E+11`. A format that was chosen to be
-/// scientific is believed, unless it hides many digits of a whole number of that length.
-pub fn is_mangled(value: f64, shown: &str, is_general: bool) -> bool {
-    let is_long =
-        value.abs() >= 1e9 && value.fract() == 0.0 && value.abs() < 1e20 && number::significant_digits(value) > 6;
-    (is_long || is_general && value.abs() >= 1e10) && shown.contains("E+")
+/// Tells whether Excel has damaged a long number, such as that of a phone or a card.
+pub fn damage_of(value: f64, shown: &str, is_general: bool) -> Option<CellError> {
+    const KEPT_DIGITS: usize = 15;
+    if shown.contains("E+") {
+        // A format that was chosen to be scientific is believed, unless it hides many digits of a long whole number.
+        let is_long =
+            (1e9..1e20).contains(&value.abs()) && value.fract() == 0.0 && number::significant_digits(value) > 6;
+        return (is_long || is_general && value.abs() >= 1e10).then_some(CellError::Scientific);
+    }
+    // Zeros that only pad a short fraction, as in 0.5000…, replace nothing that was typed.
+    let is_long = || value.abs() >= 1e15 || value.abs() >= 1e6 && number::significant_digits(value) >= KEPT_DIGITS - 1;
+    let digits = shown.chars().filter(char::is_ascii_digit).skip_while(|digit| *digit == '0');
+    (digits.count() > KEPT_DIGITS && is_long()).then_some(CellError::LostDigits)
 }

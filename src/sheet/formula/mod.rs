@@ -1,23 +1,31 @@
-//! A workbook's formulas: which stored results hold, and new results for the others.
+//! Decides which stored results of a workbook's formulas can be used, and computes the others.
 //!
-//! A stored result is stale if it is missing, if the file's writer does not vouch for it, or if it depends on the day,
-//! on chance, or on a result that is stale. Such a formula is computed when its cell is first asked for.
+//! A stored result is stale if it is missing, if the file asks for a recalculation, or if it depends on the day, on
+//! chance, or on a result that is stale. Such a formula is computed when its cell is first asked for.
+//!
+//! To add a function, put it in the list `ALL` of its family in `functions/`, and give it a case in `tests.rs`.
 
+#[cfg(feature = "formulas")]
+mod call;
+#[cfg(feature = "formulas")]
+mod convert;
 #[cfg(feature = "formulas")]
 mod engine;
 #[cfg(feature = "formulas")]
-mod functions;
-mod ranges;
+mod evaluate;
+#[cfg(feature = "formulas")]
+pub mod functions;
 mod reads;
 pub mod store;
 #[cfg(all(test, feature = "formulas"))]
 mod tests;
+#[cfg(feature = "formulas")]
+mod value;
+#[cfg(feature = "formulas")]
+mod wildcards;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-
-#[cfg(all(feature = "formulas", feature = "fuzz"))]
-pub use functions::TESTED;
 
 use super::format::locale::Viewer;
 use super::grid::{Area, Grid};

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use super::ranges::Ranges;
+#[cfg(feature = "formulas")]
+use super::value::{Outcome, Scalar};
 use crate::base::SheetRef;
 use crate::sheet::format::Format;
 use crate::sheet::format::locale::Viewer;
@@ -31,7 +32,7 @@ pub struct Computed {
     pub stored: Stored,
     pub flaw: Option<CellError>,
     #[cfg(feature = "formulas")]
-    pub(super) value: formualizer_common::LiteralValue,
+    pub(super) value: Scalar,
 }
 
 /// What a name in a formula stands for.
@@ -52,6 +53,7 @@ pub struct Formulas {
     pub viewer: Viewer,
     pub(super) sheets: Vec<(Arc<SheetRef>, Arc<Grid>)>,
     pub(super) names: HashMap<String, Vec<Name>>,
+    /// The ranges that formulas have read lately, by sheet and area.
     #[cfg(feature = "formulas")]
-    pub(super) ranges: Ranges,
+    pub(super) ranges: std::sync::Mutex<HashMap<(usize, Area), Outcome>>,
 }

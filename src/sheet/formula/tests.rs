@@ -1,4 +1,4 @@
-use super::functions::TESTED;
+use super::functions;
 use crate::sheet::Workbook;
 use crate::sheet::samples::{open, open_as, shown, xlsx};
 
@@ -67,13 +67,61 @@ const CASES: &[(&str, &str)] = &[
 
 #[test]
 fn every_function_that_is_computed_has_a_case_and_gives_its_result() {
-    for function in TESTED.split(' ') {
+    for function in functions::all().map(|function| function.name) {
         let is_called = |formula: &str| {
             formula.split_inclusive(|c: char| !c.is_alphabetic()).any(|word| word == format!("{function}("))
         };
         assert!(CASES.iter().any(|(formula, _)| is_called(formula)), "{function} has no case");
     }
     all_give("en-US", CASES);
+}
+
+#[test]
+fn functions_and_operators_work_cell_by_cell_on_ranges() {
+    all_give(
+        "en-US",
+        &[
+            ("SUMPRODUCT(LEN(Two!A1:A3))&SUMPRODUCT(--ISNUMBER(SEARCH(\"T\",Two!A:A)))", "102"),
+            ("SUMPRODUCT(1/COUNTIF(Two!A1:A3,Two!A1:A3))+SUM(IF(Two!B1:B3>1,Two!B1:B3))", "8.5"),
+            ("SUMPRODUCT({1,2}*{10;20})+SUM(ROW(Two!A1:A3))+SUM(INDEX(Two!B1:C3,0,1))", "101.75"),
+            ("COUNTIF(Two!A:A,\"\")&\" \"&SUMPRODUCT(--(Two!A:A<>\"nut\"))", "1048573 1048575"),
+            ("INDEX(Two!A:A,MATCH(1,(Two!B:B>1)*(Two!C:C>45100),0))", "Öse"),
+        ],
+    );
+}
+
+#[test]
+fn a_lookup_takes_wildcards_or_the_nearest_value() {
+    all_give(
+        "en-US",
+        &[
+            (
+                "MATCH(\"B?l*\",Two!A:A,0)&COUNTIF(Two!A:A,\"???\")&SEARCH(\"~*\",\"a*\")&SEARCH(\"b*d\",\"abcd\")",
+                "2222",
+            ),
+            ("MATCH(3,Two!B:B)&MATCH(3,{9,4,1},-1)&IFNA(MATCH(0,Two!B:B),\"-\")", "22-"),
+            (
+                "XLOOKUP(2,Two!B:B,Two!A:A,,1)&XLOOKUP(2,Two!B:B,Two!A:A,,-1)&XLOOKUP(2,Two!B:B,Two!A:A,\"-\")",
+                "Ösebolt-",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn what_excel_leaves_to_chance_is_refused_and_no_iferror_hides_that() {
+    for (formula, cause) in [
+        ("MATCH(2,{3,1,2})", "not sorted"),
+        ("\"ä\"<\"b\"", "alphabetical order"),
+        ("\"1/2/2026\"+1", "for a number"),
+        ("SUM(Two!B1:B3*Two!B1:B2)", "different sizes"),
+        ("LEFT(\"a\",1,2)", "3 arguments"),
+        ("SUM(ROW(Two!A:A))", "more than 1000000 cells"),
+    ] {
+        let message = shown(&book_of("en-US", &[&format!("IFERROR({formula},0)")], ""), "One!A1");
+        assert!(message.contains(cause), "{formula}: {message}");
+    }
+    all_give("en-US", &[("IF(TRUE,1,MATCH(2,{3,1,2}))", "1")]);
 }
 
 #[test]
@@ -119,7 +167,7 @@ fn a_long_chain_of_shared_formulas_is_computed() {
 
 #[test]
 fn no_formula_makes_the_computing_panic() {
-    let functions: Vec<&str> = TESTED.split(' ').collect();
+    let functions: Vec<&str> = functions::all().map(|function| function.name).collect();
     let arguments =
         ["0", "-1", "2.5", "1E+300", "-9E+18", "\"\"", "\"Öß€\"", "TRUE", "Two!A1:C3", "Two!B:B", "Z9", "{1,2}", ""];
     let mut random = fastrand::Rng::with_seed(4);

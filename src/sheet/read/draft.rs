@@ -11,7 +11,7 @@ use crate::sheet::error::ReadError;
 use crate::sheet::format::locale::Viewer;
 use crate::sheet::format::{Content, Format, Shown};
 use crate::sheet::formula::store::{Formula, Name};
-use crate::sheet::grid::{Area, Grid, Slot};
+use crate::sheet::grid::{Area, CellError, Grid, Slot};
 
 /// In one workbook. A table of 16,000 tests with 300 rows each stays below it.
 const MAX_CELLS: u64 = 5_000_000;
@@ -103,6 +103,13 @@ impl WorkbookDraft {
         }
         self.grid.formulas.insert(at, self.formulas.len());
         self.formulas.push(Formula::new(self.sheets.len(), at, text, format.clone(), stale));
+    }
+
+    /// Notes that a part of a cell's text is struck out, raised or lowered.
+    pub(super) fn put_effect(&mut self, (row, column): (u32, u16), effect: CellError) {
+        if let Some(&slot) = self.grid.get(row, column) {
+            self.grid.put(row, Slot { flaw: slot.flaw.or(Some(effect)), ..slot });
+        }
     }
 
     pub(super) fn put_merges(&mut self, merges: &[Dimensions]) -> Result<(), ReadError> {

@@ -2,11 +2,13 @@
 
 mod conditional;
 mod draft;
+mod fonts;
 pub mod layout;
 mod ods;
 #[cfg(test)]
 mod tests;
 mod xls;
+mod xls_texts;
 pub mod xlsx;
 
 use std::collections::HashMap;

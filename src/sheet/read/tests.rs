@@ -34,6 +34,59 @@ fn conditional_formatting_gives_its_number_format_or_the_cell_is_refused() {
 }
 
 #[test]
+fn struck_out_raised_or_lowered_text_is_refused_in_an_xlsx_file() {
+    use rust_xlsxwriter::{Format, FormatScript, Workbook};
+    let (plain, struck) = (Format::new(), Format::new().set_font_strikethrough());
+    let (bold, lowered) = (Format::new().set_bold(), Format::new().set_font_script(FormatScript::Subscript));
+    let mut file = Workbook::new();
+    let sheet = file.add_worksheet().set_name("One").unwrap();
+    for (row, format) in (0..).zip([&struck, &lowered, &bold]) {
+        sheet.write_rich_string(row, 0, &[(&plain, "4"), (format, "1")]).unwrap();
+        sheet
+            .write_with_format(row, 1, 41, format)
+            .unwrap()
+            .write_formula_with_format(row, 2, "=40+1", format)
+            .unwrap();
+    }
+    let book = open(file.save_to_buffer().unwrap());
+    for (row, expected) in (1..).zip(["struck-out", "subscript", "41"]) {
+        for text in ["A", "B", "C"].map(|column| shown(&book, &format!("One!{column}{row}"))) {
+            assert!(text.contains(expected), "{text}");
+        }
+    }
+    assert_eq!(book.sheets()[0].cell(0, 0).unwrap().label(), Some("41"));
+    let cell = |run| format!(r#"<c t="inlineStr"><is><r><t>10</t></r><r><rPr>{run}</rPr><t>3</t></r></is></c>"#);
+    let cells = [r#"<strike val="false"/><vertAlign val="baseline"/>"#, r#"<vertAlign val="superscript"/>"#].map(cell);
+    let book = open(xlsx(&format!("<row>{}</row>", cells.concat()), "", ""));
+    assert!(shown(&book, "One!A1") == "103" && shown(&book, "One!B1").contains("superscript"));
+}
+
+#[test]
+fn struck_out_or_raised_text_is_refused_in_ods_and_xls_files() {
+    let book = open(ods(r#"<t:table-row><t:table-cell t:style-name="struck"><x:p>41</x:p></t:table-cell>
+        <t:table-cell><x:p>10<x:span x:style-name="raised">3</x:span></x:p></t:table-cell></t:table-row>"#));
+    assert!(shown(&book, "One!A1").contains("struck-out") && shown(&book, "One!B1").contains("superscript"));
+
+    let font = |flags: u8| record(0x31, &[&[0, 0, flags][..], &[0; 13]].concat());
+    // "ab", and then "4142", whose characters go on in the next record, and whose first part has font 1.
+    let texts =
+        [record(0xfc, b"\x02\0\0\0\x02\0\0\0\x02\0\0ab\x04\0\x08\x01\x0041"), record(0x3c, b"\x014\x002\0\0\0\x01\0")];
+    let cells = [0, 1].map(|text| record(0xfd, &[2, 0, text, 0, 0, 0, text, 0, 0, 0]));
+    let book = open(xls(&xls_records_with(&[font(0), font(8), texts.concat()].concat(), &cells.concat())));
+    assert!(shown(&book, "One!A3") == "ab" && shown(&book, "One!B3").contains("struck-out"));
+    assert!(shown(&open(xls(&xls_records_with(&font(8), &[]))), "One!B2").contains("struck-out"));
+}
+
+#[test]
+fn a_number_that_has_lost_its_sixteenth_digit_is_refused() {
+    let cells =
+        ["4111111111111110", "41111111111111.1", "4111111111111.11"].map(|it| format!(r#"<c s="1"><v>{it}</v></c>"#));
+    let book = open(xlsx(&format!("<row>{}</row>", cells.concat()), "", ""));
+    assert!(["One!A1", "One!B1"].iter().all(|cell| shown(&book, cell).contains("only 15 digits")));
+    assert_eq!(shown(&book, "One!C1"), "4111111111111.11");
+}
+
+#[test]
 fn an_ods_file_gives_the_texts_that_it_showed() {
     let book = open(ods(ODS_ROWS));
     assert_eq!(["One!A3", "One!B3", "One!C3"].map(|cell| shown(&book, cell)), ["007", "007", "a  <b\nc"]);

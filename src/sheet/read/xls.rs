@@ -10,12 +10,13 @@ use calamine::{Data, DataRef, Reader, SheetType, Xls, XlsOptions};
 
 use super::conditional::Conditions;
 use super::draft::{SAVE_AS_XLSX, WorkbookDraft, encrypted, place};
+use super::xls_texts::fonts_of_texts;
 use super::xlsx::by_style;
 use crate::base::Problem;
 use crate::sheet::error::ReadError;
 use crate::sheet::format::{Format, Locale, Rule};
 use crate::sheet::formula::store::Name;
-use crate::sheet::grid::Area;
+use crate::sheet::grid::{Area, CellError};
 
 // The kinds of record, as [MS-XLS] 2.3 numbers them.
 const BEGIN: u16 = 0x809;
@@ -25,6 +26,11 @@ const SHEET: u16 = 0x85;
 const FORMAT: u16 = 0x41e;
 const STYLE: u16 = 0xe0;
 const NUMBERS: u16 = 0xbd;
+const FONT: u16 = 0x31;
+const SHARED_TEXTS: u16 = 0xfc;
+const SHARED_TEXT_CELL: u16 = 0xfd;
+/// The rest of a record that was too long.
+const CONTINUATION: u16 = 0x3c;
 /// Conditional formatting: areas, followed by their rules. Each has a second form, for what came with Excel 2007.
 const AREAS: u16 = 0x1b0;
 const RULE: u16 = 0x1b1;
@@ -33,7 +39,7 @@ const NEW_RULE: u16 = 0x87a;
 /// Adds to a rule of earlier areas, or says that the next rule is theirs.
 const ADDITION: u16 = 0x87b;
 /// A formula, a shared text, a number, a text and a short number: each begins with its row, column and style.
-const CELLS: [u16; 5] = [0x06, 0xfd, 0x203, 0x204, 0x27e];
+const CELLS: [u16; 5] = [0x06, SHARED_TEXT_CELL, 0x203, 0x204, 0x27e];
 
 pub fn read(bytes: &[u8], draft: &mut WorkbookDraft) -> Result<(), ReadError> {
     let mut file = cfb::CompoundFile::open(Cursor::new(bytes))?;
@@ -45,11 +51,18 @@ pub fn read(bytes: &[u8], draft: &mut WorkbookDraft) -> Result<(), ReadError> {
     file.open_stream("Workbook").map_err(too_old)?.take(bytes.len() as u64).read_to_end(&mut stream)?;
 
     let (mut codes, mut numbers, mut starts) = (HashMap::new(), Vec::new(), Vec::new());
+    let fonts: Vec<_> = records(&stream).filter(|(kind, _)| *kind == FONT).map(|(_, font)| effect_of(font)).collect();
+    // No font has the number 4.
+    let effect = |font: u16| *fonts.get(usize::from(font - u16::from(font > 4)))?;
+    let texts = records(&stream).skip_while(|(kind, _)| *kind != SHARED_TEXTS);
+    let texts: Vec<_> =
+        texts.take_while(|(kind, _)| [SHARED_TEXTS, CONTINUATION].contains(kind)).map(|(_, data)| data).collect();
+    let text_effects: Vec<_> = fonts_of_texts(&texts).map(|fonts| fonts.into_iter().find_map(effect)).collect();
     for (kind, data) in records(&stream) {
         match kind {
             PASSWORD => return Err(encrypted()),
-            SHEET => starts.push(usize::from(word(data, 0)) | usize::from(word(data, 2)) << 16),
-            STYLE => numbers.push(word(data, 2).into()),
+            SHEET => starts.push(long_word(data, 0)),
+            STYLE => numbers.push((word(data, 2).into(), effect(word(data, 0)))),
             FORMAT => drop(codes.insert(word(data, 0).into(), format_code(data))),
             _ => {}
         }
@@ -79,6 +92,11 @@ pub fn read(bytes: &[u8], draft: &mut WorkbookDraft) -> Result<(), ReadError> {
         for (at, formula) in positioned(&book.worksheet_formula(&sheet.name)?) {
             let stale = values.get_value(at).is_none_or(|value| *value == Data::Empty);
             draft.put_formula(place(at)?, formula.clone(), &format(at), stale);
+        }
+        for (_, cell) in records(section).filter(|(kind, _)| *kind == SHARED_TEXT_CELL) {
+            if let Some(&Some(effect)) = text_effects.get(long_word(cell, 6)) {
+                draft.put_effect((word(cell, 0).into(), word(cell, 2)), effect);
+            }
         }
         draft.put_merges(&book.merge_cells_by_sheet_name(&sheet.name)?)?;
         draft.end_sheet(sheet.name);
@@ -139,6 +157,16 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
 
 fn word(data: &[u8], at: usize) -> u16 {
     data.get(at..at + 2).map_or(0, |pair| u16::from_le_bytes([pair[0], pair[1]]))
+}
+
+fn long_word(data: &[u8], at: usize) -> usize {
+    usize::from(word(data, at)) | usize::from(word(data, at + 2)) << 16
+}
+
+fn effect_of(font: &[u8]) -> Option<CellError> {
+    const STRUCK_OUT: u16 = 8;
+    let (flags, script) = (word(font, 2), word(font, 8));
+    (flags & STRUCK_OUT != 0).then_some(CellError::StruckOut).or((script != 0).then_some(CellError::Raised))
 }
 
 fn format_code(data: &[u8]) -> String {

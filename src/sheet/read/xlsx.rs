@@ -9,12 +9,13 @@ use memchr::memmem;
 
 use super::conditional::{Conditions, format_in};
 use super::draft::{SAVE_AS_XLSX, WorkbookDraft, place};
+use super::fonts::{EFFECTS, cells_with_effects, effect_of, shared_effects};
 use super::layout::Layout;
 use crate::base::Problem;
 use crate::sheet::error::ReadError;
 use crate::sheet::format::{Format, Locale};
 use crate::sheet::formula::store::Name;
-use crate::sheet::grid::Area;
+use crate::sheet::grid::{Area, CellError};
 use crate::sheet::package::{Package, Relation};
 use crate::sheet::xml::Element;
 
@@ -37,6 +38,9 @@ pub fn read(bytes: &[u8], package: &mut Package, draft: &mut WorkbookDraft) -> R
     let mut layout =
         Layout { workbook, sheets: Vec::new(), formats, results_are_stale: root.all("calcPr")?.iter().any(doubts) };
 
+    let shared = relations.iter().find(|relation| relation.kind == "sharedStrings" && package.has(&relation.part));
+    let effects = shared.map_or(Ok(HashMap::new()), |shared| shared_effects(&package.text(&shared.part)?))?;
+
     let mut book = Xlsx::new(Cursor::new(bytes))?;
     let tabs = root.listed("sheets")?;
     let mut parts = HashSet::new();
@@ -53,6 +57,11 @@ pub fn read(bytes: &[u8], package: &mut Package, draft: &mut WorkbookDraft) -> R
             false => Conditions::default(),
         };
         read_cells(&mut book, &name, has.formulas, &layout, conditions, draft)?;
+        if has.effects || !effects.is_empty() {
+            for (at, effect) in cells_with_effects(&package.text(part)?, &effects)? {
+                draft.put_effect(at, effect);
+            }
+        }
         if has.merges {
             draft.put_merges(&book.merge_cells_by_sheet_name(&name)?)?;
         }
@@ -109,6 +118,8 @@ struct SheetFeatures {
     rules: bool,
     /// Number formats that stand in such rules themselves.
     formats: bool,
+    /// Text that is struck out, raised or lowered.
+    effects: bool,
 }
 
 /// A search is much cheaper than a pass that finds nothing.
@@ -123,6 +134,7 @@ fn survey(mut part: impl Read, draft: &WorkbookDraft) -> Result<SheetFeatures, R
         has.merges = has.merges || holds("mergeCell");
         has.rules = has.rules || holds("cfRule");
         has.formats = has.formats || has.rules && holds("numFmt");
+        has.effects = has.effects || EFFECTS.into_iter().any(holds);
         values += memmem::find_iter(&window[counted..], b"</v>").count() as u64;
         draft.has_room_for(values)?;
         window.drain(..window.len().saturating_sub(OVERLAP));
@@ -145,18 +157,26 @@ fn styles(package: &mut Package, relations: &[Relation], locale: Locale) -> Resu
         let root = Element::root(&text)?;
         codes
             .extend(root.listed("numFmts")?.iter().filter_map(|own| own.number("numFmtId").zip(own.get("formatCode"))));
-        numbers.extend(root.listed("cellXfs")?.iter().map(|style| style.number("numFmtId").unwrap_or(0)));
+        let fonts: Vec<_> = root.listed("fonts")?.iter().map(effect_of).collect();
+        let effect = |style: &Element| *fonts.get(style.number("fontId")? as usize)?;
+        numbers
+            .extend(root.listed("cellXfs")?.iter().map(|style| (style.number("numFmtId").unwrap_or(0), effect(style))));
         of_rules.extend(root.listed("dxfs")?.iter().map(|changes| format_in(changes, locale)));
     }
     Ok(Styles { formats: by_style(numbers, &codes, locale), of_rules })
 }
 
-/// Each style's format, from its number and the file's own codes. Never empty.
-pub(super) fn by_style(mut numbers: Vec<u32>, codes: &HashMap<u32, String>, locale: Locale) -> Vec<Arc<Format>> {
-    numbers.resize(numbers.len().max(1), 0);
+/// The number of a style's format, and the effect of its font.
+pub(super) type Style = (u32, Option<CellError>);
+
+/// Gives each style's format, from its number and the file's own codes. The list is never empty.
+pub(super) fn by_style(mut styles: Vec<Style>, codes: &HashMap<u32, String>, locale: Locale) -> Vec<Arc<Format>> {
+    styles.resize(styles.len().max(1), (0, None));
     let mut known = HashMap::new();
-    let format = |number: u32| Arc::new(Format::numbered(number, codes.get(&number).map(String::as_str), locale));
-    numbers.into_iter().map(|number| known.entry(number).or_insert_with(|| format(number)).clone()).collect()
+    let format = |(number, effect): Style| {
+        Arc::new(Format::numbered(number, codes.get(&number).map(String::as_str), locale).with_effect(effect))
+    };
+    styles.into_iter().map(|style| known.entry(style).or_insert_with(|| format(style)).clone()).collect()
 }
 
 /// Notes the names of a sheet's Excel tables, and gives their header rows.

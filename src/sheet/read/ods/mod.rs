@@ -11,7 +11,7 @@ use regex::{Captures, Regex};
 use super::conditional::Conditions;
 use super::draft::{WorkbookDraft, encrypted, place};
 use crate::sheet::error::ReadError;
-use crate::sheet::format::{Content, Format, Shown, is_mangled};
+use crate::sheet::format::{Content, Format, Shown, damage_of};
 use crate::sheet::formula::store::Name;
 use crate::sheet::grid::{Area, CellError, Stored};
 use crate::sheet::package::Package;
@@ -27,10 +27,12 @@ pub fn read(package: &mut Package, draft: &mut WorkbookDraft) -> Result<(), Read
     let content = package.text("content.xml")?;
     let mut styles = Styles::default();
     let has_rules = content.contains(":conditional-formats");
-    if has_rules || content.contains(":formula=") || content.contains(":apply-style-name=") {
-        if package.has("styles.xml") {
-            styles.read(&package.text("styles.xml")?)?;
-        }
+    let named_styles = package.has("styles.xml").then(|| package.text("styles.xml")).transpose()?;
+    let has_effects = [":text-line-through-style=", ":text-position="]
+        .iter()
+        .any(|effect| content.contains(effect) || named_styles.as_ref().is_some_and(|styles| styles.contains(effect)));
+    if has_rules || has_effects || content.contains(":formula=") || content.contains(":apply-style-name=") {
+        named_styles.iter().try_for_each(|named| styles.read(named))?;
         styles.read(&content)?;
     }
     // The reader would skip a byte order mark without counting it.
@@ -90,7 +92,7 @@ fn read_sheet(
             }
             "table-row" => (row, rows, column) = (row.saturating_add(rows), count(&tag, "number-rows-repeated"), 0),
             "table-cell" => {
-                let text = cell_text(xml)?;
+                let (text, effect) = cell_text(xml, styles)?;
                 let formula = attribute(&tag, "formula").map(|formula| excel_formula(&formula));
                 let area = |rows: u32, columns: u32| -> Result<Area, ReadError> {
                     let (top, left) = place((row, column))?;
@@ -110,7 +112,8 @@ fn read_sheet(
                             || columns.get(columns.partition_point(|(end, _)| *end <= column.into()))?.1.clone();
                         let (style, own) =
                             styles.format(named.clone().and_then(|named| named.or_else(of_column)), locale);
-                        conditions.format((row, column.into()), style, &own).clone()
+                        let format = conditions.format((row, column.into()), style, &own);
+                        effect.map_or(format.clone(), |_| Arc::new(Format::clone(format).with_effect(effect)))
                     };
                     put_cells(&tag, &text, formula, format, area(rows, repeats)?, draft)?;
                 }
@@ -151,11 +154,7 @@ fn put_cells(
         Some((number, stored)) if text.trim().is_empty() => {
             Shown { text: number.to_string().into(), stored, flaw: Some(CellError::Hidden) }
         }
-        Some((number, stored)) => Shown {
-            text: text.trim().into(),
-            stored,
-            flaw: is_mangled(number, text, false).then_some(CellError::Scientific),
-        },
+        Some((number, stored)) => Shown { text: text.trim().into(), stored, flaw: damage_of(number, text, false) },
         None => Format::unknown("").show(content, draft.viewer),
     };
     draft.reserve(area.size())?;
@@ -164,10 +163,11 @@ fn put_cells(
         let format = format(at);
         if content != Content::Text("") {
             let ruled = format.has_rules().then(|| format.show(content, draft.viewer));
+            let ruled = ruled.filter(|ruled| ruled.flaw == Some(CellError::Conditional));
             draft.put(
                 at,
                 content,
-                ruled.as_ref().filter(|ruled| ruled.flaw == Some(CellError::Conditional)).unwrap_or(&shown),
+                &ruled.unwrap_or_else(|| format.styled(Shown { text: shown.text.as_ref().into(), ..shown })),
             );
         }
         if let Some(formula) = &formula {
@@ -189,9 +189,9 @@ fn days(duration: &str) -> Option<f64> {
     Some(if sign == "-" { -days? } else { days? })
 }
 
-/// Reads to the end of a cell: its paragraphs, without its comment or the drawings that hang on it.
-fn cell_text(xml: &mut Xml) -> Result<String, ReadError> {
-    let (mut text, mut depth, mut paragraphs) = (String::new(), 0, 0);
+/// Reads to the end of a cell. Gives its paragraphs without its comment or drawings, and any effect on a part of them.
+fn cell_text(xml: &mut Xml, styles: &Styles) -> Result<(String, Option<CellError>), ReadError> {
+    let (mut text, mut depth, mut paragraphs, mut effect) = (String::new(), 0, 0, None);
     loop {
         match xml.read_event()? {
             Event::Start(tag) if depth == 0 && tag.local_name().as_ref() != "p" => _ = xml.read_to_end(tag.name())?,
@@ -202,13 +202,14 @@ fn cell_text(xml: &mut Xml) -> Result<String, ReadError> {
                         paragraphs += 1;
                     }
                     "s" if text.len() < 1 << 17 => text += &" ".repeat(count(&tag, "c").min(1 << 15) as usize),
+                    "span" => effect = effect.or_else(|| styles.effect_of(&attribute(&tag, "style-name")?)),
                     "tab" => text.push('\t'),
                     "line-break" => text.push('\n'),
                     _ => {}
                 }
                 depth += 1;
             }
-            Event::End(_) if depth == 0 => return Ok(text),
+            Event::End(_) if depth == 0 => return Ok((text, effect)),
             Event::End(_) => depth -= 1,
             Event::Text(piece) if depth > 0 => text += &piece.xml10_content(),
             Event::GeneralRef(name) if depth > 0 => {

@@ -1,5 +1,7 @@
-//! The styles of an `.ods` file in, number formats out. Only a formula that must be computed anew has need of them, and
-//! a cell under conditional formatting: the text that is stored for it ignores the rules.
+//! Reads the styles of an `.ods` file: their number formats, and whether their text is struck out or raised.
+//!
+//! Only two kinds of cell need a number format: a formula that must be computed again, and a cell under conditional
+//! formatting, whose stored text ignores the rules.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
@@ -8,7 +10,7 @@ use regex::Regex;
 
 use crate::sheet::error::ReadError;
 use crate::sheet::format::{Format, Locale, Rule};
-use crate::sheet::grid::Area;
+use crate::sheet::grid::{Area, CellError};
 use crate::sheet::read::conditional::Conditions;
 use crate::sheet::xml::Element;
 
@@ -18,6 +20,9 @@ struct CellStyle {
     parent: Option<String>,
     /// The styles that its conditions may put over it.
     conditional: Vec<String>,
+    /// These two are `None` where the style inherits them.
+    is_struck_out: Option<bool>,
+    is_raised: Option<bool>,
 }
 
 #[derive(Default)]
@@ -36,7 +41,11 @@ impl Styles {
             for style in list.children()? {
                 let (name, parts) = (style.get("name").unwrap_or_default(), style.children()?);
                 if style.is("style") {
+                    let setting = |name| parts.iter().find_map(|part| part.get(name));
                     let cell = CellStyle {
+                        is_struck_out: setting("text-line-through-style").map(|line| line != "none"),
+                        // As in "super 58%", "-33% 58%" or "0% 100%".
+                        is_raised: setting("text-position").map(|position| position.split('%').next() != Some("0")),
                         number_style: style.get("data-style-name"),
                         parent: style.get("parent-style-name"),
                         conditional: parts.iter().filter_map(|part| part.get("apply-style-name")).collect(),
@@ -67,14 +76,27 @@ impl Styles {
         let conditional = style.iter().filter_map(|name| self.cells.get(name)).flat_map(|cell| &cell.conditional);
         let rules = conditional.filter_map(|name| self.set_by(name, locale)).map(Rule::may_give).collect();
         let format = own.unwrap_or_else(|| Format::new("General", locale)).under(rules);
+        let format = format.with_effect(style.as_ref().and_then(|name| self.effect_of(name)));
         let number = self.formats.len();
         self.formats.entry(style).or_insert((number, Arc::new(format))).clone()
     }
 
+    /// A style and those that it inherits from. A damaged file may have a cycle.
+    fn with_parents(&self, style: &str) -> impl Iterator<Item = &CellStyle> {
+        const DEEPEST: usize = 16;
+        std::iter::successors(self.cells.get(style), |cell| self.cells.get(cell.parent.as_ref()?)).take(DEEPEST)
+    }
+
+    /// The style may be that of a cell, or of a part of its text.
+    pub fn effect_of(&self, style: &str) -> Option<CellError> {
+        let has = |setting: fn(&CellStyle) -> Option<bool>| self.with_parents(style).find_map(setting) == Some(true);
+        let struck_out = has(|style| style.is_struck_out).then_some(CellError::StruckOut);
+        struck_out.or(has(|style| style.is_raised).then_some(CellError::Raised))
+    }
+
     /// The number format that a style of cell sets or inherits.
     fn set_by(&self, style: &str, locale: Locale) -> Option<Format> {
-        let line = std::iter::successors(self.cells.get(style), |cell| self.cells.get(cell.parent.as_ref()?));
-        let name = line.take(16).find_map(|cell| cell.number_style.as_ref())?;
+        let name = self.with_parents(style).find_map(|cell| cell.number_style.as_ref())?;
         Some(self.codes.get(name).map_or(Format::unknown(name), |code| Format::new(code, locale)))
     }
 
