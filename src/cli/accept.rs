@@ -1,4 +1,4 @@
-//! `tapsheet accept`: a run's reviewed changes into the workbooks, without the robot.
+//! Implements `tapsheet accept`, which writes a run's reviewed changes into the workbooks without the robot.
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! `check`: every problem of some workbooks at once, with no hardware.
+//! Implements `tapsheet check`, which reports every problem of some workbooks at once and needs no hardware.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -19,7 +19,7 @@ pub struct Args {
     /// Refuse GEN headers, as `run --frozen` does
     #[arg(long)]
     frozen: bool,
-    /// List where each object and column is used, and which never are
+    /// List where each object and column is used, and which are never used
     #[arg(long)]
     usage: bool,
 }

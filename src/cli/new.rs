@@ -1,4 +1,4 @@
-//! `tapsheet new`: screens of a GUI map in, an empty data table out.
+//! Implements `tapsheet new`, which writes an empty data table for some screens of a GUI map.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -15,7 +15,8 @@ use crate::wrappers::Wrappers;
 pub struct Args {
     /// The .xlsx file to make
     workbook: PathBuf,
-    /// A block for each, in this order; Screen:label gives one screen several [default: all of the map]
+    /// The screens to make blocks for, in order. Use Screen:label for several blocks of one screen [default: all
+    /// screens]
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     screens: Vec<String>,
     /// The GUI map [default: that of the rig's first device]

@@ -1,4 +1,4 @@
-//! `steps`: what a run would do, as a script for a person or as lines of JSON.
+//! Implements `tapsheet steps`, which prints what a run would do, as a script for a person or as lines of JSON.
 
 use std::io::Write;
 
@@ -17,7 +17,7 @@ pub struct Args {
     target: String,
     #[command(flatten)]
     selection: Selection,
-    /// One JSON object a line
+    /// Print one JSON object for each step
     #[arg(long)]
     json: bool,
 }

@@ -1,4 +1,4 @@
-//! What `check`, `steps`, `run` and `gen` share: a target and the options that choose among its tests, to a plan.
+//! Makes a plan from a target and the options that select its tests. `check`, `steps`, `run` and `gen` share this.
 
 use std::path::Path;
 use std::sync::Mutex;
@@ -11,13 +11,13 @@ use crate::rig::RigFile;
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// Only these tests, as in 1-5,8,login
+    /// Select only these tests, as in 1-5,8,login
     #[arg(long, value_name = "LIST")]
     tests: Option<String>,
-    /// Only tests with one of these tags
+    /// Select only tests that have one of these tags
     #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
     tags: Vec<String>,
-    /// No test with one of these tags
+    /// Leave out tests that have one of these tags
     #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
     skip_tags: Vec<String>,
     #[command(flatten)]
@@ -27,13 +27,14 @@ pub struct Selection {
 /// The options that say where and with what values sequences run.
 #[derive(clap::Args)]
 pub struct RigArgs {
-    /// The value of ${NAME}. A NAME alone takes that of the environment variable, which suits a password
+    /// Set ${NAME}. With NAME alone, the value comes from that environment variable and is kept secret
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = with_value)]
     variables: Vec<GivenVariable>,
     /// The column of the sheet Texts to use [default: its first]
     #[arg(long = "lang", value_name = "LANGUAGE")]
     pub language: Option<String>,
-    /// A rig file, or `sim`; for `run` and `gen`, several share the tests [default: TAPSHEET_RIG, else `rig` in tapsheet.toml]
+    /// A rig file, or `sim`. For `run` and `gen`, repeat it to share the tests among rigs [default: TAPSHEET_RIG, else
+    /// `rig` in tapsheet.toml]
     #[arg(long = "rig", value_name = "FILE")]
     rigs: Vec<String>,
 }
@@ -62,7 +63,7 @@ pub struct Planned {
 impl RigArgs {
     pub fn variables(&self) -> Result<Vec<(&str, &str)>, Problem> {
         // The text is not quoted, since it may be a secret.
-        let misshapen = || {
+        let malformed = || {
             Problem::new("a --var has no name, or no value")
                 .help("write --var NAME=VALUE, or --var NAME for an environment variable that is set")
         };
@@ -70,7 +71,7 @@ impl RigArgs {
             .variables
             .iter()
             .map(|given| given.assignment.split_once('=').filter(|(name, _)| !name.trim().is_empty()));
-        pairs.map(|pair| pair.ok_or_else(misshapen)).collect()
+        pairs.map(|pair| pair.ok_or_else(malformed)).collect()
     }
 
     /// The project around a workbook, the rig, and a request with the variables and the language.

@@ -1,8 +1,9 @@
-//! State models: a table of transitions in, test cases out, planned beforehand or made up while the robot runs.
+//! Makes test cases from a table of transitions, either before a run or while the robot runs.
 //!
-//! `read` makes a [`Model`] of a workbook or of GraphWalker's files, and `moves` says how one is walked. `cover` plans
-//! walks for a `goal`, `survey` says what no walk can reach, `script` finds the ordinary sequences behind each move,
-//! and `walk` runs them. `export` writes models and cases for other tools, and `tema` lets a TEMA engine walk instead.
+//! `read` makes a [`Model`] from a workbook or from GraphWalker's files, and `moves` defines how it is walked. A
+//! situation is the states of all apps together with the values of all variables. `cover` plans walks for a `goal`, and
+//! `reachability` reports what no walk can reach. `script` finds the test sequences behind each move, and `walk` runs
+//! them. `export` writes models and cases for other tools, and `tema` lets a TEMA engine choose the moves.
 
 mod cover;
 mod diagram;
@@ -49,7 +50,7 @@ pub enum Move {
 
 pub struct Model {
     pub path: PathBuf,
-    /// Of the workbook's bytes; empty for another kind of file.
+    /// The hash of the workbook's bytes. It is empty for another kind of file.
     fingerprint: String,
     /// Their names, where the model gives them.
     devices: Vec<Option<Field>>,
@@ -146,7 +147,8 @@ struct Variable {
     /// As its cell has it.
     first: Expr,
     values: Values,
-    /// Whether a guard or a bound depends on it. A mere counter would make the model endless for nothing.
+    /// Whether a guard or a range depends on it. Other variables are ignored, since a counter would make the situations
+    /// endless.
     matters: bool,
 }
 

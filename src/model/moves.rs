@@ -1,4 +1,4 @@
-//! How a model is walked: a situation and a move in, the next situation out.
+//! Computes the situation that follows when a move is made.
 
 use super::{Model, Move, Transition};
 use crate::base::CellRef;
@@ -76,7 +76,7 @@ impl Model {
             Move::Fire(only) => front(self.transitions[only].from) == self.transitions[only].from,
             Move::Together(leader, follower) => {
                 let [leader, follower] = [leader, follower].map(|transition| self.transitions[transition].from);
-                // A call comes to the front of a device whose app can be left.
+                // The following app, such as an incoming call, may come to the front if the current app can be left.
                 let may_come = front(follower) == follower || self.states[front(follower)].can_switch;
                 front(leader) == leader && is_in(follower) && may_come
             }

@@ -1,4 +1,4 @@
-//! What is wrong with a model whose names are all sound: what no walk reaches, where walks get stuck, and why.
+//! Reports what no walk of a valid model reaches, where walks get stuck, and why.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,7 +11,7 @@ use super::state_space::StateSpace;
 use super::{Model, Move};
 use crate::base::{Problem, Problems, counted};
 
-/// So many situations are looked at.
+/// The most situations that are examined.
 const SIZE: usize = 50_000;
 
 pub struct Reachability {
@@ -34,7 +34,7 @@ impl Reachability {
     pub fn of(model: &Model) -> Reachability {
         let facts = Facts::of(model);
         let marks = (0..model.states.len()).map(Mark::State).chain((0..model.transitions.len()).map(Mark::Transition));
-        // That the transitions of an unreachable state are never made needs no saying.
+        // The transitions of an unreachable state are not reported, since the state is.
         let is_cause = |mark: &Mark| !matches!(*mark, Mark::Transition(at) if !facts.reaches(Mark::State(model.transitions[at].from)));
         let mut findings: Vec<Problem> = marks
             .filter(|mark| !facts.reaches(*mark))
@@ -130,7 +130,9 @@ impl<'a> Facts<'a> {
                 "give the app an Activate in the table of apps, and mark a state of another as Can switch away",
             ),
             true => ("no transition leads to it".into(), "add one, or see whether a To is misspelt"),
-            false => (format!("the way to it is {}, which is never made", entering.join(" or ")), "mend that first"),
+            false => {
+                (format!("it can be reached only by {}, which is never taken", entering.join(" or ")), "fix that first")
+            }
         };
         model
             .problem(
@@ -169,7 +171,8 @@ impl<'a> Facts<'a> {
                     .help("compare the states and the guards of both rows")
             }
             _ if transition.set.is_empty() => said("its app is never in front in that state".into(), &transition.cell),
-            _ => said("what it sets is never allowed".into(), &transition.set_cell).help("widen the variable's Values"),
+            _ => said("it always sets a value that is not allowed".into(), &transition.set_cell)
+                .help("widen the variable's Values"),
         }
     }
 
@@ -204,7 +207,7 @@ impl<'a> Facts<'a> {
                 true if model.offered(now).next().is_none() => {
                     ("a dead end: no transition leaves it", "add one, or mark it End")
                 }
-                true => ("a dead end: none of its transitions is enabled", "mend their guards, or mark it End"),
+                true => ("a dead end: none of its transitions is enabled", "fix their guards, or mark it End"),
                 false => ("a trap: no state marked End can be reached from it", "add a way out, or mark it End"),
             };
             let message = format!("the state \"{}\" is {what}", model.state_title(state));
@@ -232,7 +235,7 @@ impl<'a> Facts<'a> {
                         )
                     }
                     BlockReason::BadSum { transition } if told.insert(transition) => {
-                        (transition, "would divide by zero, overflow, or reckon with a word".into())
+                        (transition, "would divide by zero, overflow, or calculate with a word".into())
                     }
                     _ => continue,
                 };

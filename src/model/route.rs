@@ -1,13 +1,13 @@
-//! The way from a situation to the nearest move that is wanted. It looks only as far as it must, so it also serves
-//! models whose situations are too many to list.
+//! Finds the shortest route from a situation to a wanted move. It searches only as far as it must, so it also works for
+//! models that have too many situations to list.
 
 use std::collections::HashSet;
 
 use super::moves::Situation;
 use super::{Model, Move};
 
-/// So many situations are looked at before a search gives up.
-const TIMEOUT: usize = 30_000;
+/// A search gives up after this many situations.
+const MAX_SITUATIONS: usize = 30_000;
 
 impl Model {
     /// `wanted` sees a move with the situations before and after it. With `rng`, it picks among equals at random.
@@ -17,13 +17,14 @@ impl Model {
         mut rng: Option<&mut fastrand::Rng>,
         wanted: impl Fn(&Situation, usize, &Situation) -> bool,
     ) -> Option<Vec<usize>> {
-        // The states of several apps multiply, but what lies deep in one of them takes few switches to reach.
+        // Several apps multiply the situations, but a distant state of one app needs few switches. So few switches are
+        // tried first.
         let allowances: &[usize] = if self.apps.len() > self.devices.len() { &[1, 2, 3, usize::MAX] } else { &[0] };
         allowances.iter().find_map(|&allowed| {
             // A situation, the visit and the move that led to it, and the switches on the way.
             let mut visits = vec![(from.clone(), None::<(usize, usize)>, 0)];
             let (mut seen, mut at) = (HashSet::from([from.clone()]), 0);
-            while at < visits.len().min(TIMEOUT) {
+            while at < visits.len().min(MAX_SITUATIONS) {
                 let mut next: Vec<(usize, Situation)> = self.successors(&visits[at].0).collect();
                 rng.iter_mut().for_each(|rng| rng.shuffle(&mut next));
                 for (made, after) in next {
@@ -32,7 +33,7 @@ impl Model {
                         return Some(back.map(|(_, made)| made).collect::<Vec<_>>().into_iter().rev().collect());
                     }
                     let switches = visits[at].2 + usize::from(self.moves[made].is_switch());
-                    if switches <= allowed && visits.len() < TIMEOUT && seen.insert(after.clone()) {
+                    if switches <= allowed && visits.len() < MAX_SITUATIONS && seen.insert(after.clone()) {
                         visits.push((after, Some((at, made)), switches));
                     }
                 }
@@ -46,7 +47,8 @@ impl Model {
         if self.may_end(from) { Some(Vec::new()) } else { self.route(from, None, |_, _, after| self.may_end(after)) }
     }
 
-    /// Comes back to each app in the background, since only its check shows what it has lost there; then ends.
+    /// Returns to each app in the background, since only its check shows what it has lost there. Then it goes to an end
+    /// state.
     pub(super) fn closing_round(&self, from: &Situation) -> Option<Vec<usize>> {
         let (mut now, mut round) = (from.clone(), Vec::new());
         for waiting in (0..self.apps.len()).filter(|app| !from.fronts.contains(app)) {

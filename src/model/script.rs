@@ -1,4 +1,4 @@
-//! What the device does in a walk: a model's Do, Check, Activate and Data cells in, planned sequences for each move out.
+//! Turns a model's Do, Check, Activate and Data cells into the planned sequences of each move.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -37,25 +37,25 @@ impl<'a> ScriptPart<'a> {
     }
 }
 
-/// Hands out the rows of data.
+/// Chooses the next row of data for a move.
 pub(super) struct DataRowPicker {
-    /// For each Data cell, how many rows it has dealt.
-    dealt: HashMap<Option<CellRef>, usize>,
+    /// For each Data cell, how many of its rows have been used.
+    used: HashMap<Option<CellRef>, usize>,
     rng: fastrand::Rng,
 }
 
 impl DataRowPicker {
     pub fn new(seed: u64) -> DataRowPicker {
-        DataRowPicker { dealt: HashMap::new(), rng: fastrand::Rng::with_seed(seed) }
+        DataRowPicker { used: HashMap::new(), rng: fastrand::Rng::with_seed(seed) }
     }
 
-    pub fn stride(&mut self, scripts: &Scripts, made: usize) -> DataMove {
+    pub fn data_move(&mut self, scripts: &Scripts, made: usize) -> DataMove {
         let rows = scripts.rows(made).len().max(1);
         let row = match scripts.model.leader(made).and_then(|leader| leader.data.as_ref()) {
             None | Some((DataChoice::First, _)) => 0,
             Some((DataChoice::Any, _)) => self.rng.usize(..rows),
             Some((DataChoice::Next, field)) => {
-                *self.dealt.entry(field.cell.clone()).and_modify(|dealt| *dealt += 1).or_default() % rows
+                *self.used.entry(field.cell.clone()).and_modify(|used| *used += 1).or_default() % rows
             }
         };
         DataMove { made, row }
@@ -99,7 +99,7 @@ impl<'a> Scripts<'a> {
             Part { cell, text: text.clone(), device }
         };
         let parts: Vec<Part> = texts.iter().map(part).collect();
-        // A walk comes by a cell many times, in any state, so it is no place to capture expected values.
+        // A walk passes a cell many times and in any state, so it must not capture expected values.
         let (mut plan, sequences) = Plan::of_parts(project, rig, &Request { frozen: true, ..request }, &parts)?;
         let scripts = Scripts { model, sequences: texts.into_keys().zip(sequences).collect() };
         plan.warnings.extend(scripts.pressing_checks());
@@ -124,25 +124,27 @@ impl<'a> Scripts<'a> {
                 presses(check)?
             );
             Some(
-                Problem::new(message).at(check.cell()).help("a check should only look; move that to a transition's Do"),
+                Problem::new(message)
+                    .at(check.cell())
+                    .help("a Check must not change the device; move that to a transition's Do"),
             )
         })
     }
 
-    fn cue(&self, field: Option<&'a Field>, device: usize) -> Option<ScriptPart<'_>> {
+    fn part(&self, field: Option<&'a Field>, device: usize) -> Option<ScriptPart<'_>> {
         self.sequences.get(&(field?.cell.as_ref()?, device)).map(|sequence| ScriptPart::Part(sequence))
     }
 
     fn check(&self, state: usize) -> Option<ScriptPart<'_>> {
-        self.cue(self.model.states[state].check.as_ref(), self.model.app_of(state).device)
+        self.part(self.model.states[state].check.as_ref(), self.model.app_of(state).device)
     }
 
     fn activation(&self, app: usize) -> Option<ScriptPart<'_>> {
-        self.cue(self.model.apps[app].activate.as_ref(), self.model.apps[app].device)
+        self.part(self.model.apps[app].activate.as_ref(), self.model.apps[app].device)
     }
 
     pub(super) fn stage(&self, stage: Stage) -> Vec<ScriptPart<'_>> {
-        self.model.actions(stage).filter_map(|action| self.cue(action.does.as_ref(), 0)).collect()
+        self.model.actions(stage).filter_map(|action| self.part(action.does.as_ref(), 0)).collect()
     }
 
     /// Brings each device to the start, and makes sure of it.
@@ -153,40 +155,40 @@ impl<'a> Scripts<'a> {
     }
 
     pub(super) fn rows(&self, made: usize) -> &[Test] {
-        let cue = self.model.leader(made).and_then(|leader| {
-            self.cue(leader.data.as_ref().map(|(_, field)| field), self.model.app_of(leader.from).device)
+        let part = self.model.leader(made).and_then(|leader| {
+            self.part(leader.data.as_ref().map(|(_, field)| field), self.model.app_of(leader.from).device)
         });
-        match cue.and_then(|cue| cue.sequence().entries.first()) {
+        match part.and_then(|part| part.sequence().entries.first()) {
             Some(Entry::Rows(rows)) => rows,
             _ => &[],
         }
     }
 
     /// What a move does, and then the checks of the states that it comes to.
-    pub(super) fn cues(&self, DataMove { made, row }: DataMove, after: &Situation) -> Vec<ScriptPart<'_>> {
-        let (model, mut cues) = (self.model, Vec::new());
+    pub(super) fn parts_of(&self, DataMove { made, row }: DataMove, after: &Situation) -> Vec<ScriptPart<'_>> {
+        let (model, mut parts) = (self.model, Vec::new());
         if let Move::Switch { app, .. } = model.moves[made] {
-            cues.push(self.activation(app));
+            parts.push(self.activation(app));
         }
         let mut row = self.rows(made).get(row).map(|row| ScriptPart::Row(&row.body));
         for transition in model.moves[made].transitions().map(|transition| &model.transitions[transition]) {
-            cues.extend([
-                self.cue(transition.device_action.does.as_ref(), model.app_of(transition.from).device),
+            parts.extend([
+                self.part(transition.device_action.does.as_ref(), model.app_of(transition.from).device),
                 row.take(),
             ]);
         }
-        cues.extend(model.arrivals(made, after).into_iter().map(|state| self.check(state)));
-        cues.into_iter().flatten().collect()
+        parts.extend(model.arrivals(made, after).into_iter().map(|state| self.check(state)));
+        parts.into_iter().flatten().collect()
     }
 
     /// The cases of a plan, each move with its row of data.
-    pub fn dealt(&self, cases: &[Vec<usize>]) -> Vec<Vec<DataMove>> {
+    pub fn with_data(&self, cases: &[Vec<usize>]) -> Vec<Vec<DataMove>> {
         let mut row_picker = DataRowPicker::new(1);
-        cases.iter().map(|case| case.iter().map(|&made| row_picker.stride(self, made)).collect()).collect()
+        cases.iter().map(|case| case.iter().map(|&made| row_picker.data_move(self, made)).collect()).collect()
     }
 
-    pub(super) fn title(&self, stride: DataMove) -> String {
-        let row = self.rows(stride.made).get(stride.row).map(|row| format!(" ({})", row.name()));
-        self.model.move_title(stride.made) + row.as_deref().unwrap_or_default()
+    pub(super) fn title(&self, data_move: DataMove) -> String {
+        let row = self.rows(data_move.made).get(data_move.row).map(|row| format!(" ({})", row.name()));
+        self.model.move_title(data_move.made) + row.as_deref().unwrap_or_default()
     }
 }

@@ -1,4 +1,4 @@
-//! Every situation that a model can come to, as a plain graph with no guards left. Situation 0 is the start.
+//! Lists every situation that a model can reach, as a graph without guards. Situation 0 is the start.
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;

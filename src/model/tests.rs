@@ -203,12 +203,12 @@ fn a_long_walk_shrinks_to_the_two_moves_that_matter_and_the_way_between_them() {
         let walk: Vec<DataMove> = moves.take(300).map(|made| DataMove { made, row: 0 }).collect();
         let (cause, effect) = (walk[walk.len() / 2], walk[walk.len() - 1]);
         let fails_after = |walk: &[DataMove]| {
-            let caused = walk.iter().position(|stride| *stride == cause)? + 1;
-            Some(caused + walk[caused..].iter().position(|stride| *stride == effect)? + 1)
+            let caused = walk.iter().position(|data_move| *data_move == cause)? + 1;
+            Some(caused + walk[caused..].iter().position(|data_move| *data_move == effect)? + 1)
         };
         let Some(length) = fails_after(&walk).filter(|&length| length > 30) else { continue };
         let short = shrink(&model, &walk[..length], |tried| {
-            assert_eq!(model.follow(tried.iter().map(|stride| stride.made)).count(), tried.len());
+            assert_eq!(model.follow(tried.iter().map(|data_move| data_move.made)).count(), tried.len());
             fails_after(tried).map_or(Trial::Otherwise, Trial::Fails)
         });
         assert!(

@@ -1,4 +1,4 @@
-//! A plan laid out flat: a test in, its steps in order out, with setup, teardown and links in their places.
+//! Lists a test's steps in the order in which they run, including its setup, teardown and links.
 
 use super::Plan;
 use super::parse::cell::Form;

@@ -1,4 +1,4 @@
-//! Any bytes as a cell, a test list, or a workbook of tables.
+//! Feeds arbitrary bytes to the parsers of cells, test lists and tables.
 
 use std::sync::LazyLock;
 
@@ -58,7 +58,7 @@ const MAP: &str = r#"size = [480, 800]
     G = { type = "gesture", box = [100, 300, 300, 300] }
     M = { type = "menu" }"#;
 
-/// Sheets are parted by `$$`, rows by lines, and cells by `|`; `^` is Alt+Enter.
+/// `$$` separates sheets, lines separate rows, and `|` separates cells. `^` stands for Alt+Enter.
 pub fn table(input: &[u8]) {
     static BENCH: LazyLock<(Project, RigFile)> = LazyLock::new(|| {
         let root = std::path::absolute("target/fuzz/project").expect("a current folder");

@@ -1,5 +1,5 @@
-//! Understands everything before anything moves: tables, suites and GUI maps in, a plan whose every name is resolved
-//! out, or else all the problems.
+//! Builds a plan from tables, suites and GUI maps before anything moves. Either every name in the plan is resolved, or
+//! the caller gets all the problems.
 //!
 //! A plan is a tree. A column that many tests link is resolved once and shared, and a step only points at its cell.
 

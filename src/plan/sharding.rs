@@ -1,4 +1,4 @@
-//! Deals a plan's tests out: into groups that stay on one rig, into shards, and into rounds.
+//! Divides a plan's tests into groups that stay on one rig, into shards, and into rounds.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -22,7 +22,7 @@ impl Plan {
         TestKey::new(project, &test.title(), test.name(), self.secrets.conditions(test))
     }
 
-    /// The places of the tests, in groups that cannot be split. Where a failure stops a set, each set is one.
+    /// Gives the indexes of the tests, in groups that cannot be split. If a failure stops a set, each set is one group.
     pub fn groups(&self, on_fail: OnFail) -> Vec<Vec<usize>> {
         let (mut groups, mut of_set) = (Vec::<Vec<usize>>::new(), HashMap::new());
         for (place, test) in self.tests.iter().enumerate() {
@@ -44,24 +44,25 @@ impl Plan {
         self.retain(kept);
     }
 
-    /// Keeps one shard, counted from 1. Every host comes to the same deal, by the number of steps.
+    /// Keeps one shard, counted from 1. The split depends only on the numbers of steps, so every host computes the same
+    /// one.
     pub fn shard(&mut self, project: &Path, (index, count): (u32, u32), on_fail: OnFail) -> Shard {
         let groups = self.groups(on_fail);
         let weight = |group: &Vec<usize>| group.iter().map(|&place| self.tests[place].steps() + 1).sum();
-        let hands = deal(&groups.iter().map(weight).collect::<Vec<u64>>(), count);
+        let shards = deal(&groups.iter().map(weight).collect::<Vec<u64>>(), count);
         let (mut kept, mut dealt) = (vec![false; self.tests.len()], String::new());
-        for (group, &hand) in groups.iter().zip(&hands) {
+        for (group, &shard) in groups.iter().zip(&shards) {
             for &place in group {
-                kept[place] = hand == index;
+                kept[place] = shard == index;
                 let TestKey { book, sheet, name, variant } = self.key(project, &self.tests[place]);
-                dealt.push_str(&format!("{hand}\n{book}\n{sheet}\n{name}\n{}\n", variant.unwrap_or_default()));
+                dealt.push_str(&format!("{shard}\n{book}\n{sheet}\n{name}\n{}\n", variant.unwrap_or_default()));
             }
         }
         self.retain(kept);
-        Shard { index, count, last_filled: hands.into_iter().max().unwrap_or(0), deal: short_fingerprint(&dealt) }
+        Shard { index, count, last_filled: shards.into_iter().max().unwrap_or(0), deal: short_fingerprint(&dealt) }
     }
 
-    /// All the tests, and then all of them again.
+    /// Repeats the whole list of tests this many times.
     pub fn repeat(&mut self, rounds: u32) -> Result<(), Problem> {
         if self.tests.iter().map(Test::verdicts).sum::<u64>().saturating_mul(rounds.into()) > MAX_TESTS {
             let problem = Problem::new(format!("{rounds} rounds make more than {MAX_TESTS} tests"));
@@ -83,16 +84,16 @@ impl Plan {
     }
 }
 
-/// The hand of each weight, from 1: the heaviest first, each to the hand that holds least.
-fn deal(weights: &[u64], hands: u32) -> Vec<u32> {
-    let mut loads: BinaryHeap<_> = (1..=hands).take(weights.len()).map(|hand| Reverse((0, hand))).collect();
+/// Gives each weight its shard, counted from 1. The heaviest goes first, and each goes to the lightest shard so far.
+fn deal(weights: &[u64], shards: u32) -> Vec<u32> {
+    let mut loads: BinaryHeap<_> = (1..=shards).take(weights.len()).map(|shard| Reverse((0, shard))).collect();
     let mut order: Vec<usize> = (0..weights.len()).collect();
     order.sort_by_key(|&place| Reverse(weights[place]));
     let mut dealt = vec![0; weights.len()];
     for place in order {
         if let Some(mut least) = loads.peek_mut() {
-            let Reverse((load, hand)) = &mut *least;
-            (*load, dealt[place]) = (*load + weights[place], *hand);
+            let Reverse((load, shard)) = &mut *least;
+            (*load, dealt[place]) = (*load + weights[place], *shard);
         }
     }
     dealt
@@ -107,9 +108,12 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..200 {
             let weights: Vec<u64> = (0..random.usize(1..40)).map(|_| random.u64(1..100)).collect();
-            let hands = random.u32(1..10);
-            let mut loads = vec![0; (hands as usize).min(weights.len())];
-            deal(&weights, hands).iter().zip(&weights).for_each(|(&hand, weight)| loads[hand as usize - 1] += weight);
+            let shards = random.u32(1..10);
+            let mut loads = vec![0; (shards as usize).min(weights.len())];
+            deal(&weights, shards)
+                .iter()
+                .zip(&weights)
+                .for_each(|(&shard, weight)| loads[shard as usize - 1] += weight);
             let (least, most) = (loads.iter().min().unwrap(), loads.iter().max().unwrap());
             assert!(*least > 0 && most - least <= *weights.iter().max().unwrap(), "{weights:?} {loads:?}");
         }

@@ -1,4 +1,4 @@
-//! The parts of a plan: tests, their sequences, blocks and steps.
+//! Defines the parts of a plan: tests, their sequences, blocks and steps.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -49,7 +49,7 @@ pub(super) struct Outline {
     pub steps: u64,
     /// Rows of row tables, each of which is a test.
     pub rows: u64,
-    /// Of its longest chain of links.
+    /// The length of its longest chain of links.
     pub depth: usize,
     /// Whether it has any step, action or screen to wait for.
     pub does_something: bool,

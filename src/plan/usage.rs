@@ -1,4 +1,4 @@
-//! Where each object and each column is used: plans in, a listing out.
+//! Lists where plans use each object and each column.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;

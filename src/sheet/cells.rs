@@ -1,4 +1,4 @@
-//! A sheet, its rows and its cells, as the rest of the program sees them. Rows and columns count from 0.
+//! Gives the rest of the program access to a sheet, its rows and its cells. Rows and columns count from 0.
 
 use std::sync::Arc;
 
@@ -160,7 +160,7 @@ fn explain(flaw: CellError, detail: &str) -> Problem {
     const AS_TEXT: &str = "give the cell the format Text, then type the value again";
     match flaw {
         CellError::Error => {
-            Problem::new(format!("the cell shows the error {detail}")).help("mend its formula, or type the value")
+            Problem::new(format!("the cell shows the error {detail}")).help("fix its formula, or type the value")
         }
         CellError::Scientific => {
             Problem::new(format!("Excel has turned this long number into {detail}, and keeps only 15 of its digits"))
@@ -185,6 +185,8 @@ fn explain(flaw: CellError, detail: &str) -> Problem {
             Problem::new("the cell has a superscript or subscript, which tapsheet would read as ordinary text")
                 .help("remove that formatting; for a raised or lowered digit, type a character such as ² or ₂")
         }
-        CellError::NoDate => Problem::new(format!("the cell has a date format, but {detail} is no date")).help(AS_TEXT),
+        CellError::NoDate => {
+            Problem::new(format!("the cell has a date format, but {detail} is not a valid date")).help(AS_TEXT)
+        }
     }
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::base::Problem;
 
-/// Of a file, and of its parts once they are unzipped. A table of 10,000 tests has about 15 MB.
+/// The largest size of a file, zipped or unzipped. A table of 10,000 tests has about 15 MB.
 pub(super) const MAX_BYTES: u64 = 500_000_000;
 
-/// Why a file cannot be read: a problem that is known by name, or whatever a parser stumbled over.
+/// Why a file cannot be read: either a [`Problem`] of ours, or the error of a parser.
 pub(super) struct ReadError(Box<dyn std::error::Error>);
 
 impl<E: Into<Box<dyn std::error::Error>>> From<E> for ReadError {

@@ -1,4 +1,4 @@
-//! Any bytes as a number format, a formula, or the inside of a workbook, which is then patched.
+//! Feeds arbitrary bytes to the code for number formats and formulas, and to the workbook reader and patcher.
 
 use super::error::ReadError;
 use super::format::locale::Viewer;

@@ -1,4 +1,4 @@
-//! The cells of one sheet, kept small: sixteen bytes each, and their texts in one string.
+//! Stores the cells of one sheet compactly: each takes sixteen bytes, and all their texts share one string.
 
 use std::collections::{BTreeMap, HashMap};
 

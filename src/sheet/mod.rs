@@ -1,4 +1,4 @@
-//! Workbooks: a file in, its cells as the tester sees them out; and new texts back into the file, without loss.
+//! Reads the cells of a workbook as the tester sees them, and writes new texts into the file without losing anything.
 
 mod cells;
 mod error;
@@ -77,7 +77,7 @@ impl Workbook {
         &self.path
     }
 
-    /// Of the bytes that were read: it tells later whether the file has been edited.
+    /// The hash of the bytes that were read. It shows later whether the file has been edited.
     pub fn fingerprint(&self) -> &str {
         &self.fingerprint
     }
@@ -87,7 +87,7 @@ impl Workbook {
         &self.sheets
     }
 
-    /// The problem has no place: the name stood somewhere else.
+    /// The problem has no place, because only the caller knows where the name was written.
     pub fn sheet(&self, name: &str) -> Result<&Sheet, Problem> {
         let exact = self.sheets.iter().find(|sheet| sheet.name() == name);
         exact.or_else(|| self.sheets.iter().find(|sheet| name_key(sheet.name()) == name_key(name))).ok_or_else(|| {

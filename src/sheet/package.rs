@@ -1,4 +1,4 @@
-//! The zip of parts that an `.xlsx` or `.ods` file is, and the relationships by which its parts find each other.
+//! Reads and writes the zip container of an `.xlsx` or `.ods` file, and follows the relationships between its parts.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read, Write};

@@ -1,4 +1,4 @@
-//! Workbooks for tests and fuzzing, spelt out part by part, so that they can be as odd as real ones.
+//! Builds workbooks for tests and fuzzing from raw XML and records, so that they can be as odd as real ones.
 
 use std::io::{Cursor, Write};
 use std::path::Path;

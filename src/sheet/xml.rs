@@ -1,4 +1,4 @@
-//! XML as elements that know where they stand in their text, so that one can be replaced and the rest left alone.
+//! Parses XML into elements that know their position in the text, so that one can be replaced and the rest left alone.
 //!
 //! Children are found only when asked for: a large sheet costs no more memory than its text. Asking by parent also
 //! keeps a sheet's `row` apart from the `xdr:row` of a form control.

@@ -1,4 +1,4 @@
-//! The tester's answers, read back from `changes.xlsx`.
+//! Reads the tester's answers back from `changes.xlsx`.
 
 use std::collections::HashMap;
 
@@ -23,7 +23,7 @@ pub(super) fn read(run: &CapturedRun, written: &mut Written) -> Result<Vec<(Stri
         let problem = Problem::new(format!("the first row has no title \"{title}\"")).at(sheet.place(0, 0));
         found
             .map(|cell| cell.column())
-            .ok_or(problem.help(format!("put it back, or delete {LIST} to have it made anew")))
+            .ok_or(problem.help(format!("put it back, or delete {LIST} to have it written again")))
     };
     let (book, cell, new, accept) = (column("workbook")?, column("cell")?, column("new")?, column("accept?")?);
 
@@ -71,7 +71,7 @@ pub(super) fn read(run: &CapturedRun, written: &mut Written) -> Result<Vec<(Stri
     for block in &run.changed {
         let answer = |capture: &Capture| answers.get(&capture.cell).copied().flatten();
         if let Some(rejected) = block.cells.iter().find(|capture| answer(capture).is_none()) {
-            // A block with every row rejected is what the tester asked for, and needs no word.
+            // If every row of a block is rejected, the tester wanted that, and no warning is needed.
             let why = Problem::new("the change of this cell is not accepted, and a block is written whole");
             let help = format!("to write the others, give this row of {LIST} the right value as new, and accept it");
             let is_split = block.cells.iter().any(|capture| answer(capture).is_some());

@@ -9,7 +9,7 @@ use crate::base::{Place, Problem, counted, shown_path, write_atomically, write_a
 use crate::journal::CapturedBlock;
 use crate::sheet::{Edit, Workbook};
 
-/// Why captures could only be listed for this workbook, were the run to end now. Worth a warning before it starts.
+/// Tells why captures could not be written to this workbook now. A run warns of that before it starts.
 pub fn obstacle(book: &Path) -> Option<Problem> {
     let only_listed = |why: &str| Problem::new(format!("the workbook {why}, so its changes are only listed")).at(book);
     if book.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("xls") || kind.eq_ignore_ascii_case("ods")) {
@@ -18,7 +18,7 @@ pub fn obstacle(book: &Path) -> Option<Problem> {
     if let Some((program, help)) = open_in(book) {
         return Some(only_listed(&format!("is open in {program}")).help(help));
     }
-    // Renaming over a file asks nobody's leave but its folder's, so the file's own is asked here.
+    // A rename needs only the folder's permission, so the file's own permission is checked here.
     if book.metadata().is_ok_and(|file| file.permissions().readonly()) {
         return Some(only_listed("is read-only").help("allow writing to it"));
     }
@@ -51,7 +51,7 @@ pub fn open_in(book: &Path) -> Option<(&'static str, String)> {
     Some((program, format!("close it (if it is not open, delete {})", shown_path(&lock))))
 }
 
-/// Writes those of the blocks of which the patcher takes every cell.
+/// Writes each block whose cells the patcher all accepts.
 pub(super) fn write(run: &CapturedRun, book: &Workbook, mut blocks: Vec<CapturedBlock>, written: &mut Written) {
     while !blocks.is_empty() {
         let edits: Vec<Edit> = (blocks.iter().flat_map(|block| &block.cells))
@@ -105,7 +105,7 @@ pub fn replace(keep_in: &Path, book: &Workbook, bytes: &[u8]) -> Result<PathBuf,
     Ok(old)
 }
 
-/// In `old/`, under its own name; where that is taken by another file, in `old-2/`, and so on.
+/// Saves a copy in `old/` under the workbook's name. If another file has that name, it uses `old-2/`, and so on.
 fn keep_old(keep_in: &Path, book: &Workbook) -> Result<PathBuf, Problem> {
     let mut folder = keep_in.join("old");
     for number in 2.. {
@@ -120,7 +120,7 @@ fn keep_old(keep_in: &Path, book: &Workbook) -> Result<PathBuf, Problem> {
     std::fs::create_dir_all(&folder).map_err(|error| Problem::io("make", &folder, error))?;
     let path = folder.join(book.path().file_name().unwrap_or_default());
     write_atomically(&path, book.bytes())?;
-    // It may hold passwords, so it is no more open to others than the workbook. Not every file system can say so.
+    // The copy may hold passwords, so it gets the workbook's permissions. Not every file system supports that.
     _ = book.path().metadata().and_then(|original| std::fs::set_permissions(&path, original.permissions()));
     Ok(path)
 }

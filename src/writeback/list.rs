@@ -1,4 +1,4 @@
-//! `changes.xlsx`: a row for each change with its picture, for a tester to accept or reject.
+//! Writes `changes.xlsx`, which has a row and a picture for each change that the tester may accept or reject.
 
 use std::collections::HashMap;
 use std::path::Path;

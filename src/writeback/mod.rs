@@ -1,4 +1,4 @@
-//! What GEN captured, from the journal into the tester's workbooks.
+//! Writes the values that GEN captured from the journal into the tester's workbooks.
 //!
 //! The changes are listed in the run's folder before any workbook is touched, so that whatever keeps them out of a
 //! workbook, [`accept`] can write them later. A block is written whole or not at all.
@@ -88,7 +88,7 @@ pub fn accept(folder: &Path) -> Result<Written, Problems> {
         list::write(&run)?;
         let problem =
             Problem::new("the run's changes had not been listed; now they are").at(folder.join(LIST).as_path());
-        return Err(problem.help(format!("look them over, and run {} again", run.accept_command())).into());
+        return Err(problem.help(format!("review them, and run {} again", run.accept_command())).into());
     }
     let root = Project::around(folder).map_or(run.info.project.clone(), |project| project.root);
     let mut books: BTreeMap<PathBuf, Vec<CapturedBlock>> = BTreeMap::new();

@@ -20,16 +20,17 @@ pub(super) fn still_due(
     let tables = run.events.iter().filter_map(|event| if let Event::Table(table) = event { Some(table) } else { None });
     let tables: HashMap<_, _> = tables.map(|table| (&table.sheet, table)).collect();
     let is_edited = !run.is_as_it_was_read(book);
-    let mut bearings = HashMap::new();
+    let mut name_indexes = HashMap::new();
     let (mut due, failures) = (Vec::new(), written.failed.len());
     for mut block in blocks {
         let then = block.header.sheet.clone();
         let found = book.sheet(&then.name).map_err(|problem| problem.at(book.path())).and_then(|sheet| {
-            let bearings = bearings.entry(then.clone()).or_insert_with(|| NameIndex::of(tables.get(&then)?, sheet));
+            let name_indexes =
+                name_indexes.entry(then.clone()).or_insert_with(|| NameIndex::of(tables.get(&then)?, sheet));
             let header = block.header.clone();
             for capture in &mut block.cells {
                 let unmoved = sheet.place(capture.cell.row, capture.cell.column);
-                let moved = || bearings.as_ref()?.find(&header, &capture.cell);
+                let moved = || name_indexes.as_ref()?.find(&header, &capture.cell);
                 capture.cell = if is_edited { moved().ok_or_else(|| lost(unmoved))? } else { unmoved };
                 let now = sheet.text(capture.cell.row, capture.cell.column)?;
                 if now == capture.new {
@@ -69,7 +70,7 @@ struct NameIndex<'a> {
     places: [HashMap<String, Vec<u32>>; 2],
 }
 
-/// Of the lines, and of the tests.
+/// The names of the lines, and those of the tests.
 type Names = [HashMap<u32, String>; 2];
 
 fn turned(sideways: bool, row: u32, column: u32) -> (u32, u32) {

@@ -16,7 +16,7 @@ pub struct Written {
     pub lines: Vec<String>,
     /// What was only listed, and why. These are warnings: nothing is lost.
     pub held: Vec<Problem>,
-    /// What went wrong. With any of these, a run ends as trouble.
+    /// What went wrong. With any of these, a run exits with an error.
     pub failed: Vec<Problem>,
 }
 
@@ -33,7 +33,7 @@ pub(super) struct CapturedRun<'a> {
 impl<'a> CapturedRun<'a> {
     pub(super) fn of(events: &'a [Event], folder: &'a Path) -> Result<CapturedRun<'a>, Problem> {
         let Some(Event::RunStarted(info)) = events.first() else {
-            return Err(Problem::new("the journal has lost its first line").at(folder));
+            return Err(Problem::new("the first line of the journal is missing").at(folder));
         };
         let (withheld, mut changed): (Vec<_>, Vec<_>) =
             captured_blocks(events).into_iter().partition(|block| block.withheld.is_some());
@@ -73,7 +73,7 @@ impl<'a> CapturedRun<'a> {
         }
     }
 
-    /// Says how the captures can still be written, once the problem is mended.
+    /// Adds to a problem how the captures can be written once it is fixed.
     pub(super) fn kept(&self, problem: Problem) -> Problem {
         let first = problem.help.as_ref().map_or(String::new(), |help| format!("{help}; then "));
         problem.help(format!("{first}{} writes the captures", self.accept_command()))

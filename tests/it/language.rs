@@ -215,7 +215,7 @@ error: <<mach>> is not a known form
 #[test]
 fn a_value_that_would_go_unread_is_refused() {
     refused(&[("T", &one_test("WAIT~1", "ready"))]).says("never runs the block \"Form\"").says("cell C4");
-    project(&[("T", &one_test("WAIT~1⏎# form, until it is mended", "ready"))]).tapsheet("check a.xlsx").exits(0);
+    project(&[("T", &one_test("WAIT~1⏎# form, until it is fixed", "ready"))]).tapsheet("check a.xlsx").exits(0);
     refused(&[("T", &one_test("Form", "ready|stray"))]).says("belongs to no test").says("cell D4");
     refused(&[("T", &(one_test("Form", "ready") + "\n||stray"))]).says("names no object").says("cell B5");
     refused(&[("T", &one_test("Form", "ready").replace("x|Form", "|Status|early\nx|Form"))]).says("in no block");

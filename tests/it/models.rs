@@ -41,7 +41,7 @@ fn check_names_by_cell_what_cannot_be_reached_or_left_and_why() {
     let project = with_model(&[("Door", door)]);
     (project.tapsheet("model check m.xlsx").exits(1))
         .says("\"Open > Force\" is never enabled: its guard \"tries = 3\" never holds in that state\n  --> m.xlsx, sheet Door, cell D4\n  help: there, tries is 0 or 1")
-        .says("\"Broken\" is unreachable: the way to it is \"Open > Force\", which is never made")
+        .says("\"Broken\" is unreachable: it can be reached only by \"Open > Force\", which is never taken")
         .says("\"Attic\" is unreachable: no transition leads to it\n  --> m.xlsx, sheet Door, cell A7")
         .says("\"Floor\" is a dead end: no transition leaves it")
         .says("\"Shut\" is a dead end: none of its transitions is enabled")
@@ -57,7 +57,7 @@ fn slips_in_a_model_are_refused_all_at_once() {
         .says("cell B2\n  help: did you mean \"On\"?")
         .says("cell C2\n  help: did you mean \"wifi\"?")
         .says("cell C3")
-        .says("\"heavy\" is no weight");
+        .says("\"heavy\" is not a valid weight");
     with_model(&[("Lamp", "From|To|Wehn\nOff|On|no")])
         .tapsheet("model plan m.xlsx")
         .exits(2)

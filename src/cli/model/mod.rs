@@ -1,4 +1,4 @@
-//! `model`: check a state model, plan its cases, and bring it in from or out to other tools.
+//! Implements `tapsheet model`, which checks a state model, plans its cases, and imports or exports it.
 
 mod args;
 mod run;
@@ -15,11 +15,11 @@ use args::{ModelArgs, scripts_of};
 
 #[derive(clap::Subcommand)]
 pub enum ModelCommand {
-    /// Say what is unreachable, a dead end or never enabled, and draw the model
+    /// Report unreachable states, dead ends and transitions that are never enabled, and draw the model
     Check(CheckArgs),
     /// Find the fewest and shortest cases that cover a goal
     Plan(PlanArgs),
-    /// Walk the model on the rig, and shrink a walk that fails
+    /// Run the model on the rig, and shorten any walk that fails
     Run(run::Args),
     /// Turn GraphWalker's JSON or GraphML into a workbook
     Import(ImportArgs),
@@ -43,7 +43,7 @@ pub struct GoalArgs {
     /// states, transitions, pairs, requirements, switches or interleavings; or a goal such as: transition Pay then state Done
     #[arg(long, default_value = "transitions")]
     goal: String,
-    /// Begin a new case where one would grow longer
+    /// Start a new case when one would have more moves than this
     #[arg(long, value_name = "MOVES")]
     case_steps: Option<std::num::NonZeroUsize>,
 }
@@ -53,7 +53,7 @@ pub struct PlanArgs {
     #[command(flatten)]
     source: ModelArgs,
     #[command(flatten)]
-    wish: GoalArgs,
+    goal_args: GoalArgs,
     /// Print {"cases": [[transition id, ...], ...]}
     #[arg(long)]
     json: bool,
@@ -98,7 +98,7 @@ pub struct ExportArgs {
     #[arg(long, default_value = "./program")]
     command: String,
     #[command(flatten)]
-    wish: GoalArgs,
+    goal_args: GoalArgs,
 }
 
 pub fn run(action: ModelCommand) -> CommandResult {
@@ -120,7 +120,7 @@ fn ending_in(path: &Path, ending: &str) -> Result<(), Problem> {
     fits.then_some(()).ok_or_else(|| Problem::new(format!("this file's name must end in .{ending}")).at(path))
 }
 
-/// Never over a file that the command has read, and over another only if the user says so.
+/// Saves a file. It never replaces one that the command has read, and replaces another only with `--force`.
 fn save<'a>(path: &Path, bytes: &[u8], force: bool, mut read: impl Iterator<Item = &'a Path>) -> Result<(), Problem> {
     match dunce::canonicalize(path) {
         Err(_) => write_new(path, bytes),
@@ -155,7 +155,7 @@ fn check(args: CheckArgs) -> CommandResult {
 }
 
 impl GoalArgs {
-    /// Says what it leaves out, and gives the exit code that follows from that.
+    /// Plans the cases, warns of each item that they do not cover, and returns the matching exit code.
     fn cover(&self, model: &Model) -> Result<(Cover, Exit), Problem> {
         let goals = Goal::parse(&self.goal, model)?;
         if self.case_steps.is_some() && goals.iter().any(|goal| goal.is_ordered) {
@@ -164,7 +164,10 @@ impl GoalArgs {
         let longest = self.case_steps.map(usize::from);
         let cover = cover(model, goals, longest).ok_or_else(|| Problem::new("the goal is empty"))?;
         if let Some(case) = cover.cases.iter().find(|case| longest.is_some_and(|longest| case.len() > longest)) {
-            print_warning(&Problem::new(format!("a case has {} moves: what it covers lies that far off", case.len())));
+            print_warning(&Problem::new(format!(
+                "a case has {} moves: it needs that many to reach what it covers",
+                case.len()
+            )));
         }
         let missed = why_missed(model, &cover);
         missed.iter().for_each(print_warning);
@@ -184,13 +187,17 @@ fn summary(cover: &Cover) -> String {
 
 fn plan(args: PlanArgs) -> CommandResult {
     let model = args.source.read()?;
-    let (cover, exit) = args.wish.cover(&model)?;
+    let (cover, exit) = args.goal_args.cover(&model)?;
     let mut lines = Vec::new();
     if let Some(path) = &args.out {
         ending_in(path, "xlsx")?;
         let (scripts, Planned { project, plan, .. }) = scripts_of(&model, &args.rig_args)?;
-        let cases =
-            Cases { scripts: &scripts, plan: &plan, walks: &scripts.dealt(&cover.cases), purpose: &args.wish.goal };
+        let cases = Cases {
+            scripts: &scripts,
+            plan: &plan,
+            walks: &scripts.with_data(&cover.cases),
+            purpose: &args.goal_args.goal,
+        };
         let (bytes, warning) = cases.workbook(path, &project.root)?;
         save(path, &bytes, args.force, plan.workbooks.iter().map(|book| book.path.as_path()))?;
         warning.iter().for_each(print_warning);
@@ -234,7 +241,7 @@ fn export(args: ExportArgs) -> CommandResult {
             say(&format!("Wrote {}.", shown_path(path)))?;
         }
         (Format::Ttcn3, Some(folder)) => {
-            let (cover, exit) = args.wish.cover(&model)?;
+            let (cover, exit) = args.goal_args.cover(&model)?;
             let files = ttcn3(&model, &cover.cases, &args.command)?;
             files.iter().try_for_each(|(name, text)| save(&folder.join(name), text))?;
             say(&format!(

@@ -1,16 +1,16 @@
-//! A search for short cases where an item can be covered in many places, as under guards or for states.
+//! Finds short cases by beam search. It is used when an item can be covered in many places, as with guards or states.
 //!
-//! Partial plans are compared when they have covered equally many items, and only the shortest go on. If none ever had
-//! to be dropped, the result is the shortest there is.
+//! Partial plans are compared when they have covered equally many items, and only the shortest are continued. If none
+//! ever had to be dropped, the result is optimal.
 
 use std::collections::{BTreeMap, HashSet};
 
 use super::graph::{Cases, GoalGraph, RESTART};
 use crate::model::goal::Done;
 
-/// Links that the whole search may look at; after that it keeps one plan only.
+/// The most links that the whole search may examine. After that it keeps only one plan.
 const EFFORT: usize = 6_000_000;
-/// A plan is continued in at most so many ways, found among about so many situations.
+/// A plan is continued in at most `BRANCHES` ways. The next constant limits the situations searched for them.
 const BRANCHES: usize = 24;
 const NEAR: usize = 200;
 
@@ -22,14 +22,14 @@ struct Partial {
     leg: Option<usize>,
 }
 
-/// Links that end with something new. Nothing stands for the start of a new case.
+/// A list of links whose last one covers a new item. `None` marks the start of a new case.
 type Leg = Vec<Option<usize>>;
 
 struct Search<'a> {
-    course: &'a GoalGraph<'a>,
-    /// Each with the one before it.
+    goal_graph: &'a GoalGraph<'a>,
+    /// Each leg, with the index of the leg before it.
     legs: Vec<(Option<usize>, Leg)>,
-    /// For each situation: the last look around that saw it, and by which link.
+    /// For each situation: the number of the last search that visited it, and the link by which it came.
     seen: Vec<(usize, Option<usize>)>,
     looks: usize,
     effort: usize,
@@ -38,11 +38,11 @@ struct Search<'a> {
 
 /// Covers as much as it can beyond `done`: in one case if the goal has an order, else in as few as it can.
 /// Also gives whether nothing shorter exists.
-pub fn search(course: &GoalGraph, mut done: Done, widest: usize) -> (Cases, bool) {
-    let GoalGraph { space, goal, .. } = course;
-    goal.advance(&mut done, &course.met_at_start);
+pub fn search(goal_graph: &GoalGraph, mut done: Done, widest: usize) -> (Cases, bool) {
+    let GoalGraph { space, goal, .. } = goal_graph;
+    goal.advance(&mut done, &goal_graph.met_at_start);
     let seen = vec![(0, None); space.situations.len()];
-    let mut search = Search { course, legs: Vec::new(), seen, looks: 0, effort: 0, has_dropped: false };
+    let mut search = Search { goal_graph, legs: Vec::new(), seen, looks: 0, effort: 0, has_dropped: false };
     let width = (60_000 / goal.items.len().max(1)).clamp(1, widest);
     let mut levels = BTreeMap::from([(done.count, vec![Partial { at: 0, done, cost: 0, leg: None }])]);
     let (mut best, mut rng) = ((0, None), fastrand::Rng::with_seed(1));
@@ -52,8 +52,8 @@ pub fn search(course: &GoalGraph, mut done: Done, widest: usize) -> (Cases, bool
         rng.shuffle(&mut plans);
         plans.sort_by_key(|plan| plan.cost);
         let mut kept = HashSet::new();
-        for plan in plans.iter().filter(|_| count < course.coverable) {
-            if kept.len() >= if search.effort > EFFORT * (count + 1) / course.coverable { 1 } else { width } {
+        for plan in plans.iter().filter(|_| count < goal_graph.coverable) {
+            if kept.len() >= if search.effort > EFFORT * (count + 1) / goal_graph.coverable { 1 } else { width } {
                 search.has_dropped = true;
                 break;
             }
@@ -76,7 +76,7 @@ pub fn search(course: &GoalGraph, mut done: Done, widest: usize) -> (Cases, bool
 
 impl Search<'_> {
     fn continued(&mut self, plan: &Partial) -> Vec<Partial> {
-        let GoalGraph { space, goal, met, .. } = self.course;
+        let GoalGraph { space, goal, met, .. } = self.goal_graph;
         let (mut legs, mut cost) = (self.legs_from(plan.at, &plan.done), plan.cost);
         if legs.is_empty() && !goal.is_ordered {
             let restart: Leg = space.way_to_end(plan.at).map(Some).chain([None]).collect();
@@ -99,7 +99,7 @@ impl Search<'_> {
 
     /// The shortest ways to the nearest links that cover something new.
     fn legs_from(&mut self, start: usize, done: &Done) -> Vec<Leg> {
-        let GoalGraph { space, goal, met, .. } = self.course;
+        let GoalGraph { space, goal, met, .. } = self.goal_graph;
         self.looks += 1;
         self.seen[start] = (self.looks, None);
         let (mut queue, mut next, mut legs) = (vec![start], 0, Vec::new());

@@ -1,4 +1,4 @@
-//! The cheapest flow in a graph whose arcs have no capacity: surpluses and deficits in, a flow for each arc out.
+//! Computes a minimum-cost flow from surpluses to deficits, in a graph whose arcs have unlimited capacity.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -10,7 +10,7 @@ pub struct Arc {
     pub cost: i64,
 }
 
-/// An arc, and whether it is taken forward. Backward it takes flow away, and so only as much as it has.
+/// An arc, and whether it is taken forward. Taking it backward removes flow, so it is limited to the arc's flow.
 type DirectedArc = (usize, bool);
 
 struct Network<'a> {
@@ -18,7 +18,7 @@ struct Network<'a> {
     ways: Vec<Vec<DirectedArc>>,
     flows: Vec<i64>,
     surplus: Vec<i64>,
-    /// Makes every open way cost 0 or more, and those on a cheapest path exactly 0.
+    /// These make the reduced cost of every usable arc 0 or more, and exactly 0 on a cheapest path.
     potentials: Vec<i64>,
 }
 
@@ -40,7 +40,7 @@ pub fn cheapest(arcs: &[Arc], surplus: Vec<i64>) -> Option<Vec<i64>> {
 }
 
 impl Network<'_> {
-    /// The open ways from a node, each with where it leads and its cost.
+    /// The usable arcs from a node, each with its target and its cost.
     fn open(&self, node: usize) -> impl Iterator<Item = (DirectedArc, usize, i64)> {
         self.ways[node].iter().filter(|&&(arc, forward)| forward || self.flows[arc] > 0).map(move |&(arc, forward)| {
             let Arc { from, to, cost } = self.arcs[arc];
@@ -71,7 +71,7 @@ impl Network<'_> {
     /// Gives whether anything flowed.
     fn push_along_free_ways(&mut self) -> bool {
         let (mut came, mut pushed) = (vec![None::<(usize, DirectedArc)>; self.surplus.len()], false);
-        // What a search has seen in vain stays seen: no deficit can be reached from there until prices change.
+        // A node that led to no deficit stays marked, since it cannot lead to one until the potentials change.
         let mut seen = vec![false; came.len()];
         for source in 0..came.len() {
             while self.surplus[source] > 0 && !seen[source] {

@@ -4,13 +4,13 @@ use crate::model::Model;
 use crate::model::goal::Goal;
 use crate::model::state_space::StateSpace;
 
-/// What a further case costs: more than any number of moves.
+/// The cost of one more case. It is higher than that of any number of moves.
 pub(super) const RESTART: i64 = 1 << 32;
 
 /// Each is a list of moves, or of links while it is being planned.
 pub(super) type Cases = Vec<Vec<usize>>;
 
-/// A space, and where in it a goal's items lie.
+/// A state space, with the places where a goal's items can be covered.
 pub(super) struct GoalGraph<'a> {
     pub(super) space: &'a StateSpace,
     pub(super) goal: &'a Goal,

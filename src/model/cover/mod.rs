@@ -1,7 +1,8 @@
-//! Plans walks: a model and a goal in, cases out, as few and then as short as can be found.
+//! Plans the cases that cover a goal: first as few as possible, and then as short as possible.
 //!
-//! Where each item can be covered in one place only, the postman gives the exact answer. Otherwise a search chooses
-//! the places and the postman shortens what it found. A model with too many situations for either is walked greedily.
+//! If each item can be covered in only one place, the Chinese postman algorithm gives the exact answer. Otherwise a
+//! beam search chooses the places, and that algorithm shortens the result. A model with too many situations for either
+//! is walked greedily.
 
 mod beam;
 mod flow;
@@ -14,10 +15,10 @@ use super::moves::Situation;
 use super::state_space::StateSpace;
 use graph::{Cases, GoalGraph};
 
-/// The situations that are listed, in turn, until they hold all of the goal.
+/// How many situations are listed. The next size is tried if they do not contain the whole goal.
 const SIZES: [usize; 2] = [3_000, 50_000];
 
-/// How many partial plans a search keeps: a quick one comes first, since it often meets the floor.
+/// How many partial plans a search keeps. A narrow search comes first, since it often reaches the lower bound.
 const WIDTHS: [usize; 2] = [30, 3000];
 
 pub struct Cover {
@@ -35,26 +36,26 @@ impl Cover {
         self.cases.iter().map(Vec::len).sum()
     }
 
-    /// Guards rule out many a combination, and that is no shortcoming.
+    /// The items that are not covered. Combinations are left out, because guards rule out many of them on purpose.
     pub(super) fn missed(&self) -> impl Iterator<Item = usize> {
         let is_excused = |item: usize| self.goal.is_combination(item) && !self.goal.is_ordered && self.done.count > 0;
         (0..self.goal.items.len()).filter(move |&item| !self.done.has(item) && !is_excused(item))
     }
 }
 
-/// Covers the goal that takes the least. No case is longer than `longest`, unless one item alone lies farther off.
+/// Covers the cheapest of the goals. No case is longer than `longest`, unless a single item needs more moves.
 pub fn cover(model: &Model, goals: Vec<Goal>, longest: Option<usize>) -> Option<Cover> {
     let covers = goals.into_iter().map(|goal| cover_one(model, goal, longest));
     covers.min_by_key(|cover| (cover.missed().count(), cover.cases.len(), cover.moves()))
 }
 
 pub(super) fn cover_one(model: &Model, goal: Goal, longest: Option<usize>) -> Cover {
-    let floor = floor(model, &goal);
+    let lower_bound = lower_bound(model, &goal);
     let planned = SIZES.into_iter().find_map(|size| {
         let space = StateSpace::of(model, goal.has_pairs, size);
-        let course = GoalGraph::new(model, &space, &goal);
-        let holds_all = course.coverable == goal.items.len() && space.to_end[0].is_some();
-        (space.is_whole || holds_all).then(|| course.plan(longest, floor))
+        let goal_graph = GoalGraph::new(model, &space, &goal);
+        let holds_all = goal_graph.coverable == goal.items.len() && space.to_end[0].is_some();
+        (space.is_whole || holds_all).then(|| goal_graph.plan(longest, lower_bound))
     });
     let (mut cases, is_shortest) =
         planned.unwrap_or_else(|| (greedily(model, &goal, longest.unwrap_or(usize::MAX)), false));
@@ -70,21 +71,21 @@ pub(super) fn cover_one(model: &Model, goal: Goal, longest: Option<usize>) -> Co
         walk_on(model, &goal, &mut done, start, case);
         goal.end_case(&mut done);
     }
-    // What is left out would make a plan seem shorter than it could be.
-    let floor = floor.filter(|(fewest, _)| done.count == goal.items.len() && *fewest == cases.len());
-    let is_shortest = is_shortest || floor == Some(cost(&cases));
-    Cover { goal, cases, done, is_shortest, fewest_moves: floor.map(|(_, moves)| moves) }
+    // The bound says nothing about a plan that leaves items out.
+    let lower_bound = lower_bound.filter(|(fewest, _)| done.count == goal.items.len() && *fewest == cases.len());
+    let is_shortest = is_shortest || lower_bound == Some(cost(&cases));
+    Cover { goal, cases, done, is_shortest, fewest_moves: lower_bound.map(|(_, moves)| moves) }
 }
 
-/// Its cases and moves.
+/// The number of cases and the number of moves.
 type Cost = (usize, usize);
 
 fn cost(cases: &Cases) -> Cost {
     (cases.len(), cases.iter().map(Vec::len).sum())
 }
 
-/// What a goal would cost if there were no guards, where that can be known exactly. No plan costs less.
-fn floor(model: &Model, goal: &Goal) -> Option<Cost> {
+/// A lower bound: what the goal would cost without guards, if that can be known exactly.
+fn lower_bound(model: &Model, goal: &Goal) -> Option<Cost> {
     let applies = model.apps.len() == 1 && !model.variables.is_empty() && !goal.is_ordered && !goal.has_pairs;
     let space = applies.then(|| StateSpace::without_guards(model))?;
     GoalGraph::new(model, &space, goal)
@@ -142,11 +143,11 @@ fn greedily(model: &Model, goal: &Goal, longest: usize) -> Cases {
 }
 
 impl<'a> GoalGraph<'a> {
-    fn plan(&self, longest: Option<usize>, floor: Option<Cost>) -> (Cases, bool) {
+    fn plan(&self, longest: Option<usize>, lower_bound: Option<Cost>) -> (Cases, bool) {
         let (cases, is_shortest) = match self.goal.is_ordered {
             _ if self.space.to_end[0].is_none() => (Vec::new(), false),
             true => self.in_order(),
-            false => self.in_any_order(floor),
+            false => self.in_any_order(lower_bound),
         };
         let too_long =
             longest.filter(|&longest| !self.goal.is_ordered && cases.iter().any(|case| case.len() > longest));
@@ -177,7 +178,7 @@ impl<'a> GoalGraph<'a> {
         is_forced.then(|| postman::tour(self.space, &self.places.concat()))?
     }
 
-    fn in_any_order(&self, floor: Option<Cost>) -> (Cases, bool) {
+    fn in_any_order(&self, lower_bound: Option<Cost>) -> (Cases, bool) {
         let mut best = match self.forced_tour() {
             Some(shortest @ (_, true)) => return shortest,
             joined => joined.map(|(cases, _)| cases),
@@ -185,23 +186,23 @@ impl<'a> GoalGraph<'a> {
         for width in WIDTHS {
             let found = match beam::search(self, self.goal.nothing(), width) {
                 shortest @ (_, true) => return shortest,
-                (found, _) => self.shortened(found, floor),
+                (found, _) => self.shortened(found, lower_bound),
             };
             best = best.into_iter().chain([found]).min_by_key(cost);
-            if best.as_ref().map(cost) == floor {
+            if best.as_ref().map(cost) == lower_bound {
                 break;
             }
         }
         (best.unwrap_or_default(), false)
     }
 
-    fn shortened(&self, mut best: Cases, floor: Option<Cost>) -> Cases {
+    fn shortened(&self, mut best: Cases, lower_bound: Option<Cost>) -> Cases {
         let (rounds, mut rng) = ((200_000 / self.met.len().max(1)).clamp(4, 100), fastrand::Rng::with_seed(1));
         for _ in 0..rounds {
-            if Some(cost(&best)) == floor {
+            if Some(cost(&best)) == lower_bound {
                 break;
             }
-            // Of the links that cover an item several times over, the postman need keep only one.
+            // If several links cover one item, only one of them is required.
             let (mut links, mut done) = (best.concat(), self.goal.nothing());
             self.goal.advance(&mut done, &self.met_at_start);
             rng.shuffle(&mut links);

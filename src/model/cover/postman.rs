@@ -1,7 +1,7 @@
-//! The Chinese postman: links that must be walked in, the fewest cases with the fewest moves out.
+//! Solves the Chinese postman problem: it covers the required links with the fewest cases and the fewest moves.
 //!
-//! One more node, the outside, follows every end and leads to the start at a price above any walk's. The cheapest flow
-//! that balances the graph makes it one round trip, which is cut into cases at the outside.
+//! An extra node, the outside, follows every end and leads to the start at a cost higher than that of any walk. The
+//! cheapest flow that balances the graph makes it one round trip, which is cut into cases at that node.
 
 use pathfinding::prelude::bfs_reach;
 
@@ -9,7 +9,8 @@ use super::flow::{Arc, cheapest};
 use super::graph::{Cases, RESTART};
 use crate::model::state_space::StateSpace;
 
-/// Also gives whether no better plan walks these links. That is unknown if they fall into parts that had to be joined.
+/// Returns the cases, and whether they are optimal. That is unknown if the links form separate parts that had to be
+/// joined.
 pub fn tour(space: &StateSpace, required: &[usize]) -> Option<(Cases, bool)> {
     let outside = space.situations.len();
     let usable: Vec<usize> = (0..space.links.len()).filter(|&link| space.is_usable(link)).collect();

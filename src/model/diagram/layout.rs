@@ -1,4 +1,4 @@
-//! Places boxes in rows: their sizes and what joins them in, their centres out. Joined boxes are drawn toward each other.
+//! Places boxes in rows, given their sizes and connections. Connected boxes are moved toward each other.
 
 const GAP: f32 = 22.0;
 const ROW_GAP: f32 = 26.0;
@@ -22,9 +22,10 @@ pub fn place(nodes: &mut [Node]) -> (f32, f32) {
         let order: Vec<usize> =
             if sweep % 2 == 0 { (0..rows.len()).collect() } else { (0..rows.len()).rev().collect() };
         for row in order {
-            // At first only the rows that the sweep has passed pull, which untangles; at last all do, which straightens.
+            // Early sweeps use only the rows already passed, which removes crossings. The last use all rows, which
+            // straightens lines.
             let pulls = |other: &&usize| sweep + 3 >= SWEEPS || (nodes[**other].row < row) == (sweep % 2 == 0);
-            let wish = |node: &Node| {
+            let target = |node: &Node| {
                 let (sum, count) = node
                     .neighbours
                     .iter()
@@ -32,10 +33,10 @@ pub fn place(nodes: &mut [Node]) -> (f32, f32) {
                     .fold((0.0, 0.0), |(sum, count), &other| (sum + nodes[other].x, count + 1.0));
                 if count > 0.0 { sum / count } else { node.x }
             };
-            let mut wishes: Vec<(usize, f32)> = rows[row].iter().map(|&node| (node, wish(&nodes[node]))).collect();
-            wishes.sort_by(|a, b| a.1.total_cmp(&b.1));
-            rows[row] = wishes.iter().map(|(node, _)| *node).collect();
-            spread(nodes, &wishes);
+            let mut targets: Vec<(usize, f32)> = rows[row].iter().map(|&node| (node, target(&nodes[node]))).collect();
+            targets.sort_by(|a, b| a.1.total_cmp(&b.1));
+            rows[row] = targets.iter().map(|(node, _)| *node).collect();
+            spread(nodes, &targets);
         }
     }
     let left = nodes.iter().map(|node| node.x - node.width / 2.0).fold(f32::MAX, f32::min);
@@ -53,19 +54,19 @@ pub fn place(nodes: &mut [Node]) -> (f32, f32) {
     (nodes.iter().map(|node| node.x + node.width / 2.0).fold(0.0, f32::max), top)
 }
 
-/// Puts each box as near to its wish as the others allow: boxes that would overlap move as one.
-fn spread(nodes: &mut [Node], wishes: &[(usize, f32)]) {
+/// Puts each box as near to its target position as the others allow. Boxes that would overlap move together.
+fn spread(nodes: &mut [Node], targets: &[(usize, f32)]) {
     let (mut offsets, mut end, mut groups) = (Vec::new(), 0.0, Vec::<(f32, usize)>::new());
-    for &(node, wish) in wishes {
+    for &(node, target) in targets {
         let offset = end + nodes[node].width / 2.0;
         end += nodes[node].width + GAP;
         offsets.push(offset);
-        let mut group = (wish - offset, 1);
+        let mut group = (target - offset, 1);
         while let Some(before) = groups.pop_if(|before| before.0 / before.1 as f32 > group.0 / group.1 as f32) {
             group = (before.0 + group.0, before.1 + group.1);
         }
         groups.push(group);
     }
     let shifts = groups.into_iter().flat_map(|(sum, count)| std::iter::repeat_n(sum / count as f32, count));
-    wishes.iter().zip(offsets).zip(shifts).for_each(|(((node, _), offset), shift)| nodes[*node].x = offset + shift);
+    targets.iter().zip(offsets).zip(shifts).for_each(|(((node, _), offset), shift)| nodes[*node].x = offset + shift);
 }

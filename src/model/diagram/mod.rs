@@ -1,4 +1,4 @@
-//! A model as an SVG picture: a panel for each app, with its states in rows by their distance from the start.
+//! Draws a model as SVG. Each app has a panel, with its states in rows by their distance from the start.
 //!
 //! The transitions between two states share one arrow. Its label takes a place in a row between the states' rows, so
 //! that no text covers another.
@@ -15,7 +15,8 @@ const LETTER: f32 = 6.6;
 const LINE: f32 = 16.0;
 const MARGIN: f32 = 24.0;
 const LONGEST_LABEL: usize = 48;
-/// In a panel with more arrows, long ones go straight: steering each round the others would take too much room.
+/// In a panel with more arrows than this, long arrows go straight. Routing them around the others would take too much
+/// room.
 const MAX_STEERED: usize = 300;
 /// Panels stand side by side up to this width.
 const PAGE: f32 = 1300.0;
@@ -39,7 +40,7 @@ impl Tone {
         ["#f2f2f2", "#d6e4f5", "#c6efce", "#ffc7ce"][self as usize]
     }
 
-    /// Colour is not all that tells them apart.
+    /// The line style differs too, so that the diagram does not depend on colour.
     fn stroke(self) -> String {
         let manner = [r#"stroke-dasharray="4 3""#, "", r#"stroke-width="1.5""#, r#"stroke-width="2.5""#][self as usize];
         format!(r#"stroke="{}" {manner}"#, self.ink())

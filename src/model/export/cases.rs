@@ -1,4 +1,4 @@
-//! Walks as an ordinary workbook: a test column for each, which links the tester's own columns and copies nothing.
+//! Writes walks as an ordinary workbook. Each walk is a test column, which links the tester's own columns.
 
 use std::path::{Component, Path};
 
@@ -21,7 +21,7 @@ pub struct Cases<'a> {
     pub purpose: &'a str,
 }
 
-/// The entries of one sequence, as they are being written.
+/// Collects the entries of one sequence while it is being written.
 struct Lines<'a> {
     plan: &'a Plan,
     folder: &'a Path,
@@ -31,8 +31,8 @@ struct Lines<'a> {
 }
 
 impl Cases<'_> {
-    /// Gives the workbook for this place. Outside the project it could not run, so it is then made to lie beside the
-    /// model, and a warning says so.
+    /// Makes the workbook for this path. Outside the project it could not run, so its links are then written as if it
+    /// lay beside the model, and a warning says so.
     pub fn workbook(&self, path: &Path, project: &Path) -> Result<(Vec<u8>, Option<Problem>), Problem> {
         let whole = std::path::absolute(path).map_err(|error| Problem::io("find", path, error))?;
         let real = whole
@@ -60,14 +60,15 @@ impl Cases<'_> {
         let mut script = vec![["Case", "Step", "Transition", "Comes to", "Req"].map(String::from).to_vec()];
         for (number, walk) in (1..).zip(self.walks) {
             let mut lines = new_lines();
-            for (step, (&stride, (_, after))) in
-                (1..).zip(walk.iter().zip(model.follow(walk.iter().map(|stride| stride.made))))
+            for (step, (&data_move, (_, after))) in
+                (1..).zip(walk.iter().zip(model.follow(walk.iter().map(|data_move| data_move.made))))
             {
-                let title = scripts.title(stride);
+                let title = scripts.title(data_move);
                 lines.lines.push(format!("# {step}. {}", title.replace(['\n', '\r'], " ")));
-                lines.add(&scripts.cues(stride, &after));
-                let arrivals = model.arrivals(stride.made, &after);
-                let fired = model.moves[stride.made].transitions().flat_map(|at| &model.transitions[at].requirements);
+                lines.add(&scripts.parts_of(data_move, &after));
+                let arrivals = model.arrivals(data_move.made, &after);
+                let fired =
+                    model.moves[data_move.made].transitions().flat_map(|at| &model.transitions[at].requirements);
                 let required: Vec<&str> = fired
                     .chain(arrivals.iter().flat_map(|&at| &model.states[at].requirements))
                     .map(String::as_str)
@@ -80,9 +81,9 @@ impl Cases<'_> {
         }
         // Any case may be run alone, and nothing in a table runs only once.
         let opening = [scripts.stage(Stage::StartUp), scripts.opening()].concat();
-        for (name, cues) in [("setup", opening), ("teardown", scripts.stage(Stage::TearDown))] {
+        for (name, parts) in [("setup", opening), ("teardown", scripts.stage(Stage::TearDown))] {
             let mut lines = new_lines();
-            lines.add(&cues);
+            lines.add(&parts);
             columns.extend(lines.columns(name, ""));
         }
         let about = [
@@ -104,13 +105,13 @@ impl Cases<'_> {
 }
 
 impl Lines<'_> {
-    fn add(&mut self, cues: &[ScriptPart]) {
-        for &cue in cues {
-            let device = cue.sequence().device;
+    fn add(&mut self, parts: &[ScriptPart]) {
+        for &part in parts {
+            let device = part.sequence().device;
             if self.device.replace(device) != Some(device) {
                 self.lines.push(format!("DEVICE~{}", self.plan.devices[device].name));
             }
-            match cue {
+            match part {
                 ScriptPart::Row(row) => self.link("LINK", row),
                 ScriptPart::Part(part) => part.entries.iter().for_each(|entry| self.entry(entry)),
             }
@@ -157,7 +158,7 @@ impl Lines<'_> {
     }
 }
 
-/// With `/`, which every system reads.
+/// The path uses `/`, which works on every system.
 fn relative(path: &Path, folder: &Path) -> String {
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let steps = folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared));

@@ -1,5 +1,5 @@
-//! A model as GraphWalker's JSON. That has no apps side by side, so a model of several is written out situation by
-//! situation.
+//! Writes a model as GraphWalker's JSON. That format has no parallel apps, so a model of several apps gets a vertex for
+//! each situation.
 
 use std::collections::HashMap;
 
@@ -23,7 +23,7 @@ pub fn graphwalker(model: &Model) -> Result<String, Problem> {
     Ok(format!("{:#}\n", json!({ "models": [graph] })))
 }
 
-/// GraphWalker makes method names of names.
+/// Makes a valid identifier, because GraphWalker uses names as method names.
 pub fn identifier(name: &str) -> String {
     let words: Vec<&str> =
         name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

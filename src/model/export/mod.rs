@@ -1,4 +1,4 @@
-//! Models and their cases for others to read: ordinary workbooks, GraphWalker's JSON, and TTCN-3.
+//! Exports models and their cases as ordinary workbooks, as GraphWalker's JSON, and as TTCN-3.
 
 mod cases;
 mod graphwalker;

@@ -1,4 +1,4 @@
-//! Tables of texts as sheets, and with them a model that came from another tool as a workbook.
+//! Writes tables of texts as sheets, and an imported model as a workbook.
 
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, XlsxError};
 

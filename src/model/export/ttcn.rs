@@ -1,4 +1,4 @@
-//! The cases of a console model as a TTCN-3 module, with a test port and a configuration for Eclipse Titan.
+//! Writes the cases of a console model as a TTCN-3 module, with a test port and a configuration for Eclipse Titan.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! Guards and assignments as trees: what they compute, and how they are written. `parse` makes them.
+//! Evaluates and prints the expression trees of guards and assignments. `parse` builds them.
 //!
 //! A tree can only compute with a model's variables, so a file from anywhere is safe to open.
 
@@ -8,7 +8,7 @@ pub use parse::Names;
 
 use crate::base::name_key;
 
-/// Words have values from here up, where no number may go.
+/// Words are stored as values from this one up. No number may be as large.
 pub const FIRST_WORD: i64 = 1 << 62;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +25,7 @@ pub enum Expr {
 
 #[derive(Debug, PartialEq)]
 pub struct Operator {
-    /// As a sheet has it, as JavaScript does, and others.
+    /// The spelling in a sheet, then that in JavaScript, then any others.
     spellings: &'static [&'static str],
     binds: u8,
 }
@@ -81,7 +81,7 @@ impl Expr {
         Expr::Word(text.into(), FIRST_WORD | (hash >> 2) as i64)
     }
 
-    /// Yes is 1 and no is 0. Nothing for a sum that cannot be done.
+    /// Yes is 1 and no is 0. Returns `None` if the arithmetic fails.
     pub fn value(&self, values: &[i64], states: &[usize]) -> Option<i64> {
         let (operator, left, right) = match self {
             Expr::Number(value) | Expr::Word(_, value) => return Some(*value),

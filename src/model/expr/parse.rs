@@ -1,4 +1,4 @@
-//! A text in a spreadsheet's words or in GraphWalker's JavaScript in, a tree out.
+//! Parses an expression in a spreadsheet's notation or in GraphWalker's JavaScript.
 
 use std::sync::LazyLock;
 
@@ -27,7 +27,7 @@ impl Expr {
 }
 
 impl Assignment {
-    /// Any number of them, parted by semicolons, commas or lines.
+    /// Parses any number of assignments, separated by semicolons, commas or lines.
     pub fn parse_all(text: &str, names: &mut dyn Names) -> Result<Vec<Assignment>, Problem> {
         static STATEMENT: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#"(?:"[^"\n]*"|'[^'\n]*'|[^;,\n])+"#).expect("a valid pattern"));
@@ -48,7 +48,7 @@ enum Token {
     Sign(String),
 }
 
-/// Last first, so that the parser can pop them.
+/// The tokens are in reverse order, so that the parser can pop them.
 fn tokens(text: &str) -> Result<Vec<Token>, Problem> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#""[^"]*"|'[^']*'|“[^”]*”|[=!]==?|<>|[<>+*-]=|&&|\|\||\+\+|--|[^ -/:-@\[-^`{-~\s≠≤≥–−][^ -\-/:-@\[-^`{-~\s≠≤≥–−]*|\S"#)
@@ -89,7 +89,7 @@ impl Parser<'_> {
             Some(Token::Name(text) | Token::Quoted(text) | Token::Sign(text)) => format!("\"{text}\""),
             None => "the end".into(),
         };
-        Problem::new(format!("in \"{}\", {wanted} should stand in place of {found}", self.text.trim()))
+        Problem::new(format!("in \"{}\", {wanted} is expected in place of {found}", self.text.trim()))
             .help("a guard is like: wifi and not flight, or count < 3; an assignment is like: count = count + 1")
     }
 
@@ -136,7 +136,7 @@ impl Parser<'_> {
             _ if quoted => Ok(Expr::word(&text)),
             Some(literal) => Ok(literal),
             None if text.starts_with(|first: char| first.is_ascii_digit()) => {
-                Err(Problem::new(format!("\"{text}\" is no whole number")).help("count in smaller units"))
+                Err(Problem::new(format!("\"{text}\" is not a whole number")).help("count in smaller units"))
             }
             None => self.names.name(&text),
         }

@@ -1,4 +1,4 @@
-//! What a model has to cover, kind by kind.
+//! Lists the items of a model that a goal can cover, such as its states or its transitions.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -33,7 +33,7 @@ pub struct Item {
     pub(super) after: Vec<Range<usize>>,
 }
 
-/// Every item of a kind, each with the other names that it answers to.
+/// Lists every item of a kind, each with its alternative names.
 pub fn all<'a>(noun: &'static str, model: &'a Model) -> Vec<(Item, Vec<&'a str>)> {
     let item = |title, marks| Item { noun, title, marks, after: Vec::new() };
     let (transitions, states) = (model.transitions.iter().enumerate(), model.states.iter().enumerate());

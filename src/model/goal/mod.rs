@@ -1,4 +1,4 @@
-//! What walks are to cover: a list of items, and which of them each move covers.
+//! Defines a coverage goal: a list of items, and which of them each move covers.
 
 pub mod items;
 mod parse;

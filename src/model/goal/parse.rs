@@ -1,4 +1,4 @@
-//! A text such as `states and transition "Pay" then state Done` in, the goals that would meet it out.
+//! Parses a goal such as `states and transition "Pay" then state Done`.
 
 use std::sync::LazyLock;
 
@@ -25,13 +25,13 @@ impl Goal {
         let mut parser = Parser { words, model };
         let choices = parser.joined(0)?;
         match parser.words.last() {
-            Some(word) => Err(misshapen(&format!("\"{word}\" should be and, or or then"))),
+            Some(word) => Err(malformed(&format!("\"{word}\" should be and, or or then"))),
             None => Ok(choices.into_iter().map(Goal::of).collect()),
         }
     }
 }
 
-fn misshapen(what: &str) -> Problem {
+fn malformed(what: &str) -> Problem {
     Problem::new(format!("in the goal, {what}"))
         .help("a goal is like: transitions and switches; or like: transition \"Pay\" then state Done")
 }
@@ -42,7 +42,7 @@ fn too_large() -> Problem {
 }
 
 struct Parser<'a> {
-    /// Last first.
+    /// In reverse order.
     words: Vec<&'a str>,
     model: &'a Model,
 }
@@ -82,9 +82,9 @@ impl Parser<'_> {
     fn atom(&mut self) -> Result<Vec<Vec<Item>>, Problem> {
         if self.take("(") {
             let inner = self.joined(0)?;
-            return if self.take(")") { Ok(inner) } else { Err(misshapen("a bracket is not closed")) };
+            return if self.take(")") { Ok(inner) } else { Err(malformed("a bracket is not closed")) };
         }
-        let word = name_key(self.words.pop().ok_or_else(|| misshapen("something is missing at the end"))?);
+        let word = name_key(self.words.pop().ok_or_else(|| malformed("something is missing at the end"))?);
         // TEMA calls a transition an action.
         let word = word.replace("action", "transition");
         let Some(noun) = NOUNS
@@ -92,7 +92,7 @@ impl Parser<'_> {
             .find(|noun| [word.clone(), format!("{word}s"), format!("{word}es")].contains(&noun.to_string()))
         else {
             let help = did_you_mean(&word, NOUNS).unwrap_or(format!("it can cover {}", NOUNS.join(", ")));
-            return Err(misshapen(&format!("\"{word}\" is nothing to cover")).help(help));
+            return Err(malformed(&format!("\"{word}\" is not something that can be covered")).help(help));
         };
         let pattern = self.words.pop_if(|word| *word != ")" && !Self::JOINTS.contains(&name_key(word).as_str()));
         let items = matching(all(noun, self.model), noun, pattern.map(|pattern| pattern.trim_matches(['"', '\''])))?;
@@ -107,7 +107,7 @@ impl Parser<'_> {
     }
 }
 
-/// Those of that very name, or else those whose whole name the pattern matches.
+/// Selects the items with exactly that name, or else those whose whole name matches the pattern.
 fn matching(all: Vec<(Item, Vec<&str>)>, noun: &str, pattern: Option<&str>) -> Result<Vec<Item>, Problem> {
     fn names<'a>((item, others): &'a (Item, Vec<&str>)) -> impl Iterator<Item = &'a str> {
         others.iter().copied().chain([item.title.as_str()])

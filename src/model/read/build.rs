@@ -1,4 +1,4 @@
-//! Gives a model's tables their meaning: rows of texts in, a model whose every name is resolved out, or all the problems.
+//! Builds a model from the rows of its tables. Either every name is resolved, or the caller gets all the problems.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use crate::base::{Problem, Problems, did_you_mean, name_key, yes_or_no};
 use crate::model::expr::Expr;
 use crate::model::{App, Field, Model, Stage, State, TransitionAction, Values, Variable};
 
-/// So many problems mean that something else is wrong, and each suggestion searches all names.
+/// More problems than this have some common cause, and each suggestion costs a search of all names.
 const MAX_PROBLEMS: usize = 100;
 
 pub struct Builder<'a> {
@@ -96,7 +96,12 @@ impl<'a> Builder<'a> {
             let name = record.text("App");
             let sheet = self.note(find(record.filled("Sheet").map_or(name, |sheet| &sheet.text)), record, "Sheet");
             if name.is_empty() || self.model.apps.iter().any(|app| name_key(&app.name) == name_key(name)) {
-                self.refuse("this app has no name of its own".into(), "give each app one", record, "App");
+                self.refuse(
+                    "this app has no name, or the same name as another".into(),
+                    "give each app a unique name",
+                    record,
+                    "App",
+                );
             } else if let Some(sheet) = sheet.filter(wanted) {
                 self.add_app(name, sheet, record.filled("Device"), record.filled("Activate"));
             }
@@ -159,7 +164,12 @@ impl<'a> Builder<'a> {
             }
             self.model.apps[app].has_ends |= is_end;
             if state.name.is_empty() || !self.add_state(state) {
-                self.refuse("this state has no name of its own".into(), "list each state once", record, "State");
+                self.refuse(
+                    "this state has no name, or the same name as another".into(),
+                    "list each state once",
+                    record,
+                    "State",
+                );
             }
         }
         for record in self.rows(TableKind::Transitions, app).filter(|_| records.is_empty()) {
@@ -178,7 +188,7 @@ impl<'a> Builder<'a> {
         is_new
     }
 
-    /// Those on an app's sheet are its own, so that two phones can share one sheet; the others are everyone's.
+    /// Variables on an app's sheet belong to that app, so that two phones can share one sheet. All others are shared.
     fn variables(&mut self, described: &[&str]) {
         for record in self.tables.of(TableKind::Variables) {
             let apps = (0..self.sheets.len()).filter(|&app| self.sheets[app] == record.sheet());
@@ -201,7 +211,7 @@ impl<'a> Builder<'a> {
                 "startup" => Ok(Stage::StartUp),
                 "reset" | "setup" => Ok(Stage::Reset),
                 "teardown" => Ok(Stage::TearDown),
-                _ => Err(Problem::new(format!("\"{}\" is no phase", record.text("Phase")))
+                _ => Err(Problem::new(format!("\"{}\" is not a phase", record.text("Phase")))
                     .help("write Start-up (once), Reset (before each case) or Tear-down (after each)")),
             };
             let stage = self.note(stage, record, "Phase");
@@ -230,7 +240,8 @@ fn variable(record: &TableRow) -> Result<Variable, Problem> {
             .nth(1)
             .map(|_| Values::Listed(record.list("Values").map(|text| (text.into(), value(text))).collect())),
     };
-    let values = values.ok_or_else(|| Problem::new(format!("\"{listed}\" is no range and no list")).help(help))?;
+    let values =
+        values.ok_or_else(|| Problem::new(format!("\"{listed}\" is neither a range nor a list")).help(help))?;
     let variable = Variable {
         name: name.into(),
         start: value(start),

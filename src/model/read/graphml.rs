@@ -1,4 +1,4 @@
-//! yEd's GraphML as GraphWalker draws it, where all meaning is in the labels: a text in, GraphWalker's model out.
+//! Reads a GraphWalker model from yEd's GraphML, where the labels carry all the meaning.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -23,7 +23,7 @@ pub fn read(path: &Path, text: &str) -> Result<File, Problem> {
     let mut reader = Reader::from_str(text);
     let shapes = shapes(&mut reader).map_err(|error| {
         let place = Place::in_text(path, text, reader.buffer_position() as usize);
-        Problem::new(format!("this is no GraphML: {error}")).at(place)
+        Problem::new(format!("this is not valid GraphML: {error}")).at(place)
     })?;
     let (mut graph, mut start) = (Graph::default(), None);
     for Shape { is_node, mut element, label, .. } in shapes.into_iter().filter(|shape| !shape.is_group) {
@@ -111,7 +111,7 @@ fn read_label(label: &str, is_node: bool, element: &mut Element) -> Result<Optio
         }
     }
     let name = FIELD.replace_all(&label, " ").split_whitespace().collect::<Vec<_>>().join(" ");
-    // What is left of a guard or an action that was not understood must not pass for a name.
+    // The rest of a guard or an action that was not understood must not be taken for a name.
     if name.contains(['[', ']', '=', ';']) {
         let what = if is_node { "node" } else { "edge" };
         return Err(Problem::new(format!("cannot read the label of the {what} \"{}\"", label.trim()))

@@ -1,4 +1,5 @@
-//! GraphWalker's models, as the tables of one app. Shared states become one state, and a start edge leaves a state Start.
+//! Converts GraphWalker's models to the tables of one app. Shared states become one state, and a start edge leaves a
+//! state called Start.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -43,7 +44,7 @@ pub struct Element {
 
 pub fn from_json(path: &Path, text: &str) -> Result<File, Problem> {
     serde_json::from_str(text).map_err(|error| {
-        Problem::new(format!("this is no GraphWalker model: {error}")).at(Place::Line(path.into(), error.line()))
+        Problem::new(format!("this is not a GraphWalker model: {error}")).at(Place::Line(path.into(), error.line()))
     })
 }
 
@@ -65,7 +66,8 @@ impl Element {
     }
 }
 
-/// Scripts declare no variables, so they are gathered as they are met. Each graph has its own, unless they are `global.`
+/// Collects variables as they occur, since scripts do not declare them. Each graph has its own, unless a name begins
+/// with `global.`
 #[derive(Default)]
 struct Variables {
     graph: usize,
@@ -79,7 +81,7 @@ impl Names for Variables {
     fn name(&mut self, name: &str) -> Result<Expr, Problem> {
         let (graph, bare) = name.strip_prefix("global.").map_or((Some(self.graph), name), |bare| (None, bare));
         if bare.contains(' ') {
-            return Err(Problem::new(format!("\"{name}\" is no variable")));
+            return Err(Problem::new(format!("\"{name}\" is not a variable")));
         }
         Ok(Expr::Variable(*self.known.entry((graph, bare.into())).or_insert_with(|| {
             let mut name = bare.to_string();
@@ -208,7 +210,10 @@ impl<'a> Translation<'a> {
             (state, self.note(actions, vertex.title()).unwrap_or_default())
         });
         if self.vertices.insert((graph, said(&vertex.id).unwrap_or_default()), state).is_some() {
-            self.note::<()>(Err(Problem::new("another vertex has its id").help("give each its own")), vertex.title());
+            self.note::<()>(
+                Err(Problem::new("another vertex has the same id").help("give each vertex a unique id")),
+                vertex.title(),
+            );
         }
     }
 

@@ -1,4 +1,4 @@
-//! A model's tables as plain texts, from a workbook or from GraphWalker's files; `build` gives them their meaning.
+//! Reads a model's tables as plain texts, from a workbook or from GraphWalker's files. `build` interprets them.
 
 mod build;
 mod graphml;

@@ -1,4 +1,4 @@
-//! The names that a model's cells may use: its apps, states, variables and their values.
+//! Resolves the names that a model's cells may use: its apps, states, variables and their values.
 
 use std::collections::HashMap;
 

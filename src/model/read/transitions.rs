@@ -1,4 +1,4 @@
-//! The rows of transitions, and the moves that are made of them and of the task switcher.
+//! Reads the rows of transitions, and makes the moves from them and from the switches between apps.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use crate::base::{Problem, name_key};
 use crate::model::expr::{Assignment, Expr};
 use crate::model::{DataChoice, Field, Move, Together, Transition, unique};
 
-/// Once `*`, Together and the switches between apps are spelt out.
+/// The most moves after `*`, Together and the switches between apps are expanded.
 const MAX_MOVES: usize = 500_000;
 
 impl Builder<'_> {
@@ -166,7 +166,9 @@ impl Builder<'_> {
 
 fn weight(text: &str) -> Result<f64, Problem> {
     let weight = text.replace(',', ".").parse().ok().filter(|weight| (0.0..=1e9).contains(weight));
-    weight.ok_or_else(|| Problem::new(format!("\"{text}\" is no weight")).help("write a number from 0 up; empty is 1"))
+    weight.ok_or_else(|| {
+        Problem::new(format!("\"{text}\" is not a valid weight")).help("write a number from 0 up; empty is 1")
+    })
 }
 
 fn data(field: &Field) -> (DataChoice, Field) {

@@ -73,7 +73,7 @@ fn key(cell: &Cell) -> String {
     cell.label().filter(|text| text.len() < 100).map(name_key).unwrap_or_default()
 }
 
-/// The tables that begin in this row. An empty column parts two of them.
+/// Finds the tables that begin in this row. An empty column separates two tables.
 fn headers(row: Row, problems: &mut Problems) -> Vec<Header> {
     let cells: Vec<(Cell, String)> =
         row.cells().map(|cell| (cell, key(&cell))).filter(|(_, key)| !key.is_empty()).collect();

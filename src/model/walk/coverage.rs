@@ -1,4 +1,4 @@
-//! What the walks of a run have covered so far. A move counts only when it has passed.
+//! Tracks what the walks of a run have covered so far. A move counts only when it has passed.
 
 use std::collections::HashSet;
 
@@ -37,7 +37,7 @@ impl<'a> CoverageTracker<'a> {
         }
     }
 
-    /// A switch has no arrow, so the state that it came to takes the blame.
+    /// A switch has no arrow in the diagram, so its failure is shown on the state that it led to.
     pub fn fail(&mut self, made: usize, after: &Situation) {
         let states = self.model.arrivals(made, after).into_iter().filter(|_| self.model.moves[made].is_switch());
         self.failed.extend(self.model.moves[made].transitions().map(Mark::Transition).chain(states.map(Mark::State)));

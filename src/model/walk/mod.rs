@@ -27,7 +27,7 @@ use coverage::CoverageTracker;
 use trace::Trace;
 
 const DIAGRAM: &str = "coverage.svg";
-/// So many walks in a row may end in doubt or trouble without getting any further.
+/// The run stops after this many walks in a row that end unreadable or in an error and cover nothing new.
 const MAX_IN_VAIN: usize = 3;
 
 /// What is to be walked. Times are seconds on the rig's clock.
@@ -47,27 +47,27 @@ pub struct WalkOptions<'a> {
     pub shrink_seconds: f64,
     /// Walks to repeat, in place of new ones.
     pub replay: Option<Vec<Vec<DataMove>>>,
-    /// Is told the coverage after each move.
+    /// This is called with the coverage after each move.
     pub live: &'a dyn Fn(String),
 }
 
-/// Stands between the runner and the journal.
+/// Filters the runner's events before they reach the journal.
 #[derive(Default)]
 struct WalkListener {
-    /// The trials of shrinking are no findings, so reports leave them out.
+    /// Set during shrinking. Its trials are not test results, so reports leave them out.
     is_muted: Cell<bool>,
     /// The first step of this walk that did not pass.
-    culprit: RefCell<Option<CellRef>>,
+    failed_cell: RefCell<Option<CellRef>>,
 }
 
 struct Walked {
-    strides: Vec<DataMove>,
+    data_moves: Vec<DataMove>,
     status: Status,
-    culprit: Option<CellRef>,
+    failed_cell: Option<CellRef>,
 }
 
 struct Walker<'a> {
-    tour: &'a WalkOptions<'a>,
+    options: &'a WalkOptions<'a>,
     watch: &'a WalkListener,
     folder: PathBuf,
     trace: Trace,
@@ -80,23 +80,23 @@ struct Walker<'a> {
     shrinking: usize,
 }
 
-pub fn run(tour: &WalkOptions, rig: &mut Rig, reader: Reader, conditions: Conditions, listener: Listener) -> RunEnd {
+pub fn run(options: &WalkOptions, rig: &mut Rig, reader: Reader, conditions: Conditions, listener: Listener) -> RunEnd {
     let (watch, folder) = (WalkListener::default(), conditions.folder.join(WALKS));
     let mut watched = |event: Event| {
         if let Event::Step(step) = &event
             && !step.passed()
         {
-            watch.culprit.borrow_mut().get_or_insert_with(|| step.cell.clone());
+            watch.failed_cell.borrow_mut().get_or_insert_with(|| step.cell.clone());
         }
         let is_of_the_rig = matches!(event, Event::Recovered { .. });
         if watch.is_muted.get() && !is_of_the_rig { Ok(()) } else { listener(event) }
     };
-    let mut dynamic_run = DynamicRun::new(tour.plan, rig, reader, conditions, &mut watched);
+    let mut dynamic_run = DynamicRun::new(options.plan, rig, reader, conditions, &mut watched);
     let made = std::fs::create_dir_all(&folder).map_err(|error| Problem::io("write", &folder, error));
     let walked = made.and_then(|()| Trace::create(folder.join(trace::FILE))).and_then(|trace| {
-        let tracker = CoverageTracker::new(tour.scripts.model, tour.goal);
+        let tracker = CoverageTracker::new(options.scripts.model, options.goal);
         let mut walker = Walker {
-            tour,
+            options,
             watch: &watch,
             folder,
             trace,
@@ -117,52 +117,52 @@ pub fn run(tour: &WalkOptions, rig: &mut Rig, reader: Reader, conditions: Condit
 
 impl<'a> Walker<'a> {
     fn walk_all(&mut self, dynamic_run: &mut DynamicRun<'a>) -> Result<(), Problem> {
-        let tour = self.tour;
-        let has_limit = tour.seconds.is_some() || tour.steps.is_some();
+        let options = self.options;
+        let has_limit = options.seconds.is_some() || options.steps.is_some();
         let (mut chooser, mut row_picker) = (
-            MoveChooser::new(tour.scripts.model, tour.goal, tour.by, has_limit, tour.seed),
-            DataRowPicker::new(tour.seed),
+            MoveChooser::new(options.scripts.model, options.goal, options.by, has_limit, options.seed),
+            DataRowPicker::new(options.seed),
         );
-        let deadline = tour.seconds.map(|seconds| dynamic_run.now() + seconds);
+        let deadline = options.seconds.map(|seconds| dynamic_run.now() + seconds);
         let is_late = |now: f64| deadline.is_some_and(|end| now >= end);
-        let is_spent = |steps: usize| tour.steps.is_some_and(|most| steps >= most);
+        let is_spent = |steps: usize| options.steps.is_some_and(|most| steps >= most);
         let (mut failures, mut in_vain) = (Vec::new(), 0);
-        if tour.replay.is_none() {
-            dynamic_run.note(format!("the seed is {}", tour.seed));
+        if options.replay.is_none() {
+            dynamic_run.note(format!("the seed is {}", options.seed));
         }
         for number in 1.. {
             let (tried, steps) = (chooser.tried.count, self.steps);
-            let walked = match &tour.replay {
+            let walked = match &options.replay {
                 Some(walks) if number <= walks.len() => {
-                    self.fly(dynamic_run, Some(number), |_, made, _| walks[number - 1].get(made).copied())?
+                    self.run_walk(dynamic_run, Some(number), |_, made, _| walks[number - 1].get(made).copied())?
                 }
                 None if !is_spent(steps) && !is_late(dynamic_run.now()) && (chooser.begin() || number == 1) => self
-                    .fly(dynamic_run, Some(number), |now, made, time| {
-                        let is_long_enough = made >= tour.case_steps || (made > 0 && is_late(time));
+                    .run_walk(dynamic_run, Some(number), |now, made, time| {
+                        let is_long_enough = made >= options.case_steps || (made > 0 && is_late(time));
                         let next = (!is_spent(steps + made)).then(|| chooser.next(now, is_long_enough)).flatten();
-                        next.map(|made| row_picker.stride(tour.scripts, made))
+                        next.map(|made| row_picker.data_move(options.scripts, made))
                     })?,
                 _ => None,
             };
             let Some(walked) = walked else { break };
-            tour.goal.end_case(&mut chooser.tried);
-            let got_nowhere = walked.strides.is_empty()
-                || (tour.replay.is_none() && tour.by == Strategy::Coverage && chooser.tried.count == tried);
+            options.goal.end_case(&mut chooser.tried);
+            let got_nowhere = walked.data_moves.is_empty()
+                || (options.replay.is_none() && options.by == Strategy::Coverage && chooser.tried.count == tried);
             in_vain = if got_nowhere && !walked.status.is_good() { in_vain + 1 } else { 0 };
             if walked.status == Status::Failed {
-                if !failures.contains(&walked.culprit) {
+                if !failures.contains(&walked.failed_cell) {
                     self.shrink_and_save(dynamic_run, number, &walked)?;
                 }
-                failures.push(walked.culprit);
+                failures.push(walked.failed_cell);
             }
-            if failures.len() >= tour.most_failures {
+            if failures.len() >= options.most_failures {
                 dynamic_run.end(RunEnd::Stopped(format!(
                     "{} failed; with a higher --failures, the run goes on",
                     counted(failures.len() as u64, "walk")
                 )));
             } else if in_vain >= MAX_IN_VAIN {
                 dynamic_run.end(RunEnd::Aborted(format!("{MAX_IN_VAIN} walks in a row got no further")));
-            } else if got_nowhere && walked.status.is_good() && (!has_limit || walked.strides.is_empty()) {
+            } else if got_nowhere && walked.status.is_good() && (!has_limit || walked.data_moves.is_empty()) {
                 break;
             }
         }
@@ -171,54 +171,54 @@ impl<'a> Walker<'a> {
 
     /// Runs one walk, unless the run has ended. Only one with a number is traced and counted.
     /// `next` is told the situation, the moves so far and the time.
-    fn fly(
+    fn run_walk(
         &mut self,
         dynamic_run: &mut DynamicRun<'a>,
         number: Option<usize>,
         mut next: impl FnMut(&Situation, usize, f64) -> Option<DataMove>,
     ) -> Result<Option<Walked>, Problem> {
-        let (scripts, model) = (self.tour.scripts, self.tour.scripts.model);
+        let (scripts, model) = (self.options.scripts, self.options.scripts.model);
         let Some(first) = model.transitions[0].cell.clone() else { return Ok(None) };
         let variant = number.map_or_else(|| format!("{}, shrunk", self.shrinking), |number| number.to_string());
         let Some(mut running_test) = dynamic_run.begin("walk", variant, first.clone()) else { return Ok(None) };
-        self.watch.culprit.take();
-        let play = |running_test: &mut RunningTest<'_, 'a>, phase, cues: Vec<ScriptPart<'a>>| {
-            cues.into_iter().for_each(|cue| running_test.play(phase, cue.sequence()))
+        self.watch.failed_cell.take();
+        let play = |running_test: &mut RunningTest<'_, 'a>, phase, parts: Vec<ScriptPart<'a>>| {
+            parts.into_iter().for_each(|part| running_test.play(phase, part.sequence()))
         };
         if !self.has_started_up {
             play(&mut running_test, Phase::Setup, scripts.stage(Stage::StartUp));
             self.has_started_up = running_test.is_sound();
         }
         play(&mut running_test, Phase::Setup, scripts.opening());
-        let (mut now, mut strides) = (model.start(self.tour.goal.has_pairs), Vec::new());
+        let (mut now, mut data_moves) = (model.start(self.options.goal.has_pairs), Vec::new());
         if running_test.is_sound() && number.is_some() {
             self.tracker.start(&now);
         }
         let mut last = None;
         while running_test.is_sound()
-            && let Some(stride) = next(&now, strides.len(), running_test.dynamic_run().now())
-            && let Ok(after) = model.step(&now, stride.made)
+            && let Some(data_move) = next(&now, data_moves.len(), running_test.dynamic_run().now())
+            && let Ok(after) = model.step(&now, data_move.made)
         {
-            number.map_or(Ok(()), |number| self.trace.add(scripts, number, stride))?;
-            let sequences: Vec<_> = scripts.cues(stride, &after).into_iter().map(ScriptPart::sequence).collect();
+            number.map_or(Ok(()), |number| self.trace.add(scripts, number, data_move))?;
+            let sequences: Vec<_> = scripts.parts_of(data_move, &after).into_iter().map(ScriptPart::sequence).collect();
             running_test.transition(
-                scripts.title(stride),
-                model.move_cell(stride.made).clone().unwrap_or(first.clone()),
+                scripts.title(data_move),
+                model.move_cell(data_move.made).clone().unwrap_or(first.clone()),
                 &sequences,
             );
-            strides.push(stride);
+            data_moves.push(data_move);
             self.steps += usize::from(number.is_some());
             if running_test.is_sound() && number.is_some() {
-                self.count(running_test.dynamic_run(), &now, stride.made, &after)?;
+                self.count(running_test.dynamic_run(), &now, data_move.made, &after)?;
             }
-            (now, last) = (after, Some(stride.made));
+            (now, last) = (after, Some(data_move.made));
         }
         play(&mut running_test, Phase::Teardown, scripts.stage(Stage::TearDown));
         let status = running_test.end();
         last.into_iter()
             .filter(|_| status == Status::Failed && number.is_some())
             .for_each(|made| self.tracker.fail(made, &now));
-        Ok(Some(Walked { strides, status, culprit: self.watch.culprit.take() }))
+        Ok(Some(Walked { data_moves, status, failed_cell: self.watch.failed_cell.take() }))
     }
 
     fn count(
@@ -230,7 +230,7 @@ impl<'a> Walker<'a> {
     ) -> Result<(), Problem> {
         self.tracker.pass(before, made, after);
         let progress = format!("{}: {}", counted(self.steps as u64, "move"), self.tracker.summary());
-        (self.tour.live)(progress.clone());
+        (self.options.live)(progress.clone());
         if self.tracker.tenths() > self.told {
             self.told = self.tracker.tenths();
             dynamic_run.note(progress);

@@ -1,4 +1,4 @@
-//! Shortens a walk that fails: the walk and a way to try others in, the shortest one found that fails alike out.
+//! Searches for the shortest walk that fails in the same way as a given one.
 //!
 //! Moves are dropped in ever smaller groups, and each gap is filled with the shortest legal way. So the robot only
 //! ever tries walks that the model allows, and that are shorter than the best so far.
@@ -25,7 +25,7 @@ struct Shrinker<'a, F> {
     has_given_up: bool,
 }
 
-/// Nothing if the walk does not fail again as it is.
+/// Returns `None` if the unchanged walk does not fail again.
 pub fn shrink(model: &Model, walk: &[DataMove], attempt: impl FnMut(&[DataMove]) -> Trial) -> Option<Vec<DataMove>> {
     let mut shrinker = Shrinker { model, attempt, best: walk.to_vec(), tried: HashSet::new(), has_given_up: false };
     // The straight way to the failing move is cheap to try, and often all that it takes.
@@ -79,11 +79,13 @@ impl<F: FnMut(&[DataMove]) -> Trial> Shrinker<'_, F> {
     fn filled(&self, kept: &[DataMove]) -> Option<Vec<DataMove>> {
         let model = self.model;
         let (mut now, mut walk) = (model.start(false), Vec::new());
-        let mut go = |stride: DataMove, wanted: &dyn Fn(&Situation, usize, &Situation) -> bool| {
+        let mut go = |data_move: DataMove, wanted: &dyn Fn(&Situation, usize, &Situation) -> bool| {
             let route = model.route(&now, None, wanted)?;
             now = model.after(&now, &route)?;
             walk.extend(
-                route.into_iter().map(|made| DataMove { made, row: if made == stride.made { stride.row } else { 0 } }),
+                route
+                    .into_iter()
+                    .map(|made| DataMove { made, row: if made == data_move.made { data_move.row } else { 0 } }),
             );
             Some(())
         };
@@ -92,8 +94,8 @@ impl<F: FnMut(&[DataMove]) -> Trial> Shrinker<'_, F> {
             (Move::Switch { app, .. }, Move::Switch { app: other, .. }) => app == other,
             _ => one == other,
         };
-        kept.iter().for_each(|&stride| _ = go(stride, &|_, made, _| are_alike(made, stride.made)));
-        let (last, after) = model.follow(self.best.iter().map(|stride| stride.made)).last()?;
+        kept.iter().for_each(|&data_move| _ = go(data_move, &|_, made, _| are_alike(made, data_move.made)));
+        let (last, after) = model.follow(self.best.iter().map(|data_move| data_move.made)).last()?;
         let arrivals = model.arrivals(last, &after);
         go(*self.best.last()?, &|_, made, after| are_alike(made, last) && model.arrivals(made, after) == arrivals)?;
         Some(walk)

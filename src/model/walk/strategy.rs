@@ -21,7 +21,7 @@ pub struct MoveChooser<'a> {
     /// Whether it begins anew when all is covered.
     repeats: bool,
     rng: fastrand::Rng,
-    /// What failed counts too, or every walk would head for it again.
+    /// This includes what failed. Otherwise every walk would go there again.
     pub tried: Done,
     route: VecDeque<usize>,
     is_closing: bool,

@@ -1,5 +1,5 @@
-//! The trace of a run: a line of JSON for each move, written before it is made. A replay follows the trace, not the
-//! seed, so it still works after the model has grown.
+//! Writes and reads the trace of a run, which has a line of JSON for each move, written before the move is made. A
+//! replay follows the trace, not the seed, so it still works after the model has grown.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -33,9 +33,9 @@ impl Trace {
         Ok(Trace { file: File::create(&path).map_err(|error| Problem::io("write", &path, error))?, path })
     }
 
-    pub fn add(&mut self, scripts: &Scripts, walk: usize, stride: DataMove) -> Result<(), Problem> {
-        let data = scripts.rows(stride.made).get(stride.row).map(|row| row.name().into());
-        let line = serde_json::to_string(&TraceLine { walk, id: scripts.model.move_id(stride.made), data });
+    pub fn add(&mut self, scripts: &Scripts, walk: usize, data_move: DataMove) -> Result<(), Problem> {
+        let data = scripts.rows(data_move.made).get(data_move.row).map(|row| row.name().into());
+        let line = serde_json::to_string(&TraceLine { walk, id: scripts.model.move_id(data_move.made), data });
         let written = line.map_err(Into::into).and_then(|line| self.file.write_all((line + "\n").as_bytes()));
         written.map_err(|error| Problem::io("write", &self.path, error))
     }
@@ -54,7 +54,7 @@ pub fn read_trace(path: &Path, scripts: &Scripts) -> Result<Vec<Vec<DataMove>>, 
             Ok(line) => line,
             // The run was killed while it wrote this line.
             Err(error) if error.is_eof() && !text.ends_with('\n') => break,
-            Err(error) => return Err(wrong(format!("this is no line of a trace: {error}"))),
+            Err(error) => return Err(wrong(format!("this is not a line of a trace: {error}"))),
         };
         if number.replace(walk) != Some(walk) {
             walks.push(Vec::new());

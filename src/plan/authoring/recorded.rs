@@ -1,5 +1,5 @@
-//! Finds a place in a data table for a test that was recorded: its steps in, the cells to write out.
-//! No row is moved and no cell overwritten, so the table's other tests stay as they are.
+//! Works out which cells to write so that a recorded test joins a data table. No row is moved and no cell is
+//! overwritten, so the table's other tests stay as they are.
 
 use serde::Deserialize;
 

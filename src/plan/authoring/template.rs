@@ -1,4 +1,4 @@
-//! A new workbook: blocks and a first test in, a data table that is ready for more out.
+//! Writes a new workbook with a data table, its blocks and a first test.
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ const HINT_WIDTH: usize = 60;
 /// In points. Not every program fits a row to its text.
 const LINE: u32 = 15;
 const FIRST_TEST: u16 = 3;
-/// So many columns are made ready for tests.
+/// Columns up to this one are formatted for tests.
 const LAST_TEST: u16 = FIRST_TEST + 99;
 
 pub struct TemplateBlock {
@@ -120,7 +120,7 @@ fn write_row(sheet: &mut Worksheet, row: u32, texts: [&str; 4], format: &Format)
     sheet.set_row_format(row, format)?.write_row_with_format(row, 0, texts, format).map(drop)
 }
 
-/// Whole or not at all, and never over another file.
+/// Writes the file atomically, and never replaces another file.
 pub fn create(path: &Path, blocks: &[TemplateBlock], test: TemplateTest) -> Result<(), Problem> {
     write_new(path, &table(blocks, test).map_err(|error| Problem::io("write", path, error))?)
 }

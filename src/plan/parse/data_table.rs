@@ -1,4 +1,4 @@
-//! A data table's layout: a sheet in, its blocks, rows and columns out. Nothing here knows the GUI map.
+//! Finds the blocks, rows and columns of a data table in a sheet. Nothing here knows the GUI map.
 //!
 //! A row table is a data table turned on its side. It is turned back here, so that everywhere else a test is a column.
 
@@ -25,7 +25,7 @@ pub struct DataTable {
     pub(in crate::plan) tags: Option<u32>,
     /// What is wrong with the layout. It counts only if the table is used.
     pub(in crate::plan) problems: Vec<Problem>,
-    /// Only for a part: its sequence, in place of what its cell says.
+    /// The sequence of a model's cell, which replaces the cell's own text. Other tables have none.
     pub(in crate::plan) part: Option<String>,
     blocks_by_key: HashMap<String, usize>,
     columns_by_key: HashMap<String, usize>,
@@ -54,7 +54,7 @@ pub struct Column {
 
 /// Whether a cell is one of these titles, which are given as [`name_key`] makes them.
 pub fn is_title(cell: &Cell, titles: &[&str]) -> bool {
-    // Whole sheets are searched for titles, so most cells must be turned away cheaply.
+    // Whole sheets are searched for titles, so most cells must be rejected cheaply.
     let may_be = |text: &str| {
         let first = text.bytes().find(u8::is_ascii_alphanumeric).unwrap_or_default().to_ascii_lowercase();
         titles.iter().any(|title| title.len() <= text.len() && title.as_bytes()[0] == first)
@@ -181,7 +181,7 @@ impl DataTable {
         }
     }
 
-    /// Takes note of a row with a mark in IDX. Gives its block, if it begins one.
+    /// Records a row that has a mark in IDX. Returns its block, if it begins one.
     fn mark(&mut self, at: u32, name: &str) -> Option<usize> {
         let (key, place) = (block_key(name), self.place(at, self.corner.1));
         let twice = || Problem::new(format!("\"{name}\" is in this table twice")).at(place.clone());
@@ -250,8 +250,8 @@ impl DataTable {
             text.lines().any(|line| self.block(line).is_some())
         };
         if let Some(column) = (0..idx.min(self.corner.1)).find(names_a_block) {
-            let problem = Problem::new("this test stands before IDX and Name, so it would never run");
-            self.problems.push(problem.at(self.place(row, column)).help("move it behind them"));
+            let problem = Problem::new("this test is in front of IDX and Name, so it would never run");
+            self.problems.push(problem.at(self.place(row, column)).help("move it after those columns"));
         }
     }
 
@@ -288,7 +288,7 @@ impl DataTable {
         let counts = |row: &&TableRow| (row.block.is_some() && !row.marked) || Some(row.at) == self.sequence;
         if let Some(row) = rows.find(|row| counts(row) && !self.text(row.at, column.at).is_ok_and(is_blank)) {
             let title = self.place(self.corner.0, column.at).address();
-            let problem = Problem::new("this cell belongs to no test, so it would go unread");
+            let problem = Problem::new("this cell belongs to no test, so it would be ignored");
             let help = format!("write a test's name in {title}; for notes, a name that begins with _");
             self.problems.push(problem.at(self.place(row.at, column.at)).help(help));
         }

@@ -1,4 +1,4 @@
-//! The syntax of a test sequence: one line in, what it asks for out.
+//! Parses one line of a test sequence.
 
 use super::data_table::{DataTable, block_key};
 use super::target::names_table;
@@ -43,28 +43,28 @@ impl<'a> SequenceLine<'a> {
             _ => {}
         }
         let fields: Vec<&str> = rest.split('~').map(str::trim).collect();
-        let misshapen = |shape: &str| {
+        let malformed = |shape: &str| {
             Err(Problem::new(format!("\"{line}\" is incomplete, or has too many ~")).help(format!("write {shape}")))
         };
         match name_key(head).as_str() {
             "link" | "lina" => match fields[..] {
                 [_, table, tests] | [table, tests] if !tests.is_empty() => Ok(SequenceLine::Link { table, tests }),
                 [tests] if !tests.is_empty() => Ok(SequenceLine::Link { table: "", tests }),
-                _ => misshapen("LINK~~book.xlsx#Sheet~tests, or LINK~~~tests within this sheet"),
+                _ => malformed("LINK~~book.xlsx#Sheet~tests, or LINK~~~tests within this sheet"),
             },
             "linx" => match fields[..] {
                 [_, table] if names_table(table) => Ok(SequenceLine::Rows { table, rows: "" }),
                 [_, table, rows] | [table, rows] => Ok(SequenceLine::Rows { table, rows }),
                 [table] if !table.is_empty() => Ok(SequenceLine::Rows { table, rows: "" }),
-                _ => misshapen("LINX~~book.xlsx#Sheet~rows; without rows, all of them run"),
+                _ => malformed("LINX~~book.xlsx#Sheet~rows; without rows, all of them run"),
             },
-            "call" if fields[0].is_empty() => misshapen("CALL~name~argument"),
+            "call" if fields[0].is_empty() => malformed("CALL~name~argument"),
             "call" => Ok(SequenceLine::Call { name: fields[0], arguments: fields[1..].to_vec() }),
-            "eval" if rest.is_empty() => misshapen("EVAL~function(argument)"),
+            "eval" if rest.is_empty() => malformed("EVAL~function(argument)"),
             "eval" => Ok(SequenceLine::Eval(rest)),
-            "device" if rest.is_empty() => misshapen("DEVICE~B"),
+            "device" if rest.is_empty() => malformed("DEVICE~B"),
             "device" => Ok(SequenceLine::Device(rest)),
-            "wait" if rest.is_empty() => misshapen("WAIT~2.5, in seconds"),
+            "wait" if rest.is_empty() => malformed("WAIT~2.5, in seconds"),
             "wait" => Ok(SequenceLine::Wait(rest)),
             "<<pause>>" if rest.is_empty() => Ok(SequenceLine::Pause),
             _ if block.is_some() => Err(Problem::new(format!("a block cannot be run with ~{rest}"))

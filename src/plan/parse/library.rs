@@ -1,4 +1,4 @@
-//! The workbooks of one plan: each is opened once, and each of its sheets is told for a table, a suite or neither.
+//! Opens each workbook of a plan once, and decides for each sheet whether it is a table, a suite or neither.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -111,7 +111,7 @@ fn missing(path: &Path) -> Problem {
     let usual = folder.join("workbooks").join(&*name);
     let help = (usual.is_file().then(|| format!("there is {}", shown_path(usual.strip_prefix(".").unwrap_or(&usual)))))
         .or_else(|| did_you_mean(&name, books))
-        .unwrap_or("a path counts from the workbook that names it; #Sheet is a sheet of that workbook".into());
+        .unwrap_or("a path is relative to the workbook that names it; #Sheet is a sheet of that workbook".into());
     Problem::new(format!("there is no workbook {}", shown_path(path))).help(help)
 }
 

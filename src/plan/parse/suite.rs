@@ -1,4 +1,4 @@
-//! A suite: a sheet in, its test sets out.
+//! Reads the test sets of a suite from its sheet.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ const VARS: &[&str] = &["vars"];
 pub const DRIVER: &[&str] = &["driver", "testscript"];
 const OTHERS: &[&str] = &["description", "kommentar", "idx", "name"];
 
-/// Puts a question to the operator, with the answer that stands if there is none.
+/// Asks the operator a question. The second argument is the default answer.
 pub type Ask<'a> = &'a (dyn Fn(&str, &str) -> String + Sync);
 
 pub struct Suite {

@@ -1,4 +1,4 @@
-//! Test lists such as `1-5,8,login,a1-3`: a text in, the tests that it names out.
+//! Resolves a test list such as `1-5,8,login,a1-3` to the tests that it names.
 
 use std::sync::LazyLock;
 
@@ -44,7 +44,7 @@ pub fn resolve<'a, T>(
             }
         };
         found.extend(problems.note(resolved).into_iter().flatten());
-        // So many wrong names mean the wrong table, and each suggestion searches all its tests.
+        // This many wrong names suggest the wrong table, and each suggestion costs a search of all its tests.
         if problems.0.len() >= 20 {
             break;
         }

@@ -1,4 +1,4 @@
-//! Where a variable gets its value: `--var`, a suite's `vars`, or the sheet `Texts`.
+//! Finds the value of a variable in `--var`, a suite's `vars`, or the sheet `Texts`.
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
@@ -11,9 +11,9 @@ use crate::sheet::{Cell, Row, Sheet};
 /// A sheet `Texts`.
 pub struct Texts {
     sheet: Sheet,
-    /// In the run's language.
+    /// The texts in the run's language.
     usual: Language,
-    /// In those that a suite may ask for, by their titles. Each is read when it is first used.
+    /// The texts in the other languages, by title. Each is read when a suite first uses it.
     others: HashMap<String, OnceLock<Result<Language, Problems>>>,
 }
 
@@ -100,11 +100,11 @@ fn no_language(sheet: &Sheet, language: Option<&str>) -> Problem {
 /// The variables that have a value before the run. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Scope {
-    /// These outrank all texts.
+    /// The values from `--var` and from suites. They take precedence over all texts.
     pub(in crate::plan) given: Variables,
-    /// The nearest workbook's come last, and outrank the others.
+    /// The texts of the nearest workbook come last, and take precedence.
     texts: Vec<Arc<Texts>>,
-    /// As names are compared, where a suite asks for another than the run's.
+    /// The language that a suite asks for in place of the run's, by [`name_key`].
     pub(in crate::plan) language: Option<Arc<str>>,
 }
 
@@ -131,7 +131,7 @@ impl Scope {
         self.layers().rev().find_map(|layer| layer.find(name))
     }
 
-    /// Those that a text uses, as far as they have values.
+    /// Gives those variables of a text that have a value.
     pub(in crate::plan) fn used_in(&self, text: &str) -> Variables {
         let mut variables = Variables::default();
         for (name, value) in Variables::used_in(text).filter_map(|name| Some((name, self.get(name)?))) {

@@ -12,7 +12,7 @@ use crate::wrappers::ObjectKind;
 /// For each table, block and device: what its names mean. Thousands of columns share one look-up, and one message.
 pub type Bindings = HashMap<(*const DataTable, usize, usize), Option<Rc<Binding>>>;
 
-/// A row's object, looked up when a test first needs it. Nothing if that went wrong.
+/// A row's object, looked up when a test first needs it. It is `None` if the look-up failed.
 pub type Lookup = OnceCell<Option<(Arc<Object>, ObjectKind)>>;
 
 pub struct Binding {

@@ -1,4 +1,4 @@
-//! Resolves one block of one column: its cells and the GUI map in, steps out. The meaning of the modes is here.
+//! Turns the cells of one block in one column into steps, using the GUI map. This file defines what the modes mean.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -21,8 +21,8 @@ use crate::wrappers::ObjectKind;
 struct BlockOptions {
     mode: Mode,
     /// `Block~CHK`: navigation is left out.
-    hands_off: bool,
-    /// Whether its sequence also enters its inputs, so that they are no mere expectations.
+    skips_navigation: bool,
+    /// Whether the sequence also enters this block's inputs. `gen` must then leave them alone.
     entered: bool,
     regenerate: bool,
 }
@@ -34,16 +34,16 @@ struct FilledCell<'a> {
     formula: bool,
 }
 
-/// What is done with one row, and the mode in which its wrapper does it. Nothing if it is left alone.
+/// Decides what is done with one row, and in which mode its wrapper does it. Returns `None` if the row is left alone.
 fn job(
-    way: BlockOptions,
+    options: BlockOptions,
     object: &Object,
     kind: ObjectKind,
     cell: Option<FilledCell>,
 ) -> Result<Option<(StepJob, Mode)>, Problem> {
     let readable = matches!(kind, ObjectKind::Input | ObjectKind::Output) && !object.secret;
     let Some(FilledCell { form, formula }) = cell else {
-        return Ok((way.mode == Mode::Gen && readable).then_some((StepJob::Generate, Mode::Gen)));
+        return Ok((options.mode == Mode::Gen && readable).then_some((StepJob::Generate, Mode::Gen)));
     };
     // Formulas, patterns, variables and positions are the tester's own work, which a capture would destroy.
     let plain = !formula
@@ -51,7 +51,7 @@ fn job(
             Form::Plain(text) => !(text.contains("${") || (kind == ObjectKind::Input && is_position(text))),
             form => matches!(form, Form::Text(_)),
         };
-    Ok(Some(match (way.mode, kind, form) {
+    Ok(Some(match (options.mode, kind, form) {
         (Mode::Atr, _, Form::Store(_)) | (_, ObjectKind::Navigation, Form::Store(_)) => {
             return Err(Problem::new("there is no value here to store")
                 .help("<<store …>> keeps what an input, an output or a measure shows, in a SET or CHK block"));
@@ -59,15 +59,15 @@ fn job(
         (Mode::Atr, ..) => (StepJob::Check, Mode::Atr),
         (_, ObjectKind::Measure, Form::Store(_)) => (StepJob::Store, Mode::Chk),
         (_, _, Form::Store(_)) => (StepJob::Store, Mode::Gen),
-        (_, ObjectKind::Navigation, _) if way.hands_off => return Ok(None),
-        (_, ObjectKind::Navigation, _) | (Mode::Set, ObjectKind::Input, _) => (StepJob::Act, way.mode),
+        (_, ObjectKind::Navigation, _) if options.skips_navigation => return Ok(None),
+        (_, ObjectKind::Navigation, _) | (Mode::Set, ObjectKind::Input, _) => (StepJob::Act, options.mode),
         (Mode::Gen, ObjectKind::Measure, _) => return Ok(None),
         (Mode::Gen, ..) if readable && plain => (StepJob::Generate, Mode::Gen),
         (Mode::Gen, ..) => (StepJob::Check, Mode::Chk),
-        _ if way.regenerate && readable && plain && !(way.entered && kind == ObjectKind::Input) => {
+        _ if options.regenerate && readable && plain && !(options.entered && kind == ObjectKind::Input) => {
             (StepJob::Generate, Mode::Gen)
         }
-        _ => (StepJob::Check, way.mode),
+        _ => (StepJob::Check, options.mode),
     }))
 }
 
@@ -77,7 +77,7 @@ fn mode_of(header: &str) -> Result<Mode, Problem> {
         "chk" => Ok(Mode::Chk),
         "atr" => Ok(Mode::Atr),
         "gen" => Ok(Mode::Gen),
-        _ => Err(Problem::new(format!("\"{}\" is no mode", header.trim())).help(
+        _ => Err(Problem::new(format!("\"{}\" is not a mode", header.trim())).help(
             did_you_mean(header, ["SET", "CHK", "ATR", "GEN"]).unwrap_or(
                 "a row with a mark in IDX begins a block, and holds SET (or nothing), CHK, ATR or GEN".into(),
             ),
@@ -101,7 +101,7 @@ impl Planner<'_> {
         }
         if block_mode == BlockMode::IfShowing && binding.screen.shows.is_none() {
             let problem = Problem::new(format!("~IF cannot tell whether the screen \"{}\" shows", binding.screen.name));
-            let help = "give the screen a text to be known by in the GUI map: shows = \"…\"";
+            let help = "in the GUI map, give the screen a text that identifies it: shows = \"…\"";
             self.problems.0.push(problem.at(table.sequence_cell(draft.source.column)).help(help));
         }
         let map = self.map(device)?;
@@ -110,10 +110,10 @@ impl Planner<'_> {
             draft.uses(text, || header.clone());
         }
 
-        let hands_off = block_mode == BlockMode::Verify;
-        let mode = if hands_off && written == Mode::Set { Mode::Chk } else { written };
+        let skips_navigation = block_mode == BlockMode::Verify;
+        let mode = if skips_navigation && written == Mode::Set { Mode::Chk } else { written };
         let entered = written == Mode::Set && draft.entered.contains(&block);
-        let way = BlockOptions { mode, hands_off, entered, regenerate: self.request.regenerate };
+        let options = BlockOptions { mode, skips_navigation, entered, regenerate: self.request.regenerate };
         let (all, filled) = (&table.blocks[block].rows, column.filled_in(&table.blocks[block]));
         let named = |row: &u32| !table.rows[*row as usize].name.is_empty() || filled.binary_search(row).is_ok();
         let every: Vec<u32> = if mode == Mode::Gen { all.clone().skip(1).filter(named).collect() } else { Vec::new() };
@@ -123,7 +123,7 @@ impl Planner<'_> {
         let mut steps = Vec::with_capacity(filled.len());
         for &index in if mode == Mode::Gen { &every } else { filled } {
             let object = &binding.objects[(index - all.start) as usize];
-            steps.extend(self.step(draft, &table.rows[index as usize], (&binding.screen, object), way));
+            steps.extend(self.step(draft, &table.rows[index as usize], (&binding.screen, object), options));
         }
         if let Some(stores) = stores {
             draft.outline.stores = stores;
@@ -186,7 +186,7 @@ impl Planner<'_> {
             let problem = Problem::new(format!("the rig's device {} has no key \"{key}\"", device.name));
             self.problems.0.push(problem.at(name).help(help));
         }
-        // What is wrong with its type has been said of the map.
+        // Any problem with its type was already reported for the map.
         let wrapper = self.compiler.wrappers.of(&object).ok().filter(|wrapper| wrapper.validate(&object).is_ok())?;
         Some((object, wrapper.kind()))
     }
@@ -196,14 +196,14 @@ impl Planner<'_> {
         draft: &mut SequenceDraft,
         row: &TableRow,
         (screen, object): (&ScreenMap, &Lookup),
-        way: BlockOptions,
+        options: BlockOptions,
     ) -> Option<Step> {
         let table = &draft.source.table;
         let column = table.columns[draft.source.column].at;
         let cell = table.cell(row.at, column);
         let text = cell.map_or(Ok(""), |cell| cell.text());
         let formula = cell.is_some_and(|cell| cell.is_formula());
-        if text.as_ref().is_ok_and(|text| is_blank(text)) && (formula || way.mode != Mode::Gen) {
+        if text.as_ref().is_ok_and(|text| is_blank(text)) && (formula || options.mode != Mode::Gen) {
             return None;
         }
         let (object, kind) = object.get_or_init(|| self.object(draft, row, screen)).as_ref()?;
@@ -211,7 +211,7 @@ impl Planner<'_> {
         let written = text.clone().unwrap_or_default();
         let step = text.and_then(|text| {
             let form = if is_blank(text) { None } else { Some(Form::of(text)?) };
-            let Some((job, mode)) = job(way, object, *kind, form.map(|form| FilledCell { form, formula }))? else {
+            let Some((job, mode)) = job(options, object, *kind, form.map(|form| FilledCell { form, formula }))? else {
                 return Ok(None);
             };
             let step = Step { object: object.clone(), job, mode, row: row.at };

@@ -21,7 +21,7 @@ pub struct SequenceDraft<'a> {
 }
 
 impl SequenceDraft<'_> {
-    /// Takes note of the variables that a text uses. Gives whether all have their values already.
+    /// Records the variables that a text uses. Returns whether all of them have their values before the run.
     pub fn uses(&mut self, text: &str, cell: impl Fn() -> CellRef) -> bool {
         let mut settled = true;
         for name in Variables::used_in(text) {
@@ -37,7 +37,7 @@ impl SequenceDraft<'_> {
     }
 
     fn need(&mut self, name: &str, cell: CellRef) {
-        // A chain of links hands its needs up at every step, so they must stay few.
+        // Each link copies this list to its caller, so it must stay short.
         const MOST: usize = 200;
         let needs = &mut self.outline.needs;
         if needs.len() < MOST && !needs.iter().any(|(known, _)| known == name) {

@@ -1,5 +1,4 @@
-//! Sequences that stand in cells outside any data table, as a state model's do: their texts in, a plan with no tests
-//! and the resolved sequences out.
+//! Resolves sequences that stand in cells outside any data table, as those of a state model do.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -14,7 +13,7 @@ use crate::rig::RigFile;
 
 pub struct Part<'a> {
     pub cell: &'a CellRef,
-    /// One entry a line. There are no blocks here, so a link that names no table means the cell's own workbook.
+    /// Write one entry on each line. There are no blocks here, so a link that names no table means the cell's own workbook.
     pub text: String,
     /// Its name, and where that stands. Without one, the rig's first.
     pub device: Option<(&'a str, &'a CellRef)>,

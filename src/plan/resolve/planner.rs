@@ -1,4 +1,4 @@
-//! What is known while a plan is made, and the limits that it must stay within.
+//! Holds the state of planning, and enforces the limits on a plan's size.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
@@ -18,12 +18,12 @@ use crate::plan::{Plan, PlannedDevice, Request};
 use crate::rig::RigFile;
 use crate::wrappers::Wrappers;
 
-/// Of links within links, and of suites within suites.
+/// The deepest nesting of links, and of suites.
 pub const DEEPEST: usize = 50;
 pub const MAX_TESTS: u64 = 200_000;
 pub const MAX_STEPS_OF_A_TEST: u64 = 1_000_000;
 const MAX_STEPS: u64 = 20_000_000;
-/// Of steps and entries that are held in memory; shared ones count once.
+/// The most steps and entries in memory. Shared ones count once.
 const MAX_HELD: u64 = 5_000_000;
 
 /// A column of a table.
@@ -131,7 +131,7 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// The value; or else its problems are noted, at this place unless they know a closer one.
+    /// Returns the value, or records its problems. A problem that has no place yet gets this one.
     pub fn note<T>(&mut self, result: Result<T, impl Into<Problems>>, place: &(impl Into<Place> + Clone)) -> Option<T> {
         let placed = |problems: Problems| problems.0.into_iter().map(|problem| problem.at(place.clone()));
         result.map_err(|problems| self.problems.0.extend(placed(problems.into()))).ok()
@@ -159,7 +159,7 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// Only the maps of devices in use need to be sound.
+    /// Gives a device's map. Only the maps of devices in use need to be valid.
     pub fn map(&mut self, device: usize) -> Option<Arc<GuiMap>> {
         let (map, used) = &mut self.maps[device];
         if !std::mem::replace(used, true) {
@@ -168,7 +168,7 @@ impl<'a> Planner<'a> {
         map.as_ref().ok().cloned()
     }
 
-    /// Only the tables in use need to be sound.
+    /// Marks a table as used. Only the tables in use need to be valid.
     pub fn use_table(&mut self, table: &Arc<DataTable>) {
         if self.used_tables.insert(Arc::as_ptr(table)) {
             self.problems.0.extend(table.problems.iter().cloned());
@@ -179,7 +179,7 @@ impl<'a> Planner<'a> {
         self.used_tables.contains(&Arc::as_ptr(table))
     }
 
-    /// A test that no other one runs, so that it must find or store all its variables by itself.
+    /// Resolves a top-level test. No caller can store variables for it, so it must find or store all of them itself.
     pub fn whole_test(&mut self, choice: &SelectedTest) -> Option<Test> {
         let test = self.test(choice)?;
         let mut stored: Vec<&String> = Vec::new();
@@ -254,7 +254,7 @@ fn tidy(problems: &mut Problems) {
         let (all, seen) = counts.entry(problem.message.clone()).or_default();
         *seen += 1;
         if *seen == MAX_ALIKE && *all > MAX_ALIKE {
-            problem.message = format!("{} (and likewise in {} more cells)", problem.message, *all - MAX_ALIKE);
+            problem.message = format!("{} (and the same in {} more cells)", problem.message, *all - MAX_ALIKE);
         }
         *seen <= MAX_ALIKE
     });

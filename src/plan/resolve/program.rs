@@ -12,7 +12,8 @@ const INTERPRETERS: [&str; 8] = ["sh", "bash", "python", "python3", "py", "node"
 pub fn validate(name: &str, command: &Command) -> Result<(), Problem> {
     let refused =
         |cause: String, help: &str| Err(Problem::new(format!("the command \"{name}\" cannot run: {cause}")).help(help));
-    let see_rig_file = "see [commands] in the rig file; a bare name is sought on the PATH, and ./NAME beside that file";
+    let see_rig_file =
+        "see [commands] in the rig file; a plain name is looked up on the PATH, and ./NAME beside that file";
     let files: Vec<PathBuf> = candidates(command).into_iter().filter(|path| path.is_file()).collect();
     let Some(program) = files.iter().find(|file| is_executable(file)) else {
         return match files.first() {
@@ -27,7 +28,9 @@ pub fn validate(name: &str, command: &Command) -> Result<(), Problem> {
     let runs_script = program.file_stem().is_some_and(|stem| INTERPRETERS.iter().any(|known| stem == *known));
     let script = command.args.first().filter(|first| runs_script && !first.starts_with('-'));
     match script.filter(|script| !command.folder.join(script).exists()) {
-        Some(script) => refused(format!("there is no script {script}"), "its path counts from the rig file's folder"),
+        Some(script) => {
+            refused(format!("there is no script {script}"), "its path is relative to the rig file's folder")
+        }
         None => Ok(()),
     }
 }

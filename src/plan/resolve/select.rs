@@ -1,4 +1,4 @@
-//! Which tests run: a target, its suites, test lists and tags in, a list of columns out.
+//! Selects the tests to run from a target, its suites, test lists and tags.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -30,7 +30,7 @@ struct SuiteWalk {
     chain: Vec<Arc<SheetRef>>,
     visited: HashSet<Arc<SheetRef>>,
     sets: usize,
-    /// Sets and tests: suites that name each other many times may multiply either.
+    /// The number of sets and tests so far. Suites that name each other many times can multiply both.
     work: u64,
 }
 
@@ -59,7 +59,8 @@ impl Planner<'_> {
             (request.tags.is_empty() || self.has_tag(&choice.source, request.tags))
                 && !self.has_tag(&choice.source, request.skip_tags)
         });
-        // A run of no tests has an exit code of its own; one of the other tags' tests could be green.
+        // A run with no tests has its own exit code. But a run with only the other tags' tests could pass, so it is
+        // refused.
         if choices.is_empty() { &mut self.warnings } else { &mut self.problems.0 }.extend(unknown);
         choices
     }
@@ -87,9 +88,9 @@ impl Planner<'_> {
         wanted.iter().filter(is_unknown).map(problem).collect()
     }
 
-    fn gather(&mut self, wish: TestFilter, walk: &mut SuiteWalk) -> Vec<SelectedTest> {
-        let book = wish.book;
-        let suite = match wish.sheet {
+    fn gather(&mut self, filter: TestFilter, walk: &mut SuiteWalk) -> Vec<SelectedTest> {
+        let book = filter.book;
+        let suite = match filter.sheet {
             Some(sheet) => book
                 .content(sheet)
                 .ok()
@@ -101,11 +102,11 @@ impl Planner<'_> {
                 .filter(|_| walk.chain.last().is_none_or(|suite| suite.book != book.workbook.path())),
         };
         if let Some(suite) = suite {
-            return self.gather_suite(suite, &wish, walk);
+            return self.gather_suite(suite, &filter, walk);
         }
-        let tables = self.tables(book, wish.sheet, false);
-        let Some(tables) = self.note(tables, &wish.place) else { return Vec::new() };
-        let sources = match &wish.tests {
+        let tables = self.tables(book, filter.sheet, false);
+        let Some(tables) = self.note(tables, &filter.place) else { return Vec::new() };
+        let sources = match &filter.tests {
             None => every_test(book, &tables),
             Some((list, place)) => {
                 let listed = self.listed(book, &tables, list).and_then(|listed| only_tests(listed.concat()));
@@ -113,7 +114,7 @@ impl Planner<'_> {
             }
         };
         // A table whose header is wrong may seem to have no tests.
-        tables.iter().filter(|_| wish.tests.is_none() || sources.is_empty()).for_each(|table| self.use_table(table));
+        tables.iter().filter(|_| filter.tests.is_none() || sources.is_empty()).for_each(|table| self.use_table(table));
         let first = walk.sets;
         walk.sets += tables.len();
         walk.work += sources.len() as u64;
@@ -122,22 +123,22 @@ impl Planner<'_> {
             let own = tables.iter().position(|table| walk.chain.is_empty() && Arc::ptr_eq(table, &source.table));
             SelectedTest {
                 source,
-                context: wish.context.clone(),
+                context: filter.context.clone(),
                 set: first + own.unwrap_or(0),
-                conditions: wish.conditions.clone(),
+                conditions: filter.conditions.clone(),
             }
         };
         sources.into_iter().map(choice).collect()
     }
 
-    fn gather_suite(&mut self, suite: &Suite, wish: &TestFilter, walk: &mut SuiteWalk) -> Vec<SelectedTest> {
+    fn gather_suite(&mut self, suite: &Suite, filter: &TestFilter, walk: &mut SuiteWalk) -> Vec<SelectedTest> {
         let reference = suite.sheet.reference();
         if walk.chain.contains(reference) || walk.chain.len() >= DEEPEST {
             let problem = Problem::new(match walk.chain.contains(reference) {
-                true => format!("the suite {} runs itself, in a circle", reference.name),
+                true => format!("the suite {} runs itself", reference.name),
                 false => format!("suites are nested more than {DEEPEST} deep"),
             });
-            self.problems.0.push(problem.at(wish.place.clone()).help("remove this row, or switch it off"));
+            self.problems.0.push(problem.at(filter.place.clone()).help("remove this row, or switch it off"));
             return Vec::new();
         }
         walk.chain.push(reference.clone());
@@ -151,10 +152,10 @@ impl Planner<'_> {
                 self.give_up(problem.at(set.table.cell).help("name each suite once, or split the run"));
                 break;
             }
-            choices.extend(self.gather_set(&set, wish, walk).into_iter().flatten());
+            choices.extend(self.gather_set(&set, filter, walk).into_iter().flatten());
         }
         walk.chain.pop();
-        if let Some((list, place)) = wish.tests.as_ref().filter(|_| problems == self.problems.0.len()) {
+        if let Some((list, place)) = filter.tests.as_ref().filter(|_| problems == self.problems.0.len()) {
             let known: HashSet<String> = choices.iter().map(|choice| name_key(choice.source.name())).collect();
             let find = |name: &str| known.get(&name_key(name));
             let names = choices.iter().map(|choice| choice.source.name());

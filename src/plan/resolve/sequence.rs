@@ -1,4 +1,4 @@
-//! Resolves a column's test sequence: its lines in, entries out, with every link followed.
+//! Turns the lines of a column's test sequence into entries, and follows every link.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -73,7 +73,7 @@ impl Planner<'_> {
         let Some(link) = self.chain.last().map(|last| last.table.sequence_cell(last.column)) else { return true };
         if let Some(start) = self.chain.iter().position(|outer| outer.id() == source.id()) {
             let circle: Vec<&str> = self.chain[start..].iter().chain([source]).map(ColumnRef::name).collect();
-            let problem = Problem::new(format!("these links run in a circle: {}", circle.join(" -> ")));
+            let problem = Problem::new(format!("these links form a circle: {}", circle.join(" -> ")));
             self.problems.0.push(problem.at(link).help("remove one of them"));
             return false;
         }
@@ -256,7 +256,7 @@ impl Planner<'_> {
             }
             done = row.block;
             let problem = match row.block {
-                None => Problem::new("this cell is in no block, so it would go unread")
+                None => Problem::new("this cell is in no block, so it would be ignored")
                     .help("a block begins at a row with a mark in IDX; so do Description, Tags and Testsequence"),
                 Some(block) => {
                     let name = &table.blocks[block].name;
@@ -269,7 +269,7 @@ impl Planner<'_> {
                         continue;
                     }
                     Problem::new(format!(
-                        "the sequence of \"{}\" never runs the block \"{name}\", so this cell would go unread",
+                        "the sequence of \"{}\" never runs the block \"{name}\", so this cell would be ignored",
                         column.name
                     ))
                     .help(format!("add the line {name} to the sequence; or # {name}, to leave it out on purpose"))

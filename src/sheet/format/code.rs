@@ -1,4 +1,4 @@
-//! A number format's code, such as `#,##0.00;[Red]-0.00`, taken apart into sections and tokens.
+//! Splits a number format's code, such as `#,##0.00;[Red]-0.00`, into sections and tokens.
 
 use std::cmp::Ordering;
 

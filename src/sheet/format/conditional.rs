@@ -1,4 +1,4 @@
-//! Number formats that conditional formatting puts over a cell's own.
+//! Applies the number formats of conditional formatting in place of a cell's own.
 //!
 //! A comparison with a fixed number is worked out. Any other rule may hold or not, which matters only if the cell
 //! would then show another text.

@@ -1,4 +1,4 @@
-//! A date, a time or a duration, which a workbook stores as a number of days.
+//! Formats a date, a time or a duration, which a workbook stores as a number of days.
 
 use chrono::{Datelike, Days, NaiveDate, NaiveDateTime};
 

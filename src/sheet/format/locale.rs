@@ -1,4 +1,4 @@
-//! What a cell shows depends on where its viewer sits. The data is the GNU C library's.
+//! Provides the separators, names and built-in formats of a locale. The data comes from the GNU C library.
 
 use pure_rust_locales::locale_match;
 
@@ -24,7 +24,7 @@ impl Locale {
         let language = parts.next().unwrap_or_default().to_lowercase();
         let country = parts.next_back().unwrap_or(if language == "en" { "US" } else { &language }).to_uppercase();
         format!("{language}_{country}").parse().map(|id| Locale { id }).map_err(|_| {
-            Problem::new(format!("\"{name}\" is no locale")).help(
+            Problem::new(format!("\"{name}\" is not a known locale")).help(
                 "give a language and a country in tapsheet.toml, as in locale = \"en-US\", \"de-DE\" or \"fr-CH\"",
             )
         })

@@ -1,4 +1,4 @@
-//! Number formats: a stored value and a format in, the text that the tester sees out.
+//! Applies a number format to a stored value, and gives the text that the tester sees.
 
 mod code;
 mod conditional;

@@ -1,4 +1,4 @@
-//! A number's digits, placed as one section of a format asks.
+//! Places a number's digits as one section of a format asks.
 //!
 //! Excel rounds a number's first 15 decimal digits, so 1.005 is 1.01. Rounding the binary value, as ssfmt does, is
 //! wrong on such ties; it is left with fractions.

@@ -49,14 +49,14 @@ impl Formulas {
         for input in self.inputs(reads).map(|number| &self.all[number]).filter(|input| input.stale) {
             let cell = CellRef { sheet: self.sheets[input.sheet].0.clone(), row: input.at.0, column: input.at.1 };
             match input.result.get() {
-                None => return Err(format!("it is circular, by way of {cell}")),
+                None => return Err(format!("it has a circular reference through {cell}")),
                 Some(Err(why)) if why.starts_with("it ") => return Err(why.clone()),
                 Some(Err(why)) => return Err(format!("it needs {cell}, and {why}")),
                 Some(Ok(_)) => {}
             }
         }
-        let tree = formualizer_parse::parser::parse(format!("={}", reads.expanded))
-            .map_err(|_| "tapsheet cannot make sense of it")?;
+        let tree =
+            formualizer_parse::parser::parse(format!("={}", reads.expanded)).map_err(|_| "tapsheet cannot parse it")?;
         let value = match self.evaluate(&tree, formula, 0).and_then(|value| value.single().cloned()) {
             Ok(Scalar::Empty) => Scalar::Number(0.0),
             Ok(value) => value,

@@ -53,7 +53,7 @@ impl Formulas {
                 let cell = |row: usize, column: usize| inner(&rows[row][column])?.single().cloned();
                 Array::build(Shape::full(rows.len(), rows[0].len()), None, cell)
             }
-            Node::Array(_) | Node::Call { .. } => refuse("tapsheet cannot make sense of it"),
+            Node::Array(_) | Node::Call { .. } => refuse("tapsheet cannot parse it"),
         }
     }
 
@@ -131,7 +131,7 @@ fn literal(value: &LiteralValue) -> Outcome {
         LiteralValue::Boolean(value) => truth(*value),
         LiteralValue::Error(cause) => error(&cause.kind.to_string()),
         LiteralValue::Empty => Ok(Value::One(Scalar::Empty)),
-        _ => refuse("tapsheet cannot make sense of it"),
+        _ => refuse("tapsheet cannot parse it"),
     }
 }
 

@@ -52,7 +52,7 @@ impl Formulas {
     }
 
     fn find_stale(&mut self) {
-        // A look at the bare text spares most workbooks the cost of taking every formula apart.
+        // A plain search of the text saves most workbooks the cost of scanning every formula.
         let may_vary = |text: &str| {
             let text = text.to_ascii_uppercase();
             reads::VOLATILE.iter().any(|function| text.contains(function))
@@ -107,7 +107,7 @@ impl Formulas {
         exact.or_else(|| self.sheets.iter().position(|(sheet, _)| sheet.name.to_lowercase() == name.to_lowercase()))
     }
 
-    /// Nothing if the stored result holds.
+    /// Gives a formula's new result, or `None` if its stored result is valid.
     pub fn fresh(&self, number: usize) -> Option<&Result<Computed, String>> {
         let formula = Some(&self.all[number]).filter(|formula| formula.stale)?;
         #[cfg(feature = "formulas")]

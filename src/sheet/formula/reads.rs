@@ -1,4 +1,4 @@
-//! What a formula reads: its cells and its functions, with names replaced by what they stand for.
+//! Finds the cells and functions that a formula uses, and replaces defined names by what they stand for.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use super::store::{Formula, Formulas, Name};
 use crate::sheet::grid::Area;
 
-/// Their result is another on every run.
+/// These functions give another result on every run.
 pub const VOLATILE: [&str; 4] = ["TODAY", "NOW", "RAND", "RANDBETWEEN"];
 
 #[derive(Debug, Default)]

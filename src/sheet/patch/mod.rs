@@ -54,12 +54,9 @@ impl Workbook {
         let number = number.ok_or_else(|| Problem::new("the workbook has no such sheet of cells"))?;
         let sheet = &self.sheets[number];
         let (message, help) = if row >= Area::ROWS || column >= Area::COLUMNS {
-            ("the cell lies outside the sheet", "go on in another sheet")
+            ("the cell lies outside the sheet", "continue in another sheet")
         } else if sheet.cell(row, column).is_some_and(|cell| cell.is_formula()) {
-            (
-                "the cell holds a formula, which is never overwritten",
-                "type its result in its place, or mend the formula",
-            )
+            ("the cell holds a formula, which is never overwritten", "type its result in its place, or fix the formula")
         } else if sheet.grid.merges.iter().any(|merge| merge.contains(row, column)) {
             // Even its first cell: the value would change for every test that it spans.
             ("the cell is merged with others", "unmerge them")

@@ -1,4 +1,4 @@
-//! One sheet's XML in, the same with some cells changed out.
+//! Changes some cells in the XML of one sheet, and leaves the rest of it as it is.
 
 use std::collections::BTreeSet;
 
@@ -75,7 +75,7 @@ impl Patcher<'_> {
         self.changes.edits.range((row, 0)..=(row, u16::MAX)).map(|(_, edit)| *edit)
     }
 
-    /// Of the cells that an array formula or a what-if table fills, only the first says so.
+    /// Refuses edits within an array formula or a what-if table. Only its first cell is marked as such.
     fn refuse_arrays(&mut self, row: &Element) -> Result<(), ReadError> {
         for cell in row.children()? {
             for formula in cell.all("f")?.iter().filter(|formula| formula.get("t").as_deref() != Some("shared")) {

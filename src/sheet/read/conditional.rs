@@ -1,4 +1,4 @@
-//! The conditional formatting of a sheet in, the number format of each cell under it out.
+//! Reads a sheet's conditional formatting, and gives the number format of each cell under it.
 
 use std::collections::HashMap;
 use std::ops::Bound::{Excluded, Included, Unbounded};
@@ -34,7 +34,7 @@ impl Conditions {
         Conditions { rules, ..Conditions::default() }
     }
 
-    /// Of an `.xlsx` sheet. `listed` are the formats that rules name by number.
+    /// Reads the rules of an `.xlsx` sheet. `listed` are the formats that rules name by number.
     pub fn read(sheet: &str, listed: &[Option<Arc<Format>>], locale: Locale) -> Result<Conditions, ReadError> {
         let (mut groups, mut rules) = (Element::root(sheet)?.children()?, Vec::new());
         // Rules that Excel 2007 could not hold stand apart, with their formats and areas inside them.

@@ -13,7 +13,7 @@ use crate::sheet::format::{Content, Format, Shown};
 use crate::sheet::formula::store::{Formula, Name};
 use crate::sheet::grid::{Area, CellError, Grid, Slot};
 
-/// In one workbook. A table of 16,000 tests with 300 rows each stays below it.
+/// The most filled cells in one workbook. A table of 16,000 tests with 300 rows each stays below it.
 const MAX_CELLS: u64 = 5_000_000;
 
 pub(super) const SAVE_AS_XLSX: &str = "open it in Excel or LibreOffice, and save it as .xlsx";
@@ -27,7 +27,7 @@ pub struct WorkbookDraft {
     pub names: HashMap<String, Vec<Name>>,
     /// Only for a kind of file that can be written.
     pub layout: Option<Layout>,
-    /// Of the sheet that is being read.
+    /// The cells of the sheet that is being read.
     pub(super) grid: Grid,
     pub(super) cells: u64,
 }
@@ -88,7 +88,7 @@ impl WorkbookDraft {
         Ok(())
     }
 
-    /// Of `2026-01-31`, `12:30:00`, or both with a `T` between.
+    /// Gives the serial number of `2026-01-31`, of `12:30:00`, or of both with a `T` between.
     pub(super) fn iso_serial(&self, text: &str) -> Option<f64> {
         let text = text.trim_end_matches('Z');
         let moment = text.parse().or_else(|_| text.parse::<chrono::NaiveDate>().map(Into::into));

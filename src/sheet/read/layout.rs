@@ -12,7 +12,7 @@ pub struct Layout {
     pub sheets: Vec<(String, Vec<Area>)>,
     /// By style; never empty.
     pub(super) formats: Vec<Arc<Format>>,
-    /// Whether the program that wrote the file does not vouch for the results of its formulas.
+    /// Whether the file asks for all its formulas to be recalculated, so that their stored results cannot be trusted.
     pub results_are_stale: bool,
 }
 

@@ -1,4 +1,4 @@
-//! A file's bytes in, its sheets out. The kind of file is told by its content, whatever its name says.
+//! Reads the sheets of a workbook from its bytes. The content decides the file's format, whatever its name says.
 
 mod conditional;
 mod draft;
@@ -48,7 +48,7 @@ pub fn read(bytes: &[u8], locale: Locale) -> Result<WorkbookDraft, ReadError> {
             _ if bytes.starts_with(b"version https://git-lfs") => {
                 Problem::new("this is only Git LFS's pointer to the workbook").help("run `git lfs pull`")
             }
-            _ => Problem::new("this is no workbook; it may be text, such as CSV or HTML").help(SAVE_AS_XLSX),
+            _ => Problem::new("this is not a workbook; it may be text, such as CSV or HTML").help(SAVE_AS_XLSX),
         }
         .into());
     }

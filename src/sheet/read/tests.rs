@@ -157,7 +157,7 @@ fn a_file_that_is_no_readable_workbook_is_refused_with_its_cause() {
         (xls(&[cells, b"\xe5\0\x02\0\x01\0", end].concat()), "damaged or incomplete"),
         (Vec::new(), "is empty"),
         (b"IDX;Name\n".to_vec(), "such as CSV"),
-        (zipped(&[("photo.jpg", "")]), "zip file, but no workbook"),
+        (zipped(&[("photo.jpg", "")]), "zip file, but not a workbook"),
         (compound_file("EncryptedPackage", b"secret"), "is encrypted"),
         (xlsx("", "", "")[..400].to_vec(), "damaged or incomplete"),
         (xlsx("<row><c><v>1</v></row>", "", ""), "damaged or incomplete"),

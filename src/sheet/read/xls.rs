@@ -1,4 +1,4 @@
-//! `.xls`. calamine gives the values but not their number formats, which are picked from the file's records here.
+//! Reads `.xls` files. calamine gives the values; number formats and fonts are taken from the file's records here.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -47,7 +47,7 @@ pub fn read(bytes: &[u8], draft: &mut WorkbookDraft) -> Result<(), ReadError> {
         return Err(encrypted());
     }
     let mut stream = Vec::new();
-    let too_old = |_| Problem::new("this is no workbook of Excel 97 or later").help(SAVE_AS_XLSX);
+    let too_old = |_| Problem::new("this is not a workbook of Excel 97 or later").help(SAVE_AS_XLSX);
     file.open_stream("Workbook").map_err(too_old)?.take(bytes.len() as u64).read_to_end(&mut stream)?;
 
     let (mut codes, mut numbers, mut starts) = (HashMap::new(), Vec::new(), Vec::new());
@@ -107,7 +107,8 @@ pub fn read(bytes: &[u8], draft: &mut WorkbookDraft) -> Result<(), ReadError> {
     Ok(())
 }
 
-/// calamine trusts the counts in some records, and panics where they are wrong. That is damage, and no crash of ours.
+/// calamine panics if the counts in some records are wrong. This catches the panic, so that the file is reported as
+/// damaged.
 fn contained<T>(work: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
     thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
     static QUIET: Once = Once::new();

@@ -1,4 +1,4 @@
-//! `.xlsx` and `.xlsm`. calamine streams the cells; the lists that it keeps to itself are read here.
+//! Reads `.xlsx` and `.xlsm` files. calamine streams the cells; the lists that it does not expose are read here.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read};
@@ -25,7 +25,7 @@ pub const PATCHED: &str = "1";
 
 pub fn read(bytes: &[u8], package: &mut Package, draft: &mut WorkbookDraft) -> Result<(), ReadError> {
     let main = package.relations("")?.into_iter().find(|relation| relation.kind == "officeDocument");
-    let no_workbook = || Problem::new("this is a zip file, but no workbook").help(SAVE_AS_XLSX);
+    let no_workbook = || Problem::new("this is a zip file, but not a workbook").help(SAVE_AS_XLSX);
     let workbook = main.ok_or_else(no_workbook)?.part;
     if workbook.ends_with(".bin") {
         return Err(Problem::new("tapsheet cannot read binary workbooks (.xlsb)").help(SAVE_AS_XLSX).into());

@@ -1,4 +1,4 @@
-//! `.ods`. The file holds each cell's text as it was shown, which calamine does not give.
+//! Reads `.ods` files. Such a file holds each cell's text as it was shown, which calamine does not give.
 
 mod styles;
 
@@ -181,7 +181,7 @@ fn value(tag: &BytesStart) -> Option<f64> {
     attribute(tag, "value")?.parse().ok()
 }
 
-/// Of a duration such as `PT12H30M00S`.
+/// Gives the days of a duration such as `PT12H30M00S`.
 fn days(duration: &str) -> Option<f64> {
     let (sign, time) = duration.split_once("PT")?;
     let parts = time.split_terminator(['H', 'M', 'S']).zip([24.0, 1440.0, 86_400.0]);
