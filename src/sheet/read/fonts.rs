@@ -41,8 +41,8 @@ pub fn shared_effects(part: &str) -> Result<HashMap<u32, CellError>, ReadError> 
 pub fn cells_with_effects(
     sheet: &str,
     shared: &HashMap<u32, CellError>,
-) -> Result<Vec<((u32, u16), CellError)>, ReadError> {
-    let (mut found, mut next_row) = (Vec::new(), 0);
+) -> Result<HashMap<(u32, u16), CellError>, ReadError> {
+    let (mut found, mut next_row) = (HashMap::new(), 0);
     for row in Element::root(sheet)?.listed("sheetData")? {
         let index = row.number("r").map_or(next_row, |number| number.saturating_sub(1));
         next_row = index.saturating_add(1);
