@@ -85,7 +85,8 @@ impl Arm {
                 self.make(Step::Move(HOME, TOP_SPEED))?;
             }
             ("stroke", steps) => {
-                // All are vetted before the first is made, so that the finger never goes down without its lift.
+                // All steps are validated before the first is made, so that the finger never goes down without its
+                // lift.
                 let steps = steps.split(';').map(step).collect::<Result<Vec<_>, _>>()?;
                 return steps.into_iter().try_for_each(|step| self.make(step)).map(|()| String::new());
             }

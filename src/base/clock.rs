@@ -1,4 +1,4 @@
-//! Time as a run sees it: the wall clock on a bench, a virtual one in the simulator.
+//! Provides the time of a run: the real clock on a bench, and a virtual one in the simulator.
 
 use std::ops::{Add, Sub};
 use std::sync::Arc;
@@ -91,7 +91,7 @@ impl Clock {
     }
 }
 
-/// The operator's wish to stop. Clones share it.
+/// A flag by which the operator asks to stop. Clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
 

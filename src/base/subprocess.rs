@@ -1,4 +1,4 @@
-//! Another program that works for a run: ffmpeg, adb, a robot's driver, a `CALL`. It ends when it is dropped.
+//! Runs another program, such as ffmpeg, adb, a robot's driver or a `CALL`, and ends it when it is dropped.
 
 use std::io::{self, Read};
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::clock::Interrupt;
 
-/// Of what it has written to its standard error.
+/// How much of its standard error is kept.
 const KEPT_BYTES: usize = 2000;
 const POLL: Duration = Duration::from_millis(2);
 
@@ -24,7 +24,8 @@ impl Subprocess {
         Subprocess::start_as_it_is(command.stderr(Stdio::piped()))
     }
 
-    /// Ctrl-C does not reach it: it may still have a finger to lift, or a video to close.
+    /// Starts it in its own process group. Ctrl-C must not reach it, because it may have to lift a finger or close a
+    /// video.
     pub fn start_as_it_is(command: &mut Command) -> io::Result<Subprocess> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
@@ -41,7 +42,8 @@ impl Subprocess {
             while let Some(Ok(count @ 1..)) = errors.as_mut().map(|errors| errors.read(&mut buffer)) {
                 let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
                 kept.extend(&buffer[..count]);
-                // By whole lines: the tail of an address could not be told from other words, and may hold a password.
+                // Only whole lines are dropped. Half of an address could not be recognised, and its password would not
+                // be hidden.
                 while kept.len() > KEPT_BYTES {
                     let line = kept.iter().position(|&byte| byte == b'\n').map_or(kept.len(), |end| end + 1);
                     kept.drain(..line);
@@ -59,7 +61,7 @@ impl Subprocess {
         self.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe.into())
     }
 
-    /// Nothing if it is still running when the time is up, or the operator interrupts.
+    /// Returns None if the program is still running when the time is up, or when the operator interrupts.
     pub fn wait(&mut self, limit: Duration, interrupt: &Interrupt) -> Option<ExitStatus> {
         let start = Instant::now();
         while start.elapsed() < limit && interrupt.check().is_ok() {

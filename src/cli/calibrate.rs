@@ -1,4 +1,4 @@
-//! `calibrate`: finds each screen in its camera's picture. Also what it shares with `doctor`.
+//! Implements `calibrate`, which finds each screen in its camera's picture. `doctor` shares its options and output.
 
 use std::io::Write;
 use std::path::Path;
@@ -38,6 +38,17 @@ pub fn print_finding(finding: &Finding) {
     }
 }
 
+pub fn exit_after(error: OpenError) -> CommandResult {
+    match error {
+        OpenError::BadInput(problems) => Err(problems),
+        OpenError::Stop(Stop::Interrupted) => Ok(Exit::Interrupted),
+        OpenError::Stop(Stop::Rig(problem) | Stop::Test(problem)) => {
+            print_error(&problem);
+            Ok(Exit::Trouble)
+        }
+    }
+}
+
 impl Args {
     /// Does a job on the chosen devices, and prints what it finds as it goes.
     pub fn examine(&self, project: &Project, job: RigTask) -> CommandResult {
@@ -62,12 +73,6 @@ impl Args {
             print_finding(&finding);
             exit = if finding.is_fault() { Exit::Trouble } else { exit };
         };
-        match job(&file, &sizes, catch_signals()?, &mut emit) {
-            Ok(()) => {}
-            Err(OpenError::BadInput(problems)) => return Err(problems),
-            Err(OpenError::Stop(Stop::Interrupted)) => return Ok(Exit::Interrupted),
-            Err(OpenError::Stop(Stop::Rig(problem) | Stop::Test(problem))) => emit(Finding::Fault(problem)),
-        }
-        Ok(exit)
+        job(&file, &sizes, catch_signals()?, &mut emit).map_or_else(exit_after, |()| Ok(exit))
     }
 }

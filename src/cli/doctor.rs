@@ -1,4 +1,4 @@
-//! `doctor`: tries the text reader and every part of the rig, and says what is wrong and how to mend it.
+//! Implements `doctor`, which tries the text reader and every part of the rig, and says how to fix what is wrong.
 
 use std::path::Path;
 

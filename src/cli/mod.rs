@@ -1,7 +1,8 @@
-//! The command line: each command joins the other modules for one job, in a file of its own.
+//! Parses the command line and runs the command. Each command has a file of its own.
 
 mod accept;
 mod adapter;
+mod allow_motion;
 mod calibrate;
 mod check;
 mod doctor;
@@ -53,7 +54,7 @@ enum Command {
     Steps(steps::Args),
     /// Run tests, and write the reports
     Run(run::RunArgs),
-    /// Run tests, and capture their expected values anew
+    /// Run tests, and capture their expected values again
     Gen(run::GenArgs),
     /// Rebuild the reports of a run from its journal, merge runs, or compare two
     Report(report::Args),
@@ -77,6 +78,8 @@ enum Command {
     Calibrate(calibrate::Args),
     /// Try the rig without touching the glass, and say what is wrong
     Doctor(calibrate::Args),
+    /// Let the robot move again after a feed hold, an open door, an emergency stop or a limit alarm
+    AllowMotion(allow_motion::Args),
     /// Print a script that completes tapsheet's commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -106,6 +109,7 @@ pub fn main() -> ExitCode {
         Command::Teach(args) => teach::run(args),
         Command::Calibrate(args) => calibrate::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::AllowMotion(args) => allow_motion::run(args),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "tapsheet", &mut std::io::stdout());
             Ok(Exit::Passed)

@@ -1,4 +1,4 @@
-//! `teach`: serves the page, and opens it in the browser.
+//! Implements `teach`, which serves the page and opens it in the browser.
 
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ pub fn run(args: Args) -> CommandResult {
     Ok(Exit::Passed)
 }
 
-/// By way of a private file, since other users can read a browser's arguments, and the address holds the token.
+/// Opens the address through a private file. The address holds the token, and other users can read a browser's arguments.
 fn browse(address: &str) -> Result<tempfile::NamedTempFile, Problem> {
     let open = || -> std::io::Result<_> {
         // A sandboxed browser has a /tmp of its own.

@@ -1,12 +1,12 @@
-//! What is plugged into this computer, for a person to pick from.
+//! Lists the serial ports and cameras of this computer, so that a person can pick one.
 
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
 pub struct AttachedDevice {
-    /// As a rig file names it.
+    /// The name to write in a rig file.
     pub name: String,
-    /// As its maker does.
+    /// The product name.
     pub label: String,
 }
 
@@ -37,7 +37,7 @@ pub fn cameras() -> Vec<AttachedDevice> {
     cameras
 }
 
-/// As ffmpeg lists them, which is also what opens them.
+/// Asks ffmpeg for the list, because ffmpeg also opens the cameras.
 #[cfg(not(target_os = "linux"))]
 pub fn cameras() -> Vec<AttachedDevice> {
     let (format, pattern) =

@@ -1,4 +1,4 @@
-//! What `calibrate` and `doctor` have to say.
+//! Defines the results that `calibrate` and `doctor` report.
 
 use crate::base::Problem;
 

@@ -1,4 +1,4 @@
-//! Any bytes as what a controller, a camera or a VNC server says.
+//! Feeds arbitrary bytes to the drivers, as the output of a controller, a camera or a VNC server.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
@@ -6,18 +6,18 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::backend::remote::vnc::{handshake, pixels};
-use super::camera::mjpeg::next_jpeg;
+use super::camera::drivers::mjpeg::next_jpeg;
 use super::config::RigFile;
 use super::motion::gestures;
 use super::robot::Robot;
 use super::robot::arm::Arm;
-use super::robot::grbl::Grbl;
-use super::robot::marlin::Marlin;
+use super::robot::drivers::grbl::Grbl;
+use super::robot::drivers::marlin::Marlin;
 use super::robot::serial_link::SerialLink;
 use super::screen::Gesture;
 use crate::base::{Clock, Interrupt, Point, Size};
 
-/// Says the next of its answers whenever it is spoken to.
+/// Sends its next answer after each write.
 struct Controller {
     answers: std::vec::IntoIter<Vec<u8>>,
     said: VecDeque<u8>,
@@ -27,7 +27,7 @@ struct Controller {
 impl Read for Controller {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.said.is_empty() {
-            // Ever longer, so that the longest wait for a move is soon over.
+            // The sleep grows, so that even the longest wait for a move ends soon.
             self.clock.sleep(Duration::from_millis(100).max(self.clock.now().0 / 50));
             return Err(io::ErrorKind::TimedOut.into());
         }
@@ -48,7 +48,8 @@ impl Write for Controller {
     }
 }
 
-/// `M` for Marlin or else Grbl, and its answers with a `~` after each. The arm homes, taps and parks.
+/// The input starts with `M` for Marlin, or another byte for Grbl. Then come the answers, each followed by `~`. The arm
+/// homes, taps and parks.
 pub fn firmware(input: &[u8]) {
     static FILE: LazyLock<RigFile> = LazyLock::new(|| RigFile::built_in().expect("a sound rig"));
     let (Some((kind, said)), Some(entry), Some(limits)) = (input.split_first(), &FILE.robot, FILE.limits()) else {
@@ -78,7 +79,7 @@ pub fn firmware(input: &[u8]) {
 pub fn replies() -> Vec<Vec<u8>> {
     let settings = "$1=25\n$13=0\n$22=1\n$110=9000\n$111=9000\n$112=600.0\n$120=900\n$121=900\n$122=900\nok\n";
     let idle = "<Idle|WPos:-1.000,-1.000,-1.000|WCO:0,0,0>\n";
-    let grbl = format!("G~{idle}~Grbl 1.1h\r\n~[VER:FluidNC]\nok\n~{settings}~ok\n~ok\n~{idle}~");
+    let grbl = format!("G{idle}~{idle}~Grbl 1.1h\r\n~{idle}~[VER:FluidNC]\nok\n~{settings}~ok\n~ok\n~{idle}~");
     let marlin = "MFIRMWARE_NAME:Marlin 2\nok\n~ok\n~ok\n~ok\n~ok\n~ok\n~ok\n~\
         echo: M203 X300 Y300 Z5\necho: M201 X3000 Y3000 Z100\nM204 T900\nok\n~Min: X-300 Y-300 Z-50 Max: X0 Y0 Z0\nok\n~\
         z_max: open\nok\n~ok\n~ok\n~ok\n~ok\n~ok\n~echo:Unknown command\nok\n~X:0.00 Y:0.00 Z:0.00 Count X:0\nok\n~";

@@ -1,24 +1,21 @@
-//! Turns a rig file's entries into a robot and cameras, real or simulated. A new kind of either is added here.
+//! Makes the robot and the cameras that a rig file describes, real or simulated, and shares them between devices.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::camera::ffmpeg::Ffmpeg;
-use super::camera::mjpeg::{self, Mjpeg};
-use super::camera::{Camera, CameraHandle};
+use super::camera::{self, CameraHandle, SharedCamera};
 use super::config::links::CameraEntry;
-use super::config::{DeviceEntry, Driver, RigFile, RobotEntry};
+use super::config::{DeviceEntry, RigFile, RobotEntry};
 use super::error::OpenError;
+use super::geometry::shape;
 use super::lock::Lock;
 use super::mount::DeviceMount;
 use super::preview::Preview;
-use super::robot::Robot;
 use super::robot::arm::Arm;
-use super::robot::grbl::Grbl;
-use super::robot::marlin::Marlin;
-use super::robot::program::Program;
+use super::robot::safety_stop::{StopGuard, StopRecord};
 use super::robot::serial_link::{self, SerialLink};
+use super::robot::{self, Robot, identity, manual_origin};
 use super::simulated::{self, SimCamera};
 use crate::base::{Clock, Interrupt, Problem, Problems, Size, Stop};
 use crate::sim::Bench;
@@ -26,7 +23,7 @@ use crate::sim::Bench;
 /// Shows an instruction, and returns when the operator says that it has been followed. Empty if there is nobody.
 pub type OperatorPrompt = Rc<OnceCell<Box<dyn Fn(&str)>>>;
 
-/// Each part is made when a device first needs it.
+/// Holds the robot and the cameras. Each is made when a device first needs it.
 pub struct Hardware {
     pub file: RigFile,
     pub clock: Clock,
@@ -34,9 +31,9 @@ pub struct Hardware {
     pub bench: Option<Bench>,
     pub arm: Option<Rc<RefCell<Arm>>>,
     pub operator_prompt: OperatorPrompt,
-    cameras: HashMap<String, Rc<RefCell<dyn Camera>>>,
+    cameras: HashMap<String, SharedCamera>,
     lock: Option<Lock>,
-    pub preview: Option<super::preview::Preview>,
+    pub preview: Option<Preview>,
 }
 
 impl Hardware {
@@ -60,7 +57,7 @@ impl Hardware {
         }
     }
 
-    /// For those of the named devices that are under the robot, which is not connected yet.
+    /// Returns a mount for each named device that is under the robot. The robot is not connected yet.
     pub fn mounts(&mut self, devices: &[(&str, Size)]) -> Result<Vec<DeviceMount>, Problem> {
         let file = self.file.clone();
         devices.iter().filter_map(|&(name, size)| self.mount(file.device(name)?, size).transpose()).collect()
@@ -96,10 +93,7 @@ impl Hardware {
     pub fn robot(&mut self, entry: &RobotEntry) -> Result<Box<dyn Robot>, Problem> {
         self.lock = None;
         if self.bench.is_none() {
-            let address = match &entry.driver {
-                Driver::Program(command) => format!("{:?}", (&command.program, &command.args)),
-                Driver::Grbl | Driver::Marlin => entry.port.clone(),
-            };
+            let address = identity::address(entry);
             self.lock = Some(Lock::take(&format!("the robot on {}", entry.port), &address, &entry.place)?);
         }
         let link = || {
@@ -107,12 +101,9 @@ impl Hardware {
             let opener = self.preview.iter().fold(opener, |opener, preview| preview.beside(opener));
             SerialLink::new(entry, opener, self.clock.clone())
         };
-        let robot: Box<dyn Robot> = match &entry.driver {
-            Driver::Grbl => Box::new(Grbl::new(link(), self.interrupt.clone())),
-            Driver::Marlin => Box::new(Marlin::new(link(), entry.safe_z, self.interrupt.clone())),
-            Driver::Program(command) => Box::new(Program::new(entry, command, self.interrupt.clone())),
-        };
-        Ok(super::robot::manual_origin::counting_from_mark(entry, robot))
+        let driver = robot::drivers::new_driver(entry, link, self.clock.clone(), self.interrupt.clone());
+        let robot = manual_origin::counting_from_mark(entry, driver);
+        Ok(Box::new(StopGuard::new(robot, StopRecord::of(&self.file, entry))))
     }
 
     pub fn camera(&mut self, entry: &CameraEntry) -> Result<CameraHandle, Problem> {
@@ -124,15 +115,12 @@ impl Hardware {
         })
     }
 
-    fn camera_driver(&mut self, entry: &CameraEntry) -> Result<Rc<RefCell<dyn Camera>>, Problem> {
+    fn camera_driver(&mut self, entry: &CameraEntry) -> Result<SharedCamera, Problem> {
         let interrupt = self.interrupt.clone();
-        let camera: Rc<RefCell<dyn Camera>> = match (self.cameras.get(&entry.source), &self.bench) {
+        let camera: SharedCamera = match (self.cameras.get(&entry.source), &self.bench) {
             (Some(shared), _) => shared.clone(),
             (None, Some(bench)) => Rc::new(RefCell::new(SimCamera::new(bench, &entry.source, interrupt))),
-            (None, None) if entry.is_http() => {
-                Rc::new(RefCell::new(Mjpeg::start(mjpeg::http(&entry.source), self.clock.clone(), interrupt)))
-            }
-            (None, None) => Rc::new(RefCell::new(Ffmpeg::start(entry, self.clock.clone(), interrupt)?)),
+            (None, None) => camera::drivers::new_driver(entry, self.clock.clone(), interrupt)?,
         };
         let camera = self.preview.iter().fold(camera, |camera, preview| preview.follow(camera, &self.clock));
         self.cameras.insert(entry.source.clone(), camera.clone());
@@ -140,8 +128,28 @@ impl Hardware {
     }
 }
 
-/// Makes sure of the cameras and the robot, and only if they and all else are sound lets the robot home.
+/// The arm also passes over devices that are not in use, so the heights of all devices count.
+fn lowered_heights(file: &RigFile) -> impl Iterator<Item = Problem> {
+    file.devices().iter().filter_map(|device| {
+        let mm = device.taught().filter(|taught| taught.is_dangerously_lowered())?.lowered_mm();
+        let what =
+            format!("its glass_z, hover_mm or keys would put the finger {mm:.1} mm lower than when it was calibrated");
+        let help = format!(
+            "correct the number. If it is right, mark the glass again in `tapsheet teach`, \
+             or delete the table [device.{}.calibration] and run `tapsheet calibrate`",
+            device.name
+        );
+        Some(device.problem(Problem::new(what).help(help)))
+    })
+}
+
+/// Checks the heights, the cameras and the robot. Homes the robot only if there is no problem, here or in `problems`.
 pub(super) fn start(hardware: &Hardware, mounts: &[DeviceMount], mut problems: Problems) -> Result<(), OpenError> {
+    problems.0.extend(lowered_heights(&hardware.file).filter(|_| hardware.arm.is_some()));
+    for mount in mounts {
+        let refusal = shape::validate_taught(&mount.taught.plane(), mount.size).err();
+        problems.0.extend(refusal.map(|it| mount.problem(it.message, &it.help.unwrap_or_default())));
+    }
     let mut note = |result: Result<(), Stop>| match result {
         Err(Stop::Rig(problem) | Stop::Test(problem)) => {
             // Devices may share a camera.

@@ -1,4 +1,4 @@
-//! A robot and a camera in a person's hands, to find the places that a rig file needs.
+//! Lets a person move the robot step by step, to find the places that a rig file needs.
 
 use std::path::Path;
 
@@ -7,12 +7,13 @@ use super::error::OpenError;
 use super::geometry::coordinates::Tip;
 use super::hardware::Hardware;
 use super::motion::jog_limits::{Axis, JogLimits};
+use super::motion::known_surfaces::KnownSurfaces;
 use super::motion::limits::CheckedMove;
 use super::preview::Preview;
 use super::robot::Robot;
 use crate::base::{Interrupt, Problem, Problems, Stop};
 
-/// Stands in for the device that is not taught yet, so that the rig file's own reader vets the rest. No move uses it.
+/// Stands in for the device that is not taught yet, so that the rig file's own reader validates the rest. No move uses it.
 const UNTAUGHT: &str = "device.A = { map = '', glass_z = -9, robot_corners = [[0, 0], [9, 0], [9, -9], [0, -9]] }\n";
 
 pub struct Jog {
@@ -29,9 +30,9 @@ struct Homed {
 }
 
 impl RigFile {
-    /// A rig of which only the keys of `[robot]` that reach it, and `[camera]`, are known.
+    /// Makes a rig for jogging, of which only the robot's connection and the camera are known.
     pub fn untaught(path: &Path, mut robot: toml::Table, camera: toml::Table) -> Result<RigFile, Problems> {
-        // A printer rises to the travel height before it homes, so one that is known is kept.
+        // A printer rises to the travel height before it homes, so a known travel height is kept.
         let known = robot.get("safe_z").and_then(|z| z.clone().try_into::<f64>().ok());
         let safe_z = known.unwrap_or_default().max(0.0);
         robot.extend([("safe_z".into(), safe_z.into()), ("park".into(), vec![0.0, 0.0, safe_z].into())]);
@@ -50,15 +51,16 @@ impl Jog {
         Ok(Jog { homed: None, hardware })
     }
 
-    /// A robot with no homing switches takes the person's word that the arm stands on its mark.
+    /// If the robot has no homing switches, calling this means that its arm stands on its mark.
     pub fn home(&mut self) -> Result<(), OpenError> {
         let entry = self.hardware.file.robot.clone().ok_or_else(|| Problem::new("the rig has no robot"))?;
         let mut robot = match self.homed.take() {
             Some(homed) => homed.robot,
             None => self.hardware.robot(&entry)?,
         };
+        tracing::debug!("homing the robot for jogging");
         let info = robot.connect()?;
-        super::robot::manual_origin::verify_position_of(&entry)?;
+        super::robot::manual_origin::confirm_on_mark(&entry)?;
         let home = robot.home().inspect_err(|_| _ = robot.halt())?;
         self.homed = Some(Homed { robot, limits: JogLimits::new(home, info.travel), home, at: home });
         Ok(())
@@ -69,19 +71,30 @@ impl Jog {
         self.homed.as_ref().map(|homed| homed.at.axes())
     }
 
-    pub fn nudge(&mut self, axis: Axis, mm: f64) -> Result<(), Stop> {
-        self.make(|homed| homed.limits.nudge(homed.at, axis, mm))
+    pub fn nudge(&mut self, axis: Axis, mm: f64, surfaces: &KnownSurfaces) -> Result<(), Stop> {
+        self.make(|homed| homed.limits.nudge(homed.at, axis, mm, surfaces))
     }
 
-    /// The finger touches something here. It is lifted off, and will never go much deeper.
-    pub fn touch_off(&mut self) -> Result<(), Stop> {
-        self.make(|homed| Ok(homed.limits.touch_off(homed.at)))
+    /// Notes that the finger touches something, and lifts it. Returns the place that it touched.
+    pub fn touch_off(&mut self, surfaces: &mut KnownSurfaces) -> Result<[f64; 3], Stop> {
+        let homed = self.homed()?;
+        let (touched, lift) = homed.limits.touch_off(homed.at, surfaces).map_err(Stop::Test)?;
+        self.make(|_| Ok(lift)).map(|()| touched.axes())
+    }
+
+    /// Lifts the depth limit where the finger is, because another device lies there now.
+    pub fn forget_surface(&mut self, surfaces: &mut KnownSurfaces) -> Result<(), Stop> {
+        self.homed().map(|homed| surfaces.forget(homed.at.at))
+    }
+
+    fn homed(&mut self) -> Result<&mut Homed, Stop> {
+        self.homed.as_mut().ok_or_else(|| Stop::Test(Problem::new("home the robot first")))
     }
 
     fn make(&mut self, stroke: impl FnOnce(&mut Homed) -> Result<CheckedMove, Problem>) -> Result<(), Stop> {
-        let homed = self.homed.as_mut().ok_or_else(|| Stop::Test(Problem::new("home the robot first")))?;
+        let homed = self.homed()?;
         let (stroke, robot) = (stroke(homed).map_err(Stop::Test)?, &mut homed.robot);
-        // Some controllers shorten a move without a word, so the place is asked for.
+        // Some controllers shorten a move silently, so we ask for the position.
         let arrived = robot.perform(&stroke).and_then(|()| robot.finish()).and_then(|()| robot.position());
         match arrived {
             Ok(at) => homed.at = at,
@@ -93,7 +106,9 @@ impl Jog {
     /// Brakes, and lifts the finger a little.
     fn halt(&mut self) {
         let Some(Homed { mut robot, mut limits, .. }) = self.homed.take() else { return };
-        if let Some(lift) = robot.halt().and_then(|at| limits.nudge(at, Axis::Z, 2.0).ok()) {
+        if let Some(lift) =
+            robot.halt().ok().and_then(|at| limits.nudge(at, Axis::Z, 2.0, &KnownSurfaces::default()).ok())
+        {
             robot.perform(&lift).and_then(|()| robot.finish()).ok();
         }
     }

@@ -1,4 +1,5 @@
-//! One run at a time on a robot. The operating system holds the lock, so it ends with its process, however that ends.
+//! Lets only one run at a time use a robot or a device. The operating system holds the lock, so it ends with its
+//! process.
 
 use std::fs::{File, TryLockError};
 use std::io::{ErrorKind, Write};
@@ -18,7 +19,7 @@ fn path_for(address: &str) -> PathBuf {
     std::env::temp_dir().join(format!("tapsheet-rig-{}.lock", short_fingerprint(address)))
 }
 
-/// A file of its own, since Windows lets nobody read a locked one.
+/// The holder's name is in a second file, because Windows lets nobody read a locked one.
 fn note_beside(lock: &Path) -> PathBuf {
     lock.with_extension("holder")
 }
@@ -27,7 +28,7 @@ impl Lock {
     /// Rig files that name the same address share a lock. `what` is the robot or the device that is there.
     pub fn take(what: &str, address: &str, place: &Place) -> Result<Lock, Problem> {
         let path = path_for(address);
-        // A holder removes the file as it lets go, which may be between any two of these steps.
+        // A holder removes the file when it ends, which may happen between any two of these steps.
         for _ in 0..ATTEMPTS {
             // Another user's file can be read but not written, which is enough to lock it.
             let opened = File::create_new(&path).or_else(|error| match error.kind() {
@@ -53,11 +54,11 @@ impl Lock {
         let problem = Problem::new(format!("{what} is in use by {holder}")).of_kind(ProblemKind::RigInUse);
         Err(problem
             .at(place.clone())
-            .help("wait for that to end, or stop it; `run --wait-for-rig SECONDS` does the waiting"))
+            .help("wait until that run ends, or stop it; `run --wait-for-rig SECONDS` waits for you"))
     }
 }
 
-/// What a killed run leaves is taken over by the next, and removed then.
+/// If a run is killed, the next one takes over its files and removes them.
 impl Drop for Lock {
     fn drop(&mut self) {
         _ = std::fs::remove_file(note_beside(&self.path));
@@ -70,7 +71,7 @@ fn sign(note: &Path) -> std::io::Result<()> {
     // Only the command's name: its arguments may hold a password.
     let command = std::env::args_os().nth(1).unwrap_or_default();
     let (process, since) = (std::process::id(), chrono::Local::now().format("%Y-%m-%d %H:%M"));
-    // Made anew, so that a link left in a shared folder is never written through.
+    // The file is created again, so that we never write through a link that someone left in the shared folder.
     std::fs::remove_file(note).ok();
     write!(File::create_new(note)?, "{user} (`tapsheet {}`, process {process}, since {since})", command.display())
 }

@@ -1,7 +1,10 @@
-//! Robots, cameras, direct connections, calibration and the gate: the only place that knows G-code or camera pixels.
+//! Reaches the devices under test: through a robot and a camera, a direct connection, or a person.
+//! No other module knows G-code or camera pixels.
 //!
-//! A touch goes `station` → `strokes` → `arm` → `gate` → `robot`; a look comes `camera` → `station` → `rectify`.
+//! A touch goes from `backend` through `motion`, which checks its limits, to `robot`. A picture comes from `camera`,
+//! and `geometry` straightens it. A new robot goes into `robot/drivers`, and a new camera into `camera/drivers`.
 
+mod allow_motion;
 mod backend;
 mod calibration;
 mod camera;
@@ -21,17 +24,21 @@ mod motion;
 mod mount;
 mod open;
 mod preview;
+mod recovery_limit;
 mod robot;
+#[cfg(test)]
+mod safety_tests;
 mod screen;
 mod simulated;
 #[cfg(test)]
 mod tests;
 mod tracking;
 
-pub use backend::remote::manual::no_operator;
+pub use allow_motion::allow_motion;
+pub use backend::person::no_operator;
 pub use backend::still::frozen_screen;
 pub use calibration::calibrate;
-pub use camera::ffmpeg::{ffmpeg, require_ffmpeg};
+pub use camera::drivers::ffmpeg::{ffmpeg, require_ffmpeg};
 pub use camera::recording::RecordedFrame;
 pub use config::links::Command;
 pub use config::{DeviceEntry, RigFile};
@@ -41,6 +48,7 @@ pub use error::OpenError;
 pub use findings::Finding;
 pub use jog::Jog;
 pub use motion::jog_limits::Axis;
-pub use open::Rig;
+pub use motion::known_surfaces::KnownSurfaces;
+pub use open::{Rig, picture_size};
 pub use preview::{Preview, PreviewFrame};
 pub use screen::{Feed, FrameSource, Gesture, Lift, PositionCheck, Screen, TimedPicture, TouchInput};

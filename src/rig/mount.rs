@@ -17,7 +17,7 @@ pub struct DeviceMount {
     pub size: Size,
     pub taught: RobotDevice,
     pub arm: Rc<RefCell<Arm>>,
-    /// Its place among the gate's berths.
+    /// Its index among the zones of the motion limits.
     pub zone: usize,
     pub camera: CameraHandle,
 }
@@ -31,8 +31,11 @@ impl DeviceMount {
     pub fn calibration(&self) -> Result<(&Calibration, Lens), Problem> {
         let again = |what: &str| self.problem(what, "run `tapsheet calibrate`");
         let known = self.taught.calibration.as_ref().ok_or_else(|| again("it has not been calibrated"))?;
-        if !known.is_for(self.taught.corners) {
-            return Err(again("its robot_corners have changed since it was calibrated"));
+        if let Some(edited) = self.taught.edited_since_calibration() {
+            let what = format!("the value of {edited} has changed since it was calibrated");
+            return Err(
+                self.problem(what, "undo the change, or make sure that it is right and run `tapsheet calibrate`")
+            );
         }
         let lens = Lens::through(self.taught.plane().corners(), known.camera_corners, known.frame, known.distortion);
         let whole = known.occlusion.0.len() >= 3 && known.occlusion.0.iter().all(|point| point.length().is_finite());

@@ -1,68 +1,73 @@
-//! A rig in use: a rig file in, its devices' screens out. It recovers from faults, and ends with the finger up.
+//! Opens the devices of a rig file, recovers from faults, and parks the robot at the end.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::time::Duration;
 
-use super::backend::remote::Remote;
+use super::backend::connection::Connection;
+use super::backend::person::Person;
+use super::backend::polled::PolledScreen;
+use super::backend::remote::adb::Adb;
+use super::backend::remote::vnc::Vnc;
 use super::backend::robot_screen::RobotScreen;
 use super::backend::still::Still;
+use super::backend::{SharedBackend, still};
 use super::calibration::learn;
-use super::config::{DeviceLink, RigFile};
+use super::config::{Address, DeviceEntry, DeviceLink, RigFile};
 use super::error::OpenError;
 use super::hardware::{Hardware, start};
 use super::preview::Preview;
+use super::recovery_limit::RecoveryLimit;
+use super::robot::safety_stop::is_safety_stop;
 use super::screen::Screen;
-use crate::base::{Clock, Interrupt, Problems, Size, Stop, name_key};
+use crate::base::{Clock, Interrupt, Problem, Problems, Size, Stop, name_key};
 use crate::sim::Options;
 
 /// How long a recovery waits for a cable or a camera to come back.
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Rig {
-    pub(super) stills: Vec<(String, Still)>,
-    pub(super) remotes: Vec<Rc<RefCell<Remote>>>,
-    pub(super) robot_screens: Vec<Rc<RefCell<RobotScreen>>>,
+    /// Each with the name of its device.
+    pub(super) backends: Vec<(String, SharedBackend)>,
     pub(super) hardware: Hardware,
+    pub(super) recoveries: RecoveryLimit,
 }
 
 impl Rig {
-    /// Opens the devices that are named, each with the size of its GUI map, and homes the robot if they need one.
+    /// Opens the named devices, each with the size of its GUI map. Homes the robot if they need one.
     pub fn open(file: &RigFile, devices: &[(&str, Size)], interrupt: Interrupt) -> Result<Rig, OpenError> {
         Rig::on(Hardware::new(file, interrupt)?, devices)
     }
 
-    pub(super) fn on(hardware: Hardware, devices: &[(&str, Size)]) -> Result<Rig, OpenError> {
-        let (file, mut problems) = (hardware.file.clone(), Problems::default());
-        let mut rig = Rig { stills: Vec::new(), remotes: Vec::new(), robot_screens: Vec::new(), hardware };
+    pub(super) fn on(mut hardware: Hardware, devices: &[(&str, Size)]) -> Result<Rig, OpenError> {
+        let (file, mut problems, mut backends) = (hardware.file.clone(), Problems::default(), Vec::new());
         for (device, size) in devices.iter().filter_map(|&(name, size)| Some((file.device(name)?, size))) {
-            if let DeviceLink::Still(path) = &device.link {
-                let still = Still::open(path, size, rig.clock()).map_err(|problem| problem.at(device.place.clone()));
-                rig.stills.extend(problems.note(still).map(|still| (device.name.clone(), still)));
-            }
-            if let DeviceLink::Remote(address) = &device.link
-                && let Some(mut remote) = problems.note(Remote::new(device, address, size, &mut rig.hardware))
-            {
-                match remote.connect() {
-                    Ok(()) => rig.remotes.push(Rc::new(remote.into())),
-                    Err(Stop::Rig(problem) | Stop::Test(problem)) => problems.0.push(problem),
-                    Err(Stop::Interrupted) => return Err(Stop::Interrupted.into()),
+            let backend = match &device.link {
+                DeviceLink::Robot(_) => continue,
+                DeviceLink::Still(path) => {
+                    Still::open(device, path, size, hardware.clock.clone()).map(SharedBackend::new)
                 }
+                DeviceLink::Polled(address) => {
+                    open_polled(device, address, size, &mut hardware).map(SharedBackend::new)
+                }
+            };
+            match backend {
+                Ok(backend) => backends.push((device.name.clone(), backend)),
+                Err(Stop::Rig(problem) | Stop::Test(problem)) => problems.0.push(problem),
+                Err(Stop::Interrupted) => return Err(Stop::Interrupted.into()),
             }
         }
-        let mounts = rig.hardware.mounts(devices)?;
+        let mounts = hardware.mounts(devices)?;
         problems.0.extend(mounts.iter().filter_map(|mount| mount.calibration().err()));
-        start(&rig.hardware, &mounts, problems)?;
+        start(&hardware, &mounts, problems)?;
         for mut mount in mounts {
             if file.sim.as_ref().is_some_and(Options::moves_cameras) {
                 mount.taught.calibration = Some(learn(&mount)?.0);
             }
-            rig.robot_screens.push(Rc::new(RobotScreen::new(mount)?.into()));
+            backends.push((mount.name.clone(), SharedBackend::new(RobotScreen::new(mount)?)));
         }
-        Ok(rig)
+        Ok(Rig { backends, hardware, recoveries: RecoveryLimit::default() })
     }
 
-    /// Where a person presses: `ask` shows an instruction, and returns when it has been followed.
+    /// For devices that a person presses. `ask` shows an instruction, and returns when the person has followed it.
     pub fn set_operator_prompt(&self, ask: impl Fn(&str) + 'static) {
         self.hardware.operator_prompt.get_or_init(|| Box::new(ask));
     }
@@ -71,78 +76,109 @@ impl Rig {
         self.hardware.clock.clone()
     }
 
+    pub(super) fn backend(&self, device: &str) -> Option<&SharedBackend> {
+        self.backends.iter().find(|(name, _)| name_key(name) == name_key(device)).map(|(_, backend)| backend)
+    }
+
     /// The screen of a device that was opened. It stays valid across [`Rig::recover`].
     pub fn screen(&self, device: &str) -> Option<Box<dyn Screen>> {
-        let key = name_key(device);
-        if let Some((_, still)) = self.stills.iter().find(|(name, _)| name_key(name) == key) {
-            return Some(Box::new(still.clone()));
-        }
-        if let Some(remote) = self.remotes.iter().find(|remote| name_key(&remote.borrow().name) == key) {
-            return Some(Box::new(remote.clone()));
-        }
-        Some(Box::new(
-            self.robot_screens.iter().find(|robot_screen| name_key(&robot_screen.borrow().mount.name) == key)?.clone(),
-        ))
+        Some(Box::new(self.backend(device)?.clone()))
     }
 
-    /// Between tests: a fault if the rig needs to recover.
+    /// Call this after a test that had no rig fault. It fails if the rig must recover.
     pub fn check(&mut self) -> Result<(), Stop> {
-        self.remotes.iter().try_for_each(|remote| remote.borrow_mut().check())?;
         self.hardware.arm.iter().try_for_each(|arm| arm.borrow_mut().check())?;
-        self.robot_screens.iter().try_for_each(|robot_screen| robot_screen.borrow_mut().inspect_if_due())
+        self.backends.iter().try_for_each(|(_, backend)| backend.0.borrow_mut().check())?;
+        self.recoveries.note_sound_rig();
+        Ok(())
     }
 
-    /// Reconnects, homes and finds the screens again. Says what it did.
+    /// Reconnects, homes and finds the screens again. Returns what it did.
+    /// It fails, and moves nothing, after a safety stop or when the rig has needed too many recoveries.
     pub fn recover(&mut self) -> Result<String, Stop> {
+        self.recoveries.check(self.clock().now())?;
+        tracing::debug!("recovering the rig");
         let mut done = Vec::new();
-        for remote in &self.remotes {
-            self.retry(|| remote.borrow_mut().connect())?;
-            done.push(format!("reconnected device {}", remote.borrow().name));
+        if let Some(arm) = &self.hardware.arm {
+            self.retry(|| arm.borrow_mut().connect())?;
+            arm.borrow_mut().home()?;
+            done.push("reconnected and homed the robot".into());
         }
-        let Some(arm) = &self.hardware.arm else {
-            return Ok(if done.is_empty() { "the rig has nothing to reconnect".into() } else { done.join("; ") });
-        };
-        self.retry(|| arm.borrow_mut().connect())?;
-        arm.borrow_mut().home()?;
-        done.push("reconnected and homed the robot".into());
-        for robot_screen in self.robot_screens.iter().filter(|robot_screen| robot_screen.borrow().is_in_use()) {
-            let camera = robot_screen.borrow().mount.camera.clone();
-            self.retry(|| camera.fresh().inspect_err(|_| camera.driver.borrow_mut().reconnect()))?;
-            let news = robot_screen.borrow_mut().locate_screen()?;
-            done.push(format!("found device {} again", robot_screen.borrow().mount.name));
-            done.extend(news);
+        for (_, SharedBackend(backend)) in &self.backends {
+            self.retry(|| backend.borrow_mut().reconnect())?;
+            done.extend(backend.borrow_mut().finish_recovery()?);
         }
+        if done.is_empty() {
+            return Ok("the rig has nothing to reconnect".into());
+        }
+        self.recoveries.note_recovery(self.clock().now());
+        tracing::debug!("recovered: {}", done.join("; "));
         Ok(done.join("; "))
     }
 
-    fn retry<T>(&self, attempt: impl Fn() -> Result<T, Stop>) -> Result<T, Stop> {
+    fn retry(&self, attempt: impl Fn() -> Result<(), Stop>) -> Result<(), Stop> {
         let Hardware { clock, interrupt, .. } = &self.hardware;
         let deadline = clock.now() + TIMEOUT;
         loop {
             match attempt() {
-                Err(Stop::Rig(_)) if clock.now() < deadline => clock.wait(Duration::from_millis(250), interrupt)?,
+                Err(stop @ Stop::Rig(_)) if !is_safety_stop(&stop) && clock.now() < deadline => {
+                    clock.wait(Duration::from_millis(250), interrupt)?;
+                }
                 result => return result,
             }
         }
     }
 
-    /// Lifts the finger and parks it, also after an interrupt.
+    /// Lifts the finger and parks it, also after an interrupt. After a safety stop it moves nothing.
     pub fn finish(&mut self) {
         self.hardware.finish();
+    }
+}
+
+fn open_polled(
+    device: &DeviceEntry,
+    address: &Address,
+    size: Size,
+    hardware: &mut Hardware,
+) -> Result<PolledScreen, Stop> {
+    let (clock, interrupt) = (hardware.clock.clone(), hardware.interrupt.clone());
+    let connection: Box<dyn Connection> = match address {
+        Address::Vnc(server) => Box::new(Vnc::new(server, clock.clone(), interrupt.clone())),
+        Address::Adb(serial) => Box::new(Adb::new(serial, clock.clone(), interrupt.clone())),
+        Address::Manual(seen) => Box::new(Person::new(device, seen, size, hardware).map_err(Stop::Test)?),
+    };
+    PolledScreen::open(device, size, connection, clock, interrupt)
+}
+
+/// The size of the pictures that a device gives of itself, for a new GUI map.
+pub fn picture_size(file: &RigFile, device: &DeviceEntry, interrupt: Interrupt) -> Result<Size, OpenError> {
+    match &device.link {
+        DeviceLink::Still(path) => {
+            let image = still::read_picture(device, path)?.image;
+            Ok(Size::new(image.width(), image.height()))
+        }
+        DeviceLink::Polled(address @ (Address::Vnc(_) | Address::Adb(_))) => {
+            // No picture is scaled to this size.
+            let no_map = Size::new(1, 1);
+            Ok(open_polled(device, address, no_map, &mut Hardware::new(file, interrupt)?)?.device_size())
+        }
+        DeviceLink::Polled(Address::Manual(_)) | DeviceLink::Robot(_) => {
+            let problem = Problem::new(format!("device {}: a camera cannot tell its size in pixels", device.name));
+            Err(problem
+                .at(device.place.clone())
+                .help("create its GUI map, with a line `size = [WIDTH, HEIGHT]`")
+                .into())
+        }
     }
 }
 
 impl Preview {
     /// From now on, straightens the pictures as the rig does for this device.
     pub fn aim(&self, rig: &Rig, device: &str) {
-        let robot_screen = rig
-            .robot_screens
-            .iter()
-            .find(|robot_screen| name_key(&robot_screen.borrow().mount.name) == name_key(device));
-        self.0.view.set(robot_screen.map(|robot_screen| robot_screen.borrow().view()));
+        self.0.view.set(rig.backend(device).and_then(|backend| backend.0.borrow().view()));
     }
 
-    /// As [`Rig::open`].
+    /// Like [`Rig::open`], and shows the frames of the first camera.
     pub fn open(&self, file: &RigFile, devices: &[(&str, Size)], interrupt: Interrupt) -> Result<Rig, OpenError> {
         let rig = Rig::on(self.hardware(file, interrupt)?, devices)?;
         devices.iter().take(1).for_each(|(name, _)| self.aim(&rig, name));

@@ -9,13 +9,13 @@ use std::time::Duration;
 use image::RgbImage;
 
 use super::camera::recording::RawFrame;
-use super::camera::{Camera, NoFrame, Pick};
+use super::camera::{Camera, NoFrame, Pick, SharedCamera};
 use super::geometry::rectify::View;
 use super::robot::serial_link::{Opener, Port};
 use crate::base::{Clock, Time};
 use crate::vision::Picture;
 
-/// One frame. Straightening is left to whoever shows it, so that the robot never waits for that.
+/// One frame. The thread that shows it also straightens it, so that the robot never waits for that.
 #[derive(Clone)]
 pub struct PreviewFrame {
     frame: Arc<RgbImage>,
@@ -23,7 +23,7 @@ pub struct PreviewFrame {
 }
 
 impl PreviewFrame {
-    /// Of a device that gives its own pixels.
+    /// A frame of a device that gives its own pixels.
     pub fn direct(picture: Picture) -> PreviewFrame {
         PreviewFrame { frame: picture.image.into(), view: None }
     }
@@ -38,9 +38,7 @@ impl PreviewFrame {
     }
 }
 
-type SharedCamera = Rc<RefCell<dyn Camera>>;
-
-/// Follows the first camera that a rig opens. Clones are the same viewfinder.
+/// Follows the first camera that a rig opens. Clones are the same preview.
 #[derive(Clone)]
 pub struct Preview(pub(super) Rc<PreviewState>);
 
@@ -84,7 +82,8 @@ impl Preview {
         Rc::new(RefCell::new(PreviewedCamera { camera, preview: self.clone() }))
     }
 
-    /// A port that shows frames whenever it has nothing to read, which is most of the time that the arm moves.
+    /// Wraps a port so that it shows a frame whenever it has nothing to read. That keeps the picture live while the arm
+    /// moves.
     pub(super) fn beside(&self, mut open: Opener) -> Opener {
         let preview = self.clone();
         Box::new(move || Ok(Box::new(PreviewingPort { port: open()?, preview: preview.clone() })))

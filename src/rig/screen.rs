@@ -1,4 +1,4 @@
-//! What a rig offers the rest of the program: a screen to touch and to look at, in screen coordinates.
+//! Defines what a rig offers to the rest of the program: a screen to touch and to look at, in screen coordinates.
 
 use std::time::Duration;
 
@@ -12,9 +12,9 @@ pub enum Gesture {
     Tap(Point),
     DoubleTap(Point),
     LongPress(Point, Duration),
-    /// Rests at the end before it lifts, so that nothing is flung.
+    /// The finger pauses at the end before it lifts, so that a list does not keep scrolling.
     Drag(Point, Point),
-    /// Still moving as it lifts.
+    /// The finger is still moving when it lifts.
     Swipe(Point, Point),
     /// A key beside the screen, by the name that the rig file gives it.
     HardKey(String),
@@ -42,7 +42,7 @@ pub enum Feed {
     Still,
 }
 
-/// A picture that no earlier look has given.
+/// A picture with the moment at which it was taken.
 #[derive(Clone, Debug)]
 pub struct TimedPicture {
     pub picture: Picture,
@@ -59,13 +59,14 @@ pub struct Lift {
 
 /// Makes gestures on a screen.
 pub trait TouchInput {
-    /// What the next gestures are for, where a person has to be told.
+    /// Names the object that the next gestures are for, in case a person must be told.
     fn introduce(&mut self, _object: &Object) {}
 
-    /// Makes the gesture exactly once. It may return while the finger is still on its way, so that taps flow.
+    /// Makes the gesture exactly once. It may return while the finger still moves, so that taps follow each other
+    /// quickly.
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop>;
 
-    /// Waits until every gesture has been made. Nothing if there has been none.
+    /// Waits until every gesture has been made. Returns None if there has been none.
     fn last_lift(&mut self) -> Result<Option<Lift>, Stop>;
 }
 
@@ -73,19 +74,22 @@ pub trait TouchInput {
 pub trait FrameSource {
     fn feed(&self) -> Feed;
 
-    /// The newest frame that is new since the last look, and was exposed at least `settle` after the last touch with
-    /// the arm clear of `area`. It waits for one; a camera that gives none in a few seconds is a rig fault.
-    /// The picture covers `area`.
+    /// Returns the newest frame that no earlier call has returned. It was exposed at least `settle` after the last
+    /// touch, with the arm clear of `area`, and the picture covers `area`. If no such frame comes within a few seconds,
+    /// that is a rig fault.
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop>;
 
-    /// Like [`FrameSource::look`] with no settling, but skips no frame: call after call gives, in order, every frame since
-    /// the last touch in which the arm is clear of `area`. For toasts and for timing.
+    /// Returns the stored frames since the last touch in order, one for each call, and then waits for new ones. It
+    /// leaves out those in which the arm may cover `area`. Toasts and timing use it.
+    ///
+    /// Frames can be missing: a direct connection takes pictures only during a call, and a camera keeps only its last
+    /// seconds. A gap between the `exposed` times always shows that, and nothing is known about the screen in it.
     fn watch(&mut self, area: Rect) -> Result<TimedPicture, Stop>;
 
-    /// The whole screen in the frame that was given last, arm and all. For reports, never for verdicts.
+    /// The whole screen in the frame that was returned last, including the arm. It is for reports, never for verdicts.
     fn snapshot(&mut self) -> Option<Picture>;
 
-    /// The frames since a moment that are at hand, for clips. With `all`, for a video, it goes to some trouble for more.
+    /// The stored frames after a moment, for clips. With `all`, for a video, it may also take extra frames.
     fn recorded_frames(&mut self, _after: Time, _all: bool) -> Vec<RecordedFrame> {
         Vec::new()
     }
@@ -93,7 +97,7 @@ pub trait FrameSource {
 
 /// Tells a fault of the rig from a fault of the device.
 pub trait PositionCheck {
-    /// Called before the device is blamed: a rig fault if the device or the robot is not where it was taught to be.
+    /// Call this before blaming the device. It fails if the device or the robot is not where it was taught to be.
     fn verify_position(&mut self) -> Result<(), Stop>;
 }
 

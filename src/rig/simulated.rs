@@ -1,4 +1,4 @@
-//! Plugs the simulated bench in where the serial port and the cameras would be.
+//! Connects the simulated bench in place of the serial port and the cameras.
 
 use std::sync::Arc;
 

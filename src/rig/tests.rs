@@ -1,4 +1,4 @@
-//! The whole rig on the simulated bench, judged by what really happened there.
+//! Tests the whole rig on the simulated bench, by what really happened there.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,13 +9,14 @@ use image::RgbImage;
 use super::config::RigFile;
 use super::hardware::Hardware;
 use super::open::Rig;
+use super::recovery_limit::RecoveryLimit;
 use super::screen::{Gesture, Screen};
 use crate::base::{Interrupt, Point, Rect, Size, Stop, Time};
 use crate::sim::{Bench, Fault, Touchscreen};
 use crate::vision::Picture;
 
 pub const SIZES: [(&str, Size); 2] = [("A", Size::new(480, 800)), ("B", Size::new(600, 1000))];
-/// Squares of ink, by their middles.
+/// The middles of the squares that the test card shows.
 pub const SPOTS: [Point; 5] = [
     Point::new(40.0, 60.0),
     Point::new(440.0, 60.0),
@@ -24,7 +25,7 @@ pub const SPOTS: [Point; 5] = [
     Point::new(440.0, 760.0),
 ];
 
-/// Shows the spots, and turns to its other colours with each touch.
+/// A test screen that shows the spots, and inverts its colours at each touch.
 pub struct Card {
     faces: [Arc<RgbImage>; 2],
 }
@@ -63,7 +64,12 @@ impl Touchscreen for Card {
 }
 
 pub fn hardware(options: &str, paper: impl Fn(u32) -> u8) -> Hardware {
-    let file = RigFile::parse(Path::new("rig.toml"), &format!("[sim]\n{options}")).unwrap();
+    hardware_of(Path::new("rig.toml"), options, paper)
+}
+
+/// A safety stop is recorded under the rig file's path, so a test that causes one needs a path of its own.
+pub fn hardware_of(path: &Path, options: &str, paper: impl Fn(u32) -> u8) -> Hardware {
+    let file = RigFile::parse(path, &format!("[sim]\n{options}")).unwrap();
     let bench = Bench::new(file.sim.as_ref().unwrap(), SIZES.map(|(_, size)| Card::boxed(size, &paper)).into());
     Hardware::on(&file, Some(bench), Interrupt::default())
 }
@@ -90,13 +96,16 @@ pub fn worst_miss(screen: &mut dyn Screen) -> f32 {
 pub struct Trial {
     pub rig: Rig,
     pub bench: Bench,
-    interrupt: Interrupt,
+    pub interrupt: Interrupt,
     pub screen: Box<dyn Screen>,
 }
 
 impl Trial {
     pub fn new(options: &str) -> Trial {
-        let hardware = hardware(options, |_| 250);
+        Trial::on(hardware(options, |_| 250))
+    }
+
+    pub fn on(hardware: Hardware) -> Trial {
         let (bench, interrupt) = (hardware.bench.clone().unwrap(), hardware.interrupt.clone());
         let rig = Rig::on(hardware, &SIZES).unwrap();
         Trial { screen: rig.screen("a").unwrap(), rig, bench, interrupt }
@@ -118,7 +127,7 @@ impl Trial {
         self.screen.verify_position().unwrap();
     }
 
-    pub fn strike(&self, fault: &str, in_seconds: f64) {
+    pub fn plan_fault(&self, fault: &str, in_seconds: f64) {
         self.bench
             .plant(Fault::try_from(format!("{fault}@{}", self.rig.clock().now().seconds() + in_seconds)).unwrap());
     }
@@ -220,12 +229,12 @@ fn watching_skips_no_frame() {
 }
 
 #[test]
-fn each_fault_is_the_rigs_and_one_recovery_mends_it() {
+fn each_fault_is_the_rigs_and_one_recovery_fixes_it() {
     let faults = ["unplug", "reset", "freeze-camera", "drift:2", "drift:12", "nudge:4", "nudge:0.8", "bump-camera:3"];
     for (seed, fault) in faults.into_iter().enumerate() {
         let mut trial = Trial::new(&format!("seed = {seed}"));
         trial.tap_and_look(SPOTS[2]).unwrap();
-        trial.strike(fault, 0.1);
+        trial.plan_fault(fault, 0.1);
         let noticed = trial.tap_and_look(SPOTS[2]).and_then(|_| trial.screen.verify_position());
         assert!(matches!(noticed, Err(Stop::Rig(_))), "{fault}: {noticed:?}");
         let done = trial.rig.recover().unwrap();
@@ -241,7 +250,7 @@ fn each_fault_is_the_rigs_and_one_recovery_mends_it() {
 fn a_phone_pushed_far_away_is_neither_read_nor_followed() {
     let mut trial = Trial::new("");
     trial.tap_and_look(SPOTS[2]).unwrap();
-    trial.strike("nudge:25", 0.0);
+    trial.plan_fault("nudge:25", 0.0);
     assert!(matches!(trial.screen.look(around(SPOTS[2]), Duration::ZERO), Err(Stop::Rig(_))));
     assert!(trial.rig.recover().unwrap_err().to_string().contains("does not see it where it was calibrated"));
     assert!(trial.screen.touch(&Gesture::Tap(SPOTS[0])).is_err());
@@ -257,10 +266,11 @@ fn small_pushes_are_followed_while_the_screen_is_in_the_picture_though_the_body_
         let bench = hardware.bench.clone().unwrap();
         let mut rig = Rig::on(hardware, &SIZES).unwrap();
         rig.screen("A").unwrap().verify_position().unwrap();
-        let plane = |rig: &Rig| rig.robot_screens[0].borrow().view().plane;
+        let plane = |rig: &Rig| rig.backend("A").unwrap().0.borrow().view().unwrap().plane;
         let taught = plane(&rig);
         for _ in 0..25 {
             bench.plant(Fault::try_from(format!("nudge:2@{}", rig.clock().now().seconds())).unwrap());
+            rig.recoveries = RecoveryLimit::default();
             let done = rig.recover().unwrap_or_else(|stop| stop.to_string());
             if done.contains("out of the camera's picture") {
                 break;
@@ -276,7 +286,7 @@ fn small_pushes_are_followed_while_the_screen_is_in_the_picture_though_the_body_
 fn a_phone_that_was_pushed_during_a_pause_is_not_tapped() {
     let mut trial = Trial::new("");
     trial.tap_and_look(SPOTS[2]).unwrap();
-    trial.strike("nudge:5", 1.0);
+    trial.plan_fault("nudge:5", 1.0);
     trial.rig.clock().sleep(Duration::from_secs(5));
     assert!(trial.screen.touch(&Gesture::Tap(SPOTS[0])).unwrap_err().to_string().contains("has moved by 5.0 mm"));
     let bench = trial.bench.clone();
@@ -295,7 +305,7 @@ fn whenever_it_is_stopped_the_finger_ends_up_and_no_queued_tap_is_made() {
         trial.rig.clock().sleep(Duration::from_millis(index as u64 * 37));
         let (bench, made) = (trial.bench.clone(), trial.bench.record().touches.len());
         if index % 4 == 3 {
-            trial.strike("reset", 0.0)
+            trial.plan_fault("reset", 0.0)
         } else {
             assert!(!trial.interrupt.raise())
         }
@@ -310,12 +320,13 @@ fn under_random_faults_no_look_is_stale_and_no_move_unsafe() {
     let faults = ["unplug", "reset", "freeze-camera", "drift:1.5", "nudge:0.7", "bump-camera:0.7"];
     for round in 0..240 {
         if round % 8 == 0 {
-            trial.strike(faults[rng.usize(..faults.len())], rng.f64() * 3.0);
+            trial.plan_fault(faults[rng.usize(..faults.len())], rng.f64() * 3.0);
         }
         let seen = trial.tap_and_look(SPOTS[rng.usize(..5)]);
         let light = trial.bench.record().touches.len().is_multiple_of(2);
         assert!(seen != Ok(!light), "round {round}");
         if seen.and_then(|_| if round % 8 == 7 { trial.screen.verify_position() } else { Ok(()) }).is_err() {
+            trial.rig.recoveries = RecoveryLimit::default();
             trial.rig.recover().unwrap();
             recoveries += 1;
         }

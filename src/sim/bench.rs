@@ -1,4 +1,4 @@
-//! The bench as a program meets it: a serial port and cameras, on a virtual clock.
+//! Gives access to the simulated bench through a serial port and cameras, on a virtual clock.
 
 use std::cell::{RefCell, RefMut};
 use std::io::{self, ErrorKind, Read, Write};
@@ -51,7 +51,7 @@ impl Bench {
     /// Waits for the first frame of a phone's camera that arrives after this moment. Gives it with its arrival.
     pub fn frame_after(&self, phone: usize, after: Time) -> (Time, Arc<RgbImage>) {
         let mut world = self.world.borrow_mut();
-        // What has happened cannot be drawn again, so the frame is never older than the world.
+        // The simulation cannot go back in time, so the frame is never older than its current state.
         let after = (after - CAMERA_LATENCY).max(world.now);
         let period = world.frame_period();
         let exposed = Time(period * (after.0.as_nanos() / period.as_nanos() + 1) as u32);
@@ -74,6 +74,11 @@ impl Bench {
     #[cfg(test)]
     pub fn plant(&self, fault: super::options::Fault) {
         self.present().plant(fault);
+    }
+
+    #[cfg(test)]
+    pub fn finger_position(&self) -> [f64; 3] {
+        self.present().firmware.tip().into()
     }
 
     #[cfg(test)]

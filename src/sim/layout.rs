@@ -1,4 +1,5 @@
-//! Where the phones really lie on the bed. The rig file's taught corners are a little off, as a person's would be.
+//! Defines where the phones really lie on the bed. The rig file's taught corners are a little off, as a person's would
+//! be.
 
 use nalgebra::{Rotation2, Vector2};
 

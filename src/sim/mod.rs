@@ -1,4 +1,5 @@
-//! The built-in bench: G-code bytes in, camera frames out. It shares no geometry with `rig`, or it would hide its bugs.
+//! Simulates a bench that takes G-code and gives camera frames. It shares no geometry with `rig`, because a shared
+//! mistake would go unnoticed.
 
 mod bench;
 mod firmware;

@@ -1,4 +1,5 @@
-//! The motors: queued straight moves, with limits on speed and acceleration, and slowing for corners.
+//! Simulates the motors. They make queued straight moves within limits on speed and acceleration, and slow down for
+//! corners.
 
 use std::collections::VecDeque;
 
@@ -49,7 +50,7 @@ impl Motors {
         self.speed = 0.0;
     }
 
-    /// Gives every place another number. Nothing moves otherwise than it would have.
+    /// Shifts all coordinates. The real motion does not change.
     pub fn renumber(&mut self, by: Mm) {
         self.position += by;
         self.blocks.iter_mut().for_each(|block| block.target += by);

@@ -1,4 +1,4 @@
-//! A camera above one phone: perspective, barrel distortion, dark corners, glare, noise, and the arm in the way.
+//! Simulates a camera above one phone, with perspective, barrel distortion, dark corners, glare, noise, and the arm.
 //!
 //! Each stage is redone only where its input has changed, so that a frame costs little more than its noise.
 
@@ -10,7 +10,7 @@ use nalgebra::{Matrix3, Rotation3, Vector3};
 
 use super::layout::{BEZEL_MM, PhoneMount, Placement};
 use super::options::{Options, Quality};
-use crate::vision::{LANES, Packed, sample, wide};
+use crate::vision::{GrayF32, LANES, Packed, sample, wide};
 
 const DISTANCE_MM: f32 = 280.0;
 const NOISE_BYTES: usize = 1 << 16;
@@ -168,16 +168,16 @@ impl Optics {
 
     /// Lights the part of the screen between two of its pixels.
     fn light_screen(&mut self, mount: &PhoneMount, display: &RgbImage, from: Placement, to: Placement) {
-        let blurred = (self.defocus > 0.0).then(|| imageproc::filter::gaussian_blur_f32(display, self.defocus));
+        let blurred = (self.defocus > 0.0).then(|| defocused(display, self.defocus));
         let display = blurred.as_ref().unwrap_or(display);
-        // In a black frame, into which its edges fade.
+        // The display gets a black border, into which its edges blur.
         let mut framed = RgbImage::new(display.width() + 2, display.height() + 3);
         let rows = framed.chunks_exact_mut(3 * (display.width() as usize + 2)).skip(1);
         for (to, from) in rows.zip(display.chunks_exact(3 * display.width() as usize)) {
             to[3..][..from.len()].copy_from_slice(from);
         }
         let local = |pixel: Placement, margin: f32| pixel.add_scalar(margin) * mount.mm_per_px - mount.half;
-        // The margin holds the blur, and the bow of a straight edge.
+        // The margin covers the blur, and the curve that the lens gives a straight edge.
         let corners = self.outline(mount, local(from, -12.0), local(to, 12.0));
         let columns = span(corners.map(|corner| corner.x), self.width);
         let (rays, lit) =
@@ -254,4 +254,10 @@ fn changed(before: Option<&RgbImage>, now: &RgbImage) -> Option<(Placement, Plac
     let mut differing = rows.filter(|(_, (old, new))| old != new).map(|(y, _)| y as f32);
     let first = differing.next()?;
     Some((Placement::new(0.0, first), Placement::new(size.x, differing.next_back().unwrap_or(first) + 1.0)))
+}
+
+fn defocused(image: &RgbImage, sigma: f32) -> RgbImage {
+    let channels = GrayF32::channels(image).map(|channel| channel.blurred(sigma));
+    let pixel = |x: u32, y: u32| channels.each_ref().map(|channel| channel.at(x as i32, y as i32).round() as u8).into();
+    RgbImage::from_fn(image.width(), image.height(), pixel)
 }

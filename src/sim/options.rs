@@ -1,4 +1,4 @@
-//! What a rig file's `[sim]` table can ask of the bench.
+//! Defines the options in a rig file's `[sim]` table.
 
 use std::num::NonZeroU8;
 
@@ -47,6 +47,9 @@ impl Options {
 #[serde(rename_all = "lowercase")]
 pub enum Flavour {
     Grbl,
+    /// It accepts moves after a restart, although it has not homed.
+    #[serde(rename = "grbl-unlocked")]
+    GrblUnlocked,
     GrblHal,
     FluidNc,
     /// With its Z switch at the top.
@@ -83,9 +86,9 @@ pub enum Fault {
 pub enum FaultKind {
     /// The robot loses this many millimetres, until it homes.
     Drift(f64),
-    /// The first phone shifts by this many millimetres, for good.
+    /// The first phone shifts by this many millimetres, and stays there.
     Nudge(f64),
-    /// The cameras shift by this many millimetres, for good.
+    /// The cameras shift by this many millimetres, and stay there.
     BumpCamera(f64),
     /// The port vanishes for three seconds.
     Unplug,
@@ -93,6 +96,18 @@ pub enum FaultKind {
     Reset,
     /// The cameras repeat one frame for five seconds.
     FreezeCamera,
+    Stop(StopCause),
+    /// It follows some time after the door has opened.
+    DoorCloses,
+}
+
+/// What a person, or a limit switch, does to the controller.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StopCause {
+    FeedHold,
+    OpenDoor,
+    EmergencyStop,
+    LimitSwitch,
 }
 
 impl TryFrom<String> for Fault {
@@ -110,9 +125,14 @@ impl TryFrom<String> for Fault {
             ("unplug", None, Some(at)) => Ok(Fault::At(at, FaultKind::Unplug)),
             ("reset", None, Some(at)) => Ok(Fault::At(at, FaultKind::Reset)),
             ("freeze-camera", None, Some(at)) => Ok(Fault::At(at, FaultKind::FreezeCamera)),
+            ("feed-hold", None, Some(at)) => Ok(Fault::At(at, FaultKind::Stop(StopCause::FeedHold))),
+            ("open-door", None, Some(at)) => Ok(Fault::At(at, FaultKind::Stop(StopCause::OpenDoor))),
+            ("emergency-stop", None, Some(at)) => Ok(Fault::At(at, FaultKind::Stop(StopCause::EmergencyStop))),
+            ("limit-switch", None, Some(at)) => Ok(Fault::At(at, FaultKind::Stop(StopCause::LimitSwitch))),
             _ => Err(format!(
-                "\"{text}\" is no fault; write drift:MM@SECONDS, nudge:MM@SECONDS, bump-camera:MM@SECONDS, \
-                 unplug@SECONDS, reset@SECONDS, freeze-camera@SECONDS or drop-tap:CHANCE"
+                "\"{text}\" is not a known fault; write drift:MM@SECONDS, nudge:MM@SECONDS, bump-camera:MM@SECONDS, \
+                 unplug@SECONDS, reset@SECONDS, freeze-camera@SECONDS, feed-hold@SECONDS, open-door@SECONDS, \
+                 emergency-stop@SECONDS, limit-switch@SECONDS or drop-tap:CHANCE"
             )),
         }
     }

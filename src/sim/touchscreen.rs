@@ -1,4 +1,4 @@
-//! What lies on the simulated bench.
+//! Defines what a device on the simulated bench must do.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::base::{Point, Size, Time};
 pub trait Touchscreen: Send {
     fn size(&self) -> Size;
 
-    /// Lets it do what is due though nobody looks at it, such as ringing another device.
+    /// Lets it do what is due while nobody looks at it, such as ringing another device.
     fn advance(&mut self, _now: Time) {}
 
     /// The finger is on the glass at this pixel (again and again while it moves), or has left it.

@@ -1,4 +1,4 @@
-//! What really happens on the bench as time passes: the arm moves, touches the phones, and things go wrong.
+//! Advances the simulated bench in time: the arm moves and touches the phones, and the planned faults happen.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,17 +11,18 @@ use super::firmware::new_controller;
 use super::layout::{PhoneMount, Placement};
 use super::motion::Mm;
 use super::optics::Optics;
-use super::options::{Fault, FaultKind, Options};
+use super::options::{Fault, FaultKind, Options, StopCause};
 use super::touchscreen::Touchscreen;
 use crate::base::{Point, Time};
 
 pub const STEP: Duration = Duration::from_millis(1);
 /// The finger's spring gives this much; beyond it the glass breaks.
 const SPRING_MM: f32 = 2.0;
+const DOOR_STAYS_OPEN_S: f64 = 60.0;
 const FILM_PERIOD: Duration = Duration::from_millis(100);
 const FILM_FRAMES: usize = 40;
 
-/// What was done to the phones. For judging a driver, never for a verdict.
+/// What the finger did to the phones. Tests of the drivers use it; a verdict never does.
 #[derive(Clone, Debug, Default)]
 pub struct TouchLog {
     pub touches: Vec<Touch>,
@@ -30,7 +31,7 @@ pub struct TouchLog {
 }
 
 impl TouchLog {
-    /// A real bench would let its owner hear the glass crack.
+    /// Also prints it, so that the user of a simulated rig learns of the damage.
     fn unsafe_move(&mut self, what: &str, when: Time) {
         let report = format!("the simulated robot {what} at {:.3} s", when.seconds());
         eprintln!("{report}");
@@ -75,8 +76,8 @@ pub struct World {
     pub unplugged_until: Time,
     options: Options,
     phones: Vec<Phone>,
-    /// The next is last.
-    mishaps: Vec<(Time, FaultKind)>,
+    /// Sorted so that the next one is last.
+    planned_faults: Vec<(Time, FaultKind)>,
     drop_chance: f64,
     frozen_until: Time,
     filmed: Time,
@@ -98,7 +99,7 @@ impl World {
             unplugged_until: Time::default(),
             options: options.clone(),
             phones: screens.into_iter().enumerate().map(phone).collect(),
-            mishaps: Vec::new(),
+            planned_faults: Vec::new(),
             drop_chance: 0.0,
             frozen_until: Time::default(),
             filmed: Time::default(),
@@ -116,9 +117,9 @@ impl World {
     pub fn plant(&mut self, fault: Fault) {
         match fault {
             Fault::DropTap(chance) => self.drop_chance = chance,
-            Fault::At(seconds, kind) => self.mishaps.push((Time(Duration::from_secs_f64(seconds)), kind)),
+            Fault::At(seconds, kind) => self.planned_faults.push((Time(Duration::from_secs_f64(seconds)), kind)),
         }
-        self.mishaps.sort_by_key(|&(at, _)| std::cmp::Reverse(at));
+        self.planned_faults.sort_by_key(|&(at, _)| std::cmp::Reverse(at));
     }
 
     pub fn advance_to(&mut self, then: Time) {
@@ -126,19 +127,19 @@ impl World {
             if self.firmware.is_active() {
                 self.now = self.now + STEP;
                 self.firmware.step(STEP.as_secs_f64());
-                self.shoot();
+                self.record_film_frame();
             } else {
-                self.now = self.mishaps.last().map_or(then, |&(at, _)| at.clamp(self.now, then));
+                self.now = self.planned_faults.last().map_or(then, |&(at, _)| at.clamp(self.now, then));
             }
-            while let Some((_, kind)) = self.mishaps.pop_if(|(at, _)| *at <= self.now) {
-                self.strike(kind);
+            while let Some((_, kind)) = self.planned_faults.pop_if(|(at, _)| *at <= self.now) {
+                self.apply_fault(kind);
             }
-            (0..self.phones.len()).for_each(|index| self.feel(index));
+            (0..self.phones.len()).for_each(|index| self.update_contact(index));
             self.record.finger_down = self.phones.iter().any(|phone| phone.contact != Contact::None);
         }
     }
 
-    fn shoot(&mut self) {
+    fn record_film_frame(&mut self) {
         if self.now < self.filmed + FILM_PERIOD {
             return;
         }
@@ -156,7 +157,7 @@ impl World {
         self.phones.get_mut(index).and_then(|phone| phone.film.replace(VecDeque::new())).into_iter().flatten()
     }
 
-    fn strike(&mut self, kind: FaultKind) {
+    fn apply_fault(&mut self, kind: FaultKind) {
         let (sine, cosine) = (self.rng.f32() * std::f32::consts::TAU).sin_cos();
         let shift = |mm: f64| Placement::new(cosine, sine) * mm as f32;
         match kind {
@@ -164,6 +165,13 @@ impl World {
             FaultKind::Nudge(mm) => self.phones.iter_mut().take(1).for_each(|phone| phone.mount.centre += shift(mm)),
             FaultKind::BumpCamera(mm) => self.bump += shift(mm),
             FaultKind::FreezeCamera => self.frozen_until = self.now + Duration::from_secs(5),
+            FaultKind::Stop(cause) => {
+                self.firmware.safety_stop(cause);
+                if cause == StopCause::OpenDoor {
+                    self.plant(Fault::At(self.now.seconds() + DOOR_STAYS_OPEN_S, FaultKind::DoorCloses));
+                }
+            }
+            FaultKind::DoorCloses => self.firmware.close_door(),
             FaultKind::Reset => self.firmware.restart(),
             FaultKind::Unplug => {
                 (self.plugging, self.unplugged_until) = (self.plugging + 1, self.now + Duration::from_secs(3));
@@ -173,7 +181,7 @@ impl World {
     }
 
     /// Tells a phone what the finger does to it.
-    fn feel(&mut self, index: usize) {
+    fn update_contact(&mut self, index: usize) {
         let (phone, record, tip) = (&mut self.phones[index], &mut self.record, self.firmware.tip().cast::<f32>());
         let (local, depth) = (phone.mount.local(tip.xy()), phone.mount.glass_z - tip.z);
         let pixel = phone.mount.pixel(local);

@@ -1,4 +1,4 @@
-//! Takes the page's orders one at a time, and keeps the picture moving between them.
+//! Carries out the page's requests one at a time, and keeps the live picture moving between them.
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -8,6 +8,7 @@ use std::thread::JoinHandle;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::jogging::Jogging;
 use super::live_view::LiveView;
 use super::maps::{self, Change};
 use super::rig_control::RigControl;
@@ -45,6 +46,13 @@ pub enum PageRequest {
         mm: f64,
     },
     TouchOff,
+    /// Whether the page shows the jog pad.
+    JogPad {
+        shown: bool,
+    },
+    ForgetGlass,
+    /// The tester ends a safety stop.
+    AllowMotion,
     Calibrate,
     Connect,
     Disconnect,
@@ -96,29 +104,29 @@ pub enum PageRequest {
 }
 
 struct QueuedRequest {
-    order: PageRequest,
-    /// Raised if the tester has pressed Stop since the order was given.
+    request: PageRequest,
+    /// Raised if the tester has pressed Stop since the request was made.
     interrupt: Interrupt,
     reply: Sender<Answer>,
 }
 
-/// The desk as other threads reach it.
+/// Lets other threads reach the dispatcher.
 pub struct Inbox {
-    /// Nothing ends the desk's thread.
+    /// `None` ends the dispatcher's thread.
     jobs: Sender<Option<QueuedRequest>>,
     interrupt: Mutex<Interrupt>,
 }
 
 impl Inbox {
     /// Waits for the answer.
-    pub fn order(&self, order: PageRequest) -> Answer {
+    pub fn ask(&self, request: PageRequest) -> Answer {
         let (reply, answer) = mpsc::channel();
         let interrupt = self.interrupt.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        self.jobs.send(Some(QueuedRequest { order, interrupt, reply })).ok();
+        self.jobs.send(Some(QueuedRequest { request, interrupt, reply })).ok();
         answer.recv().unwrap_or_else(|_| Err(Problem::new("tapsheet teach is ending").into()))
     }
 
-    /// Halts the robot, and voids every order that waits.
+    /// Halts the robot, and cancels every request that waits.
     pub fn stop(&self) {
         std::mem::take(&mut *self.interrupt.lock().unwrap_or_else(PoisonError::into_inner)).raise();
     }
@@ -131,7 +139,8 @@ impl Inbox {
 
 pub struct Dispatcher {
     setup: Setup,
-    bench: RigControl,
+    rig_control: RigControl,
+    jogging: Jogging,
     screen_reader: ScreenReader,
 }
 
@@ -141,7 +150,8 @@ impl Dispatcher {
         let thread = std::thread::spawn(move || {
             Dispatcher {
                 screen_reader: ScreenReader::start(setup.project.settings.clone()),
-                bench: RigControl::new(live),
+                rig_control: RigControl::new(live),
+                jogging: Jogging::default(),
                 setup,
             }
             .work(&queue);
@@ -151,12 +161,12 @@ impl Dispatcher {
 
     fn work(mut self, queue: &Receiver<Option<QueuedRequest>>) {
         loop {
-            match queue.recv_timeout(self.bench.idle()) {
-                Ok(Some(QueuedRequest { order, interrupt, reply })) => {
-                    self.bench.heed_stop();
+            match queue.recv_timeout(self.rig_control.idle()) {
+                Ok(Some(QueuedRequest { request, interrupt, reply })) => {
+                    self.rig_control.heed_stop();
                     let answer = interrupt.check().map_err(Refusal::from);
-                    let answer = answer.and_then(|()| self.carry_out(order, interrupt, &reply));
-                    // The thread that reads answers for itself.
+                    let answer = answer.and_then(|()| self.carry_out(request, interrupt, &reply));
+                    // If there is no answer yet, the screen reader sends it.
                     answer.transpose().map(|answer| reply.send(answer));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
@@ -165,45 +175,62 @@ impl Dispatcher {
         }
     }
 
-    fn carry_out(&mut self, order: PageRequest, interrupt: Interrupt, reply: &Sender<Answer>) -> Answer<Option<Json>> {
-        let Dispatcher { setup, bench, screen_reader } = self;
-        match order {
+    fn carry_out(
+        &mut self,
+        request: PageRequest,
+        interrupt: Interrupt,
+        reply: &Sender<Answer>,
+    ) -> Answer<Option<Json>> {
+        let Dispatcher { setup, rig_control, jogging, screen_reader } = self;
+        match request {
             PageRequest::State => {}
             PageRequest::Plugged => return Ok(Some(json!({ "ports": rig::ports(), "cameras": rig::cameras() }))),
             PageRequest::UseSim => {
-                bench.close();
+                rig_control.close();
                 setup.use_rig("sim")?;
             }
             PageRequest::UseDevice { name } => {
-                bench.close();
+                rig_control.close();
                 setup.device = Some(name);
             }
             PageRequest::SaveRig { patch, device, size } => {
                 setup.save_rig(&patch, device, size)?;
-                bench.close();
+                rig_control.close();
             }
             PageRequest::Watch { tables: Some((robot, camera)) } => {
-                bench.watch(&RigFile::untaught(&setup.own_rig_path(), robot, camera)?, "", interrupt)?;
+                let file = RigFile::untaught(&setup.own_rig_path(), robot, camera)?;
+                rig_control.watch(jogging.rig.insert(file), "", interrupt)?;
             }
             PageRequest::Watch { tables: None } => {
                 let (file, device) = setup.rig()?;
-                bench.watch(&file, &device.name, interrupt)?;
+                rig_control.watch(jogging.rig.insert(file), &device.name, interrupt)?;
             }
-            PageRequest::Home => bench.jog()?.home()?,
-            PageRequest::Nudge { axis, mm } => bench.jog()?.nudge(axis, mm)?,
-            PageRequest::TouchOff => bench.jog()?.touch_off()?,
-            PageRequest::Calibrate => return Ok(Some(bench.calibrate(setup, interrupt)?)),
-            PageRequest::Connect => bench.connect(setup, interrupt)?,
-            PageRequest::Disconnect => bench.close(),
+            PageRequest::Home => jogging.home(setup, rig_control.jog()?)?,
+            PageRequest::Nudge { axis, mm } => jogging.nudge(rig_control.jog()?, axis, mm)?,
+            PageRequest::TouchOff => jogging.touch_off(rig_control.jog()?)?,
+            PageRequest::JogPad { shown } => jogging.pad_is_shown = shown,
+            PageRequest::ForgetGlass => jogging.forget_glass(rig_control.jog()?)?,
+            PageRequest::AllowMotion => {
+                let jogged = jogging.rig.clone().filter(|_| rig_control.jog().is_ok());
+                let file = jogged.map_or_else(|| setup.rig().map(|(file, _)| file), Ok)?;
+                rig_control.close();
+                rig::allow_motion(&file, interrupt)?;
+            }
+            PageRequest::Calibrate => return Ok(Some(rig_control.calibrate(setup, interrupt)?)),
+            PageRequest::Connect => {
+                setup.make_map_from_picture(&interrupt)?;
+                rig_control.connect(setup, interrupt)?;
+            }
+            PageRequest::Disconnect => rig_control.close(),
             PageRequest::Survey { screen } => {
-                let (map, picture) = (setup.map()?, bench.picture()?);
+                let (map, picture) = (setup.map()?, rig_control.picture()?);
                 screen_reader.survey(setup.scene(map, picture), screen, reply.clone());
                 return Ok(None);
             }
             PageRequest::Read { screen, object, change } => {
                 let map = change.map_or_else(|| setup.map(), |change| Ok(maps::changed(setup, &change)?.1))?;
                 let (object, wrappers) = (map.screen(&screen)?.object(&object)?, setup.wrappers()?);
-                screen_reader.read(setup.scene(map, bench.picture()?), &object, &wrappers, reply.clone())?;
+                screen_reader.read(setup.scene(map, rig_control.picture()?), &object, &wrappers, reply.clone())?;
                 return Ok(None);
             }
             PageRequest::ChangeMap { change } => {
@@ -212,22 +239,23 @@ impl Dispatcher {
                 file.save()?;
             }
             PageRequest::CutIcon { name, area } => {
-                return Ok(Some(maps::cut_icon(setup, &bench.picture()?, &name, area)?.into()));
+                return Ok(Some(maps::cut_icon(setup, &rig_control.picture()?, &name, area)?.into()));
             }
             PageRequest::TeachGlyphs { folder, area, text } => {
-                return Ok(Some(maps::teach_glyphs(setup, &bench.picture()?, &folder, area, &text)?));
+                return Ok(Some(maps::teach_glyphs(setup, &rig_control.picture()?, &folder, area, &text)?));
             }
             PageRequest::Touch { from, to } => {
-                bench.touch(&to.map_or(Gesture::Tap(from), |to| Gesture::Drag(from, to)))?
+                rig_control.touch(&to.map_or(Gesture::Tap(from), |to| Gesture::Drag(from, to)))?
             }
-            PageRequest::PressKey { name } => bench.touch(&Gesture::HardKey(name))?,
-            PageRequest::Step { step, arriving } => return Ok(Some(json!(bench.step(setup, &step, arriving)?))),
+            PageRequest::PressKey { name } => rig_control.touch(&Gesture::HardKey(name))?,
+            PageRequest::Step { step, arriving } => return Ok(Some(json!(rig_control.step(setup, &step, arriving)?))),
             PageRequest::Sheets { book } => return Ok(Some(workbooks::sheets(&setup.project, &book)?)),
             PageRequest::SaveTest { book, sheet, test } => return Ok(Some(save(setup, &book, sheet, test)?)),
-            PageRequest::RunTest { test } => return Ok(Some(bench.run(setup, &test, interrupt)?)),
+            PageRequest::RunTest { test } => return Ok(Some(rig_control.run(setup, &test, interrupt)?)),
         }
         let mut state = setup.state();
-        state["link"] = bench.state();
+        state["link"] = rig_control.state();
+        state["jog"] = jogging.state();
         Ok(Some(state))
     }
 }

@@ -1,4 +1,4 @@
-//! The newest frame, on its way from the rig's thread to the page.
+//! Passes the newest frame from the rig's thread to the page.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};

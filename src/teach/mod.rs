@@ -1,10 +1,11 @@
-//! The page on which a tester sets up a rig, maps screens and records tests.
+//! Serves the page on which a tester sets up a rig, maps screens and records tests.
 //!
-//! `server` guards the door and hands each order to the `desk`, whose thread alone holds the rig (`bench`) and writes
-//! the project's files (`setup`, `maps`, `books`). Reading is slow, so `surveyor` does it on a thread of its own, and the
-//! picture (`live`) keeps moving meanwhile. The page itself is in `page/`.
+//! `server` checks each request and passes it to the `dispatcher`. Only that thread uses the rig (`rig_control`) and
+//! writes the project's files (`setup`, `maps`, `workbooks`). Reading is slow, so `screen_reader` has its own thread,
+//! and the `live_view` keeps moving meanwhile. The page itself is in `page/`.
 
 mod dispatcher;
+mod jogging;
 mod live_view;
 mod maps;
 mod rig_control;
@@ -23,7 +24,7 @@ pub use server::Server;
 use crate::base::{Problem, Problems, Stop};
 use crate::rig::OpenError;
 
-/// Why an order was not carried out.
+/// Why a request was not carried out.
 #[derive(Debug)]
 struct Refusal {
     problems: Problems,
@@ -64,7 +65,7 @@ impl From<OpenError> for Refusal {
     }
 }
 
-/// As the page shows it.
+/// A problem in the form that the page shows.
 fn shown(problem: &Problem) -> Json {
     json!({ "message": problem.message, "place": problem.place.as_ref().map(ToString::to_string), "help": problem.help })
 }

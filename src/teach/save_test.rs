@@ -15,7 +15,7 @@ use crate::sheet::Workbook;
 use crate::wrappers::Wrappers;
 use crate::writeback::{open_in, replace};
 
-/// Into a sheet of a workbook; with no sheet, into a new workbook.
+/// Saves the test into a sheet of a workbook. With no sheet, it makes a new workbook.
 pub fn save(setup: &Setup, book: &str, sheet: Option<String>, mut test: Recorded) -> Answer<Json> {
     let (project, map, wrappers, (rig, device)) = (&setup.project, setup.map()?, setup.wrappers()?, setup.rig()?);
     test.validate()?;

@@ -1,4 +1,4 @@
-//! HTTP on the loopback interface. The page can move a robot, so a request must show that it comes from the page.
+//! Serves HTTP on the loopback interface. The page can move a robot, so each request must prove that it comes from the page.
 
 use std::io::Read;
 use std::net::{Ipv4Addr, TcpListener};
@@ -13,9 +13,9 @@ use tiny_http::{Header, Method, Request, Response};
 use super::dispatcher::{Dispatcher, Inbox};
 use super::live_view::LiveView;
 use super::{Answer, shown};
-use crate::base::{Interrupt, Problem};
+use crate::base::{Interrupt, Problem, ProblemKind, RigFault};
 
-const LARGEST_ORDER: u64 = 1_000_000;
+const LARGEST_REQUEST: u64 = 1_000_000;
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
 
@@ -80,7 +80,8 @@ impl Reply {
             Ok(body) => (200, body),
             Err(refusal) => {
                 let problems: Vec<_> = refusal.problems.0.iter().map(shown).collect();
-                (422, json!({ "problems": problems, "rigFault": refusal.rig_fault }))
+                let is_stopped = refusal.problems.0.iter().any(|it| it.kind == ProblemKind::Rig(RigFault::SafetyStop));
+                (422, json!({ "problems": problems, "rigFault": refusal.rig_fault, "safetyStop": is_stopped }))
             }
         };
         Reply::new(status, "application/json", body.to_string())
@@ -166,9 +167,10 @@ impl HttpHandler {
                 Reply::of(Ok(json!({})))
             }
             (Method::Post, ["order"]) => {
-                let order = serde_json::from_reader(request.as_reader().take(LARGEST_ORDER));
-                let order = order.map_err(|error| Problem::new(format!("the order is not understood: {error}")).into());
-                Reply::of(order.and_then(|order| self.inbox.order(order)))
+                let parsed = serde_json::from_reader(request.as_reader().take(LARGEST_REQUEST));
+                let parsed =
+                    parsed.map_err(|error| Problem::new(format!("the request is not understood: {error}")).into());
+                Reply::of(parsed.and_then(|request| self.inbox.ask(request)))
             }
             (_, ["stop" | "order"]) => Reply::new(405, TEXT, "Changes are made by POST only."),
             (Method::Get, ["frame", view, after]) => match self.live.jpeg(*view == "raw", after.parse().unwrap_or(0)) {

@@ -1,4 +1,5 @@
-//! The project, rig and device that are being taught. Files are read anew for each order, since an editor may be open too.
+//! Holds the project, rig and device that are being taught. It reads the files for each request, because an editor
+//! may change them.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -9,9 +10,9 @@ use serde_json::json;
 use super::screen_reader::Scene;
 use super::toml_patch::{Patch, TomlFile};
 use super::{Answer, workbooks};
-use crate::base::{Problem, Problems, Project, Settings, Size, Variables};
+use crate::base::{Interrupt, Problem, Problems, Project, Settings, Size, Variables};
 use crate::gui_map::GuiMap;
-use crate::rig::{DeviceEntry, RigFile};
+use crate::rig::{self, DeviceEntry, RigFile};
 use crate::vision::Picture;
 use crate::wrappers::Wrappers;
 
@@ -57,7 +58,7 @@ impl Setup {
         file.and_then(|file| file.path().map(PathBuf::from)).unwrap_or(self.project.root.join(RIG_FILE))
     }
 
-    /// For this sitting, and for the project's runs unless it has a real rig already.
+    /// Chooses the rig for this session, and for the project's runs unless it has a real rig already.
     pub fn use_rig(&mut self, name: &str) -> Result<(), Problem> {
         if self.project.settings.rig.as_deref().is_none_or(|old| old == "sim") {
             let mut settings = TomlFile::open(&self.project.root.join(Project::FILE))?;
@@ -88,7 +89,7 @@ impl Setup {
         Ok(())
     }
 
-    /// An empty map for a device that has none, and with it the project, if the folder is none yet.
+    /// Writes an empty map for a device that has none. It also makes the folder a project, if it is not one yet.
     pub fn make_map(&self, device: &DeviceEntry, size: Option<Size>) -> Result<(), Problem> {
         if self.has_map(device) {
             return Ok(());
@@ -103,6 +104,15 @@ impl Setup {
         map.save()?;
         let settings = self.project.root.join(Project::FILE);
         if settings.exists() { Ok(()) } else { TomlFile::open(&settings)?.save() }
+    }
+
+    /// A device that gives its own pixels gets a map of their size, if it has no map yet.
+    pub fn make_map_from_picture(&self, interrupt: &Interrupt) -> Answer<()> {
+        let (file, device) = self.rig()?;
+        if !device.is_under_robot() && !self.has_map(&device) {
+            self.make_map(&device, Some(rig::picture_size(&file, &device, interrupt.clone())?))?;
+        }
+        Ok(())
     }
 
     pub fn has_map(&self, device: &DeviceEntry) -> bool {

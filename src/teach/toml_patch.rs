@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value as Json};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
-use crate::base::{Problem, toml_problem, write_atomically};
+use crate::base::{Problem, read_text, toml_problem, write_atomically};
 
 /// Values replace values, objects are merged, and null removes.
 pub type Patch = Map<String, Json>;
@@ -20,8 +20,8 @@ pub struct TomlFile {
 impl TomlFile {
     /// Empty if it does not exist yet.
     pub fn open(path: &Path) -> Result<TomlFile, Problem> {
-        let text = if path.exists() { std::fs::read_to_string(path) } else { Ok(String::new()) };
-        TomlFile::parse(path, &text.map_err(|error| Problem::io("read", path, error))?)
+        let text = if path.exists() { read_text(path)? } else { String::new() };
+        TomlFile::parse(path, &text)
     }
 
     fn parse(path: &Path, text: &str) -> Result<TomlFile, Problem> {
@@ -118,7 +118,7 @@ fn merge(table: &mut dyn TableLike, patch: &Patch, path: &mut Vec<String>, may_h
     Some(())
 }
 
-/// What an entry is comes before where it is, and that before the rest.
+/// Orders the keys of a new entry: first its type, then its place, then the rest.
 fn ordered(patch: &Patch) -> Vec<(&String, &Json)> {
     const FIRST: [&str; 13] =
         ["type", "kind", "robot", "camera", "port", "map", "shows", "text", "icon", "box", "keys", "from", "min"];

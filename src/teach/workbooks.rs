@@ -1,4 +1,4 @@
-//! The project's workbooks: which there are, and a recorded test into one of them.
+//! Lists the project's workbooks, their sheets and their texts.
 
 use std::path::{Path, PathBuf};
 
@@ -11,10 +11,10 @@ use crate::plan::{Recorded, texts_of};
 use crate::sheet::{Locale, Workbook};
 
 const FOLDER: &str = "workbooks";
-/// So many folders deep, workbooks are looked for.
+/// Workbooks are searched this many folders deep.
 const DEPTH: usize = 4;
 
-/// Where a test stands.
+/// The place of a test in a workbook.
 #[derive(Deserialize, Serialize)]
 pub struct TestAt {
     pub book: String,
@@ -39,7 +39,7 @@ fn is_writable(name: &str) -> bool {
     [".xlsx", ".xlsm"].iter().any(|kind| name.to_lowercase().ends_with(kind))
 }
 
-/// Those that can take a test, by their paths in the folder `workbooks`.
+/// The workbooks that can take a test, by their paths in the folder `workbooks`.
 pub fn all(project: &Project) -> Vec<String> {
     fn gather(folder: &Path, prefix: &str, depth: usize, found: &mut Vec<String>) {
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {

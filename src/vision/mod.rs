@@ -14,6 +14,7 @@ pub use controls::colour::{Colour, colour};
 pub use controls::icon::Icon;
 pub use controls::{changed_tiles, contrast, dots, extent, field_frame, highlighted, is_checked, knob, switched_on};
 pub use display::glyphs::Glyphs;
+pub use pixels::gray::{GrayF32, quantile};
 pub use pixels::picture::{Picture, margin};
 pub use pixels::raster::{LANES, Packed, jpeg, resized, sample};
 pub use pixels::simd::wide;

@@ -1,13 +1,13 @@
-// From an empty folder to a recorded test that passes, on the simulated rig, by clicks and drags alone.
+// Goes from an empty folder to a recorded test that passes, on the simulated rig, with only clicks and drags.
 // Usage: node first-hour.mjs TAPSHEET FOLDER
 
 import assert from "node:assert/strict";
 
-import { sitDown } from "./tester.mjs";
+import { openTeachPage } from "./tester.mjs";
 
 const CALCULATOR = [128, 455];
 
-await sitDown(
+await openTeachPage(
   process.argv[2],
   process.argv[3],
   async ({ page, press, type, choose, click, drag, reads, idle }, address) => {

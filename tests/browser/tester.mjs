@@ -1,4 +1,4 @@
-// A tester at the teaching page: starts `tapsheet teach` and Chromium, and clicks and drags as a person would.
+// Starts `tapsheet teach` and Chromium, and clicks and drags on the page as a person would.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -30,7 +30,7 @@ function browserPath() {
  * @param {string} tapsheet the program @param {string} folder the project
  * @param {(tester: ReturnType<typeof testerAt>, address: string) => Promise<void>} story
  */
-export async function sitDown(tapsheet, folder, story) {
+export async function openTeachPage(tapsheet, folder, story) {
   const browser = await chromium.launch({
     executablePath: browserPath(),
     args: FLAGS,

@@ -1,4 +1,4 @@
-//! Devices with no robot: a real application over VNC, a mock adb, and a person at a terminal.
+//! Tests devices with no robot: a real application over VNC, a mock adb, and a person at a terminal.
 #![cfg(target_os = "linux")]
 
 use std::io::{Read, Write};
@@ -86,6 +86,20 @@ fn an_android_device_is_pressed_in_its_own_pixels_and_is_waited_for_when_it_drop
 }
 
 #[test]
+fn a_screen_that_turns_in_mid_run_is_neither_pressed_nor_checked() {
+    let project = Project::new("rig = 'rig.toml'");
+    let path = android(&project);
+    project.write("rig.toml", "[device.A]\nmap = 'panel'\nconnect = 'adb://emulator-5554'");
+    // The mock shows this picture after the first tap.
+    image::open(project.path("green.png")).unwrap().rotate90().save(project.path("green.png")).unwrap();
+    let table = "IDX|Name|taps|check\nx|Testsequence|Panel|Panel\nx|Panel||\n|Keys|77|\n|Lamp||green";
+    project.book("a.xlsx", &[("Tests", table)]);
+    Ran::from(project.command("run a.xlsx --out out").env("PATH", path)).exits(3).says("(1200x720 pixels) has another");
+    assert_eq!(statuses(&project), ["error", "error"]);
+    assert_eq!(project.read("touches"), "input tap 72 1080\n");
+}
+
+#[test]
 fn a_person_is_told_where_to_press_and_the_camera_checks_the_result_though_the_device_was_pushed() {
     let (project, green) = (Project::new("rig = 'rig.toml'"), Arc::<AtomicBool>::default());
     let rig = format!("[robot]\nkind = 'manual'\n[camera]\nsource = '{}'\nlatency_ms = 300\n", camera(green.clone()));
@@ -127,10 +141,10 @@ fn a_rig_file_that_cannot_be_meant_is_refused_without_its_passwords() {
     let manual = "[robot]\nkind = 'manual'\n[device.A]\nmap = 'calc'\n";
     for (rig, words) in [
         ("[device.A]\nmap = 'calc'\nconnect = 'vnc://:hunter2@localhost'", "does not belong in a rig file"),
-        ("[device.A]\nmap = 'calc'\nconnect = 'vnc://localhost:hunter2'", "no VNC server's address"),
+        ("[device.A]\nmap = 'calc'\nconnect = 'vnc://localhost:hunter2'", "not the address of a VNC server"),
         ("[sim]\n[device.A]\nmap = 'calc'\nconnect = 'adb://'", "a rig file of its own"),
         ("[robot]\nkind = 'program'\nport = 'COM3'", "needs `command`"),
-        (&format!("{manual}camera.source = 'rtmp://me:hunter2@localhost'"), "\"rtmp://localhost\" is no camera"),
+        (&format!("{manual}camera.source = 'rtmp://me:hunter2@localhost'"), "\"rtmp://localhost\" is not a camera"),
         (&format!("{manual}camera.source = 'eye'\ncamera_corners = [[0, 0], [0, 99], [99, 99], [99, 0]]"), "clockwise"),
     ] {
         project.write("rig.toml", rig);

@@ -1,4 +1,4 @@
-//! What stands in for devices with no robot: xcalc on a VNC server, a mock adb, a drawn camera, and a terminal.
+//! Provides stand-ins for devices with no robot: xcalc on a VNC server, a mock adb, a drawn camera, and a terminal.
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader, Cursor, Read, Write};

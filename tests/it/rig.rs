@@ -1,4 +1,4 @@
-//! Rig files, `calibrate` and `doctor`, and what a run says when its bench is not there.
+//! Tests rig files, `calibrate` and `doctor`, and what a run says when its hardware is missing.
 
 use std::io::{Read, Write};
 use std::net::TcpListener;
@@ -56,7 +56,7 @@ fn each_mistake_in_a_rig_file_is_refused_with_its_line() {
     let mistakes = [
         ("kind = 'grbl'", "kind = 'lego'", 2, "lego"),
         ("safe_z = -26", "safe_z = -29", 10, "less than hover_mm"),
-        ("safe_z = -26", "safe_z = nan", 4, "no place on a robot"),
+        ("safe_z = -26", "safe_z = nan", 4, "not a position on a robot"),
         ("-20, -20]", "-20, -28]", 5, "below safe_z"),
         ("glass_z = -30", "glass_z = 30", 10, "check the sign"),
         ("glass_z = -30", "glass_z = [-30, -30]", 10, "a list of four"),

@@ -1,4 +1,4 @@
-//! A night on the simulated rig: sums, some of them wrong, under faults at random moments.
+//! Runs a night of sums on the simulated rig. Some expected values are wrong, and faults come at random moments.
 //!
 //! `make test` runs a short one. `make night` runs 20,000 steps and prints its figures.
 

@@ -1,4 +1,4 @@
-//! The teaching page: in a real browser, and order by order as the page gives them.
+//! Tests the teach page in a real browser, and its server request by request.
 
 use std::process::Command;
 
@@ -36,15 +36,25 @@ fn saving(book: &str, sheet: Option<&str>, name: &str, steps: &[[&str; 3]]) -> V
     json!({ "do": "save-test", "book": book, "sheet": sheet, "test": test })
 }
 
+/// Plays a script of tests/browser on the project.
+fn in_browser(script: &str, project: &Project) {
+    let script = format!("{}/tests/browser/{script}", env!("CARGO_MANIFEST_DIR"));
+    let mut node = Command::new("node");
+    let node = node.args([&script, env!("CARGO_BIN_EXE_tapsheet")]).arg(project.path("")).env_remove("TAPSHEET_RIG");
+    let ran = node.output().expect("`make test` installs Node.js");
+    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+}
+
+#[test]
+fn in_a_browser_keys_jog_only_with_the_pad_a_double_click_marks_the_glass_and_a_button_allows_motion() {
+    in_browser("jogging.mjs", &Project::new(""));
+}
+
 #[test]
 fn in_a_browser_an_empty_folder_becomes_a_project_with_a_recorded_test_that_passes() {
     let project = Project::new("");
     std::fs::remove_file(project.path("tapsheet.toml")).unwrap();
-    let story = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/first-hour.mjs");
-    let mut node = Command::new("node");
-    let node = node.args([story, env!("CARGO_BIN_EXE_tapsheet")]).arg(project.path("")).env_remove("TAPSHEET_RIG");
-    let ran = node.output().expect("`make test` installs Node.js");
-    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+    in_browser("first-hour.mjs", &project);
 
     project.tapsheet("steps workbooks/recorded.xlsx").exits(0).says("AC").says("7*6=").says("42");
     project.tapsheet("run workbooks/recorded.xlsx").exits(0).says("1 passed");

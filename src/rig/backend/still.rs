@@ -1,37 +1,45 @@
-//! A device that is one saved picture: for trying maps and expectations with no bench.
+//! Lets one saved picture stand for a device, so that maps and expected values can be tried with no hardware.
 
 use std::path::Path;
 use std::time::Duration;
 
-use crate::base::{Clock, Problem, Rect, Size, Stop, shown_path};
+use super::Backend;
+use crate::base::{Clock, Problem, Rect, RigFault, Size, Stop, shown_path};
+use crate::rig::config::DeviceEntry;
+use crate::rig::findings::Finding;
+use crate::rig::geometry::shape;
 use crate::rig::screen::{Feed, FrameSource, Gesture, Lift, PositionCheck, Screen, TimedPicture, TouchInput};
 use crate::vision::Picture;
 
-#[derive(Clone)]
 pub struct Still {
     picture: Picture,
     name: String,
     clock: Clock,
 }
 
-impl Still {
-    pub fn of(picture: Picture, name: String, clock: Clock) -> Still {
-        Still { picture, name, clock }
-    }
+pub fn read_picture(device: &DeviceEntry, path: &Path) -> Result<Picture, Problem> {
+    let help = "`connect` names a PNG or JPEG file, relative to the rig file";
+    Picture::open(path).map_err(|problem| Problem { place: Some(device.place.clone()), ..problem }.help(help))
+}
 
-    pub fn open(path: &Path, size: Size, clock: Clock) -> Result<Still, Problem> {
-        let unread = |problem| {
-            Problem { place: None, ..problem }.help("`connect` names a PNG or JPEG file, relative to the rig file")
-        };
-        let picture = Picture { area: size.rect(), ..Picture::open(path).map_err(unread)? };
-        Ok(Still { picture, name: shown_path(path), clock })
+impl Still {
+    pub fn open(device: &DeviceEntry, path: &Path, size: Size, clock: Clock) -> Result<Still, Stop> {
+        let picture = read_picture(device, path).map_err(Stop::Test)?;
+        shape::validate_picture(&picture.image, size).map_err(|problem| Stop::Test(device.problem(problem)))?;
+        Ok(Still { picture: Picture { area: size.rect(), ..picture }, name: shown_path(path), clock })
+    }
+}
+
+impl Backend for Still {
+    fn examine(&mut self) -> Result<Vec<Finding>, Stop> {
+        Ok(vec![Finding::Fine(format!("the picture {} opens, and has the shape of its GUI map", self.name))])
     }
 }
 
 impl TouchInput for Still {
     fn touch(&mut self, _: &Gesture) -> Result<(), Stop> {
         let problem = Problem::new(format!("the device is the picture {}, which cannot be pressed", self.name));
-        Err(Stop::Rig(problem.help("run tests that press on a rig with a robot")))
+        Err(Stop::rig(RigFault::Connection, problem.help("run tests that press on a rig with a robot")))
     }
 
     fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
@@ -65,5 +73,5 @@ impl PositionCheck for Still {
 
 /// A screen that shows one picture for ever, so that objects can be read from it with no waiting and no robot.
 pub fn frozen_screen(picture: Picture) -> Box<dyn Screen> {
-    Box::new(Still::of(picture, "on the page".into(), Clock::simulated()))
+    Box::new(Still { picture, name: "on the page".into(), clock: Clock::simulated() })
 }

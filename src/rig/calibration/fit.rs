@@ -1,18 +1,19 @@
-//! Sightings of the arm and of straight edges in; the lens that explains them best out, with its uncertainty.
+//! Fits a lens to the sightings of the arm and of straight edges, and estimates its error.
 
 use nalgebra::{DMatrix, DVector};
 
-use super::edges::Edge;
 use super::silhouette::Silhouettes;
 use crate::base::Size;
 use crate::rig::geometry::coordinates::{BedMm, CameraPx};
 use crate::rig::geometry::lens::Lens;
 use crate::rig::geometry::screen_plane::ScreenPlane;
+use crate::rig::tracking::edges::Edge;
 use crate::rig::tracking::landmarks::Landmark;
 
-/// Where each unknown stands in their list. First come the screen's corners in the picture, x and y of each.
+/// The index of each unknown in the parameter list. The list starts with x and y of the screen's corners.
 const DISTORTION: usize = 8;
-/// What is seen a millimetre above the glass seems shifted: by x and y at the screen's middle, and spread from there.
+/// Parallax: how far a point 1 mm above the glass seems shifted. It has x and y at the screen's middle, and a radial
+/// part.
 const LEAN: usize = 9;
 const SPREAD: usize = 11;
 /// For each side, how far the body's outline is from the screen.
@@ -20,12 +21,12 @@ const BEZEL: usize = 12;
 /// For each part of the arm, its x, y and z from the tip.
 const PARTS: usize = 16;
 
-/// A foremost point that is any wider is no fingertip.
+/// If the foremost part of the arm is wider than this, it is not the finger's tip.
 const WIDEST_TIP_MM: f64 = 10.0;
-/// What teaching by eye and guessing the tip's shape leave open.
+/// The expected errors of the taught corners and of the tip's assumed shape.
 const TIP_DOUBT_MM: f64 = 0.3;
 const EDGE_NOISE_MM: f64 = 0.04;
-/// Opposite bezels that seem to differ by less than this are the same: the tip cannot be placed any better.
+/// Opposite bezels that differ by less than this count as equal, because the tip cannot be located more exactly.
 const EVEN_BEZELS_MM: f64 = 1.2;
 
 pub struct Fit<'a> {
@@ -80,7 +81,7 @@ impl<'a> Fit<'a> {
         });
     }
 
-    /// Each sighting's and each assumption's miss, as a multiple of its expected error.
+    /// The residual of each sighting and each assumption, as a multiple of its expected error.
     fn misses(&self, unknowns: &DVector<f64>) -> Option<DVector<f64>> {
         let lens = self.lens_in(unknowns)?;
         let flat = |index: usize| BedMm::new(unknowns[index], unknowns[index + 1]);
@@ -118,7 +119,8 @@ impl<'a> Fit<'a> {
         Some(misses.into())
     }
 
-    /// The normal equations of a Gauss-Newton step. A miss far beyond the tolerance is a mistake and counts for little.
+    /// The normal equations of a Gauss-Newton step. A residual far beyond the tolerance is an outlier and gets little
+    /// weight.
     fn equations(&self, tolerance: f64) -> Option<(DMatrix<f64>, DVector<f64>)> {
         const NUDGE: f64 = 1e-5;
         let misses = self.misses(&self.unknowns)?;
@@ -132,7 +134,7 @@ impl<'a> Fit<'a> {
         Some((slopes.tr_mul(&slopes), slopes.tr_mul(&misses.component_mul(&weights))))
     }
 
-    /// None if the sightings make no sense.
+    /// Returns None if no lens fits the sightings.
     pub fn solve(&mut self) -> Option<Lens> {
         for tolerance in [60.0, 20.0, 6.0, 2.5, 2.5].into_iter().flat_map(|tolerance| [tolerance; 4]) {
             let (normal, gradient) = self.equations(tolerance)?;

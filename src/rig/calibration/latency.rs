@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use image::RgbImage;
 
-use crate::base::{Stop, Time};
+use crate::base::{RigFault, Stop, Time};
 use crate::rig::camera::{CameraHandle, Pick};
 use crate::rig::mount::DeviceMount;
 
@@ -13,7 +13,7 @@ const LONGEST: Duration = Duration::from_millis(2400);
 /// The arm must be seen to stand for this long.
 const STANDING: Duration = Duration::from_millis(300);
 
-/// Every few pixels, which is enough to see an arm move.
+/// Takes every seventh pixel, which is enough to see an arm move.
 fn thumbnail(frame: &RgbImage) -> Vec<u8> {
     frame.pixels().step_by(7).map(|pixel| pixel[1]).collect()
 }
@@ -40,19 +40,20 @@ pub fn measure(mount: &DeviceMount, period: Duration) -> Result<Duration, Stop> 
         }
         let Some((_, end)) = frames.last() else { continue };
         let counts: Vec<_> = frames.iter().map(|(_, frame)| differing(frame, end)).collect();
-        // What changes while the arm stands is the screen's doing.
-        let (restless, moved) = (counts.iter().rev().take(5).max().copied().unwrap_or(0), differing(&before, end));
-        if moved < 2 * restless + 20 {
+        // Whatever changes while the arm stands still is the screen's content.
+        let (background_change, moved) =
+            (counts.iter().rev().take(5).max().copied().unwrap_or(0), differing(&before, end));
+        if moved < 2 * background_change + 20 {
             let help = "point the camera at the device, light the bench, and show a still picture on the screen";
-            return Err(Stop::Rig(mount.problem("the camera does not see the arm move", help)));
+            return Err(Stop::rig(RigFault::Camera, mount.problem("the camera does not see the arm move", help)));
         }
-        let there = counts.iter().position(|&count| count <= restless + moved / 100).unwrap_or_default();
+        let there = counts.iter().position(|&count| count <= background_change + moved / 100).unwrap_or_default();
         delays.push(frames[there].0 - stopped);
         window = delays[0] + period + STANDING;
         before.clone_from(end);
     }
-    // The first move was a long one from the park position, and only found the range.
+    // The first move was a long one from the park position. It only measured how long to watch.
     delays[1..].sort();
-    // The arm seems to stand a moment before it does, as the last of its braking is too small to see.
+    // The arm seems to stop a moment early, because the end of its braking is too small to see.
     Ok(((delays[3] + delays[4]) / 2 + arm.info.axis_limits.rising(0.1)).saturating_sub(period / 2))
 }

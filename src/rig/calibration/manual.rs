@@ -1,14 +1,14 @@
 //! Calibrates a device that a person presses.
 
-use super::edges::Scene;
 use super::outline;
 use crate::base::{Problem, Size, shown_path};
-use crate::rig::backend::remote::manual::lens_for;
+use crate::rig::backend::person::lens_for;
 use crate::rig::config::{Address, DeviceLink, write_camera_corners};
 use crate::rig::error::OpenError;
 use crate::rig::findings::Finding;
 use crate::rig::geometry::screen_plane::ScreenPlane;
 use crate::rig::hardware::Hardware;
+use crate::rig::tracking::edges::Scene;
 
 /// Finds the lit screen in the camera's picture, and writes its corners into the rig file.
 pub fn calibrate(
@@ -19,7 +19,7 @@ pub fn calibrate(
 ) -> Result<(), OpenError> {
     let file = hardware.file.clone();
     let (Some(device), Some(path)) = (file.device(name), &file.path) else { return Ok(()) };
-    let DeviceLink::Remote(Address::Manual(seen)) = &device.link else { return Ok(()) };
+    let DeviceLink::Polled(Address::Manual(seen)) = &device.link else { return Ok(()) };
     let frame = hardware.camera(&seen.camera)?.fresh()?;
     match outline::find(&frame.image, size, seen.corners) {
         Ok(corners) => {

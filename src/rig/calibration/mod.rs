@@ -1,9 +1,9 @@
 //! Finds a screen in its camera's picture, unattended and without touching the glass.
 //!
-//! The arm, seen at known places, gives the perspective and the lens's distortion whatever the screen shows. With the
-//! taught corners that places the screen to some tenths of a millimetre; its edges, where they show, then place it exactly.
+//! Pictures of the arm at known places give the perspective and the lens's distortion, whatever the screen shows.
+//! Together with the taught corners, that locates the screen to some tenths of a millimetre. The screen's edges, where
+//! they are visible, then locate it exactly.
 
-mod edges;
 mod fit;
 mod latency;
 mod manual;
@@ -18,10 +18,9 @@ use std::time::Duration;
 
 use image::RgbImage;
 
-pub use edges::Scene;
 pub use poses::steady;
 
-use super::config::{Calibration, RigFile};
+use super::config::{CalibratedHeights, Calibration, RigFile};
 use super::error::OpenError;
 use super::findings::Finding;
 use super::geometry::lens::Lens;
@@ -30,13 +29,14 @@ use super::geometry::screen_plane::ScreenPlane;
 use super::hardware::{Hardware, start};
 use super::mount::DeviceMount;
 use super::preview::Preview;
+use super::tracking::edges::Scene;
 use super::tracking::finger_template::FingerTemplate;
-use crate::base::{Interrupt, Problems, Size, Stop, shown_path};
+use crate::base::{Interrupt, Problems, RigFault, Size, Stop, shown_path};
 use fit::Fit;
 use quality::Stream;
 
-/// Calibrates the devices that are named, each with the size of its GUI map, and writes into the rig file.
-/// A device with a fault among its findings keeps what it had.
+/// Calibrates the named devices, each with the size of its GUI map, and writes the results into the rig file.
+/// A device with a fault among its findings keeps its old calibration.
 pub fn calibrate(
     file: &RigFile,
     devices: &[(&str, Size)],
@@ -73,7 +73,7 @@ pub fn calibrate_on(
     Ok(result?)
 }
 
-/// The robot has homed.
+/// Calibrates one device. The robot must have homed.
 pub fn learn(mount: &DeviceMount) -> Result<(Calibration, Vec<Finding>), Stop> {
     let plane = mount.taught.plane();
     let stream = Stream::measure(&mount.camera)?;
@@ -88,7 +88,7 @@ pub fn learn(mount: &DeviceMount) -> Result<(Calibration, Vec<Finding>), Stop> {
     let unfound = || {
         let help = "the camera must see the whole screen and the arm above it; light the bench, show a still, \
                     light picture on the device, and check robot_corners";
-        Stop::Rig(mount.problem("the screen was not found in the camera's picture", help))
+        Stop::rig(RigFault::Camera, mount.problem("the screen was not found in the camera's picture", help))
     };
     let frame = Size::new(background.width(), background.height());
     let silhouettes = silhouette::study(&poses, &plane).ok_or_else(unfound)?;
@@ -98,7 +98,7 @@ pub fn learn(mount: &DeviceMount) -> Result<(Calibration, Vec<Finding>), Stop> {
     let occlusion = silhouette::occlusion(&poses, &lens, &plane, safe_z, backwards);
     let landmarks = Scene { picture: &background, lens, plane: &plane }.landmarks();
 
-    // The portrait is taken where the most of the finger shows.
+    // The finger's template is taken where most of the finger is visible.
     let clear = silhouettes
         .parts
         .iter()
@@ -114,8 +114,10 @@ pub fn learn(mount: &DeviceMount) -> Result<(Calibration, Vec<Finding>), Stop> {
     let finger = finger.transpose()?;
     mount.arm.borrow_mut().park()?;
 
+    let taught = &mount.taught;
     let calibration = Calibration {
-        robot_corners: mount.taught.corners,
+        robot_corners: taught.corners,
+        heights: Some(CalibratedHeights::new(taught.glass_z, taught.press_mm, &taught.keys)),
         frame,
         camera_corners: fit.corners(),
         distortion: fit.distortion(),
@@ -142,10 +144,10 @@ pub fn learn(mount: &DeviceMount) -> Result<(Calibration, Vec<Finding>), Stop> {
     Ok((calibration, findings))
 }
 
-/// From the arm alone, then with the screen's edges, then with the body's.
+/// Fits the lens to the arm alone, then adds the screen's edges, and then the body's.
 fn locate(fit: &mut Fit, picture: &RgbImage, plane: &ScreenPlane) -> Option<Lens> {
     let mut lens = fit.solve()?;
-    // The second search has a truer lens to start from, and the same wide reach.
+    // The second search starts from a better lens, and searches as widely as the first.
     for _ in 0..2 {
         fit.screen = Scene { picture, lens, plane }.screen_edges(fit.sees_tip());
         lens = fit.solve()?;
@@ -159,7 +161,7 @@ fn locate(fit: &mut Fit, picture: &RgbImage, plane: &ScreenPlane) -> Option<Lens
 fn accuracy(mount: &DeviceMount, fit: &Fit, calibration: &Calibration) -> Vec<Finding> {
     let fine = |what: String| Finding::Fine(format!("device {}: {what}", mount.name));
     let (error, edges) = (fit.error_mm().unwrap_or(f64::INFINITY), fit.screen.len());
-    let placed = format!("the screen is placed to within {error:.2} mm, with {edges} of its 4 edges in sight");
+    let placed = format!("the screen is placed to within {error:.2} mm, with {edges} of its 4 edges visible");
     let lighter = "show a picture that is light right up to the screen's edges, and calibrate again";
     let mut findings = vec![match error {
         ..0.4 => fine(placed),
@@ -185,13 +187,14 @@ fn accuracy(mount: &DeviceMount, fit: &Fit, calibration: &Calibration) -> Vec<Fi
     }
     if calibration.landmarks.iter().filter(|mark| !mark.is_screen_edge()).count() < 8 {
         let help = "lay it on a mat of another shade, and let the camera see a centimetre around it";
-        findings.push(Finding::Warning(mount.problem("its outline hardly shows, so a nudge may go unseen", help)));
+        findings
+            .push(Finding::Warning(mount.problem("its outline is hardly visible, so a push may go unnoticed", help)));
     }
     findings
 }
 
 impl Preview {
-    /// As [`super::calibrate`].
+    /// Like [`super::calibrate`], and shows the camera's frames.
     pub fn calibrate(
         &self,
         file: &RigFile,

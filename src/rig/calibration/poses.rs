@@ -1,8 +1,6 @@
 //! Photographs the arm at known places above the screen, and tells it from its background.
 
-use image::{GrayImage, Luma, RgbImage};
-use imageproc::distance_transform::Norm;
-use imageproc::region_labelling::{Connectivity, connected_components};
+use image::{GrayImage, RgbImage};
 
 use crate::base::Stop;
 use crate::rig::camera::{CameraHandle, Pick};
@@ -10,9 +8,12 @@ use crate::rig::geometry::coordinates::{CameraPx, Tip};
 use crate::rig::geometry::screen_plane::ScreenPlane;
 use crate::rig::mount::DeviceMount;
 use crate::rig::robot::arm::Arm;
+use crate::vision::{GrayF32, quantile};
 
-/// Pieces are joined up on a grid this coarse.
+/// Pieces of the arm are joined on a grid whose cells have this many pixels a side.
 const CELL: u32 = 8;
+/// The blur, in pixels, that takes the sensor's noise out of a difference of two pictures.
+const NOISE_BLUR: f32 = 1.4;
 
 pub struct Pose {
     pub tip: Tip,
@@ -65,7 +66,8 @@ fn places(arm: &Arm, plane: &ScreenPlane) -> Vec<Tip> {
     places
 }
 
-/// The arm at each place; and what differs from the background wherever the arm is, as the parked arm does.
+/// Returns the arm's silhouette at each place, and a mask of the parked arm, which differs from the background in most
+/// poses.
 pub fn photograph(mount: &DeviceMount, background: &RgbImage) -> Result<(Vec<Pose>, GrayImage), Stop> {
     let arm = &mut *mount.arm.borrow_mut();
     let mut poses = Vec::new();
@@ -76,9 +78,9 @@ pub fn photograph(mount: &DeviceMount, background: &RgbImage) -> Result<(Vec<Pos
     let mut always = GrayImage::new(background.width(), background.height());
     poses.iter().for_each(|pose| always.iter_mut().zip(pose.arm.iter()).for_each(|(count, set)| *count += set));
     always.iter_mut().for_each(|count| *count = u8::from(usize::from(*count) * 4 > poses.len() * 3));
-    let widened = imageproc::filter::box_filter(&imageproc::map::map_subpixels(&always, |set| set * 255), 2, 2);
+    let widened = as_floats(&always).spread(2);
     for pose in &mut poses {
-        pose.arm.iter_mut().zip(widened.iter()).for_each(|(set, &ghost)| *set &= u8::from(ghost == 0));
+        pose.arm.iter_mut().zip(&widened.values).for_each(|(set, &parked)| *set &= u8::from(parked == 0.0));
         keep_largest(&mut pose.arm);
     }
     Ok((poses, always))
@@ -88,13 +90,18 @@ pub fn photograph(mount: &DeviceMount, background: &RgbImage) -> Result<(Vec<Pos
 fn changed(before: &RgbImage, now: &RgbImage) -> GrayImage {
     let mut difference = GrayImage::new(before.width(), before.height());
     for (most, (a, b)) in difference.iter_mut().zip(before.pixels().zip(now.pixels())) {
-        // Capped, or blurring would make a stark edge reach further than a faint one.
+        // Without this cap, blurring would spread a strong edge further than a faint one.
         *most = a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2])).min(40);
     }
-    let mut mask = imageproc::filter::box_filter(&difference, 2, 2);
-    let noise = imageproc::stats::percentile(&mask, 50);
-    mask.iter_mut().for_each(|value| *value = u8::from(*value > 2 * noise + 7));
-    mask
+    let blurred = as_floats(&difference).blurred(NOISE_BLUR).values;
+    let noise = quantile(blurred.iter().step_by(7).copied(), 0.5);
+    difference.iter_mut().zip(blurred).for_each(|(set, value)| *set = u8::from(value > 2.0 * noise + 6.5));
+    difference
+}
+
+fn as_floats(image: &GrayImage) -> GrayF32 {
+    let values = image.iter().map(|&value| f32::from(value)).collect();
+    GrayF32 { width: image.width() as i32, height: image.height() as i32, values }
 }
 
 /// Drops what has changed on the screen by itself. A part of the arm that looks like its background leaves a gap, so
@@ -102,11 +109,11 @@ fn changed(before: &RgbImage, now: &RgbImage) -> GrayImage {
 fn keep_largest(mask: &mut GrayImage) {
     let mut cells = GrayImage::new(mask.width().div_ceil(CELL), mask.height().div_ceil(CELL));
     mask.enumerate_pixels().for_each(|(x, y, set)| cells[(x / CELL, y / CELL)][0] |= set[0]);
-    let bridge = (cells.width().max(cells.height()) / 40).clamp(1, 100) as u8;
-    let joined = imageproc::morphology::dilate(&cells, Norm::LInf, bridge);
-    let labels = connected_components(&joined, Connectivity::Eight, Luma([0]));
-    let mut sizes = vec![0; labels.iter().max().map_or(0, |&most| most as usize) + 1];
-    labels.iter().zip(cells.iter()).for_each(|(&label, &set)| sizes[label as usize] += u32::from(set));
-    let largest = (0..sizes.len()).max_by_key(|&label| sizes[label]).unwrap_or_default() as u32;
-    mask.enumerate_pixels_mut().for_each(|(x, y, set)| set[0] &= u8::from(labels[(x / CELL, y / CELL)][0] == largest));
+    let bridge = (cells.width().max(cells.height()) / 40).clamp(1, 100) as usize;
+    let cells = as_floats(&cells);
+    let pieces = cells.spread(bridge).blobs(0.5).into_iter().map(|piece| piece.points);
+    let largest = pieces.max_by_key(|piece| piece.iter().filter(|&&(x, y)| cells.at(x, y) > 0.0).count());
+    let mut kept = GrayImage::new(cells.width as u32, cells.height as u32);
+    largest.into_iter().flatten().for_each(|(x, y)| kept[(x as u32, y as u32)][0] = 1);
+    mask.enumerate_pixels_mut().for_each(|(x, y, set)| set[0] &= kept[(x / CELL, y / CELL)][0]);
 }

@@ -13,10 +13,10 @@ use crate::rig::tracking::landmarks::Landmark;
 
 const FRAMES: u32 = 8;
 
-/// What a camera gives, whatever it looks at.
+/// The frame rate and the noise of a camera, which do not depend on the scene.
 pub struct Stream {
     pub period: Duration,
-    /// The standard deviation of a grey, out of 255.
+    /// The standard deviation of a grey value, on a scale to 255.
     noise: f64,
 }
 
@@ -53,7 +53,7 @@ fn blur_mm(view: &View, picture: &RgbImage, landmarks: &[Landmark]) -> Option<f6
     median(landmarks.iter().filter_map(width).collect())
 }
 
-/// `picture` is steady, with the arm parked.
+/// Rates the picture's quality. `picture` is a mean of several frames, with the arm parked.
 pub fn judge(
     mount: &DeviceMount,
     view: &View,

@@ -1,6 +1,5 @@
-//! What the arm's silhouettes tell: where its foremost point is seen at each pose, and what it hides.
+//! Measures in the arm's silhouettes where its foremost point is at each pose, and what the arm hides.
 
-use imageproc::geometry::convex_hull;
 use nalgebra::{Matrix3, Matrix3x2, RowVector2, Vector3};
 
 use super::poses::{Pose, is_set};
@@ -21,7 +20,7 @@ pub struct Part {
 }
 
 pub struct Silhouettes {
-    /// The narrowest first, which is the tip if any is.
+    /// Sorted by width. If the tip was seen, it is the first.
     pub parts: Vec<Part>,
     /// The way that the arm points.
     pub forwards: CameraPx,
@@ -34,7 +33,7 @@ fn at_border(pose: &Pose, pixel: CameraPx, margin: f64) -> bool {
     pixel.x.min(pixel.y).min(far.x).min(far.y) < margin
 }
 
-/// The flat map from bed to picture that most sightings agree with.
+/// Fits the affine map from the bed to the picture that most sightings agree with.
 fn rough_map(sightings: &[(Tip, CameraPx)], origin: BedMm) -> Option<impl Fn(BedMm) -> CameraPx + use<>> {
     let terms = move |at: BedMm| Vector3::new(at.x - origin.x, at.y - origin.y, 1.0);
     let mut map = Matrix3x2::zeros();
@@ -77,7 +76,7 @@ pub fn study(poses: &[Pose], plane: &ScreenPlane) -> Option<Silhouettes> {
     while let Some(&(narrowest, ..)) = rest.first() {
         let alike =
             |from: &[(f64, Tip, CameraPx)]| from.partition_point(|other| other.0 <= from[0].0 * 1.2 + 0.1).max(1);
-        // A straggler must not cut the group after it in two.
+        // A single outlier must not split the next group.
         if alike(rest) < QUORUM || alike(&rest[1..]) > alike(rest) || !narrowest.is_finite() {
             rest = &rest[1..];
             continue;
@@ -91,7 +90,7 @@ pub fn study(poses: &[Pose], plane: &ScreenPlane) -> Option<Silhouettes> {
     (count >= 8 && px_per_mm > 0.5).then(|| Silhouettes { parts, forwards, rough_corners: plane.corners().map(rough) })
 }
 
-/// All that the arm was seen to hide, at any low pose. `backwards` is the way to where it comes from.
+/// The outline of all that the arm hid at the low poses. `backwards` points from the tip along the arm.
 pub fn occlusion(poses: &[Pose], lens: &Lens, plane: &ScreenPlane, safe_z: f64, backwards: BedMm) -> ArmOcclusion {
     const GRID: i32 = 130;
     let cell_mm = ((plane.across + plane.down).length() + 10.0) / f64::from(GRID);
@@ -102,13 +101,49 @@ pub fn occlusion(poses: &[Pose], lens: &Lens, plane: &ScreenPlane, safe_z: f64, 
             let at = pose.tip.at + offset;
             pose.tip.z <= safe_z && plane.is_within(at, 15.0) && is_set(&pose.arm, lens.to_camera(at))
         };
-        // What one pose alone shows may have been the screen's doing.
+        // What only one pose shows may be a change on the screen.
         if poses.iter().filter(hiding).nth(1).is_some() {
             // The arm goes on beyond what was seen of it.
             let further = if offset.dot(backwards) > 0.6 * plane.across.length() { 60.0 } else { 0.0 };
             hidden.extend([offset, offset + backwards * further].map(|at| [at.x.round() as i32, at.y.round() as i32]));
         }
     }
-    let points: Vec<_> = hidden.into_iter().map(|[x, y]| imageproc::point::Point::new(x, y)).collect();
-    ArmOcclusion(convex_hull(points).into_iter().map(|corner| BedMm::new(corner.x.into(), corner.y.into())).collect())
+    ArmOcclusion(convex_hull(hidden))
+}
+
+/// Andrew's monotone chain: one pass gives the lower half of the hull, and a pass backwards the upper half.
+fn convex_hull(mut points: Vec<[i32; 2]>) -> Vec<BedMm> {
+    points.sort_unstable();
+    let half = |points: &mut dyn Iterator<Item = &[i32; 2]>| {
+        let mut chain = Vec::<BedMm>::new();
+        for next in points.map(|point| BedMm::from(point.map(f64::from))) {
+            while chain.last_chunk().is_some_and(|&[a, b]| (b - a).cross(next - b) <= 0.0) {
+                chain.pop();
+            }
+            chain.push(next);
+        }
+        // The other half starts with this point.
+        chain.pop();
+        chain
+    };
+    [half(&mut points.iter()), half(&mut points.iter().rev())].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hull_is_made_of_the_given_points_and_has_all_of_them_on_its_inner_side() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let points: Vec<[i32; 2]> = (0..rng.usize(8..60)).map(|_| [rng.i32(-9..9), rng.i32(-9..9)]).collect();
+            let hull = convex_hull(points.clone());
+            let points: Vec<BedMm> = points.iter().map(|point| point.map(f64::from).into()).collect();
+            assert!(hull.len() >= 3 && hull.iter().all(|corner| points.contains(corner)));
+            for (&a, &b) in hull.iter().zip(hull.iter().cycle().skip(1)) {
+                assert!(points.iter().all(|&point| (b - a).cross(point - a) >= 0.0), "{hull:?}");
+            }
+        }
+    }
 }

@@ -65,15 +65,16 @@ fn writing_keeps_every_other_line_of_the_rig_file() {
         [(); 2].map(|()| calibration.write(&path, "A").map(|()| std::fs::read_to_string(&path).unwrap()).unwrap());
     assert!(texts[0].starts_with(head) && texts[0].ends_with(tail) && texts[0] == texts[1], "{}", texts[1]);
     let read = RigFile::load(&path).unwrap().devices()[0].taught().unwrap().calibration.clone().unwrap();
+    assert_eq!(read.heights.unwrap().keys(), calibration.heights.unwrap().keys());
     assert_eq!(read.finger.unwrap().rows, calibration.finger.unwrap().rows);
     assert_eq!(read.landmarks.len(), calibration.landmarks.len());
 }
 
-/// After a change to the simulated optics: `cargo test --release --lib -- --ignored built_in_bench`.
+/// Run this after a change to the simulated optics: `cargo test --lib -- --ignored built_in_bench`.
 #[test]
-#[ignore = "rewrites src/rig/file/sim.toml"]
+#[ignore = "rewrites src/rig/config/load/sim.toml"]
 fn the_built_in_bench_calibrates() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/rig/file/sim.toml");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/rig/config/load/sim.toml");
     for device in SIZES {
         let (calibration, findings) = learnt(hardware("", |_| 250), device).unwrap();
         assert!(!findings.iter().any(Finding::is_fault), "{findings:#?}");

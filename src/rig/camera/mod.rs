@@ -1,7 +1,6 @@
-//! What every kind of camera promises, and frames with the time of their exposure.
+//! Defines what every camera must do, and gives each frame its time of exposure. The drivers are in `drivers`.
 
-pub mod ffmpeg;
-pub mod mjpeg;
+pub mod drivers;
 pub mod recording;
 
 use std::cell::RefCell;
@@ -12,7 +11,7 @@ use std::time::Duration;
 use image::RgbImage;
 
 use super::config::links::CameraEntry;
-use crate::base::{Clock, Problem, Stop, Time};
+use crate::base::{Clock, Problem, RigFault, Stop, Time};
 use recording::RawFrame;
 
 /// A camera that gives no new frame for this long has failed.
@@ -26,16 +25,18 @@ pub enum Pick {
 }
 
 pub trait Camera {
-    /// A frame that arrived after one moment, with its arrival; or, when the other moment comes first, why there is none.
-    /// A frame identical to the one before is no frame: a living sensor always has noise.
+    /// Returns a frame that arrived later than `after`, with its time of arrival. It waits for one until `by`.
+    /// A frame that equals the one before does not count, because a working sensor always has noise.
     fn frame_after(&mut self, after: Time, pick: Pick, by: Time) -> Result<(Time, Arc<RgbImage>), NoFrame>;
 
-    /// The frames that have arrived since a moment and are at hand. With `all`, also those that nobody has asked for.
+    /// The stored frames that arrived later than `after`. With `all`, it includes those that nobody has asked for.
     fn kept(&mut self, after: Time, all: bool) -> Vec<(Time, RawFrame)>;
 
     /// Drops the connection and makes a new one.
     fn reconnect(&mut self);
 }
+
+pub type SharedCamera = Rc<RefCell<dyn Camera>>;
 
 pub enum NoFrame {
     Frozen,
@@ -52,7 +53,7 @@ pub struct Frame {
 /// One device's use of a camera, which it may share.
 #[derive(Clone)]
 pub struct CameraHandle {
-    pub driver: Rc<RefCell<dyn Camera>>,
+    pub driver: SharedCamera,
     pub entry: CameraEntry,
     /// From exposure to arrival.
     pub latency: Duration,
@@ -67,15 +68,21 @@ impl CameraHandle {
             Ok((arrived, image)) => return Ok(Frame { exposed: arrived - self.latency, image }),
             Err(NoFrame::Interrupted) => return Err(Stop::Interrupted),
             Err(NoFrame::Frozen) => ("has frozen: it repeats one frame".into(), "restart the camera or its server"),
-            Err(NoFrame::Silent(why)) => {
-                (format!("gives no picture: {why}"), "see that it is running, and that `source` opens in a browser")
-            }
+            Err(NoFrame::Silent(why)) => (
+                format!("gives no picture: {why}"),
+                "make sure that it is running, and that `source` opens in a browser",
+            ),
         };
         let problem = Problem::new(format!("the camera {} {what}", self.entry.shown_source()));
-        Err(Stop::Rig(problem.at(self.entry.place.clone()).help(help)))
+        Err(Stop::rig(RigFault::Camera, problem.at(self.entry.place.clone()).help(help)))
     }
 
-    /// A frame that shows the present.
+    pub fn reconnect(&self) {
+        tracing::debug!("reconnecting the camera {}", self.entry.shown_source());
+        self.driver.borrow_mut().reconnect();
+    }
+
+    /// A frame that is exposed after this call.
     pub fn fresh(&self) -> Result<Frame, Stop> {
         self.frame_after(self.clock.now(), Pick::Newest)
     }

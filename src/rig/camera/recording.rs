@@ -1,4 +1,4 @@
-//! Frames for the record, never for a verdict. They cost nothing until they are developed, which another thread can do.
+//! Holds frames for clips and videos, never for a verdict. Decoding and straightening them is left to another thread.
 
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ pub struct RecordedFrame {
 }
 
 impl RecordedFrame {
-    /// The memory that it holds on to.
+    /// How much memory the frame uses.
     pub fn bytes(&self) -> usize {
         match &self.raw {
             RawFrame::Jpeg(bytes) => bytes.len(),

@@ -1,21 +1,24 @@
-//! What `calibrate` has learnt of a device, as the rig file keeps it.
+//! Reads and writes the results of `calibrate` in a device's table of the rig file.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
 
-use crate::base::{Problem, Size, toml_problem, write_atomically};
+use crate::base::{Problem, Size, read_text, toml_problem, write_atomically};
 use crate::rig::geometry::arm_occlusion::ArmOcclusion;
-use crate::rig::geometry::coordinates::{BedMm, CameraPx, Xy};
+use crate::rig::geometry::coordinates::{BedMm, CameraPx, Tip, Xy};
 use crate::rig::tracking::finger_template::FingerTemplate;
 use crate::rig::tracking::landmarks::Landmark;
 
-/// Keys that it does not know are skipped, so that a later release can add some.
+/// Unknown keys are skipped, so that a later release can add some.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Calibration {
     /// The taught corners that it was made with.
     pub robot_corners: [BedMm; 4],
+    /// Older rig files lack them.
+    pub heights: Option<CalibratedHeights>,
     pub frame: Size,
     pub camera_corners: [CameraPx; 4],
     pub distortion: f64,
@@ -24,6 +27,37 @@ pub struct Calibration {
     pub occlusion: ArmOcclusion,
     pub landmarks: Vec<Landmark>,
     pub finger: Option<FingerTemplate>,
+}
+
+/// The values that decide the depth of a press, as they were at the calibration.
+#[derive(Clone, Debug, Deserialize)]
+pub struct CalibratedHeights {
+    pub glass: [f64; 4],
+    pub press: f64,
+    /// Each is a name with x, y and z.
+    keys: Vec<(String, f64, f64, f64)>,
+}
+
+impl CalibratedHeights {
+    pub fn new(glass: [f64; 4], press: f64, keys: &BTreeMap<String, Tip>) -> CalibratedHeights {
+        let keys = keys.iter().map(|(name, tip)| (name.clone(), tip.at.x, tip.at.y, tip.z)).collect();
+        CalibratedHeights { glass, press, keys }
+    }
+
+    pub fn keys(&self) -> BTreeMap<String, Tip> {
+        self.keys.iter().map(|(name, x, y, z)| (name.clone(), [*x, *y, *z].into())).collect()
+    }
+
+    fn table(&self) -> Table {
+        let key = |(name, x, y, z): &(String, f64, f64, f64)| {
+            Value::from_iter([name.into(), Value::from(*x), Value::from(*y), Value::from(*z)])
+        };
+        let keys = self.keys.iter().map(key).collect();
+        let mut table =
+            Table::from_iter([("glass", numbers(&self.glass, 3)), ("press", self.press.into()), ("keys", keys)]);
+        table.set_dotted(true);
+        table
+    }
 }
 
 fn numbers(values: &[f64], decimals: i32) -> Value {
@@ -35,7 +69,7 @@ fn points<S>(points: &[Xy<S>], decimals: i32) -> impl Iterator<Item = Value> {
     points.iter().map(move |point| numbers(&[point.x, point.y], decimals))
 }
 
-/// An array with so many values on a line.
+/// An array with `on_a_line` values on each line.
 fn lines(values: impl Iterator<Item = Value>, on_a_line: usize) -> Value {
     let mut array = Array::new();
     for (index, value) in values.enumerate() {
@@ -55,10 +89,6 @@ fn landmarks(marks: &[Landmark]) -> Value {
 }
 
 impl Calibration {
-    pub fn is_for(&self, corners: [BedMm; 4]) -> bool {
-        self.robot_corners.iter().zip(corners).all(|(&then, now)| (then - now).length() <= 0.01)
-    }
-
     fn table(&self) -> Table {
         let mut table = Table::from_iter([
             ("robot_corners", points(&self.robot_corners, 3).collect::<Value>()),
@@ -70,6 +100,9 @@ impl Calibration {
             ("landmarks", landmarks(&self.landmarks)),
         ]);
         table.decor_mut().set_prefix("\n# Written by `tapsheet calibrate`, which replaces all of this table.\n");
+        if let Some(heights) = &self.heights {
+            table["heights"] = Item::Table(heights.table());
+        }
         if let Some(FingerTemplate { pose, centre, rows }) = &self.finger {
             let mut finger = Table::from_iter([
                 ("pose", numbers(&pose.axes(), 3)),
@@ -86,7 +119,7 @@ impl Calibration {
         edit(path, device, |entry| {
             let mut table = self.table();
             if let Some(old) = entry.get("calibration").and_then(Item::as_table) {
-                // Comments above the table are the user's too.
+                // The user may have written comments above the table.
                 *table.decor_mut() = old.decor().clone();
                 table.set_position(old.position());
             }
@@ -95,7 +128,7 @@ impl Calibration {
     }
 }
 
-/// For a device that a person presses.
+/// Writes the calibration of a device that a person presses.
 pub fn write_camera_corners(
     path: &Path,
     device: &str,
@@ -113,7 +146,7 @@ pub fn write_camera_corners(
 
 /// Changes a device's table in the rig file, and leaves every other line of that as it is.
 fn edit(path: &Path, device: &str, change: impl FnOnce(&mut dyn TableLike)) -> Result<(), Problem> {
-    let text = std::fs::read_to_string(path).map_err(|error| Problem::io("read", path, error))?;
+    let text = read_text(path)?;
     let parsed = text.parse::<DocumentMut>();
     let mut document = parsed.map_err(|error| toml_problem(path, &text, error.message(), error.span()))?;
     let entry = document.get_mut("device").and_then(Item::as_table_like_mut).and_then(|all| all.get_mut(device));

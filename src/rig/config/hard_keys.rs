@@ -1,4 +1,4 @@
-//! The hard keys of devices that are reached by VNC or adb.
+//! Lists the hard keys of devices that are reached by VNC or adb.
 
 use crate::base::{Problem, Stop, name_key};
 

@@ -1,4 +1,4 @@
-//! How the robot, a camera and a device without a robot are reached, as a rig file describes it.
+//! Describes how the robot, a camera and a device without a robot are reached.
 
 use std::fmt;
 use std::num::NonZeroU16;
@@ -84,7 +84,7 @@ pub struct CameraEntry {
 }
 
 impl CameraEntry {
-    /// Without a password, which may stand before an `@`, after a `?`, or after a `=` in the path.
+    /// The source without any password. One may come before an `@`, after a `?`, or after a `=` in the path.
     pub fn shown_source(&self) -> String {
         let Some((scheme, rest)) = self.source.split_once("://") else { return self.source.clone() };
         let rest = rest.rsplit('@').next().and_then(|rest| rest.split(['?', '=']).next());

@@ -1,6 +1,7 @@
-//! The rig file: TOML in, a description of the bench out, with every number vetted. No hardware is opened.
+//! Describes a rig as its rig file does, with every number validated. It opens no hardware.
 
 mod calibration;
+mod edits;
 pub mod hard_keys;
 pub mod links;
 mod load;
@@ -8,12 +9,12 @@ mod load;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(super) use calibration::{Calibration, write_camera_corners};
+pub(super) use calibration::{CalibratedHeights, Calibration, write_camera_corners};
 pub(super) use links::{Address, Driver, ManualDevice, UsbMode, VncServer};
 
 use super::geometry::coordinates::{BedMm, Tip};
 use super::geometry::screen_plane::ScreenPlane;
-use crate::base::{Place, name_key, shown_path};
+use crate::base::{Place, Problem, name_key, shown_path};
 use links::{CameraEntry, Command};
 
 #[derive(Clone, Debug)]
@@ -40,7 +41,8 @@ pub struct DeviceEntry {
 pub enum DeviceLink {
     Still(PathBuf),
     Robot(Box<RobotDevice>),
-    Remote(Address),
+    /// It is asked for each picture, over a connection or through a camera that watches a person.
+    Polled(Address),
 }
 
 /// A device under the robot's finger.
@@ -66,7 +68,7 @@ impl RobotDevice {
 #[derive(Clone, Debug)]
 pub struct RobotEntry {
     pub driver: Driver,
-    /// Or the name of its program.
+    /// The serial port, or the name of the robot's program.
     pub port: String,
     pub baud: u32,
     /// Without homing switches, places count from a mark on which the arm starts and parks.
@@ -79,7 +81,7 @@ pub struct RobotEntry {
 impl RigFile {
     const BUILT_IN: &str = "sim";
 
-    /// As reports give it.
+    /// The rig's name in reports.
     pub fn name(&self) -> String {
         match &self.path {
             None => RigFile::BUILT_IN.into(),
@@ -97,6 +99,11 @@ impl RigFile {
         self.sim.is_some()
     }
 
+    /// False if its robot counts from a mark. Positions from the two kinds of zero cannot be compared.
+    pub fn has_homing_switches(&self) -> bool {
+        self.robot.as_ref().is_none_or(|robot| robot.homing)
+    }
+
     pub(super) fn place(&self) -> Place {
         self.path.as_deref().unwrap_or(Path::new(RigFile::BUILT_IN)).into()
     }
@@ -112,7 +119,7 @@ impl RigFile {
 
     /// Whether a person presses any of its devices.
     pub fn needs_operator(&self) -> bool {
-        self.devices.iter().any(|device| matches!(device.link, DeviceLink::Remote(Address::Manual(_))))
+        self.devices.iter().any(|device| matches!(device.link, DeviceLink::Polled(Address::Manual(_))))
     }
 
     pub fn command(&self, name: &str) -> Option<&Command> {
@@ -125,20 +132,19 @@ impl RigFile {
 }
 
 impl DeviceEntry {
-    /// A person can press any key. A still picture stands in for any device, so that workbooks can be checked with no
-    /// rig at hand.
+    /// Whether every key name is accepted. A person can press any key. A still picture accepts any, so that workbooks
+    /// can be checked with no rig.
     pub fn has_any_key(&self) -> bool {
-        matches!(self.link, DeviceLink::Still(_) | DeviceLink::Remote(Address::Manual(_)))
+        matches!(self.link, DeviceLink::Still(_) | DeviceLink::Polled(Address::Manual(_)))
     }
 
     pub fn is_under_robot(&self) -> bool {
         self.taught().is_some()
     }
 
-    /// Whether it is under the robot, and was not calibrated with the corners that it has now.
+    /// Whether it is under the robot, and was not calibrated with the corners and heights that it has now.
     pub fn needs_calibration(&self) -> bool {
-        self.taught()
-            .is_some_and(|taught| taught.calibration.as_ref().is_none_or(|known| !known.is_for(taught.corners)))
+        self.taught().is_some_and(|taught| taught.calibration.is_none() || taught.edited_since_calibration().is_some())
     }
 
     /// The screen's width and height in millimetres.
@@ -151,24 +157,29 @@ impl DeviceEntry {
         let names = |keys: &[(&'static str, u32)]| keys.iter().map(|(name, _)| *name).collect();
         match &self.link {
             DeviceLink::Robot(taught) => taught.keys.keys().map(String::as_str).collect(),
-            DeviceLink::Remote(Address::Vnc(_)) => names(hard_keys::VNC),
-            DeviceLink::Remote(Address::Adb(_)) => names(hard_keys::ANDROID),
-            DeviceLink::Remote(Address::Manual(_)) | DeviceLink::Still(_) => Vec::new(),
+            DeviceLink::Polled(Address::Vnc(_)) => names(hard_keys::VNC),
+            DeviceLink::Polled(Address::Adb(_)) => names(hard_keys::ANDROID),
+            DeviceLink::Polled(Address::Manual(_)) | DeviceLink::Still(_) => Vec::new(),
         }
     }
 
     /// What to do about a key that it lacks.
     pub fn help_on_keys(&self) -> String {
         match self.link {
-            DeviceLink::Remote(_) => format!("its keys are {}", self.hard_keys().join(", ")),
+            DeviceLink::Polled(_) => format!("its keys are {}", self.hard_keys().join(", ")),
             DeviceLink::Robot(_) | DeviceLink::Still(_) => "teach it in the rig file".into(),
         }
+    }
+
+    /// Adds the device's name and place to a problem.
+    pub(super) fn problem(&self, problem: Problem) -> Problem {
+        Problem { message: format!("device {}: {}", self.name, problem.message), ..problem }.at(self.place.clone())
     }
 
     pub(super) fn taught(&self) -> Option<&RobotDevice> {
         match &self.link {
             DeviceLink::Robot(taught) => Some(taught),
-            DeviceLink::Still(_) | DeviceLink::Remote(_) => None,
+            DeviceLink::Still(_) | DeviceLink::Polled(_) => None,
         }
     }
 }

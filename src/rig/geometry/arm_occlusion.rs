@@ -1,8 +1,8 @@
-//! What the arm hides from the camera, and the shortest ways to uncover something.
+//! Works out what the arm hides from the camera, and the shortest moves that uncover an area.
 
 use super::coordinates::BedMm;
 
-/// For the blur of the arm's edge, its sway, and a drift that has not been noticed yet.
+/// This margin covers the blur of the arm's edge, its vibration, and a drift that has not been noticed yet.
 const MARGIN_MM: f64 = 2.0;
 const DIRECTIONS: u32 = 24;
 
@@ -20,8 +20,8 @@ fn reach(outline: &[BedMm], direction: BedMm) -> f64 {
 }
 
 impl ArmOcclusion {
-    /// Two convex shapes are apart if they are so across one of their edges. For each such direction: how far the tip
-    /// must go that way to part them.
+    /// Two convex shapes do not overlap if one of their edges separates them. For the normal of each edge, this gives
+    /// how far the tip must move that way to separate them.
     fn escapes(&self, tip: BedMm, area: &[BedMm]) -> impl Iterator<Item = (BedMm, f64)> {
         let directions = edge_normals(&self.0).chain(edge_normals(area)).flat_map(|normal| [normal, normal * -1.0]);
         directions.map(move |out| (out, reach(area, out) + MARGIN_MM + reach(&self.0, out * -1.0) - tip.dot(out)))

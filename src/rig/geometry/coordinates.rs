@@ -1,4 +1,4 @@
-//! The rig's coordinate spaces. Each is a type, so a camera's pixel cannot be sent to a motor.
+//! Defines the rig's coordinate spaces. Each is a type, so a camera's pixel cannot be sent to a motor.
 
 use std::marker::PhantomData;
 use std::ops::{Add, Mul, Sub};

@@ -1,4 +1,4 @@
-//! How a camera sees the plane of a device's glass: perspective, and the bulge of its lens.
+//! Models how a camera sees the plane of a device's glass, with perspective and radial distortion.
 
 use image::RgbImage;
 use nalgebra::{Matrix3, SMatrix, SVector, Vector3};
@@ -8,7 +8,8 @@ use crate::base::Size;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lens {
-    /// From the bed to an ideal lens's picture, which counts in half diagonals from its middle; and back.
+    /// The homography from the bed to an undistorted picture, and its inverse. That picture's unit is half the frame's
+    /// diagonal, and its origin is the frame's middle.
     forward: Matrix3<f64>,
     backward: Matrix3<f64>,
     middle: CameraPx,
@@ -41,7 +42,7 @@ impl Lens {
 
     fn straightened(&self, pixel: CameraPx) -> CameraPx {
         let seen = (pixel - self.middle) * (1.0 / self.middle.length());
-        // The root of the formula in `to_camera`.
+        // This inverts the formula in `to_camera`.
         seen * (2.0 / (1.0 + (1.0 - 4.0 * self.distortion * seen.dot(seen)).max(0.0).sqrt()))
     }
 
@@ -55,7 +56,7 @@ impl Lens {
         projected(&self.backward, ideal.x, ideal.y).into()
     }
 
-    /// How finely it sees a place.
+    /// The camera's resolution at a place.
     pub fn pixels_per_mm(&self, place: BedMm) -> f64 {
         let step = |x, y| self.to_camera(place + BedMm::new(x, y)) - self.to_camera(place);
         step(1.0, 0.0).cross(step(0.0, 1.0)).abs().sqrt()

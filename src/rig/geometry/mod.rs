@@ -5,3 +5,4 @@ pub mod coordinates;
 pub mod lens;
 pub mod rectify;
 pub mod screen_plane;
+pub mod shape;

@@ -1,4 +1,4 @@
-//! A camera's frame in, a part of the screen out, upright and in screen coordinates.
+//! Cuts a part of the screen out of a camera's frame, and straightens it into screen coordinates.
 
 use image::RgbImage;
 
@@ -8,9 +8,9 @@ use super::screen_plane::ScreenPlane;
 use crate::base::{Point, Rect, Size};
 use crate::vision::{LANES, Packed, Picture, sample, wide};
 
-/// The lens is worked out at every so many pixels, across and down; between them a straight line is true enough.
+/// The lens is computed on a grid with this spacing in pixels. Linear interpolation is exact enough in between.
 const STRIDE: u32 = LANES as u32;
-/// This near the edge, in the camera's pixels, the bezel bleeds in and would look like ink.
+/// Within this many camera pixels of the edge, the bezel blurs into the screen and would look like text.
 const FRINGE_PX: f32 = 1.5;
 
 /// A screen as one camera sees it.
@@ -79,14 +79,14 @@ impl View {
     }
 }
 
-/// So many steps of a stride from one place to the next.
+/// Interpolates between two grid points, `steps` pixels from the first.
 #[inline(always)]
 fn between(from: [i32; 2], to: [i32; 2], steps: u32) -> [i32; 2] {
     let along = |axis: usize| from[axis] + (((to[axis] - from[axis]) * steps as i32) >> STRIDE.ilog2());
     [along(0), along(1)]
 }
 
-/// Samples a frame along a row that lies so many steps from one row of places to the next.
+/// Samples one row of pixels, which lies `down` pixels below the upper row of grid points.
 fn follow(frame: &RgbImage, [upper, lower]: [&[[i32; 2]]; 2], down: u32, line: &mut [[Packed; LANES]]) {
     wide(
         #[inline(always)]

@@ -1,4 +1,4 @@
-//! A device's screen as a place on the bed: screen coordinates in, machine millimetres out.
+//! Converts screen coordinates to machine millimetres, and gives the height of the glass at each place.
 
 use super::coordinates::BedMm;
 use crate::base::{Point, Rect, Size};
@@ -39,7 +39,7 @@ impl ScreenPlane {
         }
     }
 
-    /// A screen that lies under no robot, as large as a phone's with so many pixels.
+    /// A plane for a screen that is not under a robot. Its pixels are as large as a phone's.
     pub fn flat(size: Size) -> ScreenPlane {
         let (across, down) = (BedMm::new(size.width.into(), 0.0) * 0.125, BedMm::new(0.0, size.height.into()) * 0.125);
         ScreenPlane { centre: BedMm::default(), across, down, heights: [0.0; 3] }

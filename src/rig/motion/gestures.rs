@@ -1,4 +1,4 @@
-//! Gestures in, the steps that make them out. Nothing here is trusted: it all passes the gate afterwards.
+//! Plans the moves that make a gesture. The motion limits check all of them afterwards.
 
 use std::time::Duration;
 
@@ -42,7 +42,7 @@ pub fn press(gesture: &Gesture, zone: &DeviceZone, size: Size, axis_limits: &Axi
     let hover = |touch: Tip| touch.at.at_height(touch.z + zone.hover_mm);
     let deep = |touch: Tip| touch.at.at_height(touch.z - zone.press_mm);
     let held = |touch: Tip, span: Duration| {
-        // Braking and turning round under the surface is touch enough, unless the robot is very quick.
+        // Braking and reversing below the surface is a long enough touch, unless the robot is very quick.
         let dwell = span.saturating_sub(axis_limits.rising(zone.press_mm) * 2);
         let dwell = (!dwell.is_zero()).then_some(MoveStep::Dwell(dwell.max(Duration::from_millis(10))));
         [MoveStep::Rapid(deep(touch))]
@@ -86,7 +86,7 @@ pub fn press(gesture: &Gesture, zone: &DeviceZone, size: Size, axis_limits: &Axi
     })
 }
 
-/// The way through the air: straight where that is safe, else by way of the travel height.
+/// Plans a path above the glass. It is straight where that is safe, and otherwise goes at the travel height.
 pub fn route(limits: &MotionLimits, from: Tip, to: Tip) -> Vec<Tip> {
     let aloft = |tip: Tip| tip.at.at_height(tip.z.max(limits.safe_z));
     // Coming in over a screen's edge, the finger sinks on its way, if the slope is gentle enough not to slow it.

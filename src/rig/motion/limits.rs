@@ -1,4 +1,4 @@
-//! The gate that every move passes: steps in, a [`SafeStroke`] or a refusal out. Robots take nothing else.
+//! Checks moves against the taught limits. Robots accept only a [`CheckedMove`], which only `motion` can make.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -116,7 +116,7 @@ impl MotionLimits {
     }
 
     pub fn admit(&self, from: Tip, steps: Vec<MoveStep>) -> Result<CheckedMove, Problem> {
-        let refuse = |why: String| Err(Problem::new(format!("the robot was kept from an unsafe move: {why}")));
+        let refuse = |why: String| Err(Problem::new(format!("an unsafe move was refused: {why}")));
         let stroke = CheckedMove { from, steps };
         for (from, step) in stroke.steps() {
             match step {
@@ -154,7 +154,7 @@ mod tests {
     use super::*;
     use crate::rig::config::RigFile;
 
-    /// The limits of the built-in bench, in numbers of their own.
+    /// The limits of the built-in bench, written out independently of the code under test.
     fn is_safe(Tip { at, z }: Tip) -> bool {
         let over = |centre: [f64; 2], degrees: f64, half: [f64; 2]| {
             let local = (at - centre.into()).turned(-degrees.to_radians());

@@ -2,5 +2,6 @@
 
 pub mod gestures;
 pub mod jog_limits;
+pub mod known_surfaces;
 pub mod limits;
 pub mod robot_info;

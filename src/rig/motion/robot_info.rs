@@ -6,7 +6,7 @@ use super::limits::MoveStep;
 use crate::base::Problem;
 use crate::rig::geometry::coordinates::Tip;
 
-/// What a robot says of itself.
+/// What a robot reports about itself.
 #[derive(Clone, Debug, Default)]
 pub struct RobotInfo {
     pub name: String,
@@ -48,7 +48,7 @@ impl AxisLimits {
         Duration::try_from_secs_f64(length / peak + peak / acceleration).unwrap_or_default()
     }
 
-    /// From leaving a surface, which is this far above the bottom of a stroke, to standing at its top.
+    /// The time from leaving the glass to standing at `top`. The glass is `press_mm` above `bottom`.
     pub fn time_in_air(&self, bottom: Tip, press_mm: f64, top: Tip) -> Duration {
         if bottom.at == top.at {
             return self.time(bottom, MoveStep::Rapid(top)).saturating_sub(self.rising(press_mm));

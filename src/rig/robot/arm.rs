@@ -1,9 +1,9 @@
-//! The robot behind its gate: knows where the finger is, when it last left the glass, and since when it has stood still.
+//! Moves the robot within its limits. It tracks where the finger is, when it left the glass, and since when it stands still.
 
 use std::time::Duration;
 
 use super::Robot;
-use crate::base::{Clock, Interrupt, Problem, Stop, Time};
+use crate::base::{Clock, Interrupt, Problem, RigFault, Stop, Time};
 use crate::rig::geometry::coordinates::{BedMm, Tip};
 use crate::rig::motion::gestures::{Press, route};
 use crate::rig::motion::limits::{MotionLimits, MoveStep};
@@ -32,6 +32,8 @@ pub struct Arm {
     at: Option<Tip>,
     /// When they should end; None once they have.
     due: Option<Time>,
+    /// Homing may have failed because the arm is blocked, so it is not tried again on the way out.
+    has_failed_to_home: bool,
     rising: Option<PendingLift>,
     lift: Option<Lift>,
     /// The finger has certainly been off the glass since then.
@@ -52,6 +54,7 @@ impl Arm {
             interrupt,
             at,
             due,
+            has_failed_to_home: false,
             rising,
             lift,
             untouched_since: start,
@@ -59,25 +62,30 @@ impl Arm {
         }
     }
 
-    /// Nothing moves, but for a finger that has to be lifted first.
+    /// Nothing moves, except that a robot in motion is stopped and its finger lifted first.
     pub fn connect(&mut self) -> Result<(), Stop> {
         self.stop();
         self.at = None;
         self.info = self.robot.connect()?;
+        tracing::debug!("connected to the robot, which runs {}", self.info.name);
         Ok(())
     }
 
     pub fn home(&mut self) -> Result<(), Stop> {
         self.due = Some(self.clock.now());
-        self.at = Some(self.guarded(|robot| robot.home())?);
+        tracing::debug!("homing the robot");
+        let homed = self.guarded(|robot| robot.home());
+        self.has_failed_to_home = homed.is_err();
+        self.at = Some(homed?);
         self.park()
     }
 
     pub fn at(&self) -> Result<Tip, Stop> {
-        self.at.ok_or_else(|| Stop::Rig(Problem::new("the robot has lost its position, and must home again")))
+        let lost = || Problem::new("the robot has lost its position, and must home again");
+        self.at.ok_or_else(|| Stop::rig(RigFault::Position, lost()))
     }
 
-    /// Whatever goes wrong, the finger is lifted before anyone hears of it.
+    /// After any error, this lifts the finger before it returns. After a safety stop the robot refuses that.
     fn guarded<T>(&mut self, act: impl FnOnce(&mut dyn Robot) -> Result<T, Stop>) -> Result<T, Stop> {
         act(&mut *self.robot).inspect_err(|stop| {
             self.stop();
@@ -89,7 +97,7 @@ impl Arm {
     fn stop(&mut self) {
         self.rising = None;
         if self.due.take().is_some() {
-            self.at = self.robot.halt().and_then(|at| {
+            self.at = self.robot.halt().ok().and_then(|at| {
                 let up = at.at.at_height(at.z.max(self.limits.safe_z));
                 if up != at {
                     let stroke = self.limits.admit(at, vec![MoveStep::Rapid(up)]).ok()?;
@@ -109,7 +117,7 @@ impl Arm {
         Ok(())
     }
 
-    /// Queues the way to a place in the air. One step a stroke, so that none is made unless the one before was taken.
+    /// Queues the way to a place above the glass. Each step is sent alone, after the controller has accepted the last.
     fn fly(&mut self, to: Tip) -> Result<(), Stop> {
         route(&self.limits, self.at()?, to).into_iter().try_for_each(|next| self.perform(vec![MoveStep::Rapid(next)]))
     }
@@ -131,7 +139,7 @@ impl Arm {
     pub fn go(&mut self, to: Tip) -> Result<(), Stop> {
         let from = self.at()?;
         if self.rising.is_some() {
-            // The motors all but stop at the top of a lift anyway, so it costs nothing to learn there when it was.
+            // The motors almost stop at the top of a lift anyway, so waiting there to time the lift costs nothing.
             let up =
                 route(&self.limits, from, to).first().copied().filter(|next| next.at == from.at && next.z > from.z);
             self.fly(up.unwrap_or(from))?;
@@ -172,7 +180,7 @@ impl Arm {
         let Some(PendingLift { bottom, press_mm }) = self.rising.take() else { return Ok(()) };
         let in_air = self.info.axis_limits.time_in_air(bottom, press_mm, top);
         self.untouched_since = now - in_air;
-        // Asked too late, a robot only says that it has finished, not when.
+        // If we ask after the robot has finished, its answer does not tell when that was.
         let late = now - asked < WIRE_DELAY && due < now;
         let (end, doubt) = if late { (due, (now - due).min(WIRE_DELAY * 10)) } else { (now, Duration::ZERO) };
         self.in_place_since = self.untouched_since;
@@ -185,27 +193,31 @@ impl Arm {
         Ok(self.lift)
     }
 
-    /// A fault unless the controller is there, and believes what we believe. A garbled number would show here.
+    /// Fails unless the controller answers and reports the expected position. This finds a number that was garbled.
     pub fn check(&mut self) -> Result<(), Stop> {
         self.rest()?;
         let (meant, counted) = (self.at()?, self.guarded(|robot| robot.position())?);
+        tracing::debug!("the controller's position is {:.2} mm from the expected one", meant.distance(counted));
         if meant.distance(counted) <= POSITION_SLACK_MM {
             return Ok(());
         }
         self.due = Some(self.clock.now());
-        let problem = Problem::new(format!("the robot was sent to {meant} but went to {counted}"));
-        self.guarded(|_| Err(Stop::Rig(problem.help("keep its USB cable away from the motors' wires"))))
+        let problem =
+            Problem::new(format!("the robot stands {:.1} mm from where it was sent", meant.distance(counted)));
+        self.guarded(|_| {
+            Err(Stop::rig(RigFault::Position, problem.help("keep its USB cable away from the motors' wires")))
+        })
     }
 
-    /// Parks, if the robot can still be reached. After an interrupt, what is queued is dropped first.
+    /// Parks, unless the robot cannot be reached or had a safety stop. After an interrupt, what is queued is dropped first.
     pub fn finish(&mut self) {
         if self.interrupt.check().is_err() {
-            // Once halted, the robot no longer heeds the interrupt.
+            // A halted robot ignores the interrupt, so it can park.
             self.due = self.at.map(|_| self.clock.now());
             self.stop();
         }
         // A controller that has lost its position may have stopped on the glass, and only homing lifts it.
-        if self.park().is_err() {
+        if self.park().is_err() && !self.has_failed_to_home {
             self.connect().and_then(|()| self.home()).ok();
         }
     }

@@ -1,4 +1,4 @@
-//! A gantry with no homing switches: its places count from a mark, on which a person has put the arm.
+//! Lets a robot with no homing switches count its positions from a mark, on which a person has put the arm.
 //!
 //! A run that was killed leaves the arm anywhere, and counting from there would drive the finger into the glass. So a
 //! file says that the arm is on its mark. It is removed before the arm leaves, and made again when the arm is back.
@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use super::Robot;
-use crate::base::{Place, Problem, Stop, short_fingerprint};
+use crate::base::{Place, Problem, RigFault, Stop, short_fingerprint};
 use crate::rig::config::RobotEntry;
 use crate::rig::geometry::coordinates::Tip;
 use crate::rig::motion::limits::CheckedMove;
@@ -35,12 +35,12 @@ fn make(note: &std::path::Path) -> Result<(), Problem> {
     made.map_err(|error| Problem::io("write", note, error))
 }
 
-/// A person says that the arm stands on its mark.
-pub fn verify_position_of(entry: &RobotEntry) -> Result<(), Problem> {
+/// Records that a person has put the arm on its mark.
+pub fn confirm_on_mark(entry: &RobotEntry) -> Result<(), Problem> {
     if entry.homing { Ok(()) } else { make(&note_for(entry)) }
 }
 
-/// The robot as it is if it has switches.
+/// Returns the robot unchanged if it has homing switches.
 pub fn counting_from_mark(entry: &RobotEntry, robot: Box<dyn Robot>) -> Box<dyn Robot> {
     if entry.homing {
         return robot;
@@ -65,7 +65,7 @@ impl Robot for ManualOrigin {
         if !self.note.exists() {
             let problem = Problem::new("the robot has no homing switches, and its arm may be off its mark");
             let help = "put the arm on its mark, and say so in the Rig pane of `tapsheet teach`";
-            return Err(Stop::Rig(problem.at(self.place.clone()).help(help)));
+            return Err(Stop::rig(RigFault::Position, problem.at(self.place.clone()).help(help)));
         }
         self.origin = self.robot.home()?;
         Ok(Tip::default())
@@ -91,9 +91,17 @@ impl Robot for ManualOrigin {
         self.robot.position().map(|counted| self.on_bed(counted))
     }
 
-    fn halt(&mut self) -> Option<Tip> {
+    fn halt(&mut self) -> Result<Tip, Stop> {
         self.returning = false;
         self.robot.halt().map(|counted| self.on_bed(counted))
+    }
+
+    fn poll_safety_stop(&mut self) -> Result<(), Stop> {
+        self.robot.poll_safety_stop()
+    }
+
+    fn clear_safety_stop(&mut self) -> Result<(), Stop> {
+        self.robot.clear_safety_stop()
     }
 }
 
@@ -101,6 +109,7 @@ impl Robot for ManualOrigin {
 mod tests {
     use super::*;
     use crate::rig::motion::jog_limits::{Axis, JogLimits};
+    use crate::rig::motion::known_surfaces::KnownSurfaces;
 
     /// Goes where it is sent, and counts from wherever it was switched on.
     struct Gantry(Tip);
@@ -123,8 +132,11 @@ mod tests {
         fn position(&mut self) -> Result<Tip, Stop> {
             Ok(self.0)
         }
-        fn halt(&mut self) -> Option<Tip> {
-            Some(self.0)
+        fn halt(&mut self) -> Result<Tip, Stop> {
+            Ok(self.0)
+        }
+        fn poll_safety_stop(&mut self) -> Result<(), Stop> {
+            Ok(())
         }
     }
 
@@ -139,7 +151,10 @@ mod tests {
         assert_eq!(robot.home(), Ok(zero));
 
         let mut limits = JogLimits::new(zero, None);
-        robot.perform(&limits.nudge(zero, Axis::X, 20.0).unwrap()).and_then(|()| robot.finish()).unwrap();
+        robot
+            .perform(&limits.nudge(zero, Axis::X, 20.0, &KnownSurfaces::default()).unwrap())
+            .and_then(|()| robot.finish())
+            .unwrap();
         let at = robot.position().unwrap();
         assert_eq!(at.axes(), [20.0, 0.0, 0.0]);
         assert!(robot.home().is_err());

@@ -1,13 +1,16 @@
-//! A line-by-line conversation with a controller, over anything that reads and writes.
+//! Sends and receives the lines of a controller, over a serial port or anything else that reads and writes.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::time::Duration;
 
-use crate::base::{Clock, Place, Problem, Stop, Time};
+use super::dialogue_log::DialogueLog;
+use crate::base::{Clock, Place, Problem, RigFault, Stop, Time};
 use crate::rig::config::RobotEntry;
 
 /// No controller's line is this long; a wrong baud rate gives noise without end.
 const LONGEST_LINE: usize = 1024;
+/// How long a driver reads old lines before it goes on. A controller that chatters would otherwise keep it for ever.
+pub const LONGEST_BACKLOG: Duration = Duration::from_millis(100);
 const READ_TIMEOUT: Duration = Duration::from_millis(10);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -24,7 +27,8 @@ pub fn serial(robot: &RobotEntry) -> Opener {
     Box::new(move || Ok(Box::new(Serial(settings.clone().open()?))))
 }
 
-/// A port has one timeout for both ways. Windows breaks off a write that takes longer, and a stroke's lines do.
+/// A port has one timeout for reading and writing. Windows aborts a write that takes longer, as a move's lines can. So
+/// writes get a longer timeout.
 struct Serial(Box<dyn serialport::SerialPort>);
 
 impl Read for Serial {
@@ -50,6 +54,9 @@ pub struct SerialLink {
     opener: Opener,
     port: Option<Box<dyn Port>>,
     received: Vec<u8>,
+    log: DialogueLog,
+    /// When something was last sent.
+    pub last_sent: Time,
     name: String,
     place: Place,
     pub clock: Clock,
@@ -63,6 +70,8 @@ impl SerialLink {
             opener,
             port: None,
             received: Vec::new(),
+            log: DialogueLog::new(clock.clone()),
+            last_sent: Time::default(),
             name: robot.port.clone(),
             place: robot.place.clone(),
             clock,
@@ -70,12 +79,29 @@ impl SerialLink {
         }
     }
 
-    /// A fault of this robot; `what` goes on from "the robot".
-    pub fn fault(&self, what: impl std::fmt::Display, help: impl Into<String>) -> Stop {
-        Stop::Rig(Problem::new(format!("the robot on {} {what}", self.name)).at(self.place.clone()).help(help))
+    /// `what` continues a sentence that starts with "the robot".
+    fn problem(&self, what: impl std::fmt::Display) -> Problem {
+        Problem::new(format!("the robot on {} {what}", self.name)).at(self.place.clone())
+    }
+
+    pub fn controller_fault(&self, what: impl std::fmt::Display, help: &str) -> Stop {
+        Stop::rig(RigFault::Controller, self.problem(what).help(help))
+    }
+
+    pub fn connection_fault(&self, what: impl std::fmt::Display, help: impl Into<String>) -> Stop {
+        Stop::rig(RigFault::Connection, self.problem(what).help(help))
+    }
+
+    pub fn safety_stop(&self, cause: &str) -> Stop {
+        Stop::rig(RigFault::SafetyStop, self.problem(format_args!("was stopped by {cause}")))
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.port.is_some()
     }
 
     pub fn open(&mut self) -> Result<(), Stop> {
+        tracing::debug!("opening the robot's port {}", self.name);
         self.port = None;
         self.received.clear();
         let port = (self.opener)().map_err(|error| {
@@ -85,7 +111,7 @@ impl SerialLink {
                 }
                 _ => format!("plug it in, close any program that uses it, or correct `port`; {}", known_ports()),
             };
-            self.fault(format_args!("cannot be reached: {error}"), help)
+            self.connection_fault(format_args!("cannot be reached: {error}"), help)
         })?;
         self.port = Some(port);
         Ok(())
@@ -93,7 +119,10 @@ impl SerialLink {
 
     fn lost(&mut self, error: io::Error) -> Stop {
         self.port = None;
-        self.fault(format_args!("is no longer connected: {error}"), "check its USB cable and its power supply")
+        self.connection_fault(
+            format_args!("is no longer connected: {error}"),
+            "check its USB cable and its power supply",
+        )
     }
 
     fn port(&mut self) -> io::Result<&mut Box<dyn Port>> {
@@ -101,24 +130,40 @@ impl SerialLink {
     }
 
     pub fn send(&mut self, bytes: &[u8]) -> Result<(), Stop> {
+        self.log.sent(&String::from_utf8_lossy(bytes));
+        self.last_sent = self.clock.now();
         self.port().and_then(|port| port.write_all(bytes)).map_err(|error| self.lost(error))
     }
 
-    /// The next line that is not empty, if one comes within a moment.
+    /// The next line that is not empty. None if the controller stays silent for some milliseconds.
     pub fn line(&mut self) -> Result<Option<String>, Stop> {
-        if !self.received.contains(&b'\n') {
+        // Noise without a line end must not keep the caller from its deadline.
+        let mut bytes_read = 0;
+        loop {
+            let end = self.received.iter().position(|&byte| byte == b'\n');
+            if let Some(end) = end.or((self.received.len() > LONGEST_LINE).then_some(LONGEST_LINE)) {
+                let line =
+                    String::from_utf8_lossy(self.received.drain(..=end).as_slice()).replace(char::is_control, "");
+                if !line.is_empty() {
+                    self.log.received(&line);
+                    return Ok(Some(line));
+                }
+                continue;
+            }
+            if bytes_read > LONGEST_LINE {
+                return Ok(None);
+            }
             let mut buffer = [0; 256];
             match self.port().and_then(|port| port.read(&mut buffer)) {
                 Ok(0) => return Err(self.lost(ErrorKind::UnexpectedEof.into())),
-                Ok(count) => self.received.extend(&buffer[..count]),
-                Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
+                Ok(count) => {
+                    self.received.extend(&buffer[..count]);
+                    bytes_read += count;
+                }
+                Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => return Ok(None),
                 Err(error) => return Err(self.lost(error)),
             }
         }
-        let end = self.received.iter().position(|&byte| byte == b'\n');
-        let Some(end) = end.or((self.received.len() > LONGEST_LINE).then_some(LONGEST_LINE)) else { return Ok(None) };
-        let line = String::from_utf8_lossy(self.received.drain(..=end).as_slice()).replace(char::is_control, "");
-        Ok(Some(line).filter(|line| !line.is_empty()))
     }
 
     pub fn after(&self, span: Duration) -> Time {
@@ -131,6 +176,6 @@ fn known_ports() -> String {
     if names.is_empty() {
         "this computer has no USB serial port now".into()
     } else {
-        format!("there is {}", names.join(", "))
+        format!("this computer has {}", names.join(", "))
     }
 }

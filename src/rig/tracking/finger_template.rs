@@ -1,4 +1,4 @@
-//! A small picture of the finger at one spot. Compared with a new one, it tells whether the robot has drifted.
+//! Keeps a small picture of the finger at one spot. Comparing it with a new one shows whether the robot has drifted.
 
 use image::RgbImage;
 use serde::Deserialize;
@@ -19,7 +19,7 @@ pub struct FingerTemplate {
     /// Where the robot stands for it, and the middle of what it shows.
     pub pose: Tip,
     pub centre: BedMm,
-    /// A letter a cell: a dot where there is no arm, else its grey as one hexadecimal digit.
+    /// One character for each cell: a dot where there is no arm, else its grey as a hexadecimal digit.
     pub rows: Vec<String>,
 }
 
@@ -28,7 +28,7 @@ pub enum Finger {
     /// Seen this far from where it was.
     Shifted(BedMm),
     Absent,
-    /// It would look like its background anyway.
+    /// The finger has the same grey as what is behind it, so nothing can be said.
     Invisible,
 }
 
@@ -96,7 +96,7 @@ impl FingerTemplate {
         if least > 0.7 * typical || right.abs().max(down.abs()) == SEARCH {
             return Finger::Absent;
         }
-        // The mismatch falls to its least in a V, not in a bowl.
+        // Around its minimum the mismatch is V-shaped, so we fit two lines and not a parabola.
         let between =
             |before: f32, after: f32| f64::from((before - after) / (2.0 * (before.max(after) - least)).max(1e-3));
         let x = f64::from(right) + between(mismatch(right - 1, down), mismatch(right + 1, down));

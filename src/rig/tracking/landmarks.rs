@@ -1,4 +1,4 @@
-//! Edges of a device that stay whatever its screen shows. A frame in; out comes whether, and how, the device has moved.
+//! Finds in a frame whether and how a device has moved. It uses edges that stay the same whatever the screen shows.
 
 use image::RgbImage;
 use nalgebra::{Matrix3, Vector3};
@@ -23,7 +23,7 @@ pub const STILL_MM: f64 = 0.3;
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(from = "(u8, f64, f64, f32)")]
 pub struct Landmark {
-    /// Of the screen, clockwise from the top.
+    /// The side of the screen, counted clockwise from the top.
     pub side: u8,
     /// The share of the way along that side.
     pub along: f64,
@@ -40,7 +40,7 @@ impl From<(u8, f64, f64, f32)> for Landmark {
 }
 
 impl Landmark {
-    /// Else it is part of the body.
+    /// If it is not, it belongs to the body's outline.
     pub fn is_screen_edge(&self) -> bool {
         self.out < 0.5
     }
@@ -129,13 +129,13 @@ impl Sighting {
 }
 
 /// Whether enough edges are where the motion puts them, in both directions.
-fn bear_out(sightings: &[Sighting], motion: &Vector3<f64>, mm: f64) -> bool {
+fn edges_agree(sightings: &[Sighting], motion: &Vector3<f64>, mm: f64) -> bool {
     let Some(first) = sightings.first() else { return true };
     [true, false].into_iter().all(|parallel| {
         let group = sightings.iter().filter(|one| (one.outwards.dot(first.outwards).abs() > 0.5) == parallel);
         let group = group.filter(|one| !one.leaves_picture(motion));
         let found = group.clone().filter(|one| one.edge_near(motion, mm).is_some()).count();
-        // The one or two that the arm leaves in sight prove nothing.
+        // If the arm leaves only one or two landmarks visible, they prove nothing.
         found * 5 >= group.clone().count() * 3 || group.count() < 3
     })
 }
@@ -158,7 +158,7 @@ fn search(sightings: &[Sighting]) -> Option<Vector3<f64>> {
         }
         motion = normal.try_inverse()? * sum;
     }
-    bear_out(sightings, &motion, 0.5).then_some(motion)
+    edges_agree(sightings, &motion, 0.5).then_some(motion)
 }
 
 /// `slack_mm` is the least motion that counts.
@@ -177,14 +177,15 @@ pub fn device_position(
         };
         marks.iter().filter(|mark| mark.is_screen_edge() == on_screen).map(sighting).collect()
     };
-    // The body's outline is the better witness, but needs a lit room. The screen's edge needs a lit screen.
+    // The body's outline is more reliable, but needs a lit room. The screen's edge needs a lit screen.
     let enough = |on_screen: &bool| marks.iter().filter(|mark| mark.is_screen_edge() == *on_screen).count() >= 4;
     let mut verdict = DevicePosition::InPlace;
     for on_screen in [false, true].into_iter().filter(enough) {
-        if bear_out(&query(on_screen, 0.7), &Vector3::zeros(), slack_mm) {
+        if edges_agree(&query(on_screen, 0.7), &Vector3::zeros(), slack_mm) {
             return DevicePosition::InPlace;
         }
-        // A screen's edge may vanish with what it shows.
+        // A screen's edge can vanish when the screen turns dark, so only a missing outline means that the device is
+        // lost.
         if !on_screen {
             verdict = DevicePosition::Lost;
         }

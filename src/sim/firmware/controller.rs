@@ -1,18 +1,24 @@
-//! What the bench asks of a robot's controller, whatever its firmware.
+//! Defines what every simulated controller must do.
 
 use std::collections::VecDeque;
 
 use crate::sim::motion::Mm;
+use crate::sim::options::StopCause;
 
 pub trait Controller {
     /// Where the finger really is.
     fn tip(&self) -> Mm;
 
-    /// The arm moves without the controller's knowing.
+    /// Moves the arm without the controller knowing it.
     fn slip(&mut self, by: Mm);
 
     /// As after a power cut: the motors stop dead and the position is forgotten.
     fn restart(&mut self);
+
+    fn safety_stop(&mut self, cause: StopCause);
+
+    /// Only the Grbl family has an input for the door that stays active.
+    fn close_door(&mut self) {}
 
     /// Opening the port restarts an Arduino, but not a board with USB of its own.
     fn port_opened(&mut self);

@@ -1,10 +1,10 @@
-//! A strict controller of the Grbl family: bytes in, bytes and motion out, with the quirks of the real ones.
+//! Simulates a controller of the Grbl family, with the quirks of the real ones.
 
 use std::collections::VecDeque;
 
 use super::controller::Controller;
 use crate::sim::motion::{ACCELERATION, Mm, Motors, TOP_SPEED};
-use crate::sim::options::Flavour;
+use crate::sim::options::{Flavour, StopCause};
 
 const TRAVEL_MM: [f64; 3] = [300.0, 200.0, 50.0];
 const PLANNER_BLOCKS: usize = 15;
@@ -36,6 +36,8 @@ pub struct Grbl {
     input: VecDeque<u8>,
     busy: Busy,
     locked: bool,
+    locks_at_start: bool,
+    door_is_open: bool,
     holding: bool,
     hold_is_news: bool,
     feed: Option<f64>,
@@ -44,15 +46,18 @@ pub struct Grbl {
 
 impl Grbl {
     pub fn new(flavour: Flavour, tip: Mm) -> Grbl {
+        let locks_at_start = flavour != Flavour::GrblUnlocked;
         Grbl {
-            flavour,
+            flavour: if locks_at_start { flavour } else { Flavour::Grbl },
+            locks_at_start,
+            door_is_open: false,
             motors: Motors::default(),
             zero: tip,
             output: VecDeque::new(),
             overflowed: false,
             input: VecDeque::new(),
             busy: Busy::No,
-            locked: true,
+            locked: locks_at_start,
             holding: false,
             hold_is_news: false,
             feed: None,
@@ -101,11 +106,19 @@ impl Grbl {
         self.greet();
     }
 
+    fn critical_alarm(&mut self, number: u8) -> Busy {
+        self.motors.stop_dead();
+        self.locked = true;
+        self.say(&format!("ALARM:{number}\r\n[MSG:Reset to continue]"));
+        Busy::AwaitingReset
+    }
+
     fn report(&mut self) {
         let state = match self.busy {
             Busy::Homing | Busy::AwaitingReset if self.flavour == Flavour::Grbl => return,
             Busy::Homing => "Home",
             _ if self.locked => "Alarm",
+            _ if self.holding && self.door_is_open => "Door:1",
             // Grbl's first report after a hold may not show it yet.
             _ if std::mem::take(&mut self.hold_is_news) && self.motors.speed > 0.0 => "Run",
             _ if self.is_held() => "Hold:0",
@@ -115,10 +128,11 @@ impl Grbl {
         };
         let list = |at: Mm| format!("{:.3},{:.3},{:.3}", at.x, at.y, at.z);
         let (at, offset) = (self.motors.position, Mm::from(WORK_OFFSET));
+        let pins = if self.door_is_open { "|Pn:D" } else { "" };
         self.say(&match self.flavour {
-            Flavour::FluidNc => format!("<{state}|WPos:{}|FS:0,0|WCO:{}>", list(at - offset), list(offset)),
-            Flavour::GrblHal => format!("<{state}|MPos:{}|Bf:100,1023|FS:0,0|Ov:100,100,100|A:|H:1,7>", list(at)),
-            _ => format!("<{state}|MPos:{}|FS:0,0>", list(at)),
+            Flavour::FluidNc => format!("<{state}{pins}|WPos:{}|FS:0,0|WCO:{}>", list(at - offset), list(offset)),
+            Flavour::GrblHal => format!("<{state}{pins}|MPos:{}|Bf:100,1023|FS:0,0|Ov:100,100,100|A:|H:1,7>", list(at)),
+            _ => format!("<{state}{pins}|MPos:{}|FS:0,0>", list(at)),
         });
     }
 
@@ -164,7 +178,7 @@ impl Grbl {
                 self.motors.push(Mm::new(self.tip().x, self.tip().y, PULL_OFF_MM), 50.0);
                 self.motors.push(Mm::repeat(PULL_OFF_MM), 150.0);
                 if self.flavour == Flavour::GrblHal {
-                    // Nobody has asked for either.
+                    // grblHAL sends a status and an empty message unasked.
                     self.busy = Busy::Homing;
                     self.report();
                     self.say("[MSG:]");
@@ -207,10 +221,7 @@ impl Grbl {
         let offset = if codes.contains(&53) { [0.0; 3] } else { WORK_OFFSET };
         let target = Mm::from_fn(|axis, _| axes[axis].map_or(self.motors.end()[axis], |value| value + offset[axis]));
         if target.iter().zip(TRAVEL_MM).any(|(value, travel)| !(-travel..=0.0).contains(value)) {
-            self.motors.stop_dead();
-            self.locked = true;
-            self.say("ALARM:2\r\n[MSG:Reset to continue]");
-            return Ok(Busy::AwaitingReset);
+            return Ok(self.critical_alarm(2));
         }
         Ok(Busy::Queueing(target, speed))
     }
@@ -222,7 +233,23 @@ impl Controller for Grbl {
     }
 
     fn restart(&mut self) {
-        *self = Grbl { busy: Busy::Booting(0.8), ..Grbl::new(self.flavour, self.tip()) };
+        let flavour = if self.locks_at_start { self.flavour } else { Flavour::GrblUnlocked };
+        *self = Grbl { busy: Busy::Booting(0.8), door_is_open: self.door_is_open, ..Grbl::new(flavour, self.tip()) };
+    }
+
+    fn safety_stop(&mut self, cause: StopCause) {
+        self.door_is_open |= cause == StopCause::OpenDoor;
+        match cause {
+            StopCause::FeedHold | StopCause::OpenDoor => self.receive(b'!'),
+            StopCause::LimitSwitch => self.busy = self.critical_alarm(1),
+            StopCause::EmergencyStop if self.flavour == Flavour::GrblHal => self.busy = self.critical_alarm(10),
+            // These boards have no input for it, so it is wired to the reset.
+            StopCause::EmergencyStop => self.reset(),
+        }
+    }
+
+    fn close_door(&mut self) {
+        self.door_is_open = false;
     }
 
     fn port_opened(&mut self) {

@@ -1,9 +1,10 @@
-//! A strict Marlin 2: bytes in, bytes and motion out, with the quirks of the real one.
+//! Simulates Marlin 2, with the quirks of the real one.
 
 use std::collections::VecDeque;
 
 use super::controller::Controller;
 use crate::sim::motion::{ACCELERATION, Mm, Motors, TOP_SPEED};
+use crate::sim::options::StopCause;
 
 const LEAST_MM: [f64; 3] = [-300.0, -200.0, -50.0];
 const PLANNER_BLOCKS: usize = 15;
@@ -11,7 +12,7 @@ const QUEUED_LINES: usize = 4;
 const INPUT_BYTES: usize = 128;
 /// After `M410`, new moves are dropped for this long.
 const CLEANING_S: f64 = 1.0;
-/// A move from rest waits this long for company.
+/// A move from rest waits this long for further moves.
 const FIRST_MOVE_S: f64 = 0.1;
 /// Unless told otherwise, the motors go slack after this long at rest, and the arm creeps.
 const RELEASE_S: f64 = 120.0;
@@ -24,6 +25,8 @@ enum Busy {
     Booting(f64),
     Queueing(Mm),
     Dwelling(f64),
+    /// Killed, or paused for the user. Only a restart ends that here.
+    Stopped,
 }
 
 pub struct Marlin {
@@ -58,7 +61,7 @@ impl Marlin {
         Marlin { busy: Busy::No, ..marlin }
     }
 
-    /// It takes itself to be at home, wherever it is.
+    /// After power-on, Marlin assumes that it is at home, wherever it is.
     fn switched_on(printer: bool, tip: Mm) -> Marlin {
         let mut motors = Motors::default();
         motors.position.z = if printer { LEAST_MM[2] } else { 0.0 };
@@ -194,7 +197,7 @@ impl Marlin {
         Busy::No
     }
 
-    /// Gives the heights other numbers; nothing moves otherwise than it would have.
+    /// Shifts the Z coordinates. The real motion does not change.
     fn shift(&mut self, mm: f64) {
         self.motors.renumber(Mm::z() * mm);
         self.zero.z -= mm;
@@ -228,6 +231,19 @@ impl Controller for Marlin {
         *self = Marlin::switched_on(self.printer, self.tip());
     }
 
+    fn safety_stop(&mut self, cause: StopCause) {
+        self.motors.stop_dead();
+        self.say(match cause {
+            StopCause::FeedHold | StopCause::OpenDoor => "echo:busy: paused for user",
+            StopCause::EmergencyStop => "Error:Printer halted. kill() called!",
+            StopCause::LimitSwitch => "echo:endstops hit:  X:0.00",
+        });
+        // After a limit switch, Marlin takes further moves.
+        if cause != StopCause::LimitSwitch {
+            self.busy = Busy::Stopped;
+        }
+    }
+
     fn port_opened(&mut self) {
         self.output.clear();
         if !self.printer {
@@ -241,7 +257,7 @@ impl Controller for Marlin {
 
     fn receive(&mut self, byte: u8) {
         match self.busy {
-            Busy::Booting(_) => return,
+            Busy::Booting(_) | Busy::Stopped => return,
             _ if self.input.len() >= INPUT_BYTES => self.overflowed = true,
             _ => self.input.push_back(byte),
         }
@@ -258,7 +274,7 @@ impl Controller for Marlin {
         if self.until_release.take_if(|left| *left <= 0.0).is_some() {
             self.zero.x += 1.5;
         }
-        self.busy_for += if matches!(self.busy, Busy::No | Busy::Booting(_)) { 0.0 } else { seconds };
+        self.busy_for += if matches!(self.busy, Busy::No | Busy::Booting(_) | Busy::Stopped) { 0.0 } else { seconds };
         if self.busy_for >= 2.0 {
             self.busy_for = 0.0;
             self.say("echo:busy: processing");
@@ -278,7 +294,7 @@ impl Controller for Marlin {
             Busy::Dwelling(_) if !resting || self.cleaning > 0.0 => {}
             Busy::Dwelling(left) if left > 0.0 => self.busy = Busy::Dwelling(left - seconds),
             Busy::Dwelling(_) => self.done(),
-            Busy::No | Busy::Queueing(_) => {}
+            Busy::No | Busy::Queueing(_) | Busy::Stopped => {}
         }
         self.read_lines();
     }

@@ -13,6 +13,8 @@ use marlin::Marlin;
 pub fn new_controller(flavour: Flavour, tip: Mm) -> Box<dyn Controller> {
     match flavour {
         Flavour::Marlin | Flavour::MarlinPrinter => Box::new(Marlin::new(flavour == Flavour::MarlinPrinter, tip)),
-        Flavour::Grbl | Flavour::GrblHal | Flavour::FluidNc => Box::new(Grbl::new(flavour, tip)),
+        Flavour::Grbl | Flavour::GrblUnlocked | Flavour::GrblHal | Flavour::FluidNc => {
+            Box::new(Grbl::new(flavour, tip))
+        }
     }
 }

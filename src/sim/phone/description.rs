@@ -1,4 +1,4 @@
-//! The phone as data: TOML files in, views of widgets out. Conditions and reactions in them are Rhai.
+//! Reads the TOML files that describe a phone as views of widgets. Their conditions and reactions are Rhai scripts.
 
 use std::collections::{BTreeMap, HashMap};
 

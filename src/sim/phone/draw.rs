@@ -1,4 +1,4 @@
-//! Widgets in, pixels out.
+//! Draws a phone's widgets.
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 use image::RgbImage;
@@ -20,7 +20,7 @@ const FAINT: Colour = [160, 166, 174, 255];
 const ACCENT: Colour = [20, 100, 210, 255];
 const CHOSEN: Colour = [160, 200, 255, 255];
 
-/// What moves without the state changing.
+/// The state of the animations, which change the picture without changing the phone's state.
 #[derive(PartialEq)]
 pub struct Motion {
     pub caret: bool,

@@ -1,4 +1,4 @@
-//! Makes taps, long presses, drags and flings out of where the finger is.
+//! Recognises taps, long presses, drags and flings in the finger's positions.
 
 use std::time::Duration;
 

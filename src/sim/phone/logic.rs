@@ -1,4 +1,4 @@
-//! A phone's state: runs the description's scripts as time passes, and says which widgets show.
+//! Keeps a phone's state. It runs the description's scripts as time passes, and says which widgets are visible.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,7 +9,7 @@ use rhai::{AST, Array, Dynamic, Engine, Map, Scope};
 use super::description::{Description, Shape, Widget};
 use crate::base::Time;
 
-/// Between a touch and its effect.
+/// The delay between a touch and its effect.
 const LAG: Duration = Duration::from_millis(50);
 const ON_THE_AIR: Duration = Duration::from_millis(400);
 
@@ -51,7 +51,7 @@ pub struct Shown {
     pub id: usize,
     pub widget: Widget,
     pub text: String,
-    /// As the scripts know them, and as they are displayed.
+    /// The items as the scripts know them, and as they are displayed.
     pub items: Vec<(String, String)>,
     pub on: bool,
     pub enabled: bool,
@@ -130,7 +130,7 @@ impl Logic {
         })
     }
 
-    /// Has a script run a moment from now.
+    /// Schedules a script to run a moment from now.
     pub fn react(&mut self, script: &str, given: impl IntoIterator<Item = (&'static str, Dynamic)>, now: Time) {
         let given = given.into_iter().map(|(name, value)| (name.into(), value)).collect();
         self.network.post(self.number.clone(), now + LAG, script, given);

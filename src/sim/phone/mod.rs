@@ -1,4 +1,4 @@
-//! The simulated phones: touches in, pixels out. What they show and do is described in `data/`.
+//! Simulates phones that react to touches and draw their screens. The files in `data/` describe what they show and do.
 
 mod description;
 mod draw;

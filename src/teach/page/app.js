@@ -1,6 +1,7 @@
 // Joins the panes, the stage and the bar above them.
 
 import { button, byId, drawWith, h, redraw, remover, select, show } from "./dom.js";
+import { reportJogPad } from "./jog.js";
 import * as mapPane from "./map-pane.js";
 import * as recordPane from "./record-pane.js";
 import * as rigPane from "./rig-pane.js";
@@ -35,7 +36,7 @@ function bar() {
       screens.current = "";
       await order("use-device", { name });
     }).then(enterPane);
-  const standing = { closed: "Not connected", jogging: link.at ? "Jogging" : "Camera only", open: "Connected" }[
+  const connection = { closed: "Not connected", jogging: link.at ? "Jogging" : "Camera only", open: "Connected" }[
     link.is
   ];
   return [
@@ -47,7 +48,7 @@ function bar() {
       h(
         "span.status",
         { class: session.doing.length ? "busy" : link.is, role: "status" },
-        session.doing.length ? `${session.doing[0]}…` : standing,
+        session.doing.length ? `${session.doing[0]}…` : connection,
       ),
       rig &&
         rig.devices.length > 1 &&
@@ -85,6 +86,7 @@ drawWith(() => {
   show(byId("panel"), h("div", { key: paneName() }, panel));
   show(byId("notices"), notice());
   drawStage(stage);
+  reportJogPad();
 });
 
 function enterPane() {

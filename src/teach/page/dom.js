@@ -15,7 +15,7 @@ function nodes(child) {
 }
 
 /** @param {any} element @param {Props} props */
-function dress(element, props) {
+function applyProps(element, props) {
   const old = propsOf.get(element) ?? {};
   for (const name of Object.keys({ ...old, ...props })) {
     const value = props[name];
@@ -41,7 +41,7 @@ export function h(spec, props = {}, ...children) {
   const [tag, ...classes] = spec.split(".");
   const element = document.createElement(tag);
   element.append(...nodes(children));
-  dress(element, { ...props, class: [...classes, props.class].filter(Boolean).join(" ") || null });
+  applyProps(element, { ...props, class: [...classes, props.class].filter(Boolean).join(" ") || null });
   return element;
 }
 
@@ -63,7 +63,7 @@ export function show(parent, children) {
       }
     } else if (old instanceof Element) {
       show(old, [...node.childNodes]);
-      dress(old, propsOf.get(node) ?? {});
+      applyProps(old, propsOf.get(node) ?? {});
     } else if (old.nodeValue !== node.nodeValue) old.nodeValue = node.nodeValue;
   });
   present.slice(fresh.length).forEach((old) => old.remove());
@@ -90,7 +90,7 @@ export function redraw() {
 }
 
 /**
- * A handler after which the page is drawn anew.
+ * A handler after which the page is drawn again.
  * @param {(event: any) => unknown} act
  * @returns {(event: Event) => Promise<void>}
  */
@@ -120,8 +120,13 @@ export function select(value, options, set, props = {}) {
 }
 
 /** @param {string} label @param {boolean} checked @param {(on: boolean) => unknown} set */
-export const tick = (label, checked, set) =>
-  h("label.tick", {}, h("input", { type: "checkbox", checked, onchange: then((e) => set(e.target.checked)) }), label);
+export const checkbox = (label, checked, set) =>
+  h(
+    "label.checkbox",
+    {},
+    h("input", { type: "checkbox", checked, onchange: then((e) => set(e.target.checked)) }),
+    label,
+  );
 
 /** @param {string} label @param {Child} control */
 export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);

@@ -1,6 +1,7 @@
-// Controls for the settings of a map's entry. Each changes the entry in place; places are picked from the picture.
+// Draws the controls for the settings of a map's entry. Each changes the entry directly, and places are picked on the
+// picture.
 
-import { button, field, h, input, note, remover, row, select, tick } from "./dom.js";
+import { button, field, h, input, note, remover, row, select, checkbox } from "./dom.js";
 import { ask, attempt, session, tell } from "./session.js";
 import { centre, holds, pickBox, pickPoint } from "./stage.js";
 
@@ -21,7 +22,7 @@ export function put(entry, key, value) {
 export const flag =
   (key, label) =>
   ({ entry }) =>
-    tick(label, entry[key], (on) => put(entry, key, on));
+    checkbox(label, entry[key], (on) => put(entry, key, on));
 
 /** @param {string} key @param {string} label @returns {Field} */
 export const text =
@@ -89,7 +90,9 @@ export async function cutIcon(name, area) {
 /** @type {Field} */
 export const looks = ({ name, entry }) =>
   entry.box && [
-    note("If it is not read rightly, teach both of its looks. Use “Tap the device” to switch it in between."),
+    note(
+      "If it is read wrongly, teach how it looks when on and when off. Use “Tap the device” to switch it in between.",
+    ),
     ["on", "off"].map((key) =>
       picked(key, `Its look when ${key}`, () => cutIcon(`${name} ${key}`, entry.box), entry, `It is ${key} now`),
     ),
@@ -110,7 +113,7 @@ export function glyphs(draft) {
       "details",
       entry.glyphs ? { open: true } : {},
       h("summary", {}, "Teach glyphs, for a segment or dot display"),
-      note("Type what the box shows now. Do so with other values, until each glyph has been seen."),
+      note("Type what the box shows now. Repeat this with other values, until each character has been seen."),
       row(
         input(draft.typed, (typed) => (draft.typed = typed), {
           "aria-label": "What it shows now",
@@ -169,8 +172,8 @@ export function keypad(draft) {
     if (ends) [entry.keys, draft.typed] = [{ ...entry.keys, ...Object.fromEntries(spread(keys, ends)) }, ""];
   };
   return [
-    tick(
-      "Its keys are shuffled, so find them by sight",
+    checkbox(
+      "Its keys are shuffled, so read their labels each time",
       entry.keys === "read",
       (read) => (entry.keys = read ? "read" : {}),
     ),

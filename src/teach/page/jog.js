@@ -1,9 +1,9 @@
-// Buttons and keys that move the finger a step at a time.
+// Draws the jog pad, whose buttons and keys move the finger one step at a time.
 
 import { button, h, note, segments } from "./dom.js";
-import { attempt, order, session } from "./session.js";
+import { ask, attempt, complain, order, session } from "./session.js";
 
-/** The gate refuses longer steps downwards. */
+/** The server refuses longer steps downwards. */
 const DOWN_MM = 1;
 const UP_MM = 10;
 
@@ -19,7 +19,26 @@ const KEYS = {
 let step = 10;
 
 /** Where the finger is, if the robot has homed. */
-export const finger = () => session.state.link.at?.map((mm) => Math.round(mm * 100) / 100);
+export const finger = () => session.state.link.at?.map(rounded);
+
+/** @param {number} mm */
+const rounded = (mm) => Math.round(mm * 100) / 100;
+
+/** Lifts the finger, and returns where it touched. The server knows that even after a second click. */
+export async function touchOff() {
+  await order("touch-off");
+  return session.state.jog.touched?.map(rounded) ?? [];
+}
+
+const padIsShown = () => document.querySelector(".jog") !== null;
+
+/** Call this after drawing. The server refuses every step while no jog pad is shown. */
+export function reportJogPad() {
+  const { jog } = session.state;
+  if (!finger() || jog.padIsShown === padIsShown()) return;
+  jog.padIsShown = padIsShown();
+  ask("jog-pad", { shown: jog.padIsShown }).catch(complain);
+}
 
 /** @param {string} axis @param {number} sign */
 const length = (axis, sign) => (axis === "z" ? Math.min(step, sign < 0 ? DOWN_MM : UP_MM) : step);
@@ -32,7 +51,8 @@ function nudge(axis, sign) {
 /** @param {KeyboardEvent} event */
 export function jogByKey(event) {
   const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-  if (!(event.key in KEYS) || typing || !finger()) return;
+  const isShortcut = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!(event.key in KEYS) || typing || isShortcut || !padIsShown() || !finger()) return;
   event.preventDefault();
   if (!event.repeat || event.key !== "PageDown") nudge(...KEYS[event.key]);
 }

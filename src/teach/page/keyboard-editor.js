@@ -1,4 +1,4 @@
-// The map's keyboards and pop-ups while they are edited.
+// Edits the map's keyboards and pop-ups.
 
 import { button, card, field, h, input, note, remover, row, segments } from "./dom.js";
 import { chips, flag, pickRow, point, spread } from "./fields.js";
@@ -126,7 +126,7 @@ export class KeyboardEditor extends Editor {
       ),
       layers.length > 1 &&
         this.showing !== this.entry.start &&
-        flag("once", "This layer gives way after one character, as shift does")({ ...this, entry: layer }),
+        flag("once", "This layer closes after one character, as shift does")({ ...this, entry: layer }),
       this.actions("keyboard", this.entry.backspace),
     );
   }

@@ -1,4 +1,4 @@
-// The Map pane: the objects of the screen that the device shows, and the texts that could become ones.
+// Draws the Map pane, which lists the objects of the current screen, and the texts that could become objects.
 
 import { button, card, field, h, input, note, row, segments } from "./dom.js";
 import { KeyboardEditor, PopupEditor } from "./keyboard-editor.js";
@@ -123,7 +123,7 @@ function screenCard(screen) {
         {},
         shows
           ? ["Known by ", h("b", {}, `“${shows}”`), !seen && ", which is not showing"]
-          : "No text is awaited when a test comes here",
+          : "A test waits for no text when it comes here",
       ),
       button(shows ? "Change" : "Choose a text", pickShows),
     ),
@@ -135,7 +135,9 @@ function unknownScreen() {
   return card(
     "This screen is not in the map yet",
     note(
-      line ? `It can be known by its title, “${line.text}”.` : "Add it, or choose one of the map's above the picture.",
+      line
+        ? `It can be recognised by its title, “${line.text}”.`
+        : "Add it, or choose one of the map's screens above the picture.",
     ),
     row(
       button("Add this screen", () => attempt("Adding the screen", () => survey().then(addScreen)), {

@@ -1,4 +1,4 @@
-// One object of the map while it is edited: its name, type and place, and what it reads right now.
+// Edits one object of the map: its name, type and place. It also shows what the object reads right now.
 
 import { button, card, field, h, input, note, onEnter, redraw, row, segments, select } from "./dom.js";
 import * as fields from "./fields.js";
@@ -17,7 +17,10 @@ const SETTINGS = {
   label: [flag("transient", "It comes and goes, like a toast"), secret, fields.glyphs],
   table: [text("row", "A text in the row"), text("column", "The column's title")],
   edit: [
-    oneOf("keyboard", "Keyboard", () => [["", "Find the keys by sight"], ...names(session.state.map?.keyboards)]),
+    oneOf("keyboard", "Keyboard", () => [
+      ["", "Find the keys by their labels"],
+      ...names(session.state.map?.keyboards),
+    ]),
     point("done", "The key that ends typing"),
     text("placeholder", "The grey prompt that it shows when empty"),
     flag("masked", "It shows dots for characters"),
@@ -35,8 +38,8 @@ const SETTINGS = {
   slider: [
     numbers({ min: "Least", max: "Most", step: "Step" }),
     box("value", "Its number"),
-    point("from", "The knob at the least"),
-    point("to", "The knob at the most"),
+    point("from", "The knob at the minimum"),
+    point("to", "The knob at the maximum"),
   ],
   stepper: [
     point("minus", "The minus button"),
@@ -116,7 +119,7 @@ export class ObjectEditor {
       const icon = cut && (await fields.cutIcon(this.name, cut));
       place = cut && icon ? { icon, within: grown(cut, 24) } : undefined;
     } else if (way !== "box") {
-      const label = await pickText(`Click the text that it stands ${way === "below" ? "below" : "to the right of"}`);
+      const label = await pickText(`Click the text that it is ${way === "below" ? "below" : "to the right of"}`);
       place = label ? { [way]: label.text } : undefined;
     }
     for (const key of place ? PLACE_KEYS : []) fields.put(entry, key, place?.[key]);
@@ -231,9 +234,9 @@ export class ObjectEditor {
         ),
       entry.type !== "hardkey" &&
         !entry.options &&
-        (this.way === "box" && entry.type !== "keypad" ? box("box", "Its box") : box("within", "Where it is sought"))(
-          this,
-        ),
+        (this.way === "box" && entry.type !== "keypad"
+          ? box("box", "Its box")
+          : box("within", "Where to search for it"))(this),
       (SETTINGS[entry.type] ?? []).map((setting) => setting(this)),
       fresh && note("This screen is added to the map along with it."),
       h(

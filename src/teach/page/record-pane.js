@@ -1,4 +1,4 @@
-// The Record pane: the steps so far, the workbook that they go into, and a first run of the test.
+// Draws the Record pane, with the recorded steps, the workbook for them, and a first run of the test.
 
 import { button, card, field, h, input, note, onEnter, remover, row, segments, select } from "./dom.js";
 import { answer, checkBox, choose, click, clickable, drag, pressKey, recording, remember } from "./recorder.js";
@@ -204,7 +204,7 @@ function result() {
       !session.state.rig?.simulated &&
       note("First bring the device back to where the test begins, with “Move only”."),
     row(button(ran ? "Run it again" : "Run it now", run, { class: !ran && "primary" })),
-    note("With reports, after you have ended this page:"),
+    note("To run it with reports, end this page and type:"),
     h("pre", {}, `tapsheet run ${target} --tests ${quoted(test.name)}`),
     old && note(`The workbook as it was before is kept as ${old}.`),
   );
@@ -258,7 +258,7 @@ function staging() {
       marks,
       click: (at) => click(at, false),
       stroke: drag,
-      hint: "A click presses or enters, and is recorded. So is a drag.",
+      hint: "A click presses a button or asks for a value. Clicks and drags are recorded.",
     };
   return {
     marks: [...foundTexts(), ...marks],

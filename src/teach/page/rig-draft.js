@@ -1,4 +1,4 @@
-// What the Rig pane has been told of a device so far, and the change of the rig file that this makes.
+// Holds what the tester has entered in the Rig pane, and turns it into a change of the rig file.
 
 import { order, refusal, session } from "./session.js";
 
@@ -44,7 +44,7 @@ function draftOf(name) {
 
 /** @type {?ReturnType<typeof draftOf>} */
 let draft = null;
-/** @type {string | undefined} The device that was at hand when the draft was begun. */
+/** @type {string | undefined} The device that was selected when the draft began. */
 let draftFor;
 
 export function theDraft() {
@@ -82,10 +82,15 @@ export async function saveRobot() {
   }
   const ownCamera = old.device?.[name]?.camera || (others.length && old.camera && old.camera.source !== camera.source);
   const gone = Object.fromEntries(Object.keys(old.device?.[name]?.keys ?? {}).map((key) => [key, null]));
+  const glass_z = tilted ? heights : glass;
+  const before = old.device?.[name] ?? {};
+  // Heights that were marked by touch are no typing mistakes, so the old calibration need not guard against them.
+  const isMarkedAgain = JSON.stringify([glass_z, keys]) !== JSON.stringify([before.glass_z, before.keys ?? {}]);
   return save(
     {
       connect: null,
-      glass_z: tilted ? heights : glass,
+      calibration: isMarkedAgain ? null : undefined,
+      glass_z,
       robot_corners: corners.map((at) => at?.slice(0, 2)),
       keys: Object.keys(keys).length ? { ...gone, ...keys } : null,
       camera: ownCamera ? camera : undefined,

@@ -1,7 +1,7 @@
-// The Rig pane: from a port and a camera to a saved, calibrated rig file.
+// Draws the Rig pane, which leads from a port and a camera to a saved and calibrated rig file.
 
-import { button, card, field, h, input, note, remover, row, select, tick } from "./dom.js";
-import { finger, jogByKey, jogPad } from "./jog.js";
+import { button, card, field, h, input, note, remover, row, select, checkbox } from "./dom.js";
+import { finger, jogByKey, jogPad, touchOff } from "./jog.js";
 import { addDevice, CLEARANCE_MM, CORNERS, save, saveRobot, theDraft } from "./rig-draft.js";
 import { ask, attempt, connect, finding, order, problemsOf, Refusal, session, tell } from "./session.js";
 
@@ -52,9 +52,10 @@ const onwards = () => h("a.button.primary", { href: "#map" }, "Next: map a scree
 /** @param {number} number @param {string} title @param {unknown} done */
 const heading = (number, title, done) => [h("i.step", { class: done ? "done" : null }, done ? "✓" : number), title];
 
-/** What is typed here stands in no file yet, so a line of one would mislead. @param {unknown} error */
-function unplaced(error) {
-  throw new Refusal(problemsOf(error).map(({ message, help }) => ({ message, help })));
+/** Removes the line numbers from an error, because what was typed here is not in a file yet. @param {unknown} error */
+function withoutPlaces(error) {
+  const problems = problemsOf(error).map(({ message, help }) => ({ message, help }));
+  throw new Refusal(problems, { safetyStop: error instanceof Refusal && error.safetyStop });
 }
 
 async function home() {
@@ -69,7 +70,7 @@ function simulated() {
     card(
       "The simulated rig is ready",
       note(
-        "A robot finger, and two phones with a camera each. It is driven and seen like a real rig, and is taught already.",
+        "It has a robot finger, and two phones with a camera each. It works like a real rig, and is already set up.",
       ),
       row(onwards(), !jogging && button("Practise jogging", practise)),
     ),
@@ -103,7 +104,7 @@ function connection() {
   const { robot, camera } = theDraft();
   const watch = () =>
     order("watch", { tables: [{ ...robot, safe_z: robot.homing ? session.state.rigFile.robot?.safe_z : 0 }, camera] });
-  const start = () => attempt("Homing", () => watch().then(home).catch(unplaced));
+  const start = () => attempt("Homing", () => watch().then(home).catch(withoutPlaces));
   if (finger()) {
     const leave = button("Disconnect", () => attempt("Going back", () => order("disconnect")), { class: "quiet" });
     return card([heading(1, robot.homing ? "Connected and homed" : "Connected", true), leave]);
@@ -129,7 +130,7 @@ function connection() {
         input(robot.baud, (baud) => (robot.baud = Number(baud)), { type: "number" }),
       ),
     ),
-    tick("It has no homing switches", !robot.homing, (none) => {
+    checkbox("It has no homing switches", !robot.homing, (none) => {
       robot.homing = !none;
       // Places count from elsewhere now.
       Object.assign(theDraft(), { glass: undefined, corners: CORNERS.map(() => undefined), keys: {}, park: undefined });
@@ -144,7 +145,7 @@ function connection() {
         class: session.state.link.is !== "open" && "primary",
         disabled: !camera.source || !robot.port,
       }),
-      button("Show the camera", () => attempt("Opening the camera", () => watch().catch(unplaced)), {
+      button("Show the camera", () => attempt("Opening the camera", () => watch().catch(withoutPlaces)), {
         disabled: !camera.source,
       }),
       button("Look again", look, { class: "quiet" }),
@@ -153,11 +154,18 @@ function connection() {
 }
 
 /** Keeps the finger's place. @param {boolean} touching @param {(at: Point) => unknown} keep */
-const mark = (touching, keep) =>
-  attempt("Marking", async () => {
-    keep(finger() ?? []);
-    if (touching) await order("touch-off");
+const mark = (touching, keep) => attempt("Marking", async () => keep(touching ? await touchOff() : (finger() ?? [])));
+
+function forgetGlass() {
+  const question = "The finger can then go deep enough to break a device that is still there. Forget the glass?";
+  if (!confirm(question)) return;
+  return attempt("Forgetting the glass", async () => {
+    await order("forget-glass");
+    const own = theDraft();
+    own.glass = undefined;
+    if (own.tilted) own.corners = CORNERS.map(() => undefined);
   });
+}
 
 function places() {
   const own = theDraft();
@@ -178,14 +186,17 @@ function places() {
         "aria-label": `Mark ${name.toLowerCase()}`,
       }),
     );
-  const addKey = (/** @type {Point} */ at) => ([own.keys[own.newKey.trim()], own.newKey] = [at, ""]);
+  const markKey = () => {
+    const name = own.newKey.trim();
+    return mark(true, (at) => ([own.keys[name], own.newKey] = [at, ""]));
+  };
   const help = own.tilted
     ? "At each corner of the lit screen, lower the finger until it just touches."
     : own.glass === undefined
-      ? "Bring the finger over the screen. Lower it, at last by 0.1 mm, until it just touches the glass."
+      ? "Bring the finger over the screen. Lower it until it just touches the glass. Use steps of 0.1 mm at the end."
       : own.corners.every(Boolean) && own.robot.homing
         ? "Runs are quicker if the arm parks close by. Raise it, move it until it hides nothing, and mark that place."
-        : "Bring the finger's tip over each corner of the lit screen, named as you read the screen.";
+        : "Bring the finger's tip over each corner of the lit screen. Top and left are as you read the screen.";
   return card(
     heading(2, "Show it the device", own.corners.every(Boolean)),
     finger() ? [jogPad(), h("p.lead", {}, help)] : note("Once the robot is connected, you move its finger from here."),
@@ -211,17 +222,18 @@ function places() {
         "li.more",
         {},
         input(own.newKey, (name) => (own.newKey = name), { placeholder: "A key beside the screen, such as home" }),
-        button("It touches", () => mark(true, addKey), {
+        button("It touches", markKey, {
           disabled: !finger() || !own.newKey.trim(),
           "aria-label": "Mark the key",
         }),
       ),
     ),
-    tick("The device does not lie level", own.tilted, (tilted) => {
+    checkbox("The device does not lie level", own.tilted, (tilted) => {
       own.tilted = tilted;
       // Their heights were taken in the air.
       if (tilted) own.corners = CORNERS.map(() => undefined);
     }),
+    finger() && row(button("Forget the glass", forgetGlass, { class: "quiet", title: "For a device that lies lower" })),
   );
 }
 
@@ -275,7 +287,7 @@ function finish() {
       usable && onwards(),
       button(
         "Save and calibrate",
-        () => [attempt("Saving", () => saveRobot().catch(unplaced)), attempt("Calibrating", calibrate)],
+        () => [attempt("Saving", () => saveRobot().catch(withoutPlaces)), attempt("Calibrating", calibrate)],
         { class: !usable && "primary", disabled: !ready },
       ),
       usable && button("Add a device", addDevice, { class: "quiet" }),

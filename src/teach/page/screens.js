@@ -1,4 +1,4 @@
-// Which of the map's screens the device shows, and where its objects are. Shared by the Map and Record panes.
+// Tracks which of the map's screens the device shows, and where its objects are, for the Map and Record panes.
 
 import { button, h, redraw, select } from "./dom.js";
 import { ask, attempt, changeOf, connect, finding, freeName, order, refusal, session } from "./session.js";
@@ -7,9 +7,9 @@ import { around, grown, holds, showTouch } from "./stage.js";
 /** @import { Box, Entry, Line, Named, Point, Screen } from "./session.js" */
 
 export const screens = {
-  /** The name of the screen at hand; empty for one that the map does not have. */
+  /** The name of the current screen; empty for one that the map does not have. */
   current: "",
-  /** While something is being edited, the screen at hand stays. */
+  /** While something is being edited, the current screen stays. */
   held: false,
   /**
    * @type {((was: string[], now: string[]) => void)[]} Each is told of a new name for a screen, or a screen and
@@ -76,7 +76,7 @@ export async function addScreen() {
   await survey();
 }
 
-/** The screen at hand. A new one is added, unless it could be one of the map's that has no text to be known by. */
+/** The current screen. A new one is added, unless it could be one of the map's that has no text to be known by. */
 export async function screenAtHand() {
   if (!currentScreen() && allScreens().some((screen) => !screen.entry.shows)) {
     throw refusal("which screen is this?", "choose it above the picture, or add it to the map there");
@@ -95,7 +95,7 @@ export function partsOf(entry) {
 /** How far the first key lies from its nearest neighbour. @param {Point[]} keys */
 const pitch = ([first, ...others]) => Math.min(120, ...others.map(([x, y]) => Math.hypot(x - first[0], y - first[1])));
 
-/** Where an object of the screen at hand is now, if it is anywhere. @param {Named} object @returns {Box | undefined} */
+/** Where an object of the current screen is now, if it is anywhere. @param {Named} object @returns {Box | undefined} */
 export function placeOf({ name, entry }) {
   const found = session.survey.places.find(([screen, object]) => screen === screens.current && object === name);
   if (found) return grown(found[2], 8);
@@ -167,11 +167,11 @@ export function screenChooser() {
   );
 }
 
-/** What stands in place of the picture while there is none to work on. */
+/** What is shown in place of the picture while there is none. */
 export function obstacle() {
   const { rig, link, problems } = session.state;
   if (problems.length) {
-    const again = button("I have mended it", () => attempt("Reading the project", () => order("state")));
+    const again = button("I have fixed it", () => attempt("Reading the project", () => order("state")));
     return h(
       "div.paper",
       {},

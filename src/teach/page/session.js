@@ -25,6 +25,7 @@ import { h, redraw } from "./dom.js";
  * @property {string[]} books
  * @property {Problem[]} problems
  * @property {{ is: "closed" | "jogging" | "open", at?: number[] | null }} link
+ * @property {{ padIsShown: boolean, touched: ?Point }} jog
  */
 
 export const session = {
@@ -39,6 +40,7 @@ export const session = {
     books: [],
     problems: [],
     link: { is: "closed" },
+    jog: { padIsShown: false, touched: null },
   },
   /** @type {Survey} */
   survey: { lines: [], showing: [], places: [] },
@@ -49,11 +51,12 @@ export const session = {
 };
 
 export class Refusal extends Error {
-  /** @param {Problem[]} problems @param {boolean} rigFault */
-  constructor(problems, rigFault = false) {
+  /** @param {Problem[]} problems @param {{ rigFault?: boolean, safetyStop?: boolean }} kind */
+  constructor(problems, { rigFault = false, safetyStop = false } = {}) {
     super(problems[0]?.message);
     this.problems = problems;
     this.rigFault = rigFault;
+    this.safetyStop = safetyStop;
   }
 }
 
@@ -66,14 +69,14 @@ async function post(path, body) {
   const response = await fetch(path, { method: "POST", body: JSON.stringify(body) }).catch(() => null);
   const answer = await response?.json().catch(() => undefined);
   if (answer === undefined) throw gone;
-  if (!response?.ok) throw new Refusal(answer.problems, answer.rigFault);
+  if (!response?.ok) throw new Refusal(answer.problems, answer);
   return answer;
 }
 
 /** @param {string} what @param {object} details */
 export const ask = (what, details = {}) => post("order", { do: what, ...details });
 
-/** An order that is answered with the new state. @param {string} what @param {object} details */
+/** A request that is answered with the new state. @param {string} what @param {object} details */
 export async function order(what, details = {}) {
   const state = await ask(what, details);
   session.state = { ...state, rigFile: plain(state.rigFile) ?? {}, map: state.map && mapOf(state.map) };
@@ -84,7 +87,7 @@ let turn = Promise.resolve();
 let stops = 0;
 
 /**
- * Does some work when all before it is done, says so meanwhile, and shows what goes wrong.
+ * Runs some work after all earlier work. It shows the label meanwhile, and any error afterwards.
  * @param {string} label @param {() => Promise<unknown>} work
  */
 export function attempt(label, work) {
@@ -97,7 +100,7 @@ export function attempt(label, work) {
       if (stops === stopsBefore) await work();
     } catch (error) {
       if (stops === stopsBefore) complain(error);
-      // What was clicked meanwhile counted on this having worked.
+      // The clicks that came meanwhile relied on this work, so they are dropped.
       stops += 1;
       await order("state").catch(() => {});
     }
@@ -118,14 +121,22 @@ export const connect = () => attempt("Connecting", () => order("connect"));
 /** @param {unknown} error @returns {Problem[]} */
 export const problemsOf = (error) => (error instanceof Refusal ? error.problems : [{ message: String(error) }]);
 
+const allowMotion = () =>
+  attempt("Allowing motion", async () => {
+    await order("allow-motion");
+    tell("The robot may move again. It will home when you connect it.");
+  });
+
+/** The button that fixes an error, if there is one. @param {unknown} error @returns {Notice["action"]} */
+function remedyFor(error) {
+  if (!(error instanceof Refusal)) return undefined;
+  if (error.safetyStop) return ["Allow motion", allowMotion];
+  return error.rigFault && session.state.link.is === "open" ? ["Connect again", connect] : undefined;
+}
+
 /** @param {unknown} error */
 export function complain(error) {
-  const mends = error instanceof Refusal && error.rigFault && session.state.link.is === "open";
-  session.notice = {
-    problems: problemsOf(error),
-    tone: "fault",
-    action: mends ? ["Connect again", connect] : undefined,
-  };
+  session.notice = { problems: problemsOf(error), tone: "fault", action: remedyFor(error) };
   redraw();
 }
 
@@ -184,7 +195,7 @@ function scaled(value, factors) {
   );
 }
 
-/** Lays a map's files over one another. @param {{ name: string, size: Point, files: unknown[] }} described */
+/** Merges a map with the maps that it is based on. @param {{ name: string, size: Point, files: unknown[] }} described */
 function mapOf({ name, size, files }) {
   /** @type {GuiMap} */
   const map = { name, size, screens: [], keyboards: [], popups: [] };

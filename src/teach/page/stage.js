@@ -1,4 +1,4 @@
-// The live picture, what is marked on it, and the clicks and drags that it takes. All places are the map's.
+// Shows the live picture with its marks, and handles clicks and drags on it. All places are in the map's coordinates.
 
 import { button, byId, h, redraw, show } from "./dom.js";
 import { session } from "./session.js";
@@ -87,7 +87,7 @@ function pick(hint, ways) {
   });
 }
 
-/** Null if the tester thinks better of it. @param {string} hint @returns {Promise<?Point>} */
+/** Returns null if the tester cancels. @param {string} hint @returns {Promise<?Point>} */
 export const pickPoint = (hint) => pick(hint, (answer) => ({ click: answer }));
 
 /** @param {string} hint @returns {Promise<?Box>} */

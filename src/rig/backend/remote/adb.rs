@@ -1,4 +1,4 @@
-//! An Android device, through the `adb` program. Only numbers of our own ever reach its shell.
+//! Reaches an Android device through the `adb` program. No text from a workbook ever reaches the device's shell.
 
 use std::io::{self, Cursor, ErrorKind, Read, Seek};
 use std::process::{Command, Stdio};
@@ -6,24 +6,25 @@ use std::time::Duration;
 
 use image::{ImageFormat, ImageReader, RgbImage};
 
-use super::connection::{Connection, Scale};
-use crate::base::{Clock, Interrupt, Point, Problem, Stop, Subprocess, Time};
+use crate::base::{Clock, Interrupt, Point, Problem, RigFault, Stop, Subprocess, Time};
+use crate::rig::backend::connection::{Connection, Scale};
 use crate::rig::config::hard_keys;
 use crate::rig::screen::Gesture;
 
 const ANSWER: Duration = Duration::from_secs(20);
 const LARGEST_BYTES: u64 = 64 << 20;
 const SWIPE: Duration = Duration::from_millis(150);
-/// `input` cannot rest before it lifts, so a drag is slow instead: this many of the screen's longer sides a second.
+/// `input` cannot pause before it lifts, so a drag is slow instead. This is its speed, in screen lengths a second.
 const DRAG_SPEED: f32 = 0.25;
 
 pub struct Adb {
-    /// Empty for the only device that there is.
+    /// Empty means the only device that is attached.
     serial: String,
     clock: Clock,
     interrupt: Interrupt,
 }
 
+/// `what` may quote adb, whose words show the remedy.
 fn fault(what: String) -> Stop {
     let help = match () {
         () if what.contains("unauthorized") => "unlock the device, and allow USB debugging from this computer",
@@ -33,7 +34,15 @@ fn fault(what: String) -> Stop {
         }
         () => "plug it in and switch on USB debugging; `adb devices` must list it",
     };
-    Stop::Rig(Problem::new(what).help(help))
+    Stop::rig(RigFault::Connection, Problem::new(what).help(help))
+}
+
+fn broken(error: io::Error) -> Stop {
+    if error.kind() != ErrorKind::NotFound {
+        return fault(format!("cannot run adb: {error}"));
+    }
+    let help = "install Android's platform tools on the PATH: `apt install adb`, `winget install Google.PlatformTools`";
+    Stop::rig(RigFault::Connection, Problem::new("the program adb was not found").help(help))
 }
 
 impl Adb {
@@ -41,18 +50,9 @@ impl Adb {
         Adb { serial: serial.into(), clock, interrupt }
     }
 
-    /// Gives what it has printed. `lasts` is how long its work takes.
+    /// Runs adb and returns what it prints. `lasts` is how long the gesture takes.
     fn run(&self, arguments: &[&str], lasts: Duration) -> Result<Vec<u8>, Stop> {
-        let broken = |error: io::Error| {
-            match error.kind() {
-            ErrorKind::NotFound => Stop::Rig(
-                Problem::new("the program adb was not found")
-                    .help("install Android's platform tools on the PATH: `apt install adb`, `winget install Google.PlatformTools`"),
-            ),
-            _ => fault(format!("cannot run adb: {error}")),
-        }
-        };
-        // A file, not a pipe: the server that adb leaves running may keep it open.
+        // The output goes to a file, because the server that adb leaves running could keep a pipe open.
         let mut output = tempfile::tempfile().map_err(broken)?;
         let mut command = Command::new("adb");
         if !self.serial.is_empty() {
@@ -101,7 +101,7 @@ fn input(gesture: &Gesture, scale: Scale) -> Result<(String, Duration), Stop> {
 
 impl Connection for Adb {
     fn open(&mut self) -> Result<String, Stop> {
-        // A device on the network is known to adb only after this. Whether it worked shows next.
+        // adb knows a device on the network only after this. The next command shows whether it worked.
         if self.serial.contains(':') {
             _ = self.run(&["connect", &self.serial], Duration::ZERO);
         }
@@ -109,12 +109,19 @@ impl Connection for Adb {
         Ok(format!("adb reaches a \"{}\"", first_line(&model)))
     }
 
+    fn exclusive_address(&self) -> Option<String> {
+        Some(format!("adb://{}", self.serial))
+    }
+
     fn grab(&mut self) -> Result<RgbImage, Stop> {
         let bytes = self.run(&["exec-out", "screencap -p"], Duration::ZERO)?;
         // A device with two displays prints a warning first.
         let start = memchr::memmem::find(&bytes, b"\x89PNG").ok_or_else(|| {
             let problem = Problem::new(format!("it gives no screenshot, but \"{}\"", first_line(&bytes)));
-            Stop::Rig(problem.help("an app that forbids screenshots can be tested only by camera"))
+            Stop::rig(
+                RigFault::Connection,
+                problem.help("an app that forbids screenshots can be tested only by camera"),
+            )
         })?;
         let image = ImageReader::with_format(Cursor::new(&bytes[start..]), ImageFormat::Png).decode();
         Ok(image.map_err(|error| fault(format!("its screenshot is damaged: {error}")))?.into_rgb8())

@@ -1,4 +1,4 @@
-//! An RTSP camera of our own, for the tests and the benchmarks.
+//! Implements a mock RTSP camera, for the tests and the benchmarks.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream, UdpSocket};
@@ -18,7 +18,7 @@ pub struct MockState {
     pub is_off: AtomicBool,
 }
 
-/// Gives its address. Its pictures have this width and height, and come 25 a second.
+/// Starts the camera and returns its address. It sends 25 pictures a second, of this width and height.
 pub fn serve(bench: Arc<MockState>, size: (usize, usize)) -> SocketAddr {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();

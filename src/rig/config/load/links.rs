@@ -1,4 +1,4 @@
-//! The parts of a rig file that say how the robot, a camera or a device is reached.
+//! Reads the parts of a rig file that say how the robot, a camera or a device is reached.
 
 use toml::Spanned;
 use ureq::http::uri::Authority;
@@ -23,14 +23,14 @@ impl Reader<'_> {
         ];
         let wrong: Vec<_> = keys.into_iter().filter(|(_, needed, there)| needed != there).collect();
         for (key, needed, _) in &wrong {
-            let what = if *needed { "needs" } else { "has no use for" };
+            let what = if *needed { "needs" } else { "does not take" };
             let help = "docs/rig.md and docs/connections.md show a [robot] table for each kind";
             self.refuse(&table.kind, format!("this kind of robot {what} `{key}`"), help);
         }
         wrong.is_empty()
     }
 
-    /// The driver, and the name of its port or program. Nothing where a person presses.
+    /// The driver, and the name of its port or program. None if a person presses.
     pub(super) fn driver(&mut self, table: &RobotTable) -> Option<(Driver, Spanned<String>)> {
         if let Some(words) = &table.command {
             let command = self.command(words, "the robot's command", words.get_ref())?;
@@ -46,7 +46,7 @@ impl Reader<'_> {
     pub(super) fn validate_camera(&mut self, source: &Spanned<String>, camera: &CameraEntry) {
         if camera.source.trim().is_empty() || !camera.is_usb() && !camera.is_rtsp() && !camera.is_http() {
             let help = "give an http:// address of an MJPEG stream, an rtsp:// address, or a USB camera's name";
-            self.refuse(source, format!("\"{}\" is no camera", camera.shown_source()), help);
+            self.refuse(source, format!("\"{}\" is not a camera", camera.shown_source()), help);
         } else if camera.source.contains(char::is_control) {
             self.refuse(source, "the camera's source holds a line break or a tab", "write it on one line");
         } else if !camera.is_usb() && camera.usb != Default::default() {
@@ -67,9 +67,9 @@ impl Reader<'_> {
             }
             "vnc" => vnc_server(rest, table.password_env.as_deref())
                 .map(Address::Vnc)
-                .ok_or(("this is no VNC server's address".into(), "write vnc://HOST:5900".into())),
+                .ok_or(("this is not the address of a VNC server".into(), "write vnc://HOST:5900".into())),
             "adb" if rest.starts_with('-') || rest.contains(char::is_whitespace) => {
-                Err(("this is no Android device's serial number".into(), "`adb devices` lists them".into()))
+                Err(("this is not the serial number of an Android device".into(), "`adb devices` lists them".into()))
             }
             "adb" => Ok(Address::Adb(rest.into())),
             _ => Err((
@@ -77,10 +77,10 @@ impl Reader<'_> {
                 "write vnc://HOST:5900 or adb://SERIAL, or name a PNG or JPEG picture".into(),
             )),
         };
-        address.map(DeviceLink::Remote).map_err(|(what, help): (String, String)| self.refuse(connect, what, help)).ok()
+        address.map(DeviceLink::Polled).map_err(|(what, help): (String, String)| self.refuse(connect, what, help)).ok()
     }
 
-    /// A device that a person presses.
+    /// Reads a device that a person presses.
     pub(super) fn watched(
         &mut self,
         name: &Spanned<String>,
@@ -99,7 +99,7 @@ impl Reader<'_> {
             }
         }
         let corners = table.camera_corners.map(Spanned::into_inner);
-        Some(DeviceLink::Remote(Address::Manual(ManualDevice { camera, corners, landmarks: table.landmarks })))
+        Some(DeviceLink::Polled(Address::Manual(ManualDevice { camera, corners, landmarks: table.landmarks })))
     }
 }
 

@@ -11,11 +11,11 @@ use toml::Spanned;
 
 use super::links::{CameraEntry, Command, Driver, UsbMode};
 use super::{DeviceEntry, DeviceLink, RigFile, RobotDevice, RobotEntry};
-use crate::base::{Place, Problem, Problems, Project, name_key, shown_path, toml_problem};
+use crate::base::{Place, Problem, Problems, Project, name_key, read_text, shown_path, toml_problem};
 use crate::rig::geometry::coordinates::{BedMm, Tip};
 use tables::{CameraTable, DeviceTable, Heights, Named, RobotKind, RobotTable, Tables};
 
-/// No bench is this large, so a number beyond it is a slip of the pen.
+/// No bench is this large, so a greater number is a typing mistake.
 const REACH_MM: f64 = 5000.0;
 /// How far a taught corner may lie from where the other three put it.
 const CORNER_SLACK_MM: f64 = 4.0;
@@ -40,7 +40,7 @@ pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
     if let Some(table) = tables.robot.map(Spanned::into_inner) {
         reader.manual = *table.kind.get_ref() == RobotKind::Manual;
         file.robot = reader.robot(table);
-        // Its devices would only say that it is missing.
+        // Reading the devices would only add that the robot is missing.
         if file.robot.is_none() && !reader.manual {
             return Err(reader.problems);
         }
@@ -77,13 +77,17 @@ impl Reader<'_> {
         self.problems.0.push(Problem::new(message).at(self.place(value)).help(help));
     }
 
-    /// The entries in the order of the file. A name that stands twice is a problem.
+    /// The entries in the order of the file. A name that is used twice is a problem.
     fn entries<T>(&mut self, named: Named<T>) -> Vec<(Spanned<String>, T)> {
         let mut entries: Vec<_> = named.into_iter().collect();
         entries.sort_by_key(|(name, _)| name.span().start);
         let mut seen = HashSet::new();
         for (name, _) in entries.iter().filter(|(name, _)| !seen.insert(name_key(name.get_ref()))) {
-            self.refuse(name, format!("\"{name}\" stands twice"), "case and blanks do not tell names apart");
+            self.refuse(
+                name,
+                format!("\"{name}\" is used twice"),
+                "rename one of them; names that differ only in case or blanks count as the same",
+            );
         }
         entries
     }
@@ -99,7 +103,11 @@ impl Reader<'_> {
 
     fn validate_millimetres<T>(&mut self, value: &Spanned<T>, numbers: &[f64]) {
         if let Some(number) = numbers.iter().find(|number| !(-REACH_MM..=REACH_MM).contains(*number)) {
-            self.refuse(value, format!("{number} is no place on a robot"), "give machine millimetres after homing");
+            self.refuse(
+                value,
+                format!("{number} is not a position on a robot"),
+                "give machine millimetres after homing",
+            );
         }
     }
 
@@ -170,16 +178,18 @@ impl Reader<'_> {
             match bench.device(name.get_ref()) {
                 _ if table.connect.as_ref().is_some_and(|connect| connect.get_ref().contains("://")) => self.refuse(
                     &name,
-                    "a real device cannot keep a simulated rig's time",
+                    "a simulated rig cannot include a real device, because it runs on a virtual clock",
                     "give it a rig file of its own",
                 ),
                 _ if table.connect.is_some() => devices.extend(self.device(&name, table, None, None)),
                 Some(device) if table.robot_corners.is_none() && table.glass_z.is_none() => {
                     devices.push(DeviceEntry { map: table.map, place: self.place(&name), ..device.clone() });
                 }
-                _ => {
-                    self.refuse(&name, "the simulated bench is fixed", "its devices are A and B; give only their `map`")
-                }
+                _ => self.refuse(
+                    &name,
+                    "the simulated bench cannot be changed",
+                    "its devices are A and B; give only their `map`",
+                ),
             }
         }
         devices
@@ -286,7 +296,7 @@ impl RigFile {
         if name == RigFile::BUILT_IN {
             return RigFile::built_in();
         }
-        // A name that the current folder does not hold may be meant from the project's root.
+        // If the file is not in the current folder, it may be in the project's root.
         let path = [folder.join(name), project.root.join(name)].into_iter().find(|path| path.is_file());
         RigFile::load(&path.ok_or_else(|| {
             let help = "`tapsheet teach` writes one, or see docs/rig.md; `sim` is the simulated rig";
@@ -305,7 +315,6 @@ impl RigFile {
     }
 
     pub fn load(path: &Path) -> Result<RigFile, Problems> {
-        let unread = |error| Problem::io("read", path, error);
-        parse(&std::path::absolute(path).map_err(unread)?, &std::fs::read_to_string(path).map_err(unread)?)
+        parse(&std::path::absolute(path).map_err(|error| Problem::io("read", path, error))?, &read_text(path)?)
     }
 }

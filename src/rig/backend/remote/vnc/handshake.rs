@@ -1,4 +1,5 @@
-//! The start of a VNC connection: version, password, and the screen's size. Errors read on from the server's address.
+//! Opens a VNC connection: it agrees on the version, sends the password, and reads the screen's size. Each error
+//! continues a sentence that starts with the server's address.
 
 use std::io::{self, ErrorKind, Read, Write};
 
@@ -12,7 +13,7 @@ const NO_PASSWORD: u8 = 1;
 const PASSWORD: u8 = 2;
 const LONGEST_TEXT: u32 = 4096;
 
-/// A name or a reason, fit for a message.
+/// Reads a name or a reason, and makes it safe to print.
 fn text(input: &mut impl Read) -> io::Result<String> {
     let length = u32_of(input)?;
     if length > LONGEST_TEXT {
@@ -32,11 +33,11 @@ fn response(password: &str, mut challenge: [u8; 16]) -> [u8; 16] {
     challenge
 }
 
-/// Gives a blank picture of the screen's size, and the screen's name.
+/// Returns a blank picture of the screen's size, and the screen's name.
 pub fn shake(input: &mut impl Read, output: &mut impl Write, password: Option<&str>) -> io::Result<(RgbImage, String)> {
     let minor = match &bytes::<12>(input)? {
         b"RFB 003.007\n" => 7,
-        greeting if !greeting.starts_with(b"RFB 00") => return Err(invalid("is no VNC server".into())),
+        greeting if !greeting.starts_with(b"RFB 00") => return Err(invalid("is not a VNC server".into())),
         greeting if greeting < b"RFB 003.007\n" => 3,
         _ => 8,
     };
@@ -62,12 +63,12 @@ pub fn shake(input: &mut impl Read, output: &mut impl Write, password: Option<&s
         output.write_all(&response(password, bytes(input)?))?;
     }
     if (password.is_some() || minor == 8) && u32_of(input)? != 0 {
-        // Such as "too many failures", which the right password does not mend.
+        // The reason may be "too many failures", which the right password does not fix.
         let reason = (minor == 8).then(|| text(input).ok()).flatten().filter(|reason| !reason.is_empty());
         let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
         return Err(denied(&format!("does not accept the {}{reason}", password.map_or("connection", |_| "password"))));
     }
-    // Shared, so that someone who is watching stays connected.
+    // We ask for a shared session, so that other viewers stay connected.
     output.write_all(&[1])?;
     let screen = blank_screen(u16::from_be_bytes(bytes(input)?).into(), u16::from_be_bytes(bytes(input)?).into())?;
     skip(input, 16)?;

@@ -1,4 +1,4 @@
-//! A VNC client (RFC 6143): gestures become pointer events, and each picture is asked for whole.
+//! Implements a VNC client (RFC 6143). It sends gestures as pointer events, and asks for each picture whole.
 //!
 //! Asking only for changes would be cheaper, but a server answers that with silence both when nothing has changed and
 //! when it has hung.
@@ -14,15 +14,15 @@ use std::time::{Duration, Instant};
 
 use image::RgbImage;
 
-use super::connection::{Connection, Scale};
-use crate::base::{Clock, Interrupt, Point, Problem, Stop, Time};
+use crate::base::{Clock, Interrupt, Point, Problem, RigFault, Stop, Time};
+use crate::rig::backend::connection::{Connection, Scale};
 use crate::rig::config::{VncServer, hard_keys};
 use crate::rig::screen::Gesture;
 
-/// For a connection, and for one picture.
+/// How long to wait for a connection, or for one picture.
 const ANSWER: Duration = Duration::from_secs(10);
 const TAP: Duration = Duration::from_millis(30);
-/// Between pointer events, and after each gesture.
+/// The pause between pointer events.
 const TICK: Duration = Duration::from_millis(15);
 /// A drag rests this long before it lets go, so that the device measures no speed.
 const DRAG_REST: Duration = Duration::from_millis(150);
@@ -62,7 +62,7 @@ impl Session {
     }
 
     /// Whether the server has sent something that was not asked for.
-    fn has_news(&mut self) -> io::Result<bool> {
+    fn has_unread_message(&mut self) -> io::Result<bool> {
         let stream = &self.input.get_ref().stream;
         stream.set_nonblocking(true)?;
         let waiting = stream.peek(&mut [0]).is_ok();
@@ -73,7 +73,7 @@ impl Session {
     fn picture(&mut self) -> io::Result<RgbImage> {
         self.input.get_mut().deadline = Instant::now() + ANSWER;
         // What was sent before the request may be old, and must not count as its answer.
-        while self.has_news()? {
+        while self.has_unread_message()? {
             pixels::message(&mut self.input, &mut self.screen)?;
         }
         let mut drawn = 0;
@@ -81,7 +81,8 @@ impl Session {
         while drawn < self.screen.len() / 3 {
             let size = self.screen.dimensions();
             let pixels = pixels::message(&mut self.input, &mut self.screen)?;
-            // A server may spend a request on a new pointer, or on a new size with only the pixels of the old one.
+            // A server may answer with only a new pointer shape, or with a new size and too few pixels. We then ask
+            // again.
             if pixels == Some(0) || self.screen.dimensions() != size {
                 drawn = 0;
                 self.request()?;
@@ -110,7 +111,7 @@ impl Vnc {
     }
 
     fn fault(&self, error: io::Error) -> Stop {
-        let running = "see that its VNC server is running, and check the address in `connect`".to_owned();
+        let running = "make sure that its VNC server is running, and check the address in `connect`".to_owned();
         let (what, help) = match error.kind() {
             _ if self.interrupt.check().is_err() => return Stop::Interrupted,
             ErrorKind::PermissionDenied => (
@@ -123,7 +124,7 @@ impl Vnc {
             ErrorKind::UnexpectedEof => ("has closed the connection".into(), running),
             _ => (format!("cannot be reached: {error}"), running),
         };
-        Stop::Rig(Problem::new(format!("{} {what}", self.server)).help(help))
+        Stop::rig(RigFault::Connection, Problem::new(format!("{} {what}", self.server)).help(help))
     }
 
     fn with<T>(&mut self, work: impl FnOnce(&mut Session) -> io::Result<T>) -> Result<T, Stop> {
@@ -155,7 +156,7 @@ impl Vnc {
         Ok((Session { input, screen }, name))
     }
 
-    /// Presses at the first point, moves through the others, rests, and lets go: also when it is interrupted.
+    /// Presses at the first point, moves through the others, pauses, and releases. It releases after an interrupt too.
     fn stroke(&mut self, path: &[[u32; 2]], rest: Duration) -> Result<Time, Stop> {
         let mut at = path[0];
         // Toolkits want the pointer to have entered a button before it presses.
@@ -177,6 +178,10 @@ impl Connection for Vnc {
         let (session, name) = self.dial().map_err(|error| self.fault(error))?;
         self.session = Some(session);
         Ok(format!("{} shows \"{name}\"", self.server))
+    }
+
+    fn exclusive_address(&self) -> Option<String> {
+        Some(self.server.to_string())
     }
 
     fn grab(&mut self) -> Result<RgbImage, Stop> {

@@ -1,4 +1,4 @@
-//! A VNC server's messages in, its screen out. No size that it names is trusted.
+//! Draws a VNC server's messages into a picture of its screen. It validates every size that the server names.
 
 use std::io::{self, ErrorKind, Read};
 
@@ -51,7 +51,7 @@ pub fn preferences() -> Vec<u8> {
     [&format[..], &[2, 0, 0, encodings.len() as u8], encodings.as_flattened()].concat()
 }
 
-/// Reads one message. If it is an update, gives how many pixels it has drawn.
+/// Reads one message. If it is an update, returns how many pixels it has drawn.
 pub fn message(input: &mut impl Read, screen: &mut RgbImage) -> io::Result<Option<usize>> {
     const UPDATE: u8 = 0;
     const PALETTE: u8 = 1;
@@ -59,7 +59,7 @@ pub fn message(input: &mut impl Read, screen: &mut RgbImage) -> io::Result<Optio
     const CLIPBOARD: u8 = 3;
     match bytes(input)? {
         [UPDATE] => update(input, screen).map(Some),
-        // A server with few colours may send its own before it has heard that we want none.
+        // A server with few colours may send its palette before it has read that we want true colour.
         [PALETTE] => {
             skip(input, 3)?;
             let colours = u16_of(input)?;
@@ -85,7 +85,7 @@ struct Patch {
 }
 
 impl Patch {
-    /// This patch, if it counts from the corner of another and lies inside it.
+    /// Moves this patch from coordinates inside another to screen coordinates. It fails if the patch does not fit.
     fn within(self, outer: Patch) -> io::Result<Patch> {
         if self.x + self.width > outer.width || self.y + self.height > outer.height {
             return Err(invalid("sends pixels that lie outside its screen".into()));

@@ -1,4 +1,4 @@
-//! What a VNC server may say, and what it may not.
+//! Tests the VNC client with valid and damaged messages from a server.
 
 use std::io::{Read, Write};
 use std::net::TcpListener;
@@ -9,7 +9,7 @@ use super::Vnc;
 use super::handshake::shake;
 use super::pixels::{message, preferences};
 use crate::base::{Clock, Interrupt};
-use crate::rig::backend::remote::connection::Connection;
+use crate::rig::backend::connection::Connection;
 use crate::rig::config::VncServer;
 
 /// A screen of 3 by 2, called "hmi".
@@ -33,7 +33,7 @@ fn each_version_of_the_protocol_is_answered_in_its_own_way() {
 #[test]
 fn a_server_that_cannot_be_used_is_refused_with_the_reason() {
     for (said, reason) in [
-        (&b"HTTP/1.1 400 Bad"[..], "is no VNC server"),
+        (&b"HTTP/1.1 400 Bad"[..], "is not a VNC server"),
         (b"RFB 003.008\n\0\0\0\0\x05busy\x1b", "refuses the connection: busy"),
         (b"RFB 003.008\n\0\xff\xff\xff\xff", "4096 is the limit"),
         (b"RFB 003.008\n\x01\x01\0\0\0\x01\0\0\0\x06locked", "does not accept the connection: locked"),

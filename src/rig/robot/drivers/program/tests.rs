@@ -1,4 +1,4 @@
-//! The example program, and programs that go wrong, behind the gate.
+//! Tests the driver with the example program, and with programs that go wrong.
 
 use std::path::Path;
 use std::time::Duration;
@@ -8,6 +8,7 @@ use crate::base::{Clock, Interrupt, Point, Size, Stop};
 use crate::rig::config::{Driver, RigFile};
 use crate::rig::motion::gestures;
 use crate::rig::robot::arm::Arm;
+use crate::rig::robot::safety_stop::is_safety_stop;
 use crate::rig::screen::Gesture;
 
 fn arm(folder: &Path, command: &str, interrupt: &Interrupt) -> Arm {
@@ -18,7 +19,7 @@ fn arm(folder: &Path, command: &str, interrupt: &Interrupt) -> Arm {
     let file = RigFile::parse(&folder.join("rig.toml"), &text).unwrap();
     let robot = file.robot.clone().unwrap();
     let Driver::Program(command) = &robot.driver else { panic!() };
-    let program = Program::new(&robot, command, interrupt.clone());
+    let program = Program::new(&robot, command, Clock::real(), interrupt.clone());
     Arm::new(Box::new(program), file.limits().unwrap(), Clock::real(), interrupt.clone())
 }
 
@@ -82,4 +83,25 @@ fn a_program_that_goes_wrong_is_a_rig_fault_in_its_own_words() {
         let Err(Stop::Rig(problem)) = arm(folder.path(), command, &Interrupt::default()).connect() else { panic!() };
         assert!(problem.message.contains(words), "{problem}");
     }
+}
+
+#[test]
+fn a_program_can_report_a_safety_stop_as_an_answer_or_unasked() {
+    let folder = tempfile::tempdir().unwrap();
+    for script in ["read a; echo safety-stop door", "read a; echo ok 9 9 9 9; echo safety-stop door; read a"] {
+        let mut arm = arm(folder.path(), &format!("['sh', '-c', '{script}']"), &Interrupt::default());
+        let stop = arm.connect().and_then(|()| arm.home()).unwrap_err();
+        assert!(is_safety_stop(&stop) && stop.to_string().contains("door"), "{stop}");
+    }
+}
+
+#[test]
+fn a_homing_that_failed_is_not_tried_again_on_the_way_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let script =
+        "while read a; do echo $a >> requests; case $a in hello*) echo ok 9 9 9 9;; *) echo error blocked;; esac; done";
+    let mut arm = arm(folder.path(), &format!("['sh', '-c', '{script}']"), &Interrupt::default());
+    assert!(arm.connect().and_then(|()| arm.home()).is_err());
+    arm.finish();
+    assert_eq!(std::fs::read_to_string(folder.path().join("requests")).unwrap(), "hello 1\nhome\nhalt\n");
 }

@@ -1,16 +1,33 @@
-//! What Marlin says, and how a line is numbered for it.
+//! Parses Marlin's replies, and numbers the lines that are sent to it.
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reply {
     Ok,
-    /// The line with this number was garbled, and it and all after it were dropped. An `ok` follows that accepts nothing.
+    /// The line with this number was garbled, and it and all after it were dropped. The `ok` after it accepts nothing.
     Resend(u64),
     Restarted,
-    /// A command was not carried out, whatever `ok` may follow.
+    /// A kill, a pause or a limit switch.
+    SafetyStop(String),
+    /// This build of Marlin lacks a command. An `ok` follows.
+    UnknownCommand(String),
+    /// A command was not carried out, even if an `ok` follows.
     Refusal(String),
-    /// Data and chatter.
+    /// Data, and messages that answer no command.
     Other(String),
 }
+
+/// What Marlin says after its kill button or `M112`, a stop for safety, a pause, and a limit switch in mid-move.
+const SAFETY_STOPS: [&str; 9] = [
+    "Printer halted",
+    "KILL caused",
+    "M112 Shutdown",
+    "Printer stopped",
+    "busy: paused for",
+    "//action:pause",
+    "//action:cancel",
+    "//action:poweroff",
+    "endstops hit",
+];
 
 impl Reply {
     pub fn parse(line: String) -> Reply {
@@ -22,9 +39,11 @@ impl Reply {
         } else if line.ends_with("start") && !line.starts_with("echo:") && !line.starts_with("//") {
             // A boot loader's noise may stand before it on the line.
             Reply::Restarted
+        } else if SAFETY_STOPS.into_iter().any(has) {
+            Reply::SafetyStop(line)
+        } else if has("Unknown command") {
+            Reply::UnknownCommand(line)
         } else if line.starts_with("Error:") && !has("Last Line")
-            || has("Unknown command")
-            || has("paused for")
             || has("Home ") && line.to_lowercase().ends_with(" first")
         {
             Reply::Refusal(line)
@@ -34,7 +53,7 @@ impl Reply {
     }
 }
 
-/// With its number and checksum, so that noise on the cable cannot change where the finger goes.
+/// Adds a line number and a checksum, so that noise on the cable cannot change where the finger goes.
 pub fn numbered(number: u64, command: &str) -> String {
     let line = format!("N{number} {command}");
     format!("{line}*{}\n", line.bytes().fold(0, |sum, byte| sum ^ byte))
@@ -71,8 +90,10 @@ mod tests {
         for line in chatter.into_iter().chain(["Error:checksum mismatch, Last Line: 1", "okay"]) {
             assert_eq!(Reply::parse(line.into()), Reply::Other(line.into()));
         }
-        for line in ["echo:Unknown command: \"G53\"", "echo:Home XY First", "Error:Printer halted. kill() called!"] {
-            assert_eq!(Reply::parse(line.into()), Reply::Refusal(line.into()));
+        assert!(matches!(Reply::parse("echo:Unknown command: \"G53\"".into()), Reply::UnknownCommand(_)));
+        assert!(matches!(Reply::parse("echo:Home XY First".into()), Reply::Refusal(_)));
+        for line in ["Error:Printer halted. kill() called!", "echo:busy: paused for user", "echo:endstops hit:  Z:1"] {
+            assert_eq!(Reply::parse(line.into()), Reply::SafetyStop(line.into()));
         }
     }
 

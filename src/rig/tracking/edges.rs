@@ -33,7 +33,7 @@ pub struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    /// The starkest edges that a line across a side meets.
+    /// The strongest edges on a line across one side of the screen.
     fn crossed(&self, side: u8, along: f64, reach_mm: f64) -> Vec<Landmark> {
         let line = Landmark { side, along, out: 0.0, contrast: 0.0 }.on(self.plane);
         let profile = Profile::take(&self.lens, self.picture, line, reach_mm);
@@ -44,7 +44,7 @@ impl Scene<'_> {
         marks
     }
 
-    /// The straight edges along a side, the starkest first. `tilt` is how far from parallel they may seem.
+    /// The straight edges along a side, the strongest first. `tilt_mm` is how far from parallel they may be.
     fn edges(&self, side: u8, reach_mm: f64, tilt_mm: f64) -> Vec<Edge> {
         let along = |index: usize| 0.06 + 0.88 * index as f64 / (CROSSINGS - 1) as f64;
         let mut crossings: Vec<_> = (0..CROSSINGS).map(|index| self.crossed(side, along(index), reach_mm)).collect();
@@ -74,10 +74,10 @@ impl Scene<'_> {
         edges
     }
 
-    /// The edges that best make a screen of the taught size and shape, near where the arm has put it. A dark status
-    /// bar's edge makes it too small and the body's too large, so a side may get none.
+    /// Chooses the edges that best form a screen of the taught size and shape, near the place that the arm's poses
+    /// gave. A side may get none: a dark status bar's edge makes the screen too small, and the body's too large.
     pub fn screen_edges(&self, sees_tip: bool) -> Vec<Edge> {
-        // How far off the arm alone may be: in place, in size and in shape.
+        // How wrong the result from the arm's poses may be: in place, in size and in shape.
         let (shift_mm, size, shape) = if sees_tip { (1.5, 0.012, 0.007) } else { (12.0, 0.08, 0.015) };
         let sides = [0, 1, 2, 3]
             .map(|side| self.edges(side, if sees_tip { 9.0 } else { 30.0 }, if sees_tip { 2.5 } else { 6.0 }));
@@ -92,7 +92,7 @@ impl Scene<'_> {
             {
                 let (growth, cost) = match (a, b) {
                     (Some(a), Some(b)) => (Some((a.out + b.out) / length), ((a.out - b.out) / 2.0 / shift_mm).powi(2)),
-                    // With no partner to prove it, an edge must be just where the tip says.
+                    // An edge with no opposite edge counts only if it is where the finger's tip predicts it.
                     (Some(one), None) | (None, Some(one)) if sees_tip && one.contrast < 0.0 => {
                         (None, (one.out / 0.6).powi(2))
                     }
@@ -113,16 +113,16 @@ impl Scene<'_> {
         best.iter().flat_map(|(edges, _)| edges.as_flattened()).flatten().map(|&edge| edge.clone()).collect()
     }
 
-    /// For each side that has one, the first stark edge beyond the bezel.
+    /// For each side, the first strong edge beyond the bezel, if there is one.
     pub fn body_edges(&self) -> Vec<Edge> {
         let outline = |side| {
-            let stark = |edge: &Edge| BEZEL_MM.contains(&edge.out) && edge.contrast.abs() > FAINTEST_LANDMARK;
-            self.edges(side, BEZEL_MM.end, 0.8).into_iter().filter(stark).min_by(|a, b| a.out.total_cmp(&b.out))
+            let strong = |edge: &Edge| BEZEL_MM.contains(&edge.out) && edge.contrast.abs() > FAINTEST_LANDMARK;
+            self.edges(side, BEZEL_MM.end, 0.8).into_iter().filter(strong).min_by(|a, b| a.out.total_cmp(&b.out))
         };
         (0..4).filter_map(outline).collect()
     }
 
-    /// Stretches of the body's outline, of whatever shape, and of the screen's edge.
+    /// Finds short pieces of the body's outline and of the screen's edge. The body may have any shape.
     pub fn landmarks(&self) -> Vec<Landmark> {
         let mut landmarks = Vec::new();
         for (side, along) in (0..4).flat_map(|side| [0.14, 0.38, 0.62, 0.86].map(|along| (side, along))) {
@@ -130,16 +130,16 @@ impl Scene<'_> {
             marks.retain(|mark| mark.contrast.abs() > FAINTEST_LANDMARK);
             landmarks.extend(marks.iter().find(|mark| mark.out.abs() < 0.25));
             marks.retain(|mark| BEZEL_MM.contains(&mark.out));
-            // What lies further out is likelier to be the table's, and to stay behind when the device moves.
-            let starkest = marks.first().map_or(0.0, |mark| mark.contrast.abs());
-            let stark = marks.iter().filter(|mark| mark.contrast.abs() > starkest / 2.0);
-            landmarks.extend(stark.min_by(|a, b| a.out.total_cmp(&b.out)));
+            // An edge further out more likely belongs to the table, and would not move with the device.
+            let strongest = marks.first().map_or(0.0, |mark| mark.contrast.abs());
+            let strong = marks.iter().filter(|mark| mark.contrast.abs() > strongest / 2.0);
+            landmarks.extend(strong.min_by(|a, b| a.out.total_cmp(&b.out)));
         }
         landmarks
     }
 }
 
-/// A screen's edge is stark, darker outside, and has a plain bezel beyond it.
+/// A penalty for an edge that does not look like a screen's: strong, darker outside, with a plain bezel beyond it.
 fn unlikeliness(edge: &Edge, all: &[Edge]) -> f64 {
     let darkens_again = all.iter().any(|other| other.contrast < 0.0 && (0.4..3.5).contains(&(other.out - edge.out)));
     let faint = (40.0 / f64::from(edge.contrast.abs())).ln().max(0.0);

@@ -1,4 +1,4 @@
-//! The Marlin driver on the simulated bench, judged by what really happened there.
+//! Tests the Marlin driver on the simulated bench, by what really happened there.
 
 use std::io::{self, Read, Write};
 use std::time::Duration;
@@ -17,7 +17,7 @@ fn a_marlin_with_its_switch_at_the_top_recovers_unattended() {
     for fault in ["unplug", "reset", "drift:2"] {
         let mut trial = Trial::new("firmware = 'marlin'");
         trial.tap_and_look(SPOTS[2]).unwrap();
-        trial.strike(fault, 0.1);
+        trial.plan_fault(fault, 0.1);
         let noticed = trial.tap_and_look(SPOTS[2]).and_then(|_| trial.screen.verify_position());
         assert!(matches!(noticed, Err(Stop::Rig(_))), "{fault}: {noticed:?}");
         trial.rig.recover().unwrap();
@@ -30,7 +30,7 @@ fn a_marlin_with_its_switch_at_the_top_recovers_unattended() {
 fn a_printer_that_restarts_with_the_finger_down_lifts_it_and_never_homes_z() {
     let mut trial = Trial::new("firmware = 'marlin-printer'");
     trial.tap_and_look(SPOTS[2]).unwrap();
-    trial.strike("reset", 2.0);
+    trial.plan_fault("reset", 2.0);
     assert!(trial.screen.touch(&Gesture::LongPress(SPOTS[2], Duration::from_secs(5))).is_err());
     for _ in 0..2 {
         let refusal = trial.rig.recover().unwrap_err().to_string();

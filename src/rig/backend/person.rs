@@ -1,9 +1,9 @@
-//! A device that a person presses while a camera watches: gestures in, instructions out.
+//! Tells a person which gestures to make on a device, while a camera watches its screen.
 
 use image::RgbImage;
 
 use super::connection::{Connection, Scale};
-use crate::base::{Interrupt, Point, Problem, Size, Stop, Time};
+use crate::base::{Interrupt, Point, Problem, RigFault, Size, Stop, Time};
 use crate::gui_map::Object;
 use crate::rig::camera::CameraHandle;
 use crate::rig::config::{DeviceEntry, ManualDevice};
@@ -11,42 +11,44 @@ use crate::rig::geometry::coordinates::CameraPx;
 use crate::rig::geometry::lens::Lens;
 use crate::rig::geometry::rectify::View;
 use crate::rig::geometry::screen_plane::ScreenPlane;
+use crate::rig::geometry::shape;
 use crate::rig::hardware::{Hardware, OperatorPrompt};
 use crate::rig::screen::{Feed, Gesture};
+use crate::rig::tracking::edges::Scene;
 use crate::rig::tracking::landmarks::{DevicePosition, Landmark, STILL_MM, device_position};
 
-pub struct Manual {
+pub struct Person {
     name: String,
     camera: CameraHandle,
     corners: [CameraPx; 4],
-    landmarks: Vec<Landmark>,
-    /// Where it has been pushed to, counted from where it was calibrated.
+    landmarks: Option<Vec<Landmark>>,
+    /// The screen's place now, relative to where it was calibrated.
     plane: ScreenPlane,
     size: Size,
     operator_prompt: OperatorPrompt,
     interrupt: Interrupt,
-    /// What the step at hand is about.
+    /// The object of the current step.
     object: Object,
     has_been_opened: bool,
 }
 
-impl Manual {
+impl Person {
     pub fn new(
         device: &DeviceEntry,
         seen: &ManualDevice,
         size: Size,
         hardware: &mut Hardware,
-    ) -> Result<Manual, Problem> {
+    ) -> Result<Person, Problem> {
         let corners = seen.corners.ok_or_else(|| {
-            Problem::new(format!("device {}: it has not been calibrated", device.name))
-                .at(device.place.clone())
-                .help("show a white picture on it and run `tapsheet calibrate`, or write its camera_corners")
+            let help = "show a white picture on it and run `tapsheet calibrate`, or write its camera_corners";
+            device.problem(Problem::new("it has not been calibrated").help(help))
         })?;
-        Ok(Manual {
+        shape::validate_seen(corners, size).map_err(|problem| device.problem(problem))?;
+        Ok(Person {
             name: device.name.clone(),
             camera: hardware.camera(&seen.camera)?,
             corners,
-            landmarks: seen.landmarks.clone(),
+            landmarks: Some(seen.landmarks.clone()).filter(|marks| !marks.is_empty()),
             plane: ScreenPlane::flat(size),
             size,
             operator_prompt: hardware.operator_prompt.clone(),
@@ -56,7 +58,7 @@ impl Manual {
         })
     }
 
-    /// As in `the key "7", at the bottom left (10 % from the left, 80 % from the top)`.
+    /// Describes a point, as in `the key "7", at the bottom left (10 % from the left, 80 % from the top)`.
     fn place(&self, at: Point) -> String {
         let (across, down) = (at.x / self.size.width as f32, at.y / self.size.height as f32);
         let third = |share: f32| ((share * 3.0) as usize).min(2);
@@ -78,7 +80,7 @@ impl Manual {
             };
             format!("{direction}: start {}, and end {}", self.place(from), self.place(to))
         };
-        let deed = match *gesture {
+        let action = match *gesture {
             Gesture::Tap(at) => format!("Tap {}", self.place(at)),
             Gesture::DoubleTap(at) => format!("Tap twice, quickly, {}", self.place(at)),
             Gesture::LongPress(at, span) => format!("Hold for {:.1} s {}", span.as_secs_f32(), self.place(at)),
@@ -88,29 +90,35 @@ impl Manual {
         };
         let subject =
             if self.object.name.is_empty() { String::new() } else { format!(", for \"{}\"", self.object.name) };
-        format!("Device {}{subject}: {deed}.\nTake your hand out of the camera's view, then press Enter:", self.name)
+        format!("Device {}{subject}: {action}.\nTake your hand out of the camera's view, then press Enter:", self.name)
     }
 }
 
-impl Connection for Manual {
+impl Connection for Person {
     fn open(&mut self) -> Result<String, Stop> {
         if std::mem::replace(&mut self.has_been_opened, true) {
-            self.camera.driver.borrow_mut().reconnect();
+            self.camera.reconnect();
         }
         Ok(format!("a person presses it, and the camera {} sees it", self.camera.entry.shown_source()))
     }
 
     fn grab(&mut self) -> Result<RgbImage, Stop> {
         let image = self.camera.fresh()?.image;
-        let lens = lens_for(self.corners, self.size, &image).map_err(Stop::Rig)?;
-        // A finger pushes what it presses, and a box that has slipped may show its neighbour's text.
-        match device_position(&self.landmarks, &lens, &self.plane, &image, STILL_MM) {
+        let lens = lens_for(self.corners, self.size, &image).map_err(|problem| Stop::rig(RigFault::Camera, problem))?;
+        // Corners that were written by hand come with no landmarks.
+        let landmarks =
+            self.landmarks.get_or_insert_with(|| Scene { picture: &image, lens, plane: &self.plane }.landmarks());
+        // A finger can push the device, and a box would then show its neighbour's text.
+        match device_position(landmarks, &lens, &self.plane, &image, STILL_MM) {
             DevicePosition::InPlace => {}
             DevicePosition::Moved(by) => self.plane = self.plane.displaced(&by),
             DevicePosition::Lost => {
                 self.plane = ScreenPlane::flat(self.size);
                 let problem = Problem::new("the camera does not see it where it was calibrated");
-                return Err(Stop::Rig(problem.help("put it back and light the bench, or run `tapsheet calibrate`")));
+                return Err(Stop::rig(
+                    RigFault::Position,
+                    problem.help("put it back and light the bench, or run `tapsheet calibrate`"),
+                ));
             }
         }
         Ok(View { lens, plane: self.plane, size: self.size }.picture(&image, self.size.rect()).image)
@@ -121,6 +129,10 @@ impl Connection for Manual {
         let ask = self.operator_prompt.get().ok_or_else(|| Stop::Test(no_operator()))?;
         ask(&self.instruction(gesture));
         self.interrupt.check().map(|()| start)
+    }
+
+    fn exclusive_address(&self) -> Option<String> {
+        None
     }
 
     fn feed(&self) -> Feed {
@@ -136,7 +148,7 @@ pub fn lens_for(corners: [CameraPx; 4], size: Size, image: &RgbImage) -> Result<
     let frame = Size::new(image.width(), image.height());
     let inside = corners.iter().all(|corner| frame.rect().holds(Point::new(corner.x as f32, corner.y as f32)));
     Lens::through(ScreenPlane::flat(size).corners(), corners, frame, 0.0).filter(|_| inside).ok_or_else(|| {
-        let what = format!("its camera_corners are no screen in a picture of {}x{}", frame.width, frame.height);
+        let what = format!("its camera_corners do not fit into a picture of {}x{}", frame.width, frame.height);
         Problem::new(what).help("run `tapsheet calibrate`")
     })
 }

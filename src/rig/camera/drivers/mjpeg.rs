@@ -1,4 +1,4 @@
-//! A camera that is a stream of JPEG pictures. A thread keeps the last seconds of them; only those asked for are decoded.
+//! Receives a stream of JPEG pictures. A thread keeps the last seconds of them, and only those asked for are decoded.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use image::{ImageFormat, RgbImage};
 
-use super::recording::RawFrame;
-use super::{Camera, NoFrame, Pick};
 use crate::base::{Clock, Interrupt, Time};
+use crate::rig::camera::recording::RawFrame;
+use crate::rig::camera::{Camera, NoFrame, Pick};
 
 const KEPT: Duration = Duration::from_secs(10);
 const KEPT_BYTES: usize = 64 << 20;
-/// Of one picture with what stands before it.
+/// The limit for one picture, including the bytes before it.
 const LARGEST_BYTES: u64 = 32 << 20;
 const RETRY: Duration = Duration::from_millis(200);
 const STALLED: Duration = Duration::from_secs(3);
@@ -37,10 +37,10 @@ struct Received {
     frames: VecDeque<(Time, Arc<[u8]>)>,
     /// Why the last attempt brought nothing new.
     trouble: Option<NoFrame>,
-    rhythm: FrameTiming,
+    timing: FrameTiming,
 }
 
-/// After a stall in the network, old frames come in a rush. Their arrival says nothing of their age.
+/// Detects the burst of old frames after a network stall. Their time of arrival would hide their age.
 #[derive(Default)]
 struct FrameTiming {
     last: Option<Time>,
@@ -70,9 +70,9 @@ impl FrameBuffer {
     }
 
     fn deliver(&self, arrived: Time, jpeg: Vec<u8>) {
-        let Received { frames, trouble, rhythm } = &mut *self.lock();
+        let Received { frames, trouble, timing } = &mut *self.lock();
         *trouble = frames.back().is_some_and(|(_, last)| **last == jpeg).then_some(NoFrame::Frozen);
-        if rhythm.is_on_time(arrived) && trouble.is_none() {
+        if timing.is_on_time(arrived) && trouble.is_none() {
             let room = (KEPT_BYTES / jpeg.len()).max(1);
             while frames.len() >= room || frames.front().is_some_and(|&(at, _)| at + KEPT < arrived) {
                 frames.pop_front();
@@ -85,28 +85,28 @@ impl FrameBuffer {
 
 pub struct Mjpeg {
     source: Source,
-    inbox: Arc<FrameBuffer>,
+    buffer: Arc<FrameBuffer>,
     clock: Clock,
     interrupt: Interrupt,
 }
 
 impl Mjpeg {
     pub fn start(source: Source, clock: Clock, interrupt: Interrupt) -> Mjpeg {
-        let mut camera = Mjpeg { source, inbox: Arc::default(), clock, interrupt };
+        let mut camera = Mjpeg { source, buffer: Arc::default(), clock, interrupt };
         camera.reconnect();
         camera
     }
 }
 
-/// Runs until nobody holds the inbox any more.
-fn receive(source: &Source, inbox: &Weak<FrameBuffer>, clock: &Clock) -> Option<()> {
+/// Runs until nobody holds the buffer any more.
+fn receive(source: &Source, buffer: &Weak<FrameBuffer>, clock: &Clock) -> Option<()> {
     loop {
         let mut pictures = 0;
         let error = match source().map(BufReader::new) {
             Err(error) => error,
             Ok(mut stream) => loop {
                 match next_jpeg(&mut stream, clock) {
-                    Ok((arrived, jpeg)) => inbox.upgrade()?.deliver(arrived, jpeg),
+                    Ok((arrived, jpeg)) => buffer.upgrade()?.deliver(arrived, jpeg),
                     Err(error) => break error,
                 }
                 pictures += 1;
@@ -116,7 +116,7 @@ fn receive(source: &Source, inbox: &Weak<FrameBuffer>, clock: &Clock) -> Option<
         if pictures == 0 {
             let ended = error.kind() == ErrorKind::UnexpectedEof;
             let why = if ended { "what it sends is not MJPEG".into() } else { error.to_string() };
-            inbox.upgrade()?.lock().trouble = Some(NoFrame::Silent(why));
+            buffer.upgrade()?.lock().trouble = Some(NoFrame::Silent(why));
         }
         std::thread::sleep(if pictures == 0 { RETRY } else { RETRY / 10 });
     }
@@ -133,7 +133,7 @@ pub fn next_jpeg(stream: &mut impl BufRead, clock: &Clock) -> io::Result<(Time, 
         }
         jpeg.extend(marker);
         match (marker, started) {
-            // Also in the midst of a picture, which was then cut short.
+            // A new picture can also start inside another, which was then cut short.
             ([0xd8], _) => (jpeg, started) = (vec![0xff, 0xd8], Some(clock.now())),
             (_, None) => jpeg.clear(),
             ([0xd9], Some(started)) => return Ok((started, jpeg)),
@@ -143,7 +143,7 @@ pub fn next_jpeg(stream: &mut impl BufRead, clock: &Clock) -> io::Result<(Time, 
                 stream.read_exact(&mut length)?;
                 jpeg.extend(length);
                 (&mut stream).take(u16::from_be_bytes(length).saturating_sub(2).into()).read_to_end(&mut jpeg)?;
-                // Cameras put the time into comments and EXIF data, by which a frozen picture would pass for new.
+                // Cameras put the time into comments and EXIF data, which would make a frozen picture look new.
                 if matches!(marker, [0xe1..=0xed | 0xef | 0xfe]) {
                     jpeg.truncate(before);
                 }
@@ -157,7 +157,7 @@ impl Camera for Mjpeg {
         let mut damage = None;
         loop {
             self.interrupt.check().map_err(|_| NoFrame::Interrupted)?;
-            let mut received = self.inbox.lock();
+            let mut received = self.buffer.lock();
             let mut later = received.frames.iter().filter(|(arrived, _)| *arrived > after);
             if let Some((arrived, jpeg)) = if pick == Pick::Next { later.next() } else { later.next_back() }.cloned() {
                 drop(received);
@@ -166,7 +166,7 @@ impl Camera for Mjpeg {
                     Err(error) => (after, damage) = (arrived, Some(NoFrame::Silent(error.to_string()))),
                 }
             } else if self.clock.now() < by {
-                drop(self.inbox.arrival.wait_timeout(received, Duration::from_millis(20)));
+                drop(self.buffer.arrival.wait_timeout(received, Duration::from_millis(20)));
                 continue;
             } else {
                 damage = damage.or(received.trouble.take());
@@ -178,7 +178,7 @@ impl Camera for Mjpeg {
     }
 
     fn kept(&mut self, after: Time, _: bool) -> Vec<(Time, RawFrame)> {
-        let frames = &self.inbox.lock().frames;
+        let frames = &self.buffer.lock().frames;
         frames
             .iter()
             .filter(|(arrived, _)| *arrived > after)
@@ -187,14 +187,14 @@ impl Camera for Mjpeg {
     }
 
     fn reconnect(&mut self) {
-        // The last frame goes along, or a frozen camera's next would pass for new.
-        let frames = self.inbox.lock().frames.pop_back().into_iter().collect();
-        self.inbox = Arc::new(FrameBuffer {
+        // The last frame is kept, so that a frozen camera's next frame is still seen to be a repeat.
+        let frames = self.buffer.lock().frames.pop_back().into_iter().collect();
+        self.buffer = Arc::new(FrameBuffer {
             received: Received { frames, ..Received::default() }.into(),
             arrival: Condvar::new(),
         });
-        let (source, inbox, clock) = (self.source.clone(), Arc::downgrade(&self.inbox), self.clock.clone());
-        std::thread::spawn(move || receive(&source, &inbox, &clock));
+        let (source, buffer, clock) = (self.source.clone(), Arc::downgrade(&self.buffer), self.clock.clone());
+        std::thread::spawn(move || receive(&source, &buffer, &clock));
     }
 }
 
@@ -240,12 +240,12 @@ mod tests {
 
     #[test]
     fn frames_that_rush_in_after_a_stall_are_dropped() {
-        let (mut rhythm, mut now) = (FrameTiming::default(), Time::default());
+        let (mut timing, mut now) = (FrameTiming::default(), Time::default());
         let mut kept = |count: usize, apart_ms: u64| {
             (0..count)
                 .filter(|_| {
                     now = now + Duration::from_millis(apart_ms);
-                    rhythm.is_on_time(now)
+                    timing.is_on_time(now)
                 })
                 .count()
         };

@@ -1,4 +1,4 @@
-//! Real ffmpeg against an RTSP camera of our own, and the words that it is given for a USB camera.
+//! Tests the real ffmpeg against a mock RTSP camera, and checks its arguments for a USB camera.
 
 use std::path::Path;
 use std::sync::Arc;

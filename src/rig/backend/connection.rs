@@ -6,16 +6,19 @@ use crate::base::{Point, Size, Stop, Time};
 use crate::gui_map::Object;
 use crate::rig::screen::{Feed, Gesture};
 
-/// One way to reach a device. Its faults say what is wrong in words that go on from "device A: ".
+/// One way to reach a device. The message of each fault continues "device A: ".
 pub trait Connection {
-    /// Connects, afresh if it was connected. Says how the device is reached.
+    /// Connects, or connects again. Returns how the device is reached, in words.
     fn open(&mut self) -> Result<String, Stop>;
 
     /// The whole screen, as it was at some moment during the call.
     fn grab(&mut self) -> Result<RgbImage, Stop>;
 
-    /// Makes a gesture whose points are on the screen. Gives the earliest moment at which it may have ended.
+    /// Makes a gesture whose points are on the screen. Returns the earliest moment at which it may have ended.
     fn make(&mut self, gesture: &Gesture, scale: Scale) -> Result<Time, Stop>;
+
+    /// The address to lock, if only one run at a time may use it.
+    fn exclusive_address(&self) -> Option<String>;
 
     fn feed(&self) -> Feed {
         Feed::Direct

@@ -1,4 +1,4 @@
-//! The driver for Marlin: safe strokes in, numbered G-code out.
+//! Drives a 3D printer that runs Marlin.
 //!
 //! A printer homes Z by driving down to its bed, where the device lies. So Z is homed only if its one switch is at the
 //! top. Otherwise the printer must still know its height from a homing by its owner.
@@ -9,12 +9,12 @@ mod tests;
 
 use std::time::Duration;
 
-use super::Robot;
-use super::serial_link::SerialLink;
 use crate::base::{Interrupt, Problem, Stop, Time};
 use crate::rig::geometry::coordinates::Tip;
 use crate::rig::motion::limits::{CheckedMove, MoveStep};
 use crate::rig::motion::robot_info::{AxisLimits, RobotInfo};
+use crate::rig::robot::Robot;
+use crate::rig::robot::serial_link::{LONGEST_BACKLOG, SerialLink};
 use reply::{Reply, after, axes, marked, numbered};
 
 const BOOT: Duration = Duration::from_millis(2500);
@@ -25,8 +25,15 @@ const QUIET: Duration = Duration::from_millis(150);
 const MAX_RESENDS: u32 = 5;
 /// Marlin's own defaults, for a build that does not list its settings.
 const STOCK: AxisLimits = AxisLimits { speed: [300.0, 300.0, 5.0], acceleration: [3000.0, 3000.0, 100.0] };
-/// Takes the finger off any glass, when its height is not known.
+const QUICK_STOP: &[u8] = b"\nM410\n";
+/// Lifts the finger off the glass when its height is not known.
 const BLIND_LIFT: &str = "G1Z3F300";
+
+enum Answer {
+    /// With the other lines that came meanwhile.
+    Done(Vec<String>),
+    UnknownCommand(String),
+}
 
 pub struct Marlin {
     link: SerialLink,
@@ -63,28 +70,37 @@ impl Marlin {
         }
     }
 
-    fn heed_interrupt(&self) -> Result<(), Stop> {
+    fn check_interrupt(&self) -> Result<(), Stop> {
         if self.halted { Ok(()) } else { self.interrupt.check() }
     }
 
+    /// Every line passes here, so that no safety stop and no restart is missed.
     fn next_line(&mut self) -> Result<Option<String>, Stop> {
         let line = self.link.line()?;
-        self.is_homed &= line.clone().map(Reply::parse) != Some(Reply::Restarted);
+        match line.clone().map(Reply::parse) {
+            Some(Reply::Restarted) => self.is_homed = false,
+            Some(Reply::SafetyStop(line)) => {
+                // After a pause or a limit switch, Marlin would go on with the moves in its queue.
+                _ = self.link.send(QUICK_STOP);
+                return Err(self.link.safety_stop(&format!("a stop button, a pause or a limit switch ({line})")));
+            }
+            _ => {}
+        }
         Ok(line)
     }
 
     fn mute(&self) -> Stop {
         let help =
             "check its cable and `baud` (115200 or 250000); a printer that has halted must be switched off and on";
-        self.link.fault("does not answer", help)
+        self.link.connection_fault("does not answer", help)
     }
 
-    /// Reads for this long, or until it has been quiet after a line that has the word. Gives all that was said.
+    /// Reads for this long, or until Marlin is quiet after a line that holds the word. Returns all lines.
     fn listen(&mut self, span: Duration, word: &str) -> Result<Vec<String>, Stop> {
         let (deadline, mut lines) = (self.link.after(span), Vec::<String>::new());
         let mut by = deadline;
         while self.link.clock.now() < by {
-            self.heed_interrupt()?;
+            self.check_interrupt()?;
             if let Some(line) = self.next_line()? {
                 lines.push(line);
                 by = after(&lines, word).map_or(by, |_| self.link.after(QUIET).min(deadline + ANSWER));
@@ -93,7 +109,7 @@ impl Marlin {
         Ok(lines)
     }
 
-    /// Asks who is there, which is answered after all that came before, and starts the lines' numbers anew.
+    /// Asks for the firmware's name, which comes after all earlier answers. Then restarts the line numbers.
     fn greet(&mut self, span: Duration) -> Result<Option<Vec<String>>, Stop> {
         self.link.send(b"M115\n")?;
         let lines = self.listen(span, "FIRMWARE_NAME:")?;
@@ -106,21 +122,23 @@ impl Marlin {
         Ok(Some(lines))
     }
 
-    /// Sends commands together and awaits an `ok` for each. Gives what else was said, or the refusal of one of them.
-    /// "Busy" goes on for ever when a motor stalls, so only the time that the moves need counts.
-    fn exchange(&mut self, commands: &[&str], interruptible: bool) -> Result<Result<Vec<String>, String>, Stop> {
+    /// Sends commands together and waits for an `ok` for each.
+    /// Marlin says "busy" for ever when a motor stalls, so the deadline comes from the time that the moves need.
+    fn exchange(&mut self, commands: &[&str], interruptible: bool) -> Result<Answer, Stop> {
         let first = self.number + 1;
         let lines: Vec<String> = (first..).zip(commands).map(|(number, command)| numbered(number, command)).collect();
         self.number += lines.len() as u64;
         self.link.send(lines.concat().as_bytes())?;
-        let (by, mut said, mut refusal) = (self.due.max(self.link.clock.now()) + ANSWER, Vec::new(), None);
+        let (by, mut said, mut unknown) = (self.due.max(self.link.clock.now()) + ANSWER, Vec::new(), None);
         let (mut owed, mut resends, mut again) = (lines.len(), 0, None);
         while owed > 0 {
             if interruptible {
-                self.heed_interrupt()?;
+                self.check_interrupt()?;
             }
             match self.next_line()?.map(Reply::parse) {
-                _ if self.link.clock.now() >= by => return refusal.map(Err).ok_or_else(|| self.mute()),
+                _ if self.link.clock.now() >= by => {
+                    return unknown.map(Answer::UnknownCommand).ok_or_else(|| self.mute());
+                }
                 Some(Reply::Ok) => owed -= 1,
                 Some(Reply::Resend(number)) if (first..=self.number).contains(&number) && resends < MAX_RESENDS => {
                     // Each line that was already on its way is refused too, so we wait for the last.
@@ -129,11 +147,11 @@ impl Marlin {
                 Some(Reply::Resend(_)) => {
                     return Err(self
                         .link
-                        .fault("gets garbled lines", "keep its USB cable away from the motors' wires"));
+                        .connection_fault("gets garbled lines", "keep its USB cable away from the motors' wires"));
                 }
-                Some(Reply::Restarted) => return Err(self.link.fault("has restarted", "check its power supply")),
-                Some(Reply::Refusal(line)) if line.contains("Unknown command") => refusal = Some(line),
-                Some(Reply::Refusal(line)) => return Ok(Err(line)),
+                Some(Reply::Restarted) => return Err(self.restarted()),
+                Some(Reply::UnknownCommand(line)) => unknown = Some(line),
+                Some(Reply::Refusal(line) | Reply::SafetyStop(line)) => return Err(self.refused(line)),
                 Some(Reply::Other(line)) => said.push(line),
                 None => {
                     if let Some((from, _)) = again.take_if(|(_, when)| *when <= self.link.clock.now()) {
@@ -143,49 +161,61 @@ impl Marlin {
                 }
             }
         }
-        Ok(refusal.map_or(Ok(said), Err))
+        Ok(unknown.map_or(Answer::Done(said), Answer::UnknownCommand))
+    }
+
+    fn restarted(&self) -> Stop {
+        self.link.controller_fault("has restarted", "check its power supply")
     }
 
     fn refused(&self, line: String) -> Stop {
-        self.link.fault(format_args!("refused a command: {line}"), "see what its display says")
+        self.link.controller_fault(format_args!("refused a command: {line}"), "see what its display says")
     }
 
-    fn run(&mut self, command: &str) -> Result<Vec<String>, Stop> {
-        self.exchange(&[command], true)?.map_err(|line| self.refused(line))
-    }
-
-    /// For a command that not every build has.
-    fn try_run(&mut self, command: &str) -> Result<Vec<String>, Stop> {
-        match self.exchange(&[command], true)? {
-            Err(line) if line.contains("Unknown command") => Ok(Vec::new()),
-            answer => answer.map_err(|line| self.refused(line)),
+    fn run_all(&mut self, commands: &[&str], interruptible: bool) -> Result<Vec<String>, Stop> {
+        match self.exchange(commands, interruptible)? {
+            Answer::Done(said) => Ok(said),
+            Answer::UnknownCommand(line) => Err(self.refused(line)),
         }
     }
 
-    /// For a command that moves, for no longer than this.
+    fn run(&mut self, command: &str) -> Result<Vec<String>, Stop> {
+        self.run_all(&[command], true)
+    }
+
+    /// Runs a command that some builds of Marlin lack.
+    fn try_run(&mut self, command: &str) -> Result<Vec<String>, Stop> {
+        match self.exchange(&[command], true)? {
+            Answer::Done(said) => Ok(said),
+            Answer::UnknownCommand(_) => Ok(Vec::new()),
+        }
+    }
+
+    /// Runs a command that moves, and waits at most this long for it.
     fn run_for(&mut self, command: &str, longest: Duration) -> Result<(), Stop> {
         self.due = self.link.after(longest);
         self.run(command)?;
         self.finish()
     }
 
-    /// Makes sure of Z without lowering it, and raises it to the travel height.
+    /// Finds or checks the height without lowering the finger, and raises it to the travel height.
     fn rise(&mut self) -> Result<(), Stop> {
         if self.homes_upwards {
             return self.run_for("G28 Z", HOMING);
         }
         let z = self.position()?.z;
-        // A Marlin that has restarted takes the height at which it stands for the bed's.
+        // After a restart, Marlin assumes that it stands at the height of the bed.
         if [0.0, self.travel.map_or(0.0, |[least, _]| least[2])].iter().any(|bed| (z - bed).abs() < 0.01) {
             if std::mem::take(&mut self.has_pressed) {
-                // The old number is put back, so that the next run does not take the lift for a known height.
-                let lift = self.exchange(&["G91", BLIND_LIFT, "G90", &format!("G92Z{z:.2}")], false)?;
-                lift.map_err(|line| self.refused(line))?;
+                // The old Z value is restored, so that the next run does not mistake the lift for a known height.
+                self.run_all(&["G91", BLIND_LIFT, "G90", &format!("G92Z{z:.2}")], false)?;
                 self.finish()?;
             }
             let help = "take the devices off the bed, home the printer from its own menu, raise Z, and put them back; \
-                        docs/connections.md says how to spare yourself that";
-            return Err(self.link.fault("does not know its height, and homing Z would drive into the device", help));
+                        docs/connections.md says how to avoid this";
+            return Err(self
+                .link
+                .controller_fault("does not know its height, and homing Z would drive into the device", help));
         }
         if z < self.safe_z { self.run_for(&format!("G1Z{:.3}F600", self.safe_z), HOMING) } else { Ok(()) }
     }
@@ -203,7 +233,7 @@ impl Marlin {
         {
             let (least, most) = (Tip::from(least), Tip::from(most));
             let what = format!("cannot reach {to}: its travel is from {least} to {most}");
-            return Err(self.link.fault(what, "check robot_corners, glass_z and park"));
+            return Err(self.link.controller_fault(what, "check robot_corners, glass_z and park"));
         }
         let across = if sideways { format!("X{:.2}Y{:.2}", to.at.x, to.at.y) } else { String::new() };
         Ok(format!("G1{across}Z{:.3}F{:.0}", to.z, speed * 60.0))
@@ -221,13 +251,15 @@ impl Robot for Marlin {
     fn connect(&mut self) -> Result<RobotInfo, Stop> {
         (self.halted, self.is_homed, self.due) = (false, false, Time::default());
         self.link.open()?;
-        // An 8-bit board restarts when its port is opened, and its boot loader must not be spoken to.
+        // An 8-bit board restarts when its port is opened, and nothing may be sent to its boot loader.
         self.listen(BOOT, "start")?;
         let identity = (0..3).find_map(|_| self.greet(ANSWER / 2).transpose()).unwrap_or_else(|| Err(self.mute()))?;
         let name = after(&identity, "FIRMWARE_NAME:").unwrap_or_default();
         let name = name.split(" (").next().and_then(|name| name.split(" SOURCE_CODE_URL").next()).unwrap_or(name);
         if name.contains("Repetier") {
-            return Err(self.link.fault("runs Repetier, which does not tell when a move has ended", "flash Marlin"));
+            return Err(self
+                .link
+                .controller_fault("runs Repetier, which does not tell when a move has ended", "flash Marlin"));
         }
         // Millimetres, no temperature reports, absolute places, motors that stay on, and full speed.
         ["G21", "M155 S0"].into_iter().try_for_each(|command| self.try_run(command).map(drop))?;
@@ -257,24 +289,25 @@ impl Robot for Marlin {
             self.try_run("M211 S0")?;
             self.travel = None;
         }
-        // Homing may switch bed levelling on, which would bend every height.
+        // Homing may switch bed levelling on, which would change every height.
         self.try_run("M420 S0")?;
         self.is_homed = true;
         self.position()
     }
 
-    /// Lines that still wait when `M410` drops the moves before them would be carried out at the wrong place. So a
-    /// stroke is never left half taken; and one that dwells, which keeps its lines waiting, starts from rest.
+    /// If `M410` drops some moves, the lines that still wait behind them run at the wrong place. So an interrupt never
+    /// cuts a move's lines in two. A move with a dwell keeps its lines waiting, so it starts from rest.
     fn perform(&mut self, stroke: &CheckedMove) -> Result<(), Stop> {
         let lines = stroke.steps().map(|(from, step)| self.line(from, step)).collect::<Result<Vec<_>, _>>()?;
         if stroke.steps().any(|(_, step)| matches!(step, MoveStep::Dwell(_))) {
             self.finish()?;
+        } else if self.link.last_sent + QUIET < self.link.clock.now() {
+            self.poll_safety_stop()?;
         }
-        self.heed_interrupt()?;
+        self.check_interrupt()?;
         let takes: Duration = stroke.steps().map(|(from, step)| self.axis_limits.time(from, step)).sum();
         (self.due, self.has_pressed) = (self.due.max(self.link.clock.now()) + takes * 2, true);
-        let answer = self.exchange(&lines.iter().map(String::as_str).collect::<Vec<_>>(), false)?;
-        answer.map(drop).map_err(|line| self.refused(line))
+        self.run_all(&lines.iter().map(String::as_str).collect::<Vec<_>>(), false).map(drop)
     }
 
     fn finish(&mut self) -> Result<(), Stop> {
@@ -285,16 +318,31 @@ impl Robot for Marlin {
 
     fn position(&mut self) -> Result<Tip, Stop> {
         let place = self.run("M114")?.iter().rev().filter(|line| line.starts_with("X:")).find_map(|line| axes(line));
-        place.map(Tip::from).ok_or_else(|| self.link.fault("does not report its position", "it needs Marlin 2"))
+        place
+            .map(Tip::from)
+            .ok_or_else(|| self.link.controller_fault("does not report its position", "it needs Marlin 2"))
     }
 
-    fn halt(&mut self) -> Option<Tip> {
+    fn halt(&mut self) -> Result<Tip, Stop> {
         self.halted = true;
-        self.link.send(b"\nM410\n").ok()?;
-        // It drops new moves for a second, and answers only then; or after a homing, which it does not stop.
+        self.link.send(QUICK_STOP)?;
+        // Marlin drops new moves for a second, and answers only then. It does not stop a homing, and answers after it.
         let pending = self.due - self.link.clock.now();
-        self.greet(ANSWER + pending.min(ANSWER * 4)).ok()??;
+        self.greet(ANSWER + pending.min(ANSWER * 4))?.ok_or_else(|| self.mute())?;
         self.due = Time::default();
-        self.position().ok().filter(|_| self.is_homed)
+        let at = self.position()?;
+        if self.is_homed { Ok(at) } else { Err(self.link.controller_fault("has lost its position", "home it again")) }
+    }
+
+    fn poll_safety_stop(&mut self) -> Result<(), Stop> {
+        let by = self.link.after(LONGEST_BACKLOG);
+        while self.link.is_open() && self.link.clock.now() < by {
+            match self.next_line()?.map(Reply::parse) {
+                Some(Reply::Restarted) => return Err(self.restarted()),
+                Some(_) => {}
+                None => break,
+            }
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
-//! USB and RTSP cameras. The ffmpeg program turns either into a stream of JPEG pictures, which `mjpeg` keeps.
+//! Reads USB and RTSP cameras through the ffmpeg program, which turns them into a stream of JPEG pictures.
 
 #[cfg(all(test, target_os = "linux"))]
+#[path = "../../ffmpeg/mock_rtsp.rs"]
 mod mock_rtsp;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
@@ -13,9 +14,9 @@ use std::time::Duration;
 use image::RgbImage;
 
 use super::mjpeg::Mjpeg;
-use super::recording::RawFrame;
-use super::{Camera, NoFrame, Pick};
 use crate::base::{Clock, Interrupt, Problem, Subprocess, Time};
+use crate::rig::camera::recording::RawFrame;
+use crate::rig::camera::{Camera, NoFrame, Pick};
 use crate::rig::config::UsbMode;
 use crate::rig::config::links::CameraEntry;
 use crate::rig::discovery::{AttachedDevice, cameras};
@@ -29,19 +30,20 @@ const USB: &str = if cfg!(windows) {
 } else {
     "v4l2"
 };
-/// Frames are stamped as they arrive, so one that has waited in a buffer would pass for newer than it is. This drops
-/// each that is 0.2 s later, by its own time stamp, than the promptest so far; the two clocks may slowly drift apart.
+/// Frames get their time when they arrive, so a frame that waited in a buffer would seem newer than it is. This filter
+/// drops each frame whose delay is 0.2 s more than the shortest so far. It allows for a slow drift between the two
+/// clocks.
 const PROMPT_FRAMES: &str =
     "select='st(1,time(0)-t);st(0,if(n,min(ld(0)+0.0001,ld(1)),ld(1)));lt(ld(1)-ld(0),0.2)',format=yuvj420p";
 
-/// A command that starts ffmpeg, which will speak only of errors.
+/// A command that starts ffmpeg and lets it print only errors.
 pub fn ffmpeg() -> Command {
     let mut command = Command::new("ffmpeg");
     command.args(["-hide_banner", "-nostdin", "-loglevel", "error"]).stdin(Stdio::null());
     command
 }
 
-/// `user` is what needs it, for the message.
+/// Fails if ffmpeg is not installed. `user` names what needs it, for the message.
 pub fn require_ffmpeg(user: &str) -> Result<(), Problem> {
     ffmpeg().arg("-version").output().map(drop).map_err(|error| {
         Problem::new(format!("{user} needs the program ffmpeg, which cannot be started: {error}")).help(
@@ -50,12 +52,13 @@ pub fn require_ffmpeg(user: &str) -> Result<(), Problem> {
     })
 }
 
-/// What the system calls the camera that a rig file names. A part of its maker's name is enough where it fits only one.
+/// Finds the system's name for the camera that a rig file names. A part of its label is enough if only one camera has
+/// it.
 fn usb_device(source: &str, cameras: &[AttachedDevice]) -> io::Result<String> {
     let shown = |camera: &AttachedDevice| format!("{} {}", camera.name, camera.label).trim().to_owned();
     let fits = |camera: &&AttachedDevice| shown(camera).to_lowercase().contains(&source.to_lowercase());
     match &cameras.iter().filter(fits).collect::<Vec<_>>()[..] {
-        // A path, or on Windows the name that tells twins apart.
+        // This is a path, or on Windows the unique name that tells two equal cameras apart.
         _ if source.starts_with(['/', '@']) || cameras.iter().any(|camera| camera.name == source) => Ok(source.into()),
         [camera] => Ok(camera.name.clone()),
         _ if cameras.is_empty() => Err(io::Error::other("this computer has no USB camera now")),
@@ -91,7 +94,7 @@ fn usb_arguments(device: &str, mode: &UsbMode) -> Vec<String> {
 
 const ENCODING: &[&str] = &["-vf", PROMPT_FRAMES, "-fps_mode", "passthrough", "-threads", "1", "-q:v", "2"];
 
-/// A list of one stream, for ffmpeg's standard input. On its command line, every user could read the password.
+/// A playlist with one stream, for ffmpeg's standard input. On the command line, every user could read the password.
 fn playlist(address: &str) -> String {
     let options = ["rtsp_transport tcp", "allowed_media_types video", "timeout 5000000", "analyzeduration 100000"];
     let options = options.map(|option| format!("option {option}\n")).concat();
@@ -100,7 +103,7 @@ fn playlist(address: &str) -> String {
 
 fn capture(entry: &CameraEntry) -> io::Result<Command> {
     let mut command = ffmpeg();
-    // Nothing may be held back: neither what was read to tell the format, nor frames that several threads share.
+    // ffmpeg must not delay frames, neither to detect the format nor to decode on several threads.
     command.args(["-fflags", "nobuffer", "-flags", "low_delay", "-analyzeduration", "100000"]);
     if entry.is_rtsp() {
         command.args(["-f", "concat", "-safe", "0", "-protocol_whitelist", "pipe,tcp,tls,rtp", "-i", "pipe:0"]);
@@ -146,7 +149,7 @@ impl Shared {
         running.program = None;
         let program = running.program.insert(Subprocess::start(&mut command)?);
         if entry.is_rtsp() {
-            // If ffmpeg has ended already, its last words say why.
+            // If ffmpeg has ended already, its error output says why.
             _ = program.input()?.write_all(playlist(&entry.source).as_bytes());
         }
         let pictures = program.output()?;
@@ -178,7 +181,7 @@ pub struct Ffmpeg {
     stream: Mjpeg,
     shared: Shared,
     clock: Clock,
-    /// Until then, no picture is no fault. None once one has come.
+    /// Until then, a missing picture is not a fault. None after the first picture.
     starting_until: Option<Time>,
 }
 

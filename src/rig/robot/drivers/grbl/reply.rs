@@ -1,21 +1,32 @@
-//! What controllers of the Grbl family say, and what their numbers mean.
+//! Parses the replies of controllers of the Grbl family, and explains their error and alarm numbers.
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reply {
     Ok,
-    Error(String),
-    Alarm(String),
+    Error(Code),
+    Alarm(Code),
     /// The controller has started, or restarted.
     Banner,
     Status(Status),
     Setting(u16, f64),
-    /// Messages and the like, which answer nothing.
+    /// A line that answers no command, such as a message.
     Other(String),
+}
+
+/// The number of an error or an alarm.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Code {
+    /// 0 if the controller sent words instead.
+    pub number: u8,
+    /// The controller's line, with its meaning where that is known.
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Status {
     pub state: String,
+    /// One letter for each switch that is pressed.
+    pub pins: String,
     pub machine: Option<[f64; 3]>,
     pub work: Option<[f64; 3]>,
     /// Sent only now and then.
@@ -57,7 +68,8 @@ impl Status {
             Some([numbers.next()??, numbers.next()??, numbers.next()??])
         };
         let state = fields.split('|').next().unwrap_or_default().into();
-        Status { state, machine: axes("MPos:"), work: axes("WPos:"), work_offset: axes("WCO:") }
+        let pins = fields.split('|').find_map(|field| field.strip_prefix("Pn:")).unwrap_or_default().into();
+        Status { state, pins, machine: axes("MPos:"), work: axes("WPos:"), work_offset: axes("WCO:") }
     }
 
     pub fn is_moving(&self) -> bool {
@@ -86,8 +98,10 @@ const ALARMS: &[(&str, &str)] = &[
     ("9", "it found no limit switch while homing"),
 ];
 
-fn explained(line: &str, code: &str, meanings: &[(&str, &str)]) -> String {
-    meanings.iter().find(|(known, _)| *known == code).map_or(line.into(), |(_, meaning)| format!("{line} ({meaning})"))
+fn explained(line: &str, code: &str, meanings: &[(&str, &str)]) -> Code {
+    let meaning = meanings.iter().find(|(known, _)| *known == code);
+    let text = meaning.map_or(line.into(), |(_, meaning)| format!("{line} ({meaning})"));
+    Code { number: code.trim().parse().unwrap_or(0), text }
 }
 
 #[cfg(test)]
@@ -107,7 +121,8 @@ mod tests {
         let Reply::Status(status) = Reply::parse("<Hold:0|MPos:-1.5,2,-3.25,90|Pn:Z|WCO:0,1,nan>".into()) else {
             panic!()
         };
-        assert_eq!(status, Status { state: "Hold:0".into(), machine: Some([-1.5, 2.0, -3.25]), ..Status::default() });
+        let (state, pins, machine) = ("Hold:0".into(), "Z".into(), Some([-1.5, 2.0, -3.25]));
+        assert_eq!(status, Status { state, pins, machine, ..Status::default() });
     }
 
     #[test]
