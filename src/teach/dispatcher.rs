@@ -163,7 +163,7 @@ impl Dispatcher {
         loop {
             match queue.recv_timeout(self.rig_control.idle()) {
                 Ok(Some(QueuedRequest { request, interrupt, reply })) => {
-                    self.rig_control.heed_stop();
+                    self.rig_control.close_if_interrupted();
                     let answer = interrupt.check().map_err(Refusal::from);
                     let answer = answer.and_then(|()| self.carry_out(request, interrupt, &reply));
                     // If there is no answer yet, the screen reader sends it.
@@ -217,10 +217,7 @@ impl Dispatcher {
                 rig::allow_motion(&file, interrupt)?;
             }
             PageRequest::Calibrate => return Ok(Some(rig_control.calibrate(setup, interrupt)?)),
-            PageRequest::Connect => {
-                setup.make_map_from_picture(&interrupt)?;
-                rig_control.connect(setup, interrupt)?;
-            }
+            PageRequest::Connect => rig_control.connect(setup, interrupt)?,
             PageRequest::Disconnect => rig_control.close(),
             PageRequest::Survey { screen } => {
                 let (map, picture) = (setup.map()?, rig_control.picture()?);

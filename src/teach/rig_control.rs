@@ -11,10 +11,10 @@ use super::live_view::LiveView;
 use super::setup::Setup;
 use super::workbooks::{self, TestAt};
 use super::{Answer, shown};
-use crate::base::{Interrupt, Problem, Problems, Size, Stop, Verdict, shown_path};
+use crate::base::{Interrupt, Problem, Problems, RigFault, Size, Stop, Verdict, shown_path};
 use crate::journal::{Event, RunEnd};
 use crate::plan::{Form, Plan, RecordedStep, Request};
-use crate::rig::{Finding, Gesture, Jog, Preview, PreviewFrame, Rig, RigFile};
+use crate::rig::{self, Finding, Gesture, Jog, Preview, PreviewFrame, RigFile};
 use crate::runner;
 use crate::session::{Frontend, LiveDevice, LiveStep, RigPlan, Session, SessionOptions};
 use crate::sheet::Locale;
@@ -24,6 +24,7 @@ use crate::vision::{Picture, Reader};
 const FRAME: Duration = Duration::from_millis(66);
 /// How often the frame buffer of a real camera is checked.
 const POLL: Duration = Duration::from_millis(10);
+
 pub struct RigControl {
     live: Arc<LiveView>,
     link: Option<Connection>,
@@ -45,15 +46,7 @@ enum RigState {
 }
 
 fn not_connected() -> Stop {
-    Stop::Rig(Problem::new("the rig is not connected"))
-}
-
-/// The size of the pictures that a device with no camera gives.
-fn own_pixels(file: &RigFile, device: &str, interrupt: &Interrupt) -> Answer<Size> {
-    let any = Size::new(480, 800);
-    let rig = Rig::open(file, &[(device, any)], interrupt.clone())?;
-    let image = rig.screen(device).ok_or_else(not_connected)?.look(any.rect(), Duration::ZERO)?.picture.image;
-    Ok(Size::new(image.width(), image.height()))
+    Stop::rig(RigFault::Connection, Problem::new("the rig is not connected"))
 }
 
 impl RigControl {
@@ -75,7 +68,7 @@ impl RigControl {
         self.live.show(None);
     }
 
-    pub fn heed_stop(&mut self) {
+    pub fn close_if_interrupted(&mut self) {
         if self.link.as_ref().is_some_and(|link| link.interrupt.check().is_err()) {
             self.close();
         }
@@ -83,7 +76,7 @@ impl RigControl {
 
     /// Shows a frame if one is due. Returns the time until the next one.
     pub fn idle(&mut self) -> Duration {
-        self.heed_stop();
+        self.close_if_interrupted();
         let Some(link) = self.link.as_mut().filter(|_| self.live.is_watched()) else { return FRAME };
         if Instant::now() >= self.next_frame {
             self.next_frame = Instant::now() + link.period;
@@ -146,12 +139,13 @@ impl RigControl {
 
     fn connect_with(&mut self, setup: &Setup, others: &[(&str, Size)], interrupt: Interrupt) -> Answer<()> {
         let (file, device) = setup.rig()?;
-        let (preview, filmed) = (self.preview(), device.is_under_robot());
-        let pixels = (!filmed && !setup.has_map(&device)).then(|| own_pixels(&file, &device.name, &interrupt));
-        setup.make_map(&device, pixels.transpose()?)?;
+        let (preview, has_camera) = (self.preview(), device.is_under_robot());
+        let needs_size = !has_camera && !setup.has_map(&device);
+        let size = needs_size.then(|| rig::picture_size(&file, &device, interrupt.clone()));
+        setup.make_map(&device, size.transpose()?)?;
         let own = (device.name.as_str(), setup.map()?.size);
-        let open = LiveDevice::open(&file, own, others, filmed.then(|| preview.clone()), interrupt.clone())?;
-        let period = if filmed && !file.is_simulated() { POLL } else { FRAME };
+        let open = LiveDevice::open(&file, own, others, has_camera.then(|| preview.clone()), interrupt.clone())?;
+        let period = if has_camera && !file.is_simulated() { POLL } else { FRAME };
         let state = RigState::Open(open.into());
         self.link = Some(Connection { state, preview, interrupt, period });
         self.picture().map(drop).inspect_err(|_| self.close())
@@ -230,7 +224,9 @@ impl TestProgress {
             match event {
                 Event::Step(step) => steps.push(step),
                 Event::TestEnded { status, reason, .. } => answer = json!({ "status": status, "reason": reason }),
-                Event::RunEnded { ending: RunEnd::Aborted(why), .. } => return Err(Stop::Rig(Problem::new(why)).into()),
+                Event::RunEnded { ending: RunEnd::Aborted(why), .. } => {
+                    return Err(Stop::rig(RigFault::Connection, Problem::new(why)).into());
+                }
                 Event::RunEnded { ending: RunEnd::Interrupted, .. } => return Err(Stop::Interrupted.into()),
                 _ => {}
             }

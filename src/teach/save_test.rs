@@ -7,13 +7,13 @@ use serde_json::{Value as Json, json};
 use super::Answer;
 use super::setup::Setup;
 use super::workbooks::{TestAt, inside, open, path};
-use crate::base::{Problem, Project};
+use crate::base::Problem;
 use crate::gui_map::GuiMap;
 use crate::plan::authoring::template::{TemplateBlock, TemplateRow, TemplateTest};
 use crate::plan::{Form, Recorded, template};
 use crate::sheet::Workbook;
 use crate::wrappers::Wrappers;
-use crate::writeback::{open_in, replace};
+use crate::writeback::{backup_folder, open_in, replace};
 
 /// Saves the test into a sheet of a workbook. With no sheet, it makes a new workbook.
 pub fn save(setup: &Setup, book: &str, sheet: Option<String>, mut test: Recorded) -> Answer<Json> {
@@ -27,7 +27,7 @@ pub fn save(setup: &Setup, book: &str, sheet: Option<String>, mut test: Recorded
     }
     let mut book = book.trim().to_owned();
     let old = match &sheet {
-        Some(sheet) => Some(add(project, &open(project, &book)?, sheet, &map, &test)?),
+        Some(sheet) => Some(add(&open(project, &book)?, sheet, &map, &test)?),
         None => {
             inside(&book)?;
             book += if book.to_lowercase().ends_with(".xlsx") { "" } else { ".xlsx" };
@@ -39,8 +39,8 @@ pub fn save(setup: &Setup, book: &str, sheet: Option<String>, mut test: Recorded
     Ok(json!({ "test": TestAt { book, sheet, name: test.name.trim().into() }, "old": old }))
 }
 
-/// Gives the place where the old file is kept.
-fn add(project: &Project, book: &Workbook, sheet: &str, map: &GuiMap, test: &Recorded) -> Answer<PathBuf> {
+/// Adds the test to a sheet, and returns where the old file is kept.
+fn add(book: &Workbook, sheet: &str, map: &GuiMap, test: &Recorded) -> Answer<PathBuf> {
     let refuse = |why: String, help: String| Problem::new(why).at(book.path()).help(help + ", then save again");
     if let Some((program, help)) = open_in(book.path()) {
         return Err(refuse(format!("the workbook is open in {program}"), help).into());
@@ -49,7 +49,7 @@ fn add(project: &Project, book: &Workbook, sheet: &str, map: &GuiMap, test: &Rec
         return Err(refuse("the workbook is read-only".into(), "allow writing to it".into()).into());
     }
     let bytes = book.patched(&test.edits(book.sheet(sheet)?, map)?)?;
-    Ok(replace(&project.reports().join("teach"), book, &bytes)?)
+    Ok(replace(&backup_folder(book.path())?, book, &bytes)?)
 }
 
 /// Each block has the recorded rows, and below them the screen's other objects, for the tests to come.

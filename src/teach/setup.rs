@@ -10,9 +10,9 @@ use serde_json::json;
 use super::screen_reader::Scene;
 use super::toml_patch::{Patch, TomlFile};
 use super::{Answer, workbooks};
-use crate::base::{Interrupt, Problem, Problems, Project, Settings, Size, Variables};
+use crate::base::{Problem, Problems, Project, Settings, Size, Variables};
 use crate::gui_map::GuiMap;
-use crate::rig::{self, DeviceEntry, RigFile};
+use crate::rig::{DeviceEntry, RigFile};
 use crate::vision::Picture;
 use crate::wrappers::Wrappers;
 
@@ -104,15 +104,6 @@ impl Setup {
         map.save()?;
         let settings = self.project.root.join(Project::FILE);
         if settings.exists() { Ok(()) } else { TomlFile::open(&settings)?.save() }
-    }
-
-    /// A device that gives its own pixels gets a map of their size, if it has no map yet.
-    pub fn make_map_from_picture(&self, interrupt: &Interrupt) -> Answer<()> {
-        let (file, device) = self.rig()?;
-        if !device.is_under_robot() && !self.has_map(&device) {
-            self.make_map(&device, Some(rig::picture_size(&file, &device, interrupt.clone())?))?;
-        }
-        Ok(())
     }
 
     pub fn has_map(&self, device: &DeviceEntry) -> bool {
