@@ -1,4 +1,4 @@
-//! Screen coordinates: the pixels that a GUI map counts in, from the top left corner.
+//! Defines points and boxes in screen coordinates: the pixels of a GUI map, counted from the top left corner.
 
 use serde::{Deserialize, Serialize};
 
@@ -82,7 +82,7 @@ impl Rect {
         Rect { x, y, width, height }
     }
 
-    /// Empty if the edges are the wrong way round.
+    /// The box is empty if the edges are in the wrong order.
     pub fn from_edges(left: f32, top: f32, right: f32, bottom: f32) -> Rect {
         Rect::new(left, top, (right - left).max(0.0), (bottom - top).max(0.0))
     }
@@ -113,6 +113,18 @@ impl Rect {
         [self.at(0.0, 0.0), self.at(1.0, 0.0), self.at(1.0, 1.0), self.at(0.0, 1.0)]
     }
 
+    /// Width times height.
+    pub fn surface(self) -> f32 {
+        self.width * self.height
+    }
+
+    /// Whether two texts stand in the same row. Lines of text are at least their own height apart, and the middles of
+    /// words with and without descenders differ by less than a third of it.
+    pub fn is_in_row_with(self, other: Rect) -> bool {
+        const LARGEST_OFFSET: f32 = 0.6;
+        (self.centre().y - other.centre().y).abs() < LARGEST_OFFSET * self.height.max(other.height)
+    }
+
     pub fn is_empty(self) -> bool {
         !(self.width > 0.0 && self.height > 0.0)
     }
@@ -125,12 +137,12 @@ impl Rect {
         other.corners().into_iter().all(|corner| self.holds(corner))
     }
 
-    /// Larger by the margin on every side; a negative one shrinks it.
+    /// The box with a margin on every side. A negative margin shrinks it.
     pub fn grown(self, margin: f32) -> Rect {
         Rect::from_edges(self.x - margin, self.y - margin, self.right() + margin, self.bottom() + margin)
     }
 
-    /// The part that also lies in the other; empty if there is none.
+    /// The part that also lies in the other box. It is empty if they do not overlap.
     pub fn clipped(self, to: Rect) -> Rect {
         let (right, bottom) = (self.right().min(to.right()), self.bottom().min(to.bottom()));
         Rect::from_edges(self.x.max(to.x), self.y.max(to.y), right, bottom)

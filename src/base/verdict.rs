@@ -1,4 +1,4 @@
-//! How a step ends. A wrong screen is a finding about the device; a [`Stop`] means the rig could not do its job.
+//! Defines how a step ends. A [`Verdict`] is a finding about the device. A [`Stop`] means that the step could not be done.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,16 +10,16 @@ use super::problem_kind::{ProblemKind, RigFault};
 pub enum Outcome {
     Passed,
     Failed,
-    /// The picture cannot tell.
+    /// The picture shows neither that it passed nor that it failed.
     Unreadable,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     pub outcome: Outcome,
-    /// What the object showed, as a cell would hold it; only a best guess when it is unreadable.
+    /// What the object showed, as a cell would hold it. If it is unreadable, this is only a best guess.
     pub seen: Option<String>,
-    /// Why it did not pass, where `seen` does not say it all.
+    /// Why it did not pass, if `seen` does not explain that.
     pub why: Option<String>,
 }
 
@@ -55,7 +55,7 @@ pub enum Stop {
     /// The robot, the camera or the connection failed, or the device has moved. The rig must recover.
     #[error("{0}")]
     Rig(Problem),
-    /// The test asks for something that cannot be done, which showed only now. The rig is sound.
+    /// The test asks for something that cannot be done, and `check` could not know that. The rig works.
     #[error("{0}")]
     Test(Problem),
     #[error("interrupted")]

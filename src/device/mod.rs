@@ -1,12 +1,19 @@
-//! What a person does at a screen: touch it, find things on it, and judge what it shows. All in screen coordinates.
+//! Touches a screen, finds objects on it, and judges what it shows. Everything here is in screen coordinates.
 
 mod animation_mask;
 mod evidence;
+mod frame_log;
 mod frame_query;
+mod frames;
+mod liveness;
+mod locate;
+mod observation;
 mod observe;
+mod observer;
 mod popup_watcher;
 mod popups;
 mod screen_history;
+mod search_cache;
 pub mod step_result;
 mod timing;
 
@@ -16,21 +23,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use evidence::Evidence;
-pub use frame_query::{FrameQuery, only};
-pub use observe::Observation;
+pub use frame_query::FrameQuery;
+pub use frames::screen_at_rest;
+pub use locate::only;
+pub use observation::Observation;
 pub use timing::{Span, Stutter};
 
-use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Variables, Verdict};
+use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Time, Variables, Verdict};
 use crate::gui_map::{GuiMap, Locator, Object, ScreenMap};
 use crate::rig::{Gesture, Screen};
 use crate::vision::{Picture, Reader};
-use evidence::EvidenceRecorder;
+use frame_log::FrameLog;
 use frame_query::VisionCache;
 use popup_watcher::PopupWatcher;
 use screen_history::ScreenHistory;
 use step_result::{StepResult, caught};
 
-/// How long things may take.
 #[derive(Clone, Copy)]
 struct Timeouts {
     timeout: Duration,
@@ -38,34 +46,54 @@ struct Timeouts {
     quiet: Duration,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum LastTouch {
+    /// A step made it.
+    Step,
+    /// A step made it, and the check of a transient object was known to follow.
+    BeforeTransient,
+    PopupDismissal,
+}
+
 pub struct Device {
-    /// What `${NAME}` stands for in the map's texts.
+    /// The values of `${NAME}` in the map's texts.
     pub variables: Variables,
     screen: Box<dyn Screen>,
     whole_screen: Rect,
-    /// None while one is being dismissed.
-    popups: Option<Vec<PopupWatcher>>,
-    /// How many this step has dismissed.
-    dismissals: usize,
     cache: VisionCache,
     clock: Clock,
     interrupt: Interrupt,
-    usual: Timeouts,
-    /// For the step at hand.
+    evidence: Evidence,
+    /// Nothing while a pop-up is being dismissed.
+    popups: Option<Vec<PopupWatcher>>,
+    /// The name and the `shows` text of the screen that the test has come to.
+    expected: Option<(String, Locator)>,
+    project_timeout: Duration,
+
+    // The current step.
     timeouts: Timeouts,
-    memory: ScreenHistory,
-    recorder: EvidenceRecorder,
-    /// The text by which the screen that the test has come to is known.
-    current: Option<String>,
-    /// Whether this step has made sure that no pop-up would take its first touch.
-    way_is_clear: bool,
-    /// Whether the rig has been seen in its place since the last touch.
-    position_verified: bool,
-    has_touched: bool,
-    /// Whether a check has passed since then that would also have passed had the taps gone astray.
-    unproven: bool,
-    /// The motion since the last touch, and where it was. It can be filmed only once, but gives two figures.
+    in_phrase: bool,
+    dismissals: usize,
+    step_has_touched: bool,
+
+    // The checks that follow it.
+    to_watch: Option<Rect>,
+    to_see_before_touch: Option<Rect>,
+
+    // The last touch, and what has been seen since.
+    last_touch: Option<LastTouch>,
+    /// When the screen was last touched, or may have been changed in another way.
+    disturbed: Option<Time>,
+    /// From when transient objects count, if that is earlier than `disturbed`.
+    watched_since: Option<Time>,
+    history: ScreenHistory,
+    log: Option<FrameLog>,
+    /// The motion since the touch, and its area. It can be filmed only once, but gives two figures.
     filmed: Option<(Rect, Stutter)>,
+    /// The robot and the device have been seen in their places since the touch.
+    position_verified: bool,
+    /// A check has passed that would also have passed if the taps had missed.
+    taps_unproven: bool,
 }
 
 impl Device {
@@ -77,7 +105,7 @@ impl Device {
         clock: Clock,
         interrupt: Interrupt,
     ) -> Device {
-        let usual = Timeouts {
+        let timeouts = Timeouts {
             timeout: Duration::from_secs_f64(settings.timeout_s),
             settle: Duration::from_millis(settings.settle_ms.into()),
             quiet: Duration::from_millis(settings.quiet_ms.into()),
@@ -86,21 +114,27 @@ impl Device {
             variables: Variables::default(),
             screen,
             whole_screen: map.size.rect(),
-            popups: Some(map.popups.iter().map(PopupWatcher::new).collect()),
-            dismissals: 0,
             cache: VisionCache::new(reader),
             clock,
             interrupt,
-            usual,
-            timeouts: usual,
-            memory: ScreenHistory::default(),
-            recorder: EvidenceRecorder::default(),
-            current: None,
-            way_is_clear: false,
-            position_verified: false,
-            has_touched: false,
-            unproven: false,
+            evidence: Evidence::default(),
+            popups: Some(map.popups.iter().map(PopupWatcher::new).collect()),
+            expected: None,
+            project_timeout: timeouts.timeout,
+            timeouts,
+            in_phrase: false,
+            dismissals: 0,
+            step_has_touched: false,
+            to_watch: None,
+            to_see_before_touch: None,
+            last_touch: None,
+            disturbed: None,
+            watched_since: None,
+            history: ScreenHistory::default(),
+            log: None,
             filmed: None,
+            position_verified: false,
+            taps_unproven: false,
         }
     }
 
@@ -108,17 +142,17 @@ impl Device {
         self.whole_screen
     }
 
-    /// Carries out one step on an object.
-    /// The device is blamed only after the position of the rig has been verified.
+    pub fn interrupt(&self) -> Interrupt {
+        self.interrupt.clone()
+    }
+
+    /// Carries out one step on an object. The device is blamed only after the position of the rig has been verified.
     pub fn step(
         &mut self,
         object: &Object,
         step: impl FnOnce(&mut Device) -> StepResult<Verdict>,
     ) -> Result<Verdict, Stop> {
-        let timeout = object.timeout_s.map_or(self.usual.timeout, Duration::from_secs_f64);
-        (self.timeouts, self.way_is_clear, self.dismissals) = (Timeouts { timeout, ..self.usual }, false, 0);
-        self.recorder.begin(object);
-        self.screen.introduce(object);
+        self.begin_step(object);
         let verdict = caught(step(self))?.unwrap_or_else(|verdict| verdict);
         if !verdict.is_pass() {
             self.screen.verify_position()?;
@@ -126,50 +160,64 @@ impl Device {
         Ok(verdict)
     }
 
-    /// A value that will be kept has no expectation to expose a tap that went astray, so the rig must vouch for it.
+    fn begin_step(&mut self, object: &Object) {
+        self.timeouts.timeout = object.timeout_s.map_or(self.project_timeout, Duration::from_secs_f64);
+        (self.in_phrase, self.step_has_touched, self.dismissals) = (object.locator.in_phrase, false, 0);
+        self.screen.introduce(object);
+    }
+
+    fn query<'a>(&'a mut self, picture: &'a Picture, area: Rect) -> FrameQuery<'a> {
+        FrameQuery::new(picture, area, &mut self.cache, &self.variables, self.in_phrase)
+    }
+
+    /// Verifies that the robot and the device are in their places. A captured value needs this, because it has no
+    /// expectation that would expose a tap that missed.
     pub fn verify_position(&mut self) -> Result<(), Stop> {
         if !self.position_verified {
             self.screen.verify_position()?;
-            (self.position_verified, self.unproven) = (true, false);
+            (self.position_verified, self.taps_unproven) = (true, false);
         }
         Ok(())
     }
 
-    /// Before a test counts as passed. A robot that has drifted stays so, so one look speaks for all its taps.
+    /// Call this before a test counts as passed. A robot that has drifted stays drifted, so one look covers all taps.
     pub fn prove_taps(&mut self) -> Result<(), Stop> {
-        if std::mem::take(&mut self.unproven) { self.verify_position() } else { Ok(()) }
+        if std::mem::take(&mut self.taps_unproven) { self.verify_position() } else { Ok(()) }
     }
 
-    /// Awaits the text that a screen shows, when a test comes to it from another.
+    /// Waits for the `shows` text of a screen, when a test comes to it from another screen.
     pub fn arrive(&mut self, screen: &ScreenMap) -> Result<Verdict, Stop> {
-        self.come_to(screen);
+        let before = self.come_to(screen);
         let Some(shows) = &screen.shows else { return Ok(Verdict::passed()) };
-        let unproven = self.unproven;
+        let taps_unproven = self.taps_unproven;
         let verdict = self.step(&Object::default(), |device| {
             device.observe(device.look_for(shows), |query| query.locate_any(shows)).map(|_| Verdict::passed())
         })?;
-        // A test often comes to a screen that it has never left.
-        self.unproven = unproven;
-        if verdict.is_pass() {
-            self.recorder.has_reached(screen);
+        // A test often comes to a screen that it has never left, so an unchanged picture is no sign of a missed tap.
+        self.taps_unproven = taps_unproven;
+        if !verdict.is_pass() {
+            self.expected = before;
         }
         Ok(verdict)
     }
 
-    fn come_to(&mut self, screen: &ScreenMap) {
-        self.current = screen.shows.as_ref().and_then(|shows| shows.text.clone());
-        self.recorder.come_to(screen);
+    /// Gives the screen that was expected until now.
+    fn come_to(&mut self, screen: &ScreenMap) -> Option<(String, Locator)> {
+        std::mem::replace(&mut self.expected, screen.shows.clone().map(|shows| (screen.name.clone(), shows)))
     }
 
-    /// Whether a screen is there. One that is not must stay away for a while, as it may be on its way.
+    /// Whether a screen is there. One that is not there must stay away for the quiet time, because it may be late.
     pub fn is_showing(&mut self, screen: &ScreenMap) -> Result<bool, Stop> {
-        self.come_to(screen);
+        let before = self.come_to(screen);
         let Some(shows) = &screen.shows else { return Ok(true) };
         let mut showing = false;
         let verdict = self.step(&Object::default(), |device| {
-            showing = device.observe(device.look_for(shows), |query| query.is_there(shows))?;
+            showing = device.observe(device.look_for(shows).on_any_screen(), |query| query.is_there(shows))?;
             Ok(Verdict::passed())
         })?;
+        if !showing {
+            self.expected = before;
+        }
         if verdict.is_pass() {
             return Ok(showing);
         }
@@ -177,23 +225,40 @@ impl Device {
         Err(Stop::Test(Problem::new(format!("cannot tell whether the screen \"{}\" shows: {why}", screen.name))))
     }
 
-    /// Makes a gesture, once.
+    /// Makes a gesture, exactly once.
     pub fn touch(&mut self, gesture: Gesture) -> StepResult<()> {
-        if !std::mem::replace(&mut self.way_is_clear, true) {
-            self.dismiss_popups()?;
+        self.touch_all(&[gesture])
+    }
+
+    /// Makes gestures one after another, with no look between them.
+    pub fn touch_all(&mut self, gestures: &[Gesture]) -> StepResult<()> {
+        for (index, gesture) in gestures.iter().enumerate() {
+            let is_dismissal = self.popups.is_none();
+            if !is_dismissal && !self.step_has_touched {
+                self.dismiss_popups()?;
+                self.step_has_touched = true;
+            }
+            self.see_before_touch(!is_dismissal && index + 1 == gestures.len())?;
+            self.interrupt.check()?;
+            self.evidence.touches.extend(gesture.points());
+            self.disturb(is_dismissal);
+            self.filmed = None;
+            self.last_touch = Some(match self.to_watch {
+                _ if is_dismissal => LastTouch::PopupDismissal,
+                Some(_) => LastTouch::BeforeTransient,
+                None => LastTouch::Step,
+            });
+            self.screen.touch(gesture)?;
+            self.disturbed = Some(self.clock.now());
         }
-        self.interrupt.check()?;
-        self.recorder.touched(&gesture);
-        self.memory.touched();
-        (self.position_verified, self.has_touched, self.filmed) = (false, true, None);
-        Ok(self.screen.touch(&gesture)?)
+        Ok(())
     }
 
     pub fn tap(&mut self, at: Point) -> StepResult<()> {
         self.touch(Gesture::Tap(at))
     }
 
-    /// Where something is, once it has appeared. A box is taken on trust, so that it costs no look.
+    /// Waits until something is on the screen, and gives its place. A plain box is trusted, so it costs no look.
     pub fn find(&mut self, locator: &Locator) -> StepResult<Rect> {
         match locator.fixed() {
             Some(area) => Ok(area),
@@ -202,22 +267,31 @@ impl Device {
     }
 
     pub fn press(&mut self, locator: &Locator) -> StepResult<()> {
-        let area = self.find(locator)?;
+        let mut area = self.find(locator)?;
+        if !self.step_has_touched && self.popups.is_some() {
+            // What was found may have belonged to a pop-up, or may have moved when the pop-up went.
+            if self.dismiss_popups()? {
+                area = self.find(locator)?;
+            }
+            self.step_has_touched = true;
+        }
         self.tap(area.centre())
     }
 
-    /// Sets an input and confirms that it took. If it plainly did not, it is set once more.
-    /// `set` must start from what the input shows, since the first try may have done part of the work.
+    /// Sets an input and confirms the new value. If the value is clearly wrong, it is set once more.
+    /// `set` must start from what the input shows, because the first try may have done a part of the work.
     pub fn enter(
         &mut self,
-        mut set: impl FnMut(&mut Device) -> StepResult<()>,
-        mut confirm: impl FnMut(&mut Device) -> StepResult<Verdict>,
+        set: &mut dyn FnMut(&mut Device) -> StepResult<()>,
+        confirm: &mut dyn FnMut(&mut Device) -> StepResult<Verdict>,
     ) -> StepResult<Verdict> {
         set(self)?;
         match caught(confirm(self))? {
             Err(verdict) if verdict.outcome == Outcome::Failed => {
                 self.screen.verify_position()?;
-                self.note("it did not take, and was tried once more");
+                // If the first try has led to another screen, a second try would press unknown things.
+                caught(self.confirm_screen())?.map_err(|_| verdict)?;
+                self.note("the value was not accepted, and was entered once more");
                 set(self)?;
                 confirm(self)
             }
@@ -225,29 +299,37 @@ impl Device {
         }
     }
 
-    /// Something that the report should say about this step.
+    /// Adds a remark about this step to the report.
     pub fn note(&mut self, note: impl Into<String>) {
-        self.recorder.note(note.into());
+        self.evidence.notes.push(note.into());
     }
 
     /// What was seen and done since the last call.
     pub fn take_evidence(&mut self) -> Evidence {
-        self.recorder.take()
+        std::mem::take(&mut self.evidence)
     }
 
-    /// The whole screen as it was last seen, with secrets blanked.
+    /// The whole screen as it was last seen.
     pub fn snapshot(&mut self) -> Option<Picture> {
-        self.screen.snapshot().map(|picture| self.recorder.blanked(picture))
+        self.screen.snapshot()
     }
 
-    /// Returns when the last taps have been made.
+    /// Returns when the queued touches have been made.
     pub fn finish_touches(&mut self) -> Result<(), Stop> {
-        self.screen.last_lift().map(drop)
+        self.screen.last_lift()?;
+        self.last_disturbance().map(drop)
     }
 
-    /// After something other than a touch may have changed the screen. What it showed before still counts as old.
+    /// Call this when something other than a touch may have changed the screen. It counts like a touch.
     pub fn forget(&mut self) {
-        self.memory.touched();
-        self.position_verified = false;
+        self.disturb(self.to_watch.is_some() && self.last_touch == Some(LastTouch::BeforeTransient));
+    }
+
+    /// With `keep_watching`, transient objects still count from the touch before.
+    fn disturb(&mut self, keep_watching: bool) {
+        self.watched_since = self.watched_since.or(self.disturbed).filter(|_| keep_watching);
+        self.log = self.log.take().filter(|_| keep_watching);
+        self.history.touched(self.clock.now());
+        (self.disturbed, self.position_verified) = (Some(self.clock.now()), false);
     }
 }

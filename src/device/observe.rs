@@ -1,78 +1,33 @@
-//! The one function that makes every verdict: which frames count, when they are judged, and how long to wait.
+//! Carries out an observation: gets frames, judges them, and does what the [`Observer`] decides.
 
 use std::time::Duration;
 
 use super::Device;
-use super::animation_mask::AnimationMask;
-use super::frame_query::FrameQuery;
+use super::animation_mask::{AnimationMask, Motion};
+use super::frame_query::{FrameQuery, Grounds};
+use super::liveness::ScreenProof;
+use super::observation::{Observation, Purpose};
+use super::observer::{Action, Frame, Hold, Judgement, Mode, Observer, Rules};
 use super::step_result::{StepResult, caught};
 use crate::base::{Outcome, Rect, Time, Verdict};
 use crate::gui_map::{Locator, Object};
 use crate::rig::{Feed, TimedPicture};
 use crate::vision::{self, Picture};
 
-/// How long something must be amiss before a pop-up is suspected. Looking for one moves the arm.
-const SUSPICION: Duration = Duration::from_millis(600);
+/// The pause between looks at a picture that has been judged. A fast camera gives more frames than that needs.
+const POLL: Duration = Duration::from_millis(65);
 
-/// How often a picture that has been judged is looked at again. A fast camera gives more frames than that needs.
-const WATCHFUL: Duration = Duration::from_millis(65);
+type Judge<'a> = &'a mut dyn FnMut(&mut FrameQuery) -> StepResult<()>;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Check,
-    /// To decide what to press. No verdict rests on it, so it waits only if nothing in all of the area has changed.
-    Aim,
-    /// Like `Aim`, where the touch before need not have changed anything.
-    AimAtOnce,
-    /// One judgement of the first still picture, whatever it finds.
-    Glance,
-    /// Something that comes and goes: every frame since the touch counts.
-    Transient,
-}
-
-/// Where to look, and what for.
-#[derive(Clone, Copy)]
-pub struct Observation {
-    pub area: Rect,
-    purpose: Purpose,
-    /// The area holds more than the object, so something else in it may never stand still.
-    wide: bool,
-    /// The area is a field that can be typed into.
-    caret: bool,
-}
-
-impl Observation {
-    /// At a box that the object fills.
-    pub fn at(area: Rect) -> Observation {
-        Observation { area, purpose: Purpose::Check, wide: false, caret: false }
-    }
-
-    /// Over an area that holds the object somewhere.
-    pub fn over(area: Rect) -> Observation {
-        Observation { wide: true, ..Observation::at(area) }
-    }
-
-    pub fn to_aim(self) -> Observation {
-        Observation { purpose: Purpose::Aim, ..self }
-    }
-
-    pub fn to_aim_at_once(self) -> Observation {
-        Observation { purpose: Purpose::AimAtOnce, ..self }
-    }
-
-    pub fn at_a_glance(self) -> Observation {
-        Observation { purpose: Purpose::Glance, ..self }
-    }
-}
-
-/// What a still picture was found to show. It stands until that part of the picture changes.
-struct Judgement<T> {
-    result: Result<T, Verdict>,
-    frame: Picture,
+/// A picture that was judged, and what the result rests on.
+struct Judged {
+    picture: Picture,
+    grounds: Grounds,
+    /// The part of the picture in which a change needs a new judgement.
     focus: Rect,
-    since: Time,
-    /// A device that has not answered yet would look the same.
-    must_hold: bool,
+    judgement: Judgement,
+    /// What the screen must show for a negative result to count.
+    proof: Option<ScreenProof>,
 }
 
 impl Device {
@@ -82,159 +37,226 @@ impl Device {
 
     pub fn look_at(&self, object: &Object) -> Observation {
         let look = self.look_for(&object.locator);
-        let look = Observation { caret: !look.wide && ["edit", "stepper"].contains(&object.kind.as_str()), ..look };
-        if object.transient { Observation { purpose: Purpose::Transient, ..look } } else { look }
+        let look = Observation { caret: !look.wide && object.capabilities.has_caret, ..look };
+        if object.transient { look.with_purpose(Purpose::Transient) } else { look }
     }
 
-    /// Looks until `judge` is content with a still picture, or the time is up. A pop-up in the way is dismissed.
+    /// Looks until `judge` accepts a still picture, or the time is up. A pop-up in the way is dismissed.
     pub fn observe<T>(
         &mut self,
         look: Observation,
         mut judge: impl FnMut(&mut FrameQuery) -> StepResult<T>,
     ) -> StepResult<T> {
-        loop {
-            if let Some(value) = self.look_until(look, &mut judge)? {
-                return Ok(value);
-            }
-        }
+        let mut accepted = None;
+        self.observe_until_pass(look, &mut |query| judge(query).map(|value| accepted = Some(value)))?;
+        Ok(accepted.expect("an observation passes only after a judgement has passed"))
     }
 
-    /// Nothing if a pop-up was dismissed, after which all must be seen anew.
-    fn look_until<T>(
-        &mut self,
-        look: Observation,
-        judge: &mut impl FnMut(&mut FrameQuery) -> StepResult<T>,
-    ) -> StepResult<Option<T>> {
-        let mut previous = self.frame(look)?;
-        if self.screen.feed() == Feed::Still {
-            return Ok(Some(self.judge_once(look, &previous, &previous, judge)?.result?));
-        }
-        let (timeout, quiet) = (self.timeouts.timeout, self.timeouts.quiet);
-        let deadline = previous.exposed + if look.purpose == Purpose::Glance { timeout.min(quiet) } else { timeout };
+    fn observe_until_pass(&mut self, look: Observation, judge: Judge) -> StepResult<()> {
         let popups_matter = !matches!(look.purpose, Purpose::Glance | Purpose::Transient);
-        let mut animation_mask = AnimationMask::new(look.area, look.wide);
-        let mut standing: Option<Judgement<T>> = None;
-        let mut objection: Option<Verdict> = None;
-        let (mut suspected, mut flickered) = (false, false);
         loop {
-            if standing.is_some() && !flickered && look.purpose != Purpose::Transient {
-                self.clock.sleep(WATCHFUL);
-            }
-            let frame = self.frame(look)?;
-            let still = animation_mask.is_still(&previous, &frame);
-            // One frame that differs may be a burst of noise, which must neither end the quiet nor earn a new reading.
-            let differs = standing
-                .as_ref()
-                .is_some_and(|known| animation_mask.differs(&known.frame, &frame.picture, known.focus));
-            flickered = differs && !flickered && frame.exposed < deadline + quiet * 2;
-            if flickered {
-                previous = frame;
+            let ending = match self.screen.feed() {
+                Feed::Still => self.judge_still_feed(look, judge)?,
+                Feed::Camera | Feed::Direct => match self.run_observer(look, judge)? {
+                    Some(ending) => ending,
+                    None => continue,
+                },
+            };
+            // Behind a pop-up, everything is wrong or absent.
+            let may_be_hidden = !ending.as_ref().is_ok_and(|judged| judged.judgement.hold != Hold::Quiet);
+            if may_be_hidden && popups_matter && self.dismiss_popups()? {
                 continue;
             }
-            standing = standing.filter(|_| !differs);
-            if standing.is_none() && still {
-                let judgement = self.judge_once(look, &previous, &frame, judge)?;
-                if let Err(verdict) = &judgement.result {
-                    // A toast that was wrong says more than the empty place that it leaves.
-                    let telling = look.purpose != Purpose::Transient || verdict.seen.as_deref() != Some("");
-                    objection = objection.filter(|_| !telling).or(Some(verdict.clone()));
-                }
-                standing = Some(judgement);
+            let Judged { picture, grounds, focus, judgement, proof } = ending?;
+            if !matches!(look.purpose, Purpose::Glance | Purpose::Liveness) {
+                self.evidence.saw(&picture, focus);
             }
-            let now = frame.exposed;
-            let late = now >= deadline;
-            match standing.take() {
-                Some(Judgement { result: Ok(value), frame, focus, since, must_hold })
-                    if !must_hold || now - since >= quiet =>
-                {
-                    if let Some(verdict) = objection.filter(|_| must_hold && look.purpose == Purpose::Transient) {
-                        // What should not have come has come, and gone.
-                        if verdict.seen.as_deref().is_some_and(|seen| !seen.is_empty()) {
-                            return Err(verdict.into());
-                        }
-                    }
-                    self.memory.remember(frame, must_hold.then_some(focus));
-                    // Behind a pop-up, everything is absent.
-                    let hidden = must_hold && popups_matter && self.dismiss_popups()?;
-                    return Ok((!hidden).then_some(value));
-                }
-                // A pass that began in time may finish holding.
-                Some(known) if known.result.is_ok() && known.since <= deadline => standing = Some(known),
-                Some(known) if !late && look.purpose != Purpose::Glance => {
-                    if popups_matter
-                        && now - known.since >= SUSPICION
-                        && !std::mem::replace(&mut suspected, true)
-                        && self.dismiss_popups()?
-                    {
-                        return Ok(None);
-                    }
-                    standing = Some(known);
-                }
-                None if !late => {}
-                last => {
-                    self.recorder.saw(&frame.picture, last.as_ref().map_or(look.area, |known| known.focus));
-                    self.memory.remember(frame.picture, None);
-                    if popups_matter && self.dismiss_popups()? {
-                        return Ok(None);
-                    }
-                    let at_rest = last.is_some_and(|known| known.result.is_err());
-                    let verdict = objection.filter(|verdict| at_rest || verdict.outcome == Outcome::Failed);
-                    return Err(verdict
-                        .unwrap_or_else(|| Verdict::unreadable("the picture did not come to rest"))
-                        .into());
-                }
-            }
-            previous = frame;
+            grounds.note.into_iter().for_each(|note| self.note(note));
+            return proof.filter(|_| !judgement.needs_screen).map_or(Ok(()), |proof| self.await_proof(&proof));
         }
     }
 
-    fn frame(&mut self, look: Observation) -> StepResult<TimedPicture> {
-        self.interrupt.check()?;
+    /// One picture that never changes is judged once.
+    fn judge_still_feed(&mut self, look: Observation, judge: Judge) -> StepResult<Result<Judged, Verdict>> {
+        let frame = self.look(self.with_margin(look.area))?;
+        let judged = self.judge(look, None, &self.object_in(look, frame), judge)?;
+        self.evidence.saw(&judged.picture, judged.focus);
+        Ok(judged.judgement.result.clone().map(|()| judged))
+    }
+
+    /// Gives the judgement that passed, or the verdict. Gives nothing if a pop-up was dismissed on the way.
+    fn run_observer(&mut self, look: Observation, judge: Judge) -> StepResult<Option<Result<Judged, Verdict>>> {
+        let (area, started) = (self.with_margin(look.area), self.clock.now());
+        let is_transient = look.purpose == Purpose::Transient;
+        self.record_before_reading(look)?;
+        let resumed = self.log.as_ref().and_then(|log| log.expected_message(area)).filter(|_| is_transient);
+        let (first, gap) = self.next_frame(look, area, resumed.unwrap_or_default())?;
+        let mut observer = Observer::new(self.rules(look, started, resumed.is_some())?, first.exposed, gap);
+        let mut mask = AnimationMask::new(look.area, look.wide);
+        let (mut frame, mut previous, mut motion) = (self.object_in(look, first), None, Motion::Moving);
+        let (mut judged, mut passed): (Option<Judged>, Option<Judged>) = (None, None);
+        let mut action = Action::Look;
+        loop {
+            match action {
+                Action::Look => {}
+                Action::LookSoon => self.pause_until(self.clock.now() + POLL)?,
+                Action::LookAt(time) => self.pause_until(time)?,
+                Action::LookForPopups if self.dismiss_popups()? => return Ok(None),
+                Action::LookForPopups => {}
+                Action::Judge => {
+                    let alike = previous.as_ref().filter(|_| motion == Motion::Still);
+                    let mut new = self.judge(look, alike, &frame, judge)?;
+                    let has_moved =
+                        |previous: &TimedPicture| vision::differs(&previous.picture, &frame.picture, new.focus);
+                    if motion == Motion::Masked
+                        && new.grounds.focus.is_some()
+                        && previous.as_ref().is_some_and(has_moved)
+                    {
+                        new.judgement.result = Err(Verdict::unreadable("it keeps changing"));
+                    }
+                    if new.judgement.result.is_err() && !(is_transient && new.judgement.is_empty && judged.is_some()) {
+                        self.record_unless_glance(look, &new.picture, new.focus);
+                    }
+                    action = observer.judged(new.judgement.clone());
+                    passed = judged.replace(new).filter(Judged::is_pass).or(passed);
+                    continue;
+                }
+                Action::Accept => {
+                    let accepted = judged.filter(Judged::is_pass).or(passed);
+                    return Ok(accepted.inspect(|accepted| self.accept(look, accepted, frame)).map(Ok));
+                }
+                Action::Reject(verdict) => {
+                    if !is_transient || judged.is_none() {
+                        self.record_unless_glance(look, &frame.picture, judged.map_or(look.area, |it| it.focus));
+                    }
+                    self.history.remember(frame, None);
+                    return Ok(Some(Err(verdict)));
+                }
+            }
+            let standing = judged.as_ref();
+            let proof = standing.filter(|it| it.judgement.needs_screen).and_then(|it| it.proof.as_ref());
+            let (next, gap) =
+                self.next_frame(look, proof.map_or(area, |it| area.union(self.with_margin(it.area))), frame.exposed)?;
+            let screen = proof.map(|proof| self.examine(proof, &next.picture)).transpose()?;
+            let next = self.object_in(look, next);
+            motion = mask.motion(&frame.picture, &next.picture);
+            let changed = standing.is_some_and(|judged| match judged.judgement.is_absence {
+                true => vision::differs(&judged.picture, &next.picture, judged.focus),
+                false => mask.differs(&judged.picture, &next.picture, judged.focus),
+            });
+            let still = motion != Motion::Moving || look.purpose == Purpose::Liveness;
+            action = observer.frame(Frame { at: next.exposed, still, changed, gap, screen });
+            previous = Some(std::mem::replace(&mut frame, next));
+        }
+    }
+
+    fn rules(&mut self, look: Observation, started: Time, resumed: bool) -> StepResult<Rules> {
+        Ok(Rules {
+            mode: match look.purpose {
+                Purpose::Glance => Mode::Once,
+                Purpose::Transient if resumed => Mode::TransientResumed,
+                Purpose::Transient => Mode::Transient,
+                Purpose::Check | Purpose::Aim | Purpose::AimAtOnce | Purpose::Liveness => Mode::Wait,
+            },
+            timeout: self.timeouts.timeout,
+            quiet: self.timeouts.quiet,
+            started,
+            touched: self.last_disturbance()?,
+            noisy: self.screen.feed() == Feed::Camera,
+        })
+    }
+
+    /// The next frame of an area, and for a transient object the gap before it.
+    fn next_frame(&mut self, look: Observation, area: Rect, after: Time) -> StepResult<(TimedPicture, Duration)> {
+        Ok(match look.purpose {
+            Purpose::Transient => self.logged_frame(area, after)?,
+            _ => (self.look(area)?, Duration::ZERO),
+        })
+    }
+
+    /// The part of a frame that is judged.
+    fn object_in(&self, look: Observation, mut frame: TimedPicture) -> TimedPicture {
         let area = self.with_margin(look.area);
-        let mut frame = match look.purpose {
-            Purpose::Transient => self.screen.watch(area)?,
-            _ => self.screen.look(area, self.timeouts.settle)?,
-        };
+        if !area.grown(4.0).contains(frame.picture.area) {
+            frame.picture = frame.picture.crop(area);
+        }
         if look.caret {
             vision::without_tall_caret(&mut frame.picture, look.area);
         }
-        Ok(frame)
+        frame
     }
 
-    /// Ink that runs out of a box can only be seen beyond it.
-    pub(super) fn with_margin(&self, area: Rect) -> Rect {
-        area.grown(vision::margin(area)).clipped(self.whole_screen())
-    }
-
-    fn judge_once<T>(
+    /// Judges a frame. Its mean with an earlier frame of the same picture has less noise.
+    fn judge(
         &mut self,
         look: Observation,
-        first: &TimedPicture,
-        second: &TimedPicture,
-        judge: &mut impl FnMut(&mut FrameQuery) -> StepResult<T>,
-    ) -> StepResult<Judgement<T>> {
-        let picture = vision::average(&[first.picture.clone(), second.picture.clone()]);
-        let mut query = FrameQuery::new(&picture, look.area, &mut self.cache, &self.variables);
-        let mut result = caught(judge(&mut query))?;
-        let (found, met_by_silence) = query.grounds();
-        let focus = found.unwrap_or(look.area);
-        if look.wide && found.is_some() && vision::differs(&first.picture, &second.picture, focus) {
-            result = Err(Verdict::unreadable("it keeps changing"));
-        }
-        let must_hold = match look.purpose {
-            Purpose::Glance | Purpose::AimAtOnce => false,
-            Purpose::Transient => met_by_silence || self.memory.is_unanswered(&second.picture, focus),
-            _ if self.memory.has_held(&second.picture, focus) => false,
-            Purpose::Aim => self.memory.is_unanswered(&second.picture, look.area),
-            Purpose::Check => met_by_silence || self.memory.is_unanswered(&second.picture, focus),
+        alike: Option<&TimedPicture>,
+        frame: &TimedPicture,
+        judge: Judge,
+    ) -> StepResult<Judged> {
+        let pictures: Vec<Picture> = alike.into_iter().chain([frame]).map(|frame| frame.picture.clone()).collect();
+        let picture = vision::average(&pictures);
+        let mut query = self.query(&picture, look.area);
+        let result = caught(judge(&mut query))?;
+        let grounds = query.into_grounds();
+        let focus = grounds.focus.unwrap_or(look.area);
+        let is_negative = result.is_ok() && grounds.is_negative && look.gives_verdict();
+        let proof = self.proof_for(grounds.saw_content).filter(|_| is_negative && !look.any_screen);
+        let is_empty = |verdict: &Verdict| {
+            verdict.outcome == Outcome::Failed && (verdict.seen.as_deref() == Some("") || !grounds.saw_content)
         };
-        if result.is_ok() && matches!(look.purpose, Purpose::Check | Purpose::Transient) && !self.position_verified {
-            self.unproven |=
-                self.has_touched && (met_by_silence || self.memory.has_changed(&second.picture, focus) != Some(true));
+        let judgement = Judgement {
+            hold: self.hold(look, frame, &grounds),
+            // Otherwise the screen is examined afterwards, because a larger view would move the arm and lose frames.
+            needs_screen: proof.is_some() && look.purpose == Purpose::Check && self.screen.feed() != Feed::Still,
+            is_absence: result.is_ok() && grounds.found_nothing && grounds.must_stay && look.gives_verdict(),
+            is_empty: result.as_ref().is_err_and(is_empty),
+            result,
+        };
+        Ok(Judged { picture, grounds, focus, judgement, proof })
+    }
+
+    fn hold(&self, look: Observation, frame: &TimedPicture, grounds: &Grounds) -> Hold {
+        let (focus, picture) = (grounds.focus.unwrap_or(look.area), &frame.picture);
+        let changed_by_touch = || self.history.changed_by_touch(picture, grounds.subject.unwrap_or(focus));
+        match look.purpose {
+            Purpose::Glance | Purpose::AimAtOnce | Purpose::Liveness => Hold::No,
+            Purpose::Aim if self.history.has_changed(picture, look.area) == Some(false) => Hold::UntilAnswer,
+            Purpose::Aim => Hold::No,
+            Purpose::Check if grounds.must_stay && self.history.has_held(frame, focus) => Hold::No,
+            Purpose::Check | Purpose::Transient if grounds.must_stay => Hold::Quiet,
+            Purpose::Check | Purpose::Transient => match changed_by_touch() {
+                Some(true) => Hold::No,
+                None if look.purpose == Purpose::Transient => Hold::UntilAnswerOrGone,
+                Some(false) | None => Hold::UntilAnswer,
+            },
         }
+    }
+
+    /// Remembers what a pass has shown. `last` is the last frame that was seen.
+    fn accept(&mut self, look: Observation, accepted: &Judged, last: TimedPicture) {
+        let Judged { picture, grounds, focus, .. } = accepted;
+        if look.gives_verdict() && self.last_touch.is_some() && !self.position_verified {
+            self.taps_unproven |= grounds.must_stay || self.history.has_changed(picture, *focus) != Some(true);
+        }
+        let area = self.with_margin(look.area);
+        if let Some(log) = self.log.as_mut().filter(|_| look.purpose == Purpose::Transient && !grounds.must_stay) {
+            log.expect_message(area, last.exposed);
+        }
+        // An absence can hold while other things in its area change, so it says nothing about those.
+        let has_held = look.purpose == Purpose::Check && grounds.must_stay && !grounds.found_nothing;
+        self.history.remember(last, has_held.then_some(*focus));
+    }
+
+    fn record_unless_glance(&mut self, look: Observation, picture: &Picture, area: Rect) {
         if look.purpose != Purpose::Glance {
-            self.recorder.saw(&picture, focus);
+            self.evidence.saw(picture, area);
         }
-        Ok(Judgement { result, frame: second.picture.clone(), focus, since: first.exposed, must_hold })
+    }
+}
+
+impl Judged {
+    fn is_pass(&self) -> bool {
+        self.judgement.result.is_ok()
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps what is known about one pop-up between frames.
+//! Looks for one pop-up, and remembers the pictures in which it was not there.
 
 use std::sync::Arc;
 
@@ -7,13 +7,12 @@ use super::step_result::{StepResult, caught};
 use crate::gui_map::Popup;
 use crate::vision::{Picture, differs};
 
-/// A test goes round a few screens, and each needs to be read only once to know that it is no pop-up.
+/// A test visits a few screens again and again. Each is read only once to know that it has no pop-up.
 const CLEAR_VIEWS_KEPT: usize = 12;
 
-/// Watches for one pop-up.
 pub(super) struct PopupWatcher {
     pub(super) popup: Arc<Popup>,
-    /// Its place without it, the latest first, and the text that was looked for there.
+    /// Pictures of its place without it, the latest first, each with the text that was searched for.
     clear_views: Vec<(Picture, String)>,
 }
 
@@ -37,7 +36,7 @@ impl PopupWatcher {
     }
 }
 
-/// A poor picture may not prove a pop-up absent. That is no reason to press, nor to stop a test.
+/// Doubt counts as no: a poor picture is no reason to press, and no reason to stop a test.
 pub(super) fn is_clearly_there(query: &mut FrameQuery, popup: &Popup) -> StepResult<bool> {
     Ok(caught(query.is_there(&popup.shows))? == Ok(true))
 }

@@ -10,7 +10,7 @@ pub enum StepError {
 }
 
 impl StepError {
-    /// If `hide`, a verdict says only this, not what was looked for or seen.
+    /// If `hide` is true, a verdict gives only this reason, and not what was searched for or seen.
     pub fn hiding(self, hide: bool, why: &str) -> StepError {
         match self {
             StepError::Verdict(verdict) if hide => Verdict { seen: None, why: Some(why.into()), ..verdict }.into(),
@@ -37,7 +37,7 @@ impl From<Problem> for StepError {
     }
 }
 
-/// A part of a step, which `?` ends at the first thing that does not pass.
+/// The result of a part of a step. The `?` operator ends the step at the first part that does not pass.
 pub type StepResult<T> = Result<T, StepError>;
 
 /// Lets a step go on only if the verdict is a pass.
@@ -45,7 +45,7 @@ pub fn passing(verdict: Verdict) -> StepResult<Verdict> {
     if verdict.is_pass() { Ok(verdict) } else { Err(verdict.into()) }
 }
 
-/// The value, or the verdict that stands in its place.
+/// Separates a verdict, which the caller can handle, from a stop, which it must pass on.
 pub fn caught<T>(attempt: StepResult<T>) -> Result<Result<T, Verdict>, Stop> {
     match attempt {
         Ok(value) => Ok(Ok(value)),

@@ -1,18 +1,22 @@
-//! Times and rates, taken from every frame since the last touch. Each is a span: a camera sees only moments.
+//! Measures times and frame rates from every frame since the last touch.
+//!
+//! A camera sees only single moments, so each result is a range.
 
 use std::ops::ControlFlow;
 
-use super::Device;
-use super::frame_query::FrameQuery;
 use super::step_result::{StepResult, caught};
-use crate::base::{Problem, Rect, Time, Verdict};
+use super::{Device, LastTouch};
+use crate::base::{Outcome, Problem, Rect, Time, Verdict};
+use crate::gui_map::Locator;
 use crate::rig::{Feed, Lift, TimedPicture};
-use crate::vision::{Picture, differs};
+use crate::vision::{Picture, changed_tiles, differs, is_blank};
 
-/// Pictures kept to tell when a text first stood as it does.
+/// How many different pictures are kept, to tell when a text first looked as it does now.
 const SCENES_KEPT: usize = 32;
 /// Fewer changes than this are a jump, not a motion.
 const FEWEST_CHANGES: usize = 4;
+/// A later change of this share of the box means that the motion went on. A scroll bar that fades is smaller.
+const RESUMED_SHARE: f32 = 0.25;
 
 /// The true figure lies between these two.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,11 +48,12 @@ impl Change {
 }
 
 /// The frames so far.
+#[derive(Clone)]
 struct FrameSequence {
     lift: Lift,
-    /// The first is the first frame.
+    /// The first frame counts as the first change.
     changes: Vec<Change>,
-    /// What the last changes led to, oldest first.
+    /// The pictures after the last changes, oldest first.
     scenes: Vec<Picture>,
     /// How many frames have shown the last scene.
     held_for: usize,
@@ -56,7 +61,22 @@ struct FrameSequence {
     now: Time,
 }
 
+/// A motion that has come to rest.
+struct Motion {
+    film: FrameSequence,
+    /// Between which frames it went on after all.
+    resumed: Option<Change>,
+}
+
 impl FrameSequence {
+    fn new(lift: Lift) -> FrameSequence {
+        FrameSequence { lift, changes: Vec::new(), scenes: Vec::new(), held_for: 0, frames: 0, now: lift.at }
+    }
+
+    fn last_scene(&self) -> &Picture {
+        &self.scenes[self.scenes.len() - 1]
+    }
+
     fn add(&mut self, frame: TimedPicture, area: Rect) {
         if self.scenes.last().is_none_or(|scene| differs(scene, &frame.picture, area)) {
             self.changes.push(Change { after: (self.frames > 0).then_some(self.now), by: frame.exposed });
@@ -73,7 +93,7 @@ impl FrameSequence {
 
     /// The change that made an area look as it does now.
     fn change_in(&self, area: Rect) -> Change {
-        let newest = &self.scenes[self.scenes.len() - 1];
+        let newest = self.last_scene();
         let alike = self.scenes.iter().rev().take_while(|scene| !differs(scene, newest, area)).count().max(1);
         let change = self.changes[self.changes.len() - alike];
         Change { after: change.after.filter(|_| alike < self.scenes.len()), ..change }
@@ -81,77 +101,94 @@ impl FrameSequence {
 }
 
 impl Device {
-    /// Shows `follow` the film after each frame, until it has seen enough or the time is up.
+    /// Calls `follow` after each frame, until it has seen enough or the time is up.
     fn film<T>(
         &mut self,
         area: Rect,
-        mut follow: impl FnMut(&mut Device, &FrameSequence) -> StepResult<ControlFlow<T>>,
+        follow: &mut dyn FnMut(&mut Device, &FrameSequence) -> StepResult<ControlFlow<T>>,
     ) -> StepResult<Option<T>> {
         let lift = self.screen.last_lift()?.filter(|_| self.screen.feed() != Feed::Still).ok_or_else(|| {
-            Problem::new("there is no touch to measure from").help("put the row straight after the one that presses")
+            Problem::new("there is no touch to measure from").help("put the row directly after the one that presses")
         })?;
-        let mut film =
-            FrameSequence { lift, changes: Vec::new(), scenes: Vec::new(), held_for: 0, frames: 0, now: lift.at };
+        if self.last_touch == Some(LastTouch::PopupDismissal) {
+            return Err(Verdict::unreadable("a pop-up came after the touch, so the time cannot be measured").into());
+        }
+        let mut film = FrameSequence::new(lift);
         while film.now - lift.at < self.timeouts.timeout + self.timeouts.quiet {
-            self.interrupt.check()?;
-            let frame = self.screen.watch(self.with_margin(area))?;
+            let frame = self.watch(self.with_margin(area))?;
             film.add(frame, area);
             if let ControlFlow::Break(result) = follow(self, &film)? {
-                self.recorder.saw(&film.scenes[film.scenes.len() - 1], area);
+                self.evidence.saw(film.last_scene(), area);
                 return Ok(Some(result));
             }
         }
         Ok(None)
     }
 
-    /// Seconds from the touch until `shown` finds what it is looking for.
-    pub fn time_until(
-        &mut self,
-        area: Rect,
-        mut shown: impl FnMut(&mut FrameQuery) -> StepResult<Rect>,
-    ) -> StepResult<Span> {
+    /// Seconds from the touch until `locator` appears. It must have been missing, or a frozen device would pass.
+    pub fn time_until(&mut self, area: Rect, locator: &Locator) -> StepResult<Span> {
+        let locate = |device: &mut Device, picture: &Picture| caught(device.query(picture, area).locate_any(locator));
         let mut objection = Verdict::unreadable("the picture did not come to rest");
-        let found = self.film(area, |device, film| {
+        let mut earlier: Vec<Picture> = self.history.just_before_touch(area).cloned().into_iter().collect();
+        let mut was_missing = false;
+        let found = self.film(area, &mut |device, film| {
+            earlier.extend((film.frames == 1).then(|| film.last_scene().clone()));
             if film.held_for != 2 {
                 return Ok(ControlFlow::Continue(()));
             }
-            let picture = &film.scenes[film.scenes.len() - 1];
-            match caught(shown(&mut FrameQuery::new(picture, area, &mut device.cache, &device.variables)))? {
+            match locate(device, film.last_scene())? {
                 Ok(place) => {
-                    let change = film.change_in(place);
-                    if change.after.is_none() && device.memory.is_unanswered(picture, place) {
-                        return Err(
-                            Verdict::unreadable("it was there before the touch, so there is nothing to time").into()
-                        );
+                    for picture in earlier.iter().filter(|picture| differs(picture, film.last_scene(), place)) {
+                        was_missing = was_missing || locate(device, picture)?.is_err();
                     }
-                    Ok(ControlFlow::Break(change.since(film.lift)))
+                    if was_missing {
+                        return Ok(ControlFlow::Break(film.change_in(place).since(film.lift)));
+                    }
+                    objection = Verdict::unreadable(
+                        "it was not seen to appear, and may have been there before the touch; \
+                         time something that only this touch brings up",
+                    );
                 }
                 Err(verdict) => {
+                    was_missing |= verdict.outcome == Outcome::Failed;
                     objection = verdict;
-                    Ok(ControlFlow::Continue(()))
                 }
             }
+            Ok(ControlFlow::Continue(()))
         })?;
         Ok(found.ok_or(objection)?)
     }
 
-    /// Follows an area until it has changed and then held still for the quiet time.
-    fn motion<T>(&mut self, area: Rect, measure: impl Fn(&FrameSequence) -> T) -> StepResult<T> {
+    /// Films an area until it has changed and then stood still for the quiet time.
+    fn motion(&mut self, area: Rect) -> StepResult<Motion> {
         let mut moved = false;
-        let measured = self.film(area, |device, film| {
+        let film = self.film(area, &mut |device, film| {
             moved = film.changes.len() > 1;
-            let over = moved && film.now - film.last_change().by >= device.timeouts.quiet;
-            Ok(if over { ControlFlow::Break(measure(film)) } else { ControlFlow::Continue(()) })
+            let is_over = moved && film.now - film.last_change().by >= device.timeouts.quiet;
+            Ok(if is_over { ControlFlow::Break(film.clone()) } else { ControlFlow::Continue(()) })
         })?;
-        Ok(measured.ok_or_else(|| match moved {
+        let film = film.ok_or_else(|| match moved {
             true => Verdict::failed("it was still moving when the time was up"),
-            false => Verdict::unreadable("nothing changed after the arm had cleared the view"),
-        })?)
+            false => Verdict::unreadable("nothing changed after the arm had left the view"),
+        })?;
+        // A device that hangs for a while looks like one that has finished. So it is looked at again at the timeout.
+        self.pause_until(film.lift.at + self.timeouts.timeout)?;
+        let later = self.look(self.with_margin(area))?;
+        let changed: f32 = changed_tiles(film.last_scene(), &later.picture, area).into_iter().map(Rect::surface).sum();
+        let resumed = Change { after: Some(film.now), by: later.exposed };
+        if is_blank(&later.picture, area) {
+            self.await_proof(&self.not_blank())?;
+        }
+        Ok(Motion { resumed: Some(resumed).filter(|_| changed >= RESUMED_SHARE * area.surface()), film })
     }
 
     /// Seconds from the touch to the last change in an area.
     pub fn time_until_still(&mut self, area: Rect) -> StepResult<Span> {
-        self.motion(area, |film| film.last_change().since(film.lift))
+        let Motion { film, resumed } = self.motion(area)?;
+        Ok(match resumed {
+            Some(change) => Span { most: f64::INFINITY, ..change.since(film.lift) },
+            None => film.last_change().since(film.lift),
+        })
     }
 
     /// How often an area was redrawn while it moved.
@@ -159,26 +196,25 @@ impl Device {
         if let Some((_, stutter)) = self.filmed.filter(|(filmed, _)| *filmed == area) {
             return Ok(stutter);
         }
-        let stutter = self.motion(area, |film| {
-            let spans: Vec<(Time, Time)> =
-                film.changes.iter().filter_map(|change| Some((change.after?, change.by))).collect();
-            let camera_rate = (film.frames - 1) as f64 / (film.now - film.changes[0].by).as_secs_f64();
-            stutter(&spans, camera_rate)
-        })?;
-        let stutter = stutter.ok_or(Verdict::unreadable("too little moved after the arm had cleared the view"))?;
+        let Motion { film, resumed } = self.motion(area)?;
+        let changes = film.changes.iter().chain(&resumed);
+        let spans: Vec<(Time, Time)> = changes.filter_map(|change| Some((change.after?, change.by))).collect();
+        let camera_rate = (film.frames - 1) as f64 / (film.now - film.changes[0].by).as_secs_f64();
+        let stutter = stutter(&spans, camera_rate);
+        let stutter = stutter.ok_or(Verdict::unreadable("too little moved after the arm had left the view"))?;
         self.filmed = Some((area, stutter));
         Ok(stutter)
     }
 }
 
-/// From the two frames between which each change fell.
+/// Each change is given as the times of the two frames between which it happened.
 fn stutter(changes: &[(Time, Time)], camera_rate: f64) -> Option<Stutter> {
     let (first, last) = (changes.first()?, changes.get(FEWEST_CHANGES - 1..)?.last()?);
     let between =
         |a: &(Time, Time), b: &(Time, Time)| Span { least: (b.0 - a.1).as_secs_f64(), most: (b.1 - a.0).as_secs_f64() };
     let (lasted, redrawn) = (between(first, last), (changes.len() - 1) as f64);
     let mut frames_a_second = Span { least: redrawn / lasted.most, most: redrawn / lasted.least };
-    // A camera under twice the display's rate misses frames, or sees one frame blend into the next as two.
+    // A camera that is not twice as fast as the display misses frames, or counts a blend of two frames as a third.
     if frames_a_second.most > camera_rate / 2.0 {
         frames_a_second = Span { least: frames_a_second.least.min(camera_rate / 2.0), most: f64::INFINITY };
     }

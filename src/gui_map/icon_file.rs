@@ -9,7 +9,7 @@ use serde::Deserialize;
 #[serde(from = "PathBuf")]
 pub struct IconFile {
     pub path: PathBuf,
-    /// Screen units for each of its pixels: 1, unless it comes from a map of another size that this one extends.
+    /// Screen units for each of its pixels. This is 1, unless the icon comes from an extended map of another size.
     pub scale: f32,
 }
 

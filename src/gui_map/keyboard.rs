@@ -1,4 +1,4 @@
-//! An on-screen keyboard as data: a text in, the touches that type it out.
+//! Describes an on-screen keyboard, and finds the touches that type a text on it.
 
 use std::collections::BTreeMap;
 
@@ -6,14 +6,14 @@ use pathfinding::directed::bfs::bfs;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
-use super::transform::MapTransform;
+use super::transform::{MapTransform, Placed};
 use crate::base::{Point, Problem};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Keyboard {
     pub backspace: Point,
-    /// The layer that shows when the keyboard comes up. Needed where there are several.
+    /// The layer that shows when the keyboard appears. It is needed if there are several layers.
     #[serde(default)]
     start: String,
     #[serde(rename = "layer")]
@@ -27,7 +27,7 @@ struct Layer {
     keys: BTreeMap<char, Point>,
     /// Keys that bring up another layer.
     to: BTreeMap<String, Point>,
-    /// Gives way to the first layer after one character, as shift does.
+    /// The first layer comes back after one character, as it does after Shift.
     once: bool,
     long: BTreeMap<char, LongKey>,
 }
@@ -67,11 +67,12 @@ impl Layer {
 }
 
 impl Keyboard {
-    /// The touches that type a text, from the first layer and back to it.
-    pub fn keystrokes(&self, text: &str) -> Result<Vec<Keystroke>, Problem> {
-        let mut strokes = Vec::new();
+    /// The touches for each character of a text. They start on the first layer, and the last ones return to it.
+    pub fn keystrokes(&self, text: &str) -> Result<Vec<Vec<Keystroke>>, Problem> {
+        let mut characters = Vec::new();
         let mut showing = self.start.as_str();
         for character in text.nfc() {
+            let mut strokes = Vec::new();
             let has_it = |name: &str| self.layers[name].keystrokes(character).is_some();
             showing = self.switch(showing, has_it, &mut strokes).ok_or_else(|| {
                 Problem::new(format!("the keyboard has no key for {character:?}"))
@@ -81,12 +82,15 @@ impl Keyboard {
             if self.layers[showing].once {
                 showing = &self.start;
             }
+            characters.push(strokes);
         }
-        self.switch(showing, |name| name == self.start, &mut strokes);
-        Ok(strokes)
+        if let Some(last) = characters.last_mut() {
+            self.switch(showing, |name| name == self.start, last);
+        }
+        Ok(characters)
     }
 
-    /// Where the keys are when it has just come up.
+    /// The places of the keys on the first layer.
     pub fn first_keys(&self) -> impl Iterator<Item = Point> {
         self.layers[&self.start].keys.values().copied()
     }
@@ -105,7 +109,7 @@ impl Keyboard {
         labels
     }
 
-    /// Adds the fewest taps that bring up a wanted layer, and names that layer.
+    /// Adds the fewest taps that lead to a wanted layer, and gives the name of that layer.
     fn switch<'a>(
         &'a self,
         from: &'a str,
@@ -116,8 +120,10 @@ impl Keyboard {
         strokes.extend(way.windows(2).map(|pair| Keystroke::Tap(self.layers[pair[0]].to[pair[1]])));
         way.last().copied()
     }
+}
 
-    pub(super) fn place(&mut self, placing: &MapTransform) -> Result<(), Problem> {
+impl Placed for Keyboard {
+    fn place(&mut self, transform: &MapTransform) -> Result<(), Problem> {
         if let (true, [only]) = (self.start.is_empty(), &self.layers.keys().collect::<Vec<_>>()[..]) {
             self.start = only.to_string();
         }
@@ -130,9 +136,9 @@ impl Keyboard {
             |name: &str| self.switch(name, |to| to == self.start || self.layers[to].once, &mut Vec::new()).is_some();
         if let Some(name) = self.layers.keys().find(|name| !leads_back(name)) {
             return Err(Problem::new(format!("no key leads from the layer \"{name}\" back to \"{}\"", self.start))
-                .help("add that key to its `to`, or say `once = true` if the layer gives way by itself"));
+                .help("add that key to its `to`, or say `once = true` if the first layer comes back by itself"));
         }
-        placing.point(&mut self.backspace)?;
+        self.backspace.place(transform)?;
         for layer in self.layers.values_mut() {
             for row in std::mem::take(&mut layer.rows) {
                 let gaps = row.keys.nfc().count().saturating_sub(1).max(1) as f32;
@@ -141,7 +147,10 @@ impl Keyboard {
                 );
             }
             if let Some(long) = layer.long.values().find(|long| !layer.keys.contains_key(&long.hold)) {
-                return Err(Problem::new(format!("the key {:?} is to be held, but its layer lacks it", long.hold)));
+                return Err(Problem::new(format!(
+                    "the key {:?} is named in `long`, but is not on that layer",
+                    long.hold
+                )));
             }
             let picks = layer.long.values_mut().filter_map(|long| long.pick.as_mut());
             layer
@@ -149,7 +158,7 @@ impl Keyboard {
                 .values_mut()
                 .chain(layer.to.values_mut())
                 .chain(picks)
-                .try_for_each(|point| placing.point(point))?;
+                .try_for_each(|point| point.place(transform))?;
         }
         Ok(())
     }

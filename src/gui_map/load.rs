@@ -1,8 +1,9 @@
-//! Reads a map and the maps that it extends, and gathers all that is wrong with them.
+//! Reads a map and the maps that it extends, and collects all their mistakes.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -10,14 +11,19 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::keyboard::Keyboard;
-use super::object::{Locator, Object};
-use super::transform::MapTransform;
+use super::locator::Locator;
+use super::object::Object;
+use super::settings::{RawSetting, SettingsReader};
+use super::transform::{MapTransform, Placed};
 use super::{GuiMap, Popup, ScreenMap};
 use crate::base::{Place, Problem, Problems, Project, Rect, Size, choices, name_key, read_text, toml_problem};
 
 const LARGEST_SIDE: u32 = 8192;
 
 type Named<T> = BTreeMap<Spanned<String>, T>;
+
+/// Lets an object's type read its own settings and declare its capabilities.
+type ReadType = fn(&mut Object, &mut SettingsReader) -> Result<(), Problem>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,7 +55,7 @@ struct ScreenEntry {
     /// Where `shows` stands.
     within: Option<Rect>,
     #[serde(default)]
-    objects: Named<Object>,
+    objects: Named<Named<toml::Value>>,
 }
 
 #[derive(Deserialize)]
@@ -65,7 +71,7 @@ impl Source {
         Place::Line(self.path.clone(), 1 + self.breaks.partition_point(|&end| end < span.start))
     }
 
-    /// The entries in the order of the file, each with its line. A name that stands twice is a problem.
+    /// The entries in the order of the file, each with its line. A name that is used twice is a problem.
     fn entries<T>(&self, named: Named<T>, problems: &mut Problems) -> Vec<(String, Place, T)> {
         let mut entries: Vec<_> = named.into_iter().collect();
         entries.sort_by_key(|(name, _)| name.span().start);
@@ -83,13 +89,13 @@ impl Source {
 
 fn same_name(one: &str, other: &str) -> Problem {
     Problem::new(format!("\"{one}\" and \"{other}\" go by the same name"))
-        .help("case and blanks do not tell names apart")
+        .help("rename one of them; upper and lower case and spaces do not make names different")
 }
 
-/// In their order, by the form in which names are compared, each with its name as it was first written.
+/// Entries in the order of the file, by their normalised names. Each keeps its name as it was written.
 type Entries<T> = IndexMap<String, (String, T)>;
 
-/// A map while the files of its chain are laid over one another.
+/// A map while its files are merged, from the first parent to the map itself.
 #[derive(Default)]
 struct Draft {
     screens: Entries<ScreenDraft>,
@@ -100,7 +106,30 @@ struct Draft {
 #[derive(Default)]
 struct ScreenDraft {
     shows: Option<Locator>,
-    objects: Entries<Object>,
+    objects: Entries<ObjectDraft>,
+}
+
+/// An object is read when all files are known, because a later file may replace its keyboard.
+struct ObjectDraft {
+    name: String,
+    place: Place,
+    settings: Vec<RawSetting>,
+    transform: Rc<MapTransform>,
+}
+
+impl ObjectDraft {
+    fn read(self, keyboards: &Entries<Arc<Keyboard>>, read_type: ReadType) -> Result<Object, Problem> {
+        let keyboards = |name: &str| keyboard(keyboards, name);
+        let mut settings = SettingsReader::new(self.settings, &self.transform, &keyboards);
+        let mut object = Object::read(self.name, self.place, &mut settings)?;
+        read_type(&mut object, &mut settings)?;
+        settings.finish()?;
+        if object.kind.is_empty() {
+            let problem = Problem::new(format!("\"{}\" has no type", object.name));
+            return Err(problem.help("add one, such as type = \"label\""));
+        }
+        Ok(object)
+    }
 }
 
 /// The entry of this name, which is added if there is none yet.
@@ -109,17 +138,18 @@ fn entry<'a, T>(entries: &'a mut Entries<T>, name: &str, new: impl FnOnce() -> T
 }
 
 impl Draft {
-    fn lay_over(&mut self, file: MapFile, placing: &MapTransform, problems: &mut Problems) {
+    fn merge(&mut self, file: MapFile, transform: &Rc<MapTransform>, problems: &mut Problems) {
         let source = &file.source;
         for (name, place, mut keyboard) in source.entries(file.keyboard, problems) {
-            problems.note(keyboard.place(placing).map_err(|problem| problem.at(place)));
+            problems.note(keyboard.place(transform).map_err(|problem| problem.at(place)));
             let keyboard = Arc::new(keyboard);
             *entry(&mut self.keyboards, &name, || keyboard.clone()) = keyboard.clone();
         }
         for (name, place, PopupEntry { shows, within, mut dismiss }) in source.entries(file.popup, problems) {
             let mut shows = Locator::by_text(shows, within);
-            problems
-                .note(shows.place(placing).and(dismiss.place(placing)).map_err(|problem| problem.at(place.clone())));
+            problems.note(
+                shows.place(transform).and(dismiss.place(transform)).map_err(|problem| problem.at(place.clone())),
+            );
             if dismiss.is_blank() {
                 problems.0.push(Problem::new("`dismiss` needs a box, a text or an icon to press").at(place));
             }
@@ -133,27 +163,29 @@ impl Draft {
             }
             let ScreenDraft { shows, objects } = entry(&mut self.screens, &name, Default::default);
             if let Some(text) = screen.shows {
-                let shows = shows.insert(Locator::by_text(text, screen.within));
-                problems.note(shows.place(placing).map_err(|problem| problem.at(place)));
+                let shows = shows.insert(Locator { in_phrase: true, ..Locator::by_text(text, screen.within) });
+                problems.note(shows.place(transform).map_err(|problem| problem.at(place)));
             }
-            for (name, place, mut object) in source.entries(screen.objects, problems) {
-                (object.name, object.place, object.kind) = (name.clone(), Some(place.clone()), name_key(&object.kind));
-                problems.note(object.place(placing).map_err(|problem| problem.at(place)));
-                *entry(objects, &name, Object::default) = object;
+            for (name, place, settings) in source.entries(screen.objects, problems) {
+                let with_place = |(name, value): (Spanned<String>, _)| RawSetting {
+                    place: source.place(name.span()),
+                    name: name.into_inner(),
+                    value,
+                };
+                let (settings, transform) = (settings.into_iter().map(with_place).collect(), transform.clone());
+                objects.insert(name_key(&name), (name.clone(), ObjectDraft { name, place, settings, transform }));
             }
         }
     }
 
-    fn finish(self, path: PathBuf, size: Size, problems: &mut Problems) -> GuiMap {
+    fn finish(self, path: PathBuf, size: Size, read_type: ReadType, problems: &mut Problems) -> GuiMap {
         let mut screens = Vec::new();
         for (name, ScreenDraft { shows, objects: drafts }) in self.screens.into_values() {
             let mut screen = ScreenMap { name, shows, objects: Vec::new(), map: path.clone(), by_name: HashMap::new() };
-            for (_, mut object) in drafts.into_values() {
-                let place = object.place.clone().unwrap_or(path.as_path().into());
-                if let Some(name) = &object.keyboard_name {
-                    object.keyboard =
-                        problems.note(keyboard(&self.keyboards, name).map_err(|problem| problem.at(place.clone())));
-                }
+            for (_, draft) in drafts.into_values() {
+                let place = draft.place.clone();
+                let object = draft.read(&self.keyboards, read_type).map_err(|problem| problem.at(place.clone()));
+                let Some(object) = problems.note(object) else { continue };
                 let object = Arc::new(object);
                 for name in object.names() {
                     let other = screen.by_name.insert(name_key(name), object.clone());
@@ -191,17 +223,17 @@ impl GuiMap {
         project.gui_maps().join(format!("{}.toml", name.strip_suffix(".toml").unwrap_or(name)))
     }
 
-    /// Loads `gui-maps/NAME.toml`.
-    pub fn load(project: &Project, name: &str) -> Result<GuiMap, Problems> {
-        GuiMap::with_parents(project, read(project, name)?)
+    /// Loads `gui-maps/NAME.toml`. `GuiMap::load` calls this with the program's object types.
+    pub fn load_with(project: &Project, name: &str, read_type: ReadType) -> Result<GuiMap, Problems> {
+        GuiMap::with_parents(project, read(project, name)?, read_type)
     }
 
-    /// The map that a file would be if it held this text.
-    pub fn draft(project: &Project, path: PathBuf, text: String) -> Result<GuiMap, Problems> {
-        GuiMap::with_parents(project, parse(path, text)?)
+    /// Loads a map from a text that is not yet saved at this path.
+    pub fn draft_with(project: &Project, path: PathBuf, text: String, read_type: ReadType) -> Result<GuiMap, Problems> {
+        GuiMap::with_parents(project, parse(path, text)?, read_type)
     }
 
-    fn with_parents(project: &Project, file: MapFile) -> Result<GuiMap, Problems> {
+    fn with_parents(project: &Project, file: MapFile, read_type: ReadType) -> Result<GuiMap, Problems> {
         let mut chain = vec![file];
         while let Some((parent, child)) = chain.last().and_then(|file| Some((file.extend.as_ref()?, &file.source))) {
             let place = child.place(parent.span());
@@ -225,9 +257,9 @@ impl GuiMap {
         let (mut draft, mut problems) = (Draft::default(), Problems::default());
         for (file, from) in chain.into_iter().rev().zip(sizes) {
             let folder = file.source.path.parent().unwrap_or(Path::new("")).to_owned();
-            draft.lay_over(file, &MapTransform { folder: &folder, from, to }, &mut problems);
+            draft.merge(file, &Rc::new(MapTransform { folder, from, to }), &mut problems);
         }
-        let map = draft.finish(path, to, &mut problems);
+        let map = draft.finish(path, to, read_type, &mut problems);
         problems.or(map)
     }
 }

@@ -1,9 +1,11 @@
-//! A GUI map: a TOML file in, the screens and objects of one kind of device out.
+//! Loads a GUI map: a TOML file that describes the screens and objects of one kind of device.
 
 mod icon_file;
 mod keyboard;
 mod load;
+mod locator;
 mod object;
+mod settings;
 mod transform;
 
 use std::collections::HashMap;
@@ -12,14 +14,16 @@ use std::sync::Arc;
 
 pub use icon_file::IconFile;
 pub use keyboard::{Keyboard, Keystroke};
-pub use object::{GestureKind, Keys, Locator, Object};
+pub use locator::Locator;
+pub use object::{Capabilities, Object};
+pub use settings::SettingsReader;
 
 use crate::base::{Problem, Size, choices, name_key, shown_path};
 
 #[derive(Debug)]
 pub struct GuiMap {
     pub path: PathBuf,
-    /// The pixels that all its places count in.
+    /// The size of the screen, in the pixels that all its boxes and points use.
     pub size: Size,
     pub screens: Vec<Arc<ScreenMap>>,
     pub popups: Vec<Arc<Popup>>,
@@ -28,7 +32,7 @@ pub struct GuiMap {
 #[derive(Debug)]
 pub struct ScreenMap {
     pub name: String,
-    /// A text that is awaited when a test comes to this screen.
+    /// A text by which this screen is recognised.
     pub shows: Option<Locator>,
     /// In the order of the file.
     pub objects: Vec<Arc<Object>>,
@@ -36,7 +40,7 @@ pub struct ScreenMap {
     by_name: HashMap<String, Arc<Object>>,
 }
 
-/// Something that may come up at any time, and is in the way.
+/// A dialog that may appear at any time, and must be dismissed.
 #[derive(Debug)]
 pub struct Popup {
     pub name: String,
@@ -56,7 +60,7 @@ impl GuiMap {
 }
 
 impl ScreenMap {
-    /// Where secrets may show. A keypad or a button has no place that shows its value; its field is an object of its own.
+    /// The objects that may show a secret. A keypad has no place that shows its value: its field is a separate object.
     pub fn secret_fields(&self) -> impl Iterator<Item = &Arc<Object>> {
         self.objects.iter().filter(|object| object.secret && !object.locator.is_blank())
     }
@@ -79,9 +83,8 @@ impl ScreenMap {
     fn table_cell(&self, name: &str) -> Option<Arc<Object>> {
         let (table, cell) = name.strip_suffix(']')?.split_once('[')?;
         let (row, column) = cell.rsplit_once(';')?;
-        let mut object = Object::clone(self.by_name.get(&name_key(table)).filter(|object| object.kind == "table")?);
-        object.name = name.into();
-        (object.row, object.column) = (Some(row.trim().into()), Some(column.trim().into()));
-        Some(object.into())
+        let table = self.by_name.get(&name_key(table)).filter(|object| object.capabilities.has_cells)?;
+        let cell = Some([row, column].map(|text| text.trim().into()));
+        Some(Object { name: name.into(), cell, ..Object::clone(table) }.into())
     }
 }

@@ -1,56 +1,78 @@
-//! Scales coordinates and resolves paths when one map extends another.
+//! Scales coordinates and resolves paths, from the file that gives them to the map that is being loaded.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::icon_file::IconFile;
 use crate::base::{Point, Problem, Rect, Size};
 
-/// Carries places from the file that gives them to the map that is being loaded.
-pub(super) struct MapTransform<'a> {
-    pub folder: &'a Path,
-    pub from: Size,
-    pub to: Size,
+pub struct MapTransform {
+    pub(super) folder: PathBuf,
+    pub(super) from: Size,
+    pub(super) to: Size,
 }
 
-impl MapTransform<'_> {
+/// A setting that depends on the size or the folder of its map file.
+pub trait Placed {
+    /// Validates it, and converts it for the map that is being loaded.
+    fn place(&mut self, transform: &MapTransform) -> Result<(), Problem>;
+}
+
+impl MapTransform {
     fn factors(&self) -> (f32, f32) {
         (self.to.width as f32 / self.from.width as f32, self.to.height as f32 / self.from.height as f32)
-    }
-
-    pub fn point(&self, point: &mut Point) -> Result<(), Problem> {
-        if !self.from.rect().holds(*point) {
-            return Err(self.off_screen(format!("the point [{}, {}]", point.x, point.y)));
-        }
-        *point = Point::new(point.x * self.factors().0, point.y * self.factors().1);
-        Ok(())
-    }
-
-    pub(super) fn rect(&self, rect: &mut Rect) -> Result<(), Problem> {
-        if rect.is_empty() || !self.from.rect().contains(*rect) {
-            return Err(self.off_screen(format!("the box {rect}")));
-        }
-        let (across, down) = self.factors();
-        *rect =
-            Rect::new(rect.x * across, rect.y * down, rect.width * across, rect.height * down).clipped(self.to.rect());
-        Ok(())
     }
 
     fn off_screen(&self, what: String) -> Problem {
         Problem::new(format!("{what} does not lie on a screen of {} x {}", self.from.width, self.from.height))
             .help("a box is [x, y, width, height] and a point is [x, y], counted from the top left")
     }
+}
 
-    pub(super) fn file(&self, path: &mut PathBuf) -> Result<(), Problem> {
-        let written = path.to_string_lossy().replace('\\', "/");
-        *path = self.folder.join(&written);
-        if path.exists() {
+impl Placed for Point {
+    fn place(&mut self, transform: &MapTransform) -> Result<(), Problem> {
+        if !transform.from.rect().holds(*self) {
+            return Err(transform.off_screen(format!("the point [{}, {}]", self.x, self.y)));
+        }
+        let (across, down) = transform.factors();
+        *self = Point::new(self.x * across, self.y * down);
+        Ok(())
+    }
+}
+
+impl Placed for Rect {
+    fn place(&mut self, transform: &MapTransform) -> Result<(), Problem> {
+        if self.is_empty() || !transform.from.rect().contains(*self) {
+            return Err(transform.off_screen(format!("the box {self}")));
+        }
+        let (across, down) = transform.factors();
+        let scaled = Rect::new(self.x * across, self.y * down, self.width * across, self.height * down);
+        *self = scaled.clipped(transform.to.rect());
+        Ok(())
+    }
+}
+
+impl Placed for PathBuf {
+    fn place(&mut self, transform: &MapTransform) -> Result<(), Problem> {
+        let written = self.to_string_lossy().replace('\\', "/");
+        *self = transform.folder.join(&written);
+        if self.exists() {
             return Ok(());
         }
-        Err(Problem::new(format!("there is no \"{written}\"")).help("the path counts from the folder of the map"))
+        Err(Problem::new(format!("there is no \"{written}\"")).help("give the path relative to the folder of the map"))
     }
+}
 
-    pub(super) fn icon(&self, icon: &mut IconFile) -> Result<(), Problem> {
-        icon.scale = (self.factors().0 * self.factors().1).sqrt();
-        self.file(&mut icon.path)
+impl Placed for IconFile {
+    fn place(&mut self, transform: &MapTransform) -> Result<(), Problem> {
+        let (across, down) = transform.factors();
+        self.scale = (across * down).sqrt();
+        self.path.place(transform)
+    }
+}
+
+impl<T: Placed> Placed for BTreeMap<String, T> {
+    fn place(&mut self, transform: &MapTransform) -> Result<(), Problem> {
+        self.values_mut().try_for_each(|value| value.place(transform))
     }
 }

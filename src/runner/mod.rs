@@ -3,6 +3,7 @@
 //! `schedule` goes from test to test, `test` runs one test, and `step` carries out one step. Only the device waits for
 //! the screen.
 
+mod anticipate;
 mod call;
 mod capture;
 mod dynamic_run;

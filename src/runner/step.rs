@@ -34,7 +34,7 @@ impl Runner<'_> {
         device: usize,
         work: impl FnOnce(&mut Device) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
-        self.recorder.wait(std::mem::take(&mut run.pending_wait), &self.conditions.interrupt)?;
+        self.wait_and_watch(std::mem::take(&mut run.pending_wait))?;
         self.conditions.interrupt.check()?;
         // What was pressed on one device, such as a call, may take its time to show on another.
         if std::mem::replace(&mut self.last_device, device) != device {
@@ -199,7 +199,7 @@ impl Runner<'_> {
         match (&action.task, self.conditions.ask) {
             (Task::Eval(eval), _) => return self.on_device(run, sequence, action.device, |device| eval.run(device)),
             (Task::Device, _) => {}
-            (Task::Wait(span), _) => self.recorder.wait(*span, &interrupt)?,
+            (Task::Wait(span), _) => self.wait_and_watch(*span)?,
             (Task::Pause, None) => notes.push("there is no operator, so the test went on".into()),
             (Task::Pause, Some(ask)) => {
                 ask(&format!("Test {} pauses at {}. Press Enter to go on:", run.name, sequence.cell()), "");
@@ -302,6 +302,7 @@ impl Runner<'_> {
     fn add_evidence(&mut self, step: &mut journal::StepRecord, device: usize, secret: bool, with_screen: bool) {
         let evidence = self.devices[device].as_mut().map(Device::take_evidence).unwrap_or_default();
         step.notes.extend(evidence.notes);
+        step.popups = evidence.popups;
         if self.redactor.hide_in_step(step, secret) {
             (step.area, step.touches) = (evidence.area, evidence.touches);
             let began = Time(Duration::from_secs_f64(step.at));

@@ -135,15 +135,25 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn run_sequence(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence) -> Result<(), Skipped> {
-        sequence.entries.iter().try_for_each(|entry| match entry {
-            Entry::Block(block) => self.run_block(run, sequence, block),
+        sequence.entries.iter().enumerate().try_for_each(|(index, entry)| match entry {
+            Entry::Block(block) => self.run_block(run, sequence, block, &sequence.entries[index + 1..]),
             Entry::Link(linked) => self.run_sequence(run, linked),
             Entry::Rows(rows) => self.run_rows(run, sequence, rows),
-            Entry::Action(action) => self.run_action(run, sequence, action),
+            Entry::Action(action) => {
+                self.anticipate(None, &sequence.entries[index + 1..]);
+                self.run_action(run, sequence, action)
+            }
         })
     }
 
-    fn run_block(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence, block: &'a BlockRun) -> Result<(), Skipped> {
+    fn run_block(
+        &mut self,
+        run: &mut TestRun<'a>,
+        sequence: &'a Sequence,
+        block: &'a BlockRun,
+        later: &[Entry],
+    ) -> Result<(), Skipped> {
+        self.anticipate(Some((block.device, &block.steps)), later);
         // After a failure, a screen is worth waiting for only if there is something to read on it.
         if run.checks_only && block.steps.first().is_some_and(|step| self.presses(run, sequence, step)) {
             return Err(Skipped);
@@ -156,7 +166,10 @@ impl<'a> Runner<'a> {
         }
         run.screen = Some((block.device, &block.screen));
         run.captures.begin(run.id, sequence, block);
-        block.steps.iter().try_for_each(|step| self.run_step(run, sequence, block, step))?;
+        for (index, step) in block.steps.iter().enumerate() {
+            self.anticipate(Some((block.device, &block.steps[index + 1..])), later);
+            self.run_step(run, sequence, block, step)?;
+        }
         run.captures.complete(block.mode == Mode::Gen);
         Ok(())
     }

@@ -6,16 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::base::{Interrupt, Problem, Settings, Size, Stop, Variables, Verdict};
-use crate::device::Device;
+use crate::device::{Device, screen_at_rest};
 use crate::gui_map::{GuiMap, ScreenMap};
 use crate::rig::{Gesture, OpenError, Preview, Rig, RigFile, Screen};
-use crate::vision::{self, Picture, Reader};
+use crate::vision::{Picture, Reader};
 use crate::wrappers::Action;
 
 /// A device is given this long to answer a touch before its screen is read.
 const SETTLE: Duration = Duration::from_millis(450);
-/// A screen that has not come to rest after so many frames is taken as it is.
-const RESTLESS_FRAMES: usize = 6;
 
 /// When it is dropped, the finger is lifted and parked.
 pub struct LiveDevice {
@@ -80,17 +78,10 @@ impl LiveDevice {
     /// The whole screen with the arm out of the way, once it has stopped changing.
     pub fn still_picture(&mut self) -> Result<Picture, Stop> {
         let whole = self.size.rect();
-        let mut look = || self.screen.look(whole, SETTLE).map(|fresh| fresh.picture);
-        let mut pair = [look()?, look()?];
-        for _ in 0..RESTLESS_FRAMES {
-            if !vision::differs(&pair[0], &pair[1], whole) {
-                break;
-            }
-            pair = [pair[1].clone(), look()?];
-        }
+        let picture = screen_at_rest(&mut *self.screen, whole, SETTLE)?;
         // The first look finds out where the device lies today.
         self.preview.iter().for_each(|preview| preview.aim(&self.rig, &self.name));
-        Ok(vision::average(&pair))
+        Ok(picture)
     }
 
     /// Returns when the gesture has been made.

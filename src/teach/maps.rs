@@ -1,4 +1,4 @@
-//! The GUI map as the page edits it, with its icons and glyphs.
+//! Applies the teach page's changes to a GUI map, and saves its icons and glyphs.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::vision::{Glyphs, Icon, Picture};
 
 #[derive(Deserialize)]
 pub struct Change {
-    /// The path of an entry, and its new name. This comes first.
+    /// The path of an entry, and its new name. The renaming is done before the patch.
     rename: Option<(Vec<String>, String)>,
     patch: Patch,
 }
@@ -46,7 +46,7 @@ pub fn changed(setup: &Setup, change: &Change) -> Answer<(TomlFile, Arc<GuiMap>)
     Ok((file, map.into()))
 }
 
-/// Refuses mistakes that are new. Old ones must not keep the tester from mending them one by one.
+/// Refuses only new mistakes, so that the tester can fix the old ones one by one.
 pub fn validate(setup: &Setup, map: &GuiMap) -> Answer<()> {
     let wrappers = setup.wrappers()?;
     let [old, mut new] = [&*setup.map()?, map].map(|map| wrappers.validate(map).err().unwrap_or_default());
@@ -54,7 +54,7 @@ pub fn validate(setup: &Setup, map: &GuiMap) -> Answer<()> {
     Ok(new.or(())?)
 }
 
-/// A name that every file system takes.
+/// A name that is valid on every file system.
 fn file_name(name: &str) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let name: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(60).collect();

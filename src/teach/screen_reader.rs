@@ -1,4 +1,4 @@
-//! Reads a picture of the screen for the page, with the object types and the judge that a run uses. It touches nothing.
+//! Reads a picture of the screen for the teach page, in the same way as a run does. It touches nothing.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -16,7 +16,7 @@ use crate::rig::frozen_screen;
 use crate::vision::{self, Picture, Reader};
 use crate::wrappers::{ObjectKind, Wrappers};
 
-/// A picture, and what gives it meaning.
+/// A picture, with the map and the variables that are needed to read it.
 pub struct Scene {
     pub map: Arc<GuiMap>,
     pub picture: Picture,
@@ -26,7 +26,7 @@ pub struct Scene {
 struct ReaderState {
     reader: Rc<RefCell<Reader>>,
     settings: Settings,
-    /// The picture that was surveyed last, and its texts. It stands for all that look the same, so nothing is read twice.
+    /// The last picture whose texts were read, and those texts. A picture that looks the same is not read again.
     surveyed: Option<(Picture, Json)>,
     /// What was found in it, and for which map and screen.
     found: Option<(String, Json)>,
@@ -41,19 +41,19 @@ impl ScreenReader {
         let (jobs, queue) = mpsc::channel::<ReadJob>();
         std::thread::spawn(move || {
             let reader = Reader::new(&settings).map(|reader| Rc::new(reader.into()));
-            let mut room = reader.map(|reader| ReaderState { reader, settings, surveyed: None, found: None });
+            let mut state = reader.map(|reader| ReaderState { reader, settings, surveyed: None, found: None });
             for (job, reply) in queue {
-                reply.send(room.as_mut().map_err(|problem: &mut Problem| problem.clone().into()).and_then(job)).ok();
+                reply.send(state.as_mut().map_err(|problem: &mut Problem| problem.clone().into()).and_then(job)).ok();
             }
         });
         ScreenReader(jobs)
     }
 
     pub fn survey(&self, scene: Scene, screen: Option<String>, reply: Sender<Answer>) {
-        self.0.send((Box::new(move |room| Ok(room.survey(scene, screen.as_deref()))), reply)).ok();
+        self.0.send((Box::new(move |state| Ok(state.survey(scene, screen.as_deref()))), reply)).ok();
     }
 
-    /// What GEN would capture. Of an object that has no value, whether it is there.
+    /// Reads what GEN would capture. For an object that has no value, it tells whether the object is there.
     pub fn read(&self, scene: Scene, object: &Arc<Object>, wrappers: &Wrappers, reply: Sender<Answer>) -> Answer<()> {
         let wrapper = wrappers.of(object)?;
         wrapper.validate(object)?;
@@ -66,9 +66,9 @@ impl ScreenReader {
             let is_placed = !object.locator.is_blank() && kind != ObjectKind::Measure;
             wrappers.compile(object, Mode::Atr, &Value::Plain("visible:1".into())).ok().filter(|_| is_placed)
         });
-        let job = move |room: &mut ReaderState| {
+        let job = move |state: &mut ReaderState| {
             let Some(action) = action else { return Ok(Json::Null) };
-            let verdict = action.run(&mut room.device(scene))?;
+            let verdict = action.run(&mut state.device(scene))?;
             let seen = verdict.seen.as_ref().filter(|_| has_value);
             let cell = seen.map(|seen| cell_for(seen, kind == ObjectKind::Input));
             Ok(json!({ "outcome": verdict.outcome, "seen": seen, "why": verdict.why, "cell": cell }))

@@ -9,7 +9,7 @@ mod display;
 mod pixels;
 pub mod text;
 
-pub use change::{average, differs};
+pub use change::{average, differs, is_blank};
 pub use controls::colour::{Colour, colour};
 pub use controls::icon::Icon;
 pub use controls::{changed_tiles, contrast, dots, extent, field_frame, highlighted, is_checked, knob, switched_on};

@@ -1,9 +1,10 @@
-//! ATR: compares what a camera can see of an object, an attribute a line, and presses nothing.
+//! Carries out the mode ATR: it compares visible attributes of an object, one on each line, and presses nothing.
 
 use std::sync::Arc;
 
+use super::built_in::control_of;
 use super::cell::{CellInput, Compiled, colour_in, colour_names, placed};
-use super::types::toggle;
+use super::mark::Mark;
 use crate::base::{Mode, Problem, Rect, Value, Verdict, did_you_mean, name_key, yes_or_no};
 use crate::device::step_result::{StepResult, passing};
 use crate::device::{FrameQuery, Observation};
@@ -13,7 +14,7 @@ use crate::vision::{self, Colour};
 const NAMES: [&str; 8] = ["visible", "enabled", "checked", "colour", "x", "y", "width", "height"];
 /// How far a place or a size may be off unless the cell says, in screen units.
 const TOLERANCE: f32 = 4.0;
-/// A text with less than the first share of the screen's usual contrast is greyed out; with more than the second, not.
+/// A text is greyed out below the first share of the screen's usual contrast, and is not above the second.
 const GREYED: (f32, f32) = (0.62, 0.72);
 
 #[derive(Clone, Copy)]
@@ -22,29 +23,36 @@ enum Attribute {
     Enabled(bool),
     Checked(bool),
     Colour(Colour),
-    /// Which of x, y, width and height; the figure; the tolerance.
-    Figure(usize, f32, f32),
+    /// `index` chooses x, y, width or height.
+    Figure {
+        index: usize,
+        expected: f32,
+        tolerance: f32,
+    },
+}
+
+fn mark_of(object: &Object) -> Result<&Mark, Problem> {
+    control_of(object).ok().and_then(|control| control.mark()).ok_or_else(|| {
+        Problem::new(format!("the {} \"{}\" has no mark that could be checked", object.kind, object.name))
+    })
 }
 
 fn parse(line: &str, object: &Object) -> Result<Attribute, Problem> {
     let (name, value) = line.split_once(':').ok_or_else(|| {
-        Problem::new(format!("\"{}\" is no attribute with a value", line.trim()))
-            .help("write one a line, as in enabled:0")
+        Problem::new(format!("\"{}\" is not an attribute with a value", line.trim()))
+            .help("write one on each line, as in enabled:0")
     })?;
     let name = name_key(name);
     match name.as_str() {
         "visible" | "displayed" => yes_or_no(value).map(Attribute::Visible),
         "enabled" => yes_or_no(value).map(Attribute::Enabled),
-        "checked" if toggle::has_one_state(object) => yes_or_no(value).map(Attribute::Checked),
-        "checked" => {
-            Err(Problem::new(format!("the {} \"{}\" has no mark that could be checked", object.kind, object.name)))
-        }
+        "checked" => mark_of(object).and(yes_or_no(value)).map(Attribute::Checked),
         "colour" | "color" => Colour::named(value).map(Attribute::Colour).ok_or_else(|| {
             Problem::new(format!("\"{}\" is no colour", value.trim()))
                 .help(format!("the colours are {}", colour_names()))
         }),
         _ => {
-            let side = NAMES[4..].iter().position(|known| *known == name).ok_or_else(|| {
+            let index = NAMES[4..].iter().position(|known| *known == name).ok_or_else(|| {
                 Problem::new(format!("a camera cannot see the attribute \"{name}\""))
                     .help(did_you_mean(&name, NAMES).unwrap_or_else(|| format!("it can see {}", NAMES.join(", "))))
             })?;
@@ -55,10 +63,10 @@ fn parse(line: &str, object: &Object) -> Result<Attribute, Problem> {
                 None => number(&value).zip(Some(TOLERANCE)),
             };
             let (figure, tolerance) = figure.ok_or_else(|| {
-                Problem::new(format!("\"{}\" is no number of pixels", value.trim()))
+                Problem::new(format!("\"{}\" is not a number of pixels", value.trim()))
                     .help(format!("write {name}:120, or {name}:120+-10"))
             })?;
-            Ok(Attribute::Figure(side, figure, tolerance))
+            Ok(Attribute::Figure { index, expected: figure, tolerance })
         }
     }
 }
@@ -69,13 +77,20 @@ pub fn compile(object: &Arc<Object>, value: &Value) -> Compiled {
     let lines = cell.text()?.lines().filter(|line| !line.trim().is_empty());
     let attributes: Vec<Attribute> = lines.map(|line| parse(line, object)).collect::<Result<_, _>>()?;
     if attributes.is_empty() {
-        return Err(Problem::new("the cell names no attribute").help("write one a line, as in enabled:0"));
+        return Err(Problem::new("the cell names no attribute").help("write one on each line, as in enabled:0"));
     }
     cell.act(false, move |device, object| {
-        // Greyed out is only ever greyer than the rest of the screen.
+        // A text is greyed out only in comparison with the rest of the screen.
         let against_screen = attributes.iter().any(|attribute| matches!(attribute, Attribute::Enabled(_)));
         let look = if against_screen { Observation::over(device.whole_screen()) } else { device.look_at(object) };
         device.observe(look, |query| {
+            // A box has a colour and an outline on any screen. Only a bright colour is evidence by itself.
+            let is_bright = |attribute: &Attribute| {
+                matches!(attribute, Attribute::Colour(colour) if !matches!(colour, Colour::White | Colour::Grey | Colour::Black))
+            };
+            if !object.locator.has_own_look() && !attributes.iter().any(is_bright) {
+                query.mark_negative();
+            }
             let seen: Vec<(bool, String)> =
                 attributes.iter().map(|attribute| see(query, object, *attribute)).collect::<StepResult<_>>()?;
             let lines: Vec<&str> = seen.iter().map(|(_, line)| line.as_str()).collect();
@@ -84,7 +99,7 @@ pub fn compile(object: &Arc<Object>, value: &Value) -> Compiled {
     })
 }
 
-/// Whether an attribute holds, and the line that would.
+/// Whether an attribute holds, and a line that says what was seen.
 fn see(query: &mut FrameQuery, object: &Object, attribute: Attribute) -> StepResult<(bool, String)> {
     let flag = |name: &str, wanted: bool, seen: bool| Ok((wanted == seen, format!("{name}:{}", u8::from(seen))));
     match attribute {
@@ -96,28 +111,24 @@ fn see(query: &mut FrameQuery, object: &Object, attribute: Attribute) -> StepRes
             flag("visible", wanted, there)
         }
         Attribute::Enabled(wanted) => flag("enabled", wanted, is_enabled(query, object)?),
-        Attribute::Checked(wanted) => flag("checked", wanted, toggle::state(query, object)?.0),
+        Attribute::Checked(wanted) => flag("checked", wanted, mark_of(object)?.state_of(query, object)?.is_on),
         Attribute::Colour(wanted) => {
             let area = query.locate(&object.locator)?;
             let colour = colour_in(query, area)?;
             Ok((colour == wanted, format!("colour:{colour}")))
         }
-        Attribute::Figure(side, figure, tolerance) => {
-            let seen = <[f32; 4]>::from(outline(query, object)?.ok_or(Verdict::failed("its box is empty"))?)[side];
-            Ok(((seen - figure).abs() <= tolerance, format!("{}:{seen:.0}", NAMES[4 + side])))
+        Attribute::Figure { index, expected, tolerance } => {
+            let seen = <[f32; 4]>::from(outline(query, object)?.ok_or(Verdict::failed("its box is empty"))?)[index];
+            Ok(((seen - expected).abs() <= tolerance, format!("{}:{seen:.0}", NAMES[4 + index])))
         }
     }
 }
 
-/// The text or icon that was found; in a box, whatever stands out from the ground round it.
+/// The text or icon that was found. For a plain box, whatever stands out from the background.
 fn outline(query: &mut FrameQuery, object: &Object) -> StepResult<Option<Rect>> {
     let locator = &object.locator;
     let area = query.locate_any(locator)?;
-    Ok(if locator.text.is_some() || locator.icon.is_some() {
-        Some(area)
-    } else {
-        vision::extent(query.picture, area.grown(3.0))
-    })
+    Ok(if locator.has_own_look() { Some(area) } else { vision::extent(query.picture, area.grown(3.0)) })
 }
 
 fn is_enabled(query: &mut FrameQuery, object: &Object) -> StepResult<bool> {
@@ -126,7 +137,7 @@ fn is_enabled(query: &mut FrameQuery, object: &Object) -> StepResult<bool> {
     let (own, others): (Vec<Rect>, Vec<Rect>) = texts.into_iter().partition(|text| area.holds(text.centre()));
     let contrast = |text: Rect| vision::contrast(query.picture, text);
     let own = own.into_iter().map(contrast).reduce(f32::max).unwrap_or_else(|| contrast(area));
-    // The nearest texts lie under the same glare.
+    // The nearest texts have the same lighting.
     let mut others: Vec<(f32, f32)> =
         others.into_iter().map(|text| (text.centre().distance(area.centre()), contrast(text))).collect();
     others.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -138,6 +149,6 @@ fn is_enabled(query: &mut FrameQuery, object: &Object) -> StepResult<bool> {
         _ if own < 15.0 => Err(Verdict::failed("its box is empty").into()),
         share if share < GREYED.0 => Ok(false),
         share if share > GREYED.1 => Ok(true),
-        _ => Err(Verdict::unreadable("it is fainter than the texts round it, but not plainly greyed out").into()),
+        _ => Err(Verdict::unreadable("it is fainter than the texts near it, but not clearly greyed out").into()),
     }
 }

@@ -6,8 +6,8 @@ use super::wrapper::Action;
 use crate::base::{Mode, Problem, Rect, Stop, Value, Verdict, yes_or_no};
 use crate::device::step_result::{StepResult, passing};
 use crate::device::{Device, FrameQuery};
-use crate::gui_map::Object;
-use crate::vision::{self, Colour};
+use crate::gui_map::{IconFile, Object};
+use crate::vision::{self, Colour, Icon};
 
 pub type Compiled = Result<Box<dyn Action>, Problem>;
 
@@ -35,12 +35,26 @@ impl<'a> CellInput<'a> {
         presses: bool,
         run: impl Fn(&mut Device, &Object) -> StepResult<Verdict> + Send + Sync + 'static,
     ) -> Compiled {
-        Ok(Box::new(ClosureAction { object: self.object.clone(), presses, captures: self.captures(), run }))
+        Ok(Box::new(ClosureAction {
+            object: self.object.clone(),
+            presses,
+            captures: self.captures(),
+            run: Box::new(run),
+        }))
     }
 
     /// An action that only touches.
     pub fn press(self, run: impl Fn(&mut Device, &Object) -> StepResult<()> + Send + Sync + 'static) -> Compiled {
         self.act(true, move |device, object| run(device, object).map(|()| Verdict::passed()))
+    }
+
+    /// Like [`CellInput::press`], but it does nothing unless `yes` is true.
+    pub fn press_if(
+        self,
+        yes: bool,
+        run: impl Fn(&mut Device, &Object) -> StepResult<()> + Send + Sync + 'static,
+    ) -> Compiled {
+        if yes { self.press(run) } else { self.act(false, |_, _| Ok(Verdict::passed())) }
     }
 
     /// An action that looks at the object until `judge` passes it.
@@ -67,13 +81,13 @@ impl<'a> CellInput<'a> {
         yes_or_no(self.text()?)
     }
 
-    /// Yes or no; nothing if the state is to be captured.
+    /// Yes or no. Nothing if the state is to be captured.
     pub fn state(self) -> Result<Option<bool>, Problem> {
         if self.captures() { Ok(None) } else { self.yes().map(Some) }
     }
 }
 
-/// What the map must add to an object, unless it is there.
+/// Unless `there` is true, a problem that says what the map must add to an object.
 pub fn needs(object: &Object, there: bool, what: &str) -> Result<(), Problem> {
     if there { Ok(()) } else { Err(Problem::new(format!("the {} \"{}\" needs {what}", object.kind, object.name))) }
 }
@@ -88,14 +102,21 @@ pub fn boxed(object: &Object) -> Result<(), Problem> {
         .map_err(|problem| problem.help("write box = [x, y, width, height]"))
 }
 
-struct ClosureAction<F> {
+/// Without this, a damaged icon would be noticed only when a test uses it.
+pub fn validate_icon(icon: &IconFile) -> Result<(), Problem> {
+    Icon::load(&icon.path, icon.scale).map(drop)
+}
+
+type Run = dyn Fn(&mut Device, &Object) -> StepResult<Verdict> + Send + Sync;
+
+struct ClosureAction {
     object: Arc<Object>,
     presses: bool,
     captures: bool,
-    run: F,
+    run: Box<Run>,
 }
 
-impl<F: Fn(&mut Device, &Object) -> StepResult<Verdict> + Send + Sync> Action for ClosureAction<F> {
+impl Action for ClosureAction {
     fn presses(&self) -> bool {
         self.presses
     }
@@ -113,6 +134,8 @@ impl<F: Fn(&mut Device, &Object) -> StepResult<Verdict> + Send + Sync> Action fo
 pub fn compare_state(query: &mut FrameQuery, wanted: Option<bool>, seen: bool) -> StepResult<Verdict> {
     if wanted.is_none() {
         query.mark_met_by_silence();
+    } else if !seen {
+        query.mark_negative();
     }
     passing(Verdict::compared(wanted.is_none_or(|wanted| wanted == seen), if seen { "Y" } else { "N" }))
 }
@@ -133,13 +156,13 @@ pub enum Item {
 }
 
 impl Item {
-    /// `#3` is a position only where the tester typed it so, not where a variable or `<<text>>` gave it.
+    /// `#3` is a position only if the tester typed it. From a variable or from `<<text>>`, it is a text.
     pub fn new(text: &str, value: &Value) -> Item {
         let digits = text.trim().strip_prefix('#').filter(|_| matches!(value, Value::Plain(_)));
         digits.and_then(|digits| digits.parse().ok()).map_or_else(|| Item::Named(text.into()), Item::At)
     }
 
-    /// The entry at a position, of all that there are.
+    /// The entry at a position, counted from 0.
     pub fn at<T>(position: usize, all: &[T]) -> StepResult<&T> {
         Ok(all.get(position).ok_or_else(|| {
             Verdict::failed(format!("there is no item #{position}: there are {}, counted from #0", all.len()))

@@ -1,22 +1,48 @@
-//! What each object type does in each mode. None has a wait or a retry of its own: those are the device's.
+//! Defines what each object type does in each mode. No type waits or retries by itself: the device does that.
 
 mod attributes;
+mod built_in;
 mod cell;
+mod mark;
 mod script;
+#[cfg(test)]
+mod tests;
+mod text_source;
 mod types;
 mod wrapper;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use types::edit::type_text;
-pub use types::press::LONG_PRESS;
+pub use types::gesture::LONG_PRESS;
 pub use wrapper::{Action, ObjectKind, Wrapper};
 
 use crate::base::{Mode, Problem, Problems, Project, Value, did_you_mean};
-use crate::gui_map::{GuiMap, Object};
-use crate::vision::{Glyphs, Icon};
+use crate::gui_map::{GuiMap, Object, SettingsReader};
 use script::ObjectType;
 use script::source::Script;
+
+// These are here because `gui_map` knows no object types, and each type reads its own settings.
+impl GuiMap {
+    /// Loads `gui-maps/NAME.toml`.
+    pub fn load(project: &Project, name: &str) -> Result<GuiMap, Problems> {
+        GuiMap::load_with(project, name, read_type)
+    }
+
+    /// Loads a map from a text that is not yet saved at this path.
+    pub fn draft(project: &Project, path: PathBuf, text: String) -> Result<GuiMap, Problems> {
+        GuiMap::draft_with(project, path, text, read_type)
+    }
+}
+
+/// A type that is not built in must be a script. [`Wrappers::of`] reports it if there is no such script.
+fn read_type(object: &mut Object, settings: &mut SettingsReader) -> Result<(), Problem> {
+    match types::TYPES.iter().find(|built_in| built_in.name == object.kind) {
+        Some(built_in) => built_in.read_into(object, settings),
+        None => script::ScriptSettings::read_into(object, settings),
+    }
+}
 
 /// The built-in object types and the project's own.
 pub struct Wrappers {
@@ -26,14 +52,17 @@ pub struct Wrappers {
 
 impl Wrappers {
     pub fn load(project: &Project) -> Result<Wrappers, Problems> {
-        let (mut types, scripts) = (types::types(), Script::load_all(project)?);
+        let built_in = types::TYPES.iter().map(|entry| (entry.name.to_string(), Box::new(*entry) as Box<dyn Wrapper>));
+        let (mut types, scripts): (Vec<_>, _) = (built_in.collect(), Script::load_all(project)?);
         let mut problems = Problems::default();
         for script in &scripts {
             let Some(own) = problems.note(ObjectType::of(script)).flatten() else { continue };
             if types.iter().any(|(name, _)| *name == script.name()) {
                 let problem = Problem::new(format!("there is a type \"{}\" already", script.name()));
                 problems.0.push(
-                    problem.at(script.path.as_path()).help("a script's type has the name of its file; rename that"),
+                    problem
+                        .at(script.path.as_path())
+                        .help("a script's type has the name of its file, so rename the file and the type in the map"),
                 );
             }
             types.push((script.name(), Box::new(own)));
@@ -59,13 +88,13 @@ impl Wrappers {
         })
     }
 
-    /// Whether every object of a map has a type, and all that its type needs.
+    /// Whether every object of a map has a type, and everything that its type needs.
     pub fn validate(&self, map: &GuiMap) -> Result<(), Problems> {
         let mut problems = Problems::default();
         for object in map.screens.iter().flat_map(|screen| &screen.objects) {
-            let vetted =
-                self.of(object).and_then(|wrapper| wrapper.validate(object)).and_then(|()| validate_pictures(object));
-            problems.note(vetted.map_err(|problem| Problem { place: object.place.clone(), ..problem }));
+            let valid = self.of(object).and_then(|wrapper| wrapper.validate(object));
+            let valid = valid.and_then(|()| object.locator.icon.iter().try_for_each(cell::validate_icon));
+            problems.note(valid.map_err(|problem| Problem { place: object.place.clone(), ..problem }));
         }
         problems.or(())
     }
@@ -80,12 +109,4 @@ impl Wrappers {
     pub fn compile_eval(&self, call: &str) -> Result<Box<dyn Action>, Problem> {
         script::compile_eval(&self.scripts, call)
     }
-}
-
-/// A damaged icon would otherwise show only when a test comes to it.
-fn validate_pictures(object: &Object) -> Result<(), Problem> {
-    for icon in [&object.locator.icon, &object.on, &object.off].into_iter().flatten() {
-        Icon::load(&icon.path, icon.scale)?;
-    }
-    object.glyphs.iter().try_for_each(|folder| Glyphs::load(folder).map(drop))
 }

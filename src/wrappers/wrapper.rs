@@ -25,10 +25,10 @@ pub trait Wrapper: Send + Sync {
     /// What a cell of this type accepts, in a few words.
     fn hint(&self) -> &str;
 
-    /// Whether the map says all that this type needs.
+    /// Whether the map says everything that this type needs.
     fn validate(&self, object: &Object) -> Result<(), Problem>;
 
-    /// Pure, so that `check` can use it. To capture, the value is [`Value::Capture`]; the verdict's `seen` is then
+    /// This uses no device, so `check` can call it. If the value is [`Value::Capture`], the verdict's `seen` is
     /// the text that CHK would accept.
     fn compile(&self, object: &Arc<Object>, mode: Mode, value: &Value) -> Result<Box<dyn Action>, Problem>;
 }

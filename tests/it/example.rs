@@ -1,4 +1,4 @@
-//! The example project, and tests made of its parts.
+//! Runs the example project, and builds other tests from its parts.
 
 use serde_json::Value;
 
@@ -74,7 +74,7 @@ fn the_example_suite_passes_and_nothing_is_tried_twice() {
     let ended = example.0.events("out", "test-ended");
     assert!(ended.len() >= 50 && ended.iter().all(|test| test["status"] == "passed"), "{ended:?}");
     let journal = example.0.read("out/journal.jsonl");
-    assert!(journal.contains("dismissed the pop-up") && !journal.contains("once more") && !journal.contains("2468"));
+    assert!(journal.contains("\"popups\"") && !journal.contains("once more") && !journal.contains("2468"));
 }
 
 #[test]

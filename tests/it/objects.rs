@@ -1,4 +1,4 @@
-//! Each type of object on the simulated phone: what it captures, what it refuses, and that a wrong state fails.
+//! Tests each type of object on the simulated phone: what it captures, what it refuses, and that a wrong state fails.
 
 use crate::example::Example;
 
@@ -193,6 +193,11 @@ fn a_map_s_mistakes_are_named_by_line() {
         project.write("gui-maps/phone.toml", format!("size = [480, 800]\n[screen.S.objects]\n{object}"));
         project.tapsheet("check t.xlsx").exits(2).says(message).says("phone.toml, line 3");
     }
+    let long_form = "size = [480, 800]\n[screen.S.objects.A]\ntype = 'label'\nbox = [0, 0, 9, 9]\nplus = [1, 1]\n";
+    project.write("gui-maps/phone.toml", long_form);
+    project.tapsheet("check t.xlsx").exits(0);
+    project.write("gui-maps/phone.toml", format!("{long_form}glyps = 'a'"));
+    project.tapsheet("check t.xlsx").exits(2).says("phone.toml, line 6").says("did you mean \"glyphs\"?");
     project.write("gui-maps/phone.toml", "extend = 'phone-large'");
     project.tapsheet("check t.xlsx").exits(2).says("in a circle");
 }

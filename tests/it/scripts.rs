@@ -1,4 +1,4 @@
-//! The team's own wrappers.
+//! Tests the object types and functions that a project defines in scripts.
 
 use crate::example::Example;
 use crate::manual::Chapter;
@@ -49,7 +49,7 @@ fn check_names_a_script_s_mistakes_by_line() {
 }
 
 #[test]
-fn a_script_vets_its_cells_before_anything_moves() {
+fn a_script_validates_its_cells_before_anything_moves() {
     let example = Example::new("");
     let project = example.tests(&[("t", &["Calendar: Date=tomorrow", "EVAL~press_time(1)"])]);
     project
@@ -64,6 +64,7 @@ fn a_script_vets_its_cells_before_anything_moves() {
 fn a_script_cannot_run_for_ever_nor_pass_without_proof() {
     let cases = [
         ("loop {}", 3, "stopped after 1000000 operations"),
+        ("let a = \"\"; a.pad(90000, 'a'); a.replace(\"a\", a + \"\")", 3, "would be longer"),
         ("true", 3, "has proved nothing"),
         ("tap(object.box); check(object.box, value)", 3, "may only look"),
         ("try { check(object.box, value); } catch {}", 1, "Level: 5"),
@@ -73,6 +74,24 @@ fn a_script_cannot_run_for_ever_nor_pass_without_proof() {
         example.run(&[SOUND[0], SOUND[1], "Own CHK: Level=9"], exit);
         assert!(example.findings()[0].contains(finding), "{:?}", example.findings());
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_script_that_hoards_memory_is_stopped() {
+    let example = Example::new("");
+    let hoard = "fn keep(part) { || part }
+                 fn hoard() { let part = []; part.pad(9000, 1); let all = []; for i in 0..9000 { all.push(keep(part)); } }";
+    example.0.write("wrappers/hoard.rhai", hoard);
+    example.run(&["EVAL~hoard()"], 3);
+    assert!(example.findings()[0].contains("MB of memory"), "{:?}", example.findings());
+}
+
+#[test]
+fn a_type_whose_shown_does_not_look_passes_nothing() {
+    let example = with_counter("fn shown(object) { \"9\" }");
+    example.run(&["Own CHK: Level=9"], 3);
+    assert!(example.findings()[0].contains("did not look"), "{:?}", example.findings());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! TEMA's keywords on a rig's devices: a line such as `kw_VerifyText 'Inbox'` in, a verdict out.
+//! Carries out TEMA keywords, such as `kw_VerifyText 'Inbox'`, on the devices of a rig.
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -59,7 +59,7 @@ struct Argument {
     is_partial: bool,
 }
 
-/// They are parted by commas or `-->`. A quoted text ends at the last quote before one, so it may hold apostrophes.
+/// Commas or `-->` separate them. A quoted text ends at the last quote before a separator, so it may hold apostrophes.
 fn arguments(text: &str) -> Vec<Argument> {
     static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\s*(?:(?<partial>(?i:partial):)?\s*'(?<quoted>.*?)'|(?<bare>.+?))\s*(?:,|-->|$)")
@@ -102,7 +102,7 @@ impl Target {
 
     fn locator(&self, argument: &Argument) -> Result<Locator, Problem> {
         match argument.is_quoted {
-            true => Ok(Locator { text: Some(argument.text.clone()), ..Locator::default() }),
+            true => Ok(Locator { in_phrase: argument.is_partial, ..Locator::by_text(&argument.text, None) }),
             false => Ok(self.object(&argument.text)?.locator.clone()),
         }
     }
@@ -120,8 +120,7 @@ impl Target {
         timeout_s: Option<f64>,
         action: impl FnOnce(&mut Device) -> StepResult<()>,
     ) -> StepResult<Verdict> {
-        let mut object = Object::default();
-        object.timeout_s = timeout_s;
+        let object = Object { timeout_s, ..Object::default() };
         Ok(self.device.step(&object, |device| action(device).map(|()| Verdict::passed()))?)
     }
 
@@ -150,7 +149,7 @@ fn holds_part(query: &mut FrameQuery, part: &str) -> StepResult<()> {
 impl KeywordRunner<'_> {
     pub fn perform(&mut self, line: &str) -> Result<Verdict, Stop> {
         let verdict = crate::device::step_result::caught(self.attempt(line))?.unwrap_or_else(|verdict| verdict);
-        // The engine must not hear TRUE for a tap that is yet to be made.
+        // The test engine must not get TRUE for a tap that is still queued.
         self.targets[self.current].device.finish_touches()?;
         Ok(verdict)
     }
@@ -192,7 +191,7 @@ impl KeywordRunner<'_> {
             }
             ("Type", [text]) => {
                 let mut objects = target.map.screens.iter().flat_map(|screen| &screen.objects);
-                let field = objects.find(|object| object.keyboard.is_some()).cloned().unwrap_or_default();
+                let field = objects.find(|object| object.capabilities.keyboard.is_some()).cloned().unwrap_or_default();
                 target.act(None, |device| type_text(device, &field, &text.text))
             }
             ("PressKey" | "PressHardKey", [key]) => {
@@ -204,7 +203,7 @@ impl KeywordRunner<'_> {
             }
             ("ObjectVisible" | "WaitObject", [object, time @ ..]) if time.len() <= 1 => {
                 let locator = target.locator(object)?;
-                if locator.text.is_none() && locator.icon.is_none() {
+                if !locator.has_own_look() {
                     let problem = Problem::new(format!(
                         "the map knows \"{}\" only by its place, so it cannot be seen to be there",
                         object.text
@@ -231,7 +230,7 @@ impl KeywordRunner<'_> {
     fn launch(&mut self, app: &Argument) -> StepResult<Verdict> {
         let target = &mut self.targets[self.current];
         let Some((list, buttons)) = self.launch.split_last() else {
-            let name = Locator { text: Some(app.text.clone()), ..Locator::default() };
+            let name = Locator::by_text(&app.text, None);
             return target
                 .act(None, |device| device.touch(Gesture::HardKey("home".into())).and_then(|()| device.press(&name)));
         };
@@ -254,7 +253,7 @@ impl KeywordRunner<'_> {
     }
 }
 
-/// After a long tap, the number is how long it is held, and the usual time is taken for it.
+/// For a long tap, TEMA's number is a duration. It is ignored, and the usual duration is used.
 fn taps(keyword: &str, times: &[Argument]) -> Result<u32, Problem> {
     match times.first().filter(|_| keyword.starts_with("Tap")).map_or(Ok(1.0), Argument::number)? {
         times @ ..=MAX_TAPS => Ok(times as u32),

@@ -1,9 +1,9 @@
-//! A caret that comes or goes between two frames is no change of the screen.
+//! Recognises a blinking text cursor (caret), which does not count as a change of the screen.
 
 use crate::vision::pixels::gray::{Blob, Bounds, GrayF32};
 
-/// A bar that is thinner than the stem of any `1` or `l` of its height, and that either fills most of a field's
-/// height or reaches above and below the text beside it.
+/// Whether a change is a bar that is thinner than the stem of any `1` or `l` of its height, and that either
+/// fills most of a field's height or reaches above and below the text beside it.
 pub fn is_blink(blob: &Blob, change: &GrayF32, frames: [&GrayF32; 2]) -> bool {
     let strong = blob.points.iter().filter(|&&(x, y)| change.at(x, y) >= 0.5 * blob.peak);
     let Some(bar) = Bounds::around(strong.clone().copied()) else { return false };

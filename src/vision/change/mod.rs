@@ -1,18 +1,23 @@
-//! Frames of one scene: whether it has changed, and their average.
+//! Compares and averages frames, and tells whether a screen is blank.
 
+mod blank;
 pub mod caret_blink;
+
+pub use blank::is_blank;
 
 use super::pixels::gray::{GrayF32, quantile};
 use super::pixels::picture::Picture;
 use crate::base::Rect;
 use caret_blink::is_blink;
 
-/// The least change of grey that counts where there is no noise.
+/// The smallest change of grey level that counts in a picture without noise.
 const FAINTEST: f32 = 9.0;
 
 /// Whether a part of the screen has changed by more than sensor noise, a flicker of the light or a blinking caret.
 pub fn differs(a: &Picture, b: &Picture, area: Rect) -> bool {
-    let (a, mut b) = (a.crop(area).image, b.crop(area).image);
+    // The second is cut to the whole pixels of the first. Rounded separately, they could be one pixel apart.
+    let a = a.crop(area);
+    let (mut b, a) = (b.crop(a.area).image, a.image);
     if a == b {
         return false;
     }
@@ -23,10 +28,11 @@ pub fn differs(a: &Picture, b: &Picture, area: Rect) -> bool {
     let change = before.zip(&after, |a, b| b - a).blurred(1.0);
     let samples = || change.values.iter().zip(&before.values).step_by(1 + change.values.len() / 4096 * 2);
     let drift = quantile(samples().map(|sample| *sample.0), 0.5);
-    // Where the picture is burnt out it has no noise, which says nothing of the rest.
-    let open = samples().filter(|(_, grey)| (3.0..250.0).contains(*grey)).map(|(change, _)| (change - drift).abs());
-    // JPEG flattens most of the noise and lets the rest through in bursts, so the tail is measured too.
-    let (usual, tail) = (quantile(open.clone(), 0.4) / 0.52, quantile(open, 0.95) / 1.96);
+    // Pure black and pure white have no noise, so they are left out when the noise is measured.
+    let unclipped =
+        samples().filter(|(_, grey)| (3.0..250.0).contains(*grey)).map(|(change, _)| (change - drift).abs());
+    // JPEG removes most noise and lets the rest through in bursts, so the largest values are measured too.
+    let (usual, tail) = (quantile(unclipped.clone(), 0.4) / 0.52, quantile(unclipped, 0.95) / 1.96);
     let least = (6.5 * tail.clamp(usual, 1.5 * usual).min(5.0)).max(FAINTEST);
     if drift.abs() > least {
         return true;

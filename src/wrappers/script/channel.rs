@@ -5,6 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 
 use rhai::{Dynamic, EvalAltResult, Position};
 
+use super::budget;
 use crate::base::Verdict;
 use crate::device::Device;
 use crate::device::step_result::StepResult;
@@ -12,17 +13,18 @@ use crate::gui_map::Object;
 
 pub type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
 
-/// What a verb does to the device.
+/// What a function of a script does to the device.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     Touches,
     Checks,
     Looks,
+    None,
 }
 
 type Work = Box<dyn FnOnce(&mut Device, &Arc<Object>) -> StepResult<Dynamic> + Send>;
 
-/// The way from a script's thread to the device; none while tests are only planned.
+/// Connects a script's thread to the device. There is no device while tests are planned.
 #[derive(Clone)]
 pub struct DeviceChannel(pub Option<Sender<(Effect, Work, Sender<Dynamic>)>>);
 
@@ -37,12 +39,12 @@ impl DeviceChannel {
         let sent = calls.send((effect, Box::new(|device, object| work(device, object).map(T::into)), answer));
         // No `catch` stops this error, so a script cannot turn a failed check into a pass.
         sent.ok()
-            .and_then(|()| answered.recv().ok())
+            .and_then(|()| budget::waiting(|| answered.recv()).ok())
             .ok_or(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into())
     }
 }
 
-/// A script's own finding about the device.
+/// Fails the step with the script's own reason.
 pub fn fail(channel: &DeviceChannel, why: &str) -> ScriptResult<Dynamic> {
     let verdict = Verdict::failed(why);
     channel.ask(Effect::Checks, move |_, _| -> StepResult<()> { Err(verdict.into()) })

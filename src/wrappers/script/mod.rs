@@ -1,8 +1,10 @@
-//! The team's own wrappers: each Rhai file in `wrappers/` may define an object type, and functions for `EVAL`.
+//! Loads the project's scripts. Each Rhai file in `wrappers/` may define an object type, and functions for `EVAL`.
 
+mod budget;
 mod channel;
 mod object_type;
 mod sandbox;
+mod settings;
 pub mod source;
 mod verbs;
 
@@ -14,14 +16,15 @@ use regex::Regex;
 use rhai::{AST, ASTNode, Dynamic, Expr, Position, Stmt};
 
 pub use object_type::ObjectType;
+pub use settings::ScriptSettings;
 
 use super::wrapper::Action;
-use crate::base::{Problem, Problems, Project, Stop, Verdict, did_you_mean};
+use crate::base::{Problem, Problems, Project, Stop, Verdict, did_you_mean, read_text};
 use crate::device::Device;
 use crate::gui_map::Object;
 use source::{Script, line};
 
-/// Part of the language, though they are called like functions.
+/// These are part of the language, but are called like functions.
 const KEYWORDS: [&str; 9] =
     ["print", "debug", "type_of", "Fn", "call", "curry", "is_def_var", "is_def_fn", "is_shared"];
 
@@ -38,7 +41,7 @@ impl Script {
     }
 
     fn load(path: &Path) -> Result<Script, Problems> {
-        let text = std::fs::read_to_string(path).map_err(|error| Problem::io("read", path, error))?;
+        let text = read_text(path)?;
         let ast = sandbox::idle().compile(text.trim_start_matches('\u{feff}'));
         let ast = ast.map_err(|error| Problem::new(error.0.to_string()).at(line(path, error.1)))?;
         let unknown = unknown_calls(&ast).into_iter().map(|(problem, at)| problem.at(line(path, at)));
@@ -46,7 +49,7 @@ impl Script {
     }
 }
 
-/// Rhai looks a function up only when it is called, which could be at three in the morning.
+/// Rhai notices an unknown function only when it is called. This finds such calls before the run.
 fn unknown_calls(ast: &AST) -> Vec<(Problem, Position)> {
     static NATIVE: LazyLock<HashSet<(String, usize)>> = LazyLock::new(|| {
         let signature =
@@ -134,6 +137,8 @@ impl Action for Eval {
 
     fn run(&self, device: &mut Device) -> Result<Verdict, Stop> {
         let object = Arc::new(Object::default());
+        // A function belongs to no block, so it may run on any screen.
+        device.leave_screen();
         device.step(&object, |device| {
             let (result, _) =
                 sandbox::run(device, &object, &self.script, true, |engine| engine.eval_ast::<Dynamic>(&self.call))?;

@@ -1,13 +1,15 @@
-//! A script as an object type. Which functions it has says what kind of object it is.
+//! Makes an object type from a script. The functions that the script has decide the kind of object.
 
 use std::sync::Arc;
 
 use rhai::{CallFnOptions, Dynamic, Engine, Map, Scope};
 
 use super::channel::ScriptResult;
+use super::sandbox::Proof;
+use super::settings::ScriptSettings;
 use super::source::Script;
-use super::{sandbox, verbs};
-use crate::base::{Mode, Problem, Value, Verdict};
+use super::{budget, sandbox, verbs};
+use crate::base::{Interrupt, Mode, Problem, Value, Verdict};
 use crate::device::Device;
 use crate::device::step_result::{StepResult, passing};
 use crate::gui_map::Object;
@@ -40,7 +42,7 @@ impl ObjectType {
             (false, true, true) => ObjectKind::Input,
             (false, false, true) => ObjectKind::Output,
             (false, true, false) => {
-                return refusal("a type that has `enter` needs `shown`, to confirm that a value took".into());
+                return refusal("a type that has `enter` needs `shown`, to confirm that the value was accepted".into());
             }
             (true, ..) => {
                 return refusal("a type that has `act` is only pressed, so it can have no `enter` or `shown`".into());
@@ -53,7 +55,7 @@ impl ObjectType {
                 return refusal(format!("`{name}` must be written fn {name}({})", takes.join(", ")));
             }
         }
-        let hint = script.has("hint").then(|| call(sandbox::idle(), script, "hint", Vec::new())).transpose();
+        let hint = script.has("hint").then(|| call_without_device(script, "hint", Vec::new())).transpose();
         let hint =
             hint.map_err(|error| sandbox::problem(script, &error))?.map_or("a text".into(), |hint| hint.to_string());
         Ok(Some(ObjectType { script: script.clone(), kind, hint }))
@@ -68,6 +70,10 @@ fn call(engine: &Engine, script: &Script, function: &str, arguments: Vec<Dynamic
         function,
         arguments,
     )
+}
+
+fn call_without_device(script: &Script, function: &str, arguments: Vec<Dynamic>) -> ScriptResult<Dynamic> {
+    budget::limited(Interrupt::default(), || call(sandbox::idle(), script, function, arguments))
 }
 
 fn setting(value: &toml::Value) -> Dynamic {
@@ -86,20 +92,20 @@ fn setting(value: &toml::Value) -> Dynamic {
 
 /// The object, as a script sees it, and the cell's text if there is one.
 fn arguments(object: &Object, area: Dynamic, text: Option<&str>) -> Vec<Dynamic> {
-    let settings = setting(&toml::Value::Table(object.settings.clone()));
+    let settings = setting(&toml::Value::Table(ScriptSettings::of(object).table));
     let object =
         Map::from([("name".into(), object.name.as_str().into()), ("box".into(), area), ("settings".into(), settings)]);
     std::iter::once(object.into()).chain(text.map(|text| text.to_string().into())).collect()
 }
 
-/// What one of the type's functions gave, and whether it checked anything.
+/// Calls one of the type's functions.
 fn run(
     device: &mut Device,
     script: &Script,
     object: &Arc<Object>,
     function: &str,
     text: Option<&str>,
-) -> StepResult<(Dynamic, bool)> {
+) -> StepResult<(Dynamic, Proof)> {
     let area =
         if object.locator.is_blank() { Dynamic::UNIT } else { verbs::array(device.find(&object.locator)?).into() };
     let arguments = arguments(object, area, text);
@@ -108,19 +114,20 @@ fn run(
     })
 }
 
-/// `verify` waits for a slow device, so it is asked where there is one text to wait for.
+/// `verify` waits for a slow device, so it is used when the cell gives one text to wait for.
 fn compare(device: &mut Device, script: &Script, object: &Arc<Object>, value: &Value) -> StepResult<Verdict> {
     let mistake = |why: &str| Err(Problem::new(why).at(script.path.as_path()).into());
     if let Some(text) = value.text().filter(|_| script.has("verify")) {
         return match run(device, script, object, "verify", Some(text))? {
             (result, _) if result.as_bool() == Ok(false) => Err(Verdict::failed("`verify` gave false").into()),
-            (_, true) => Ok(Verdict::passed().seeing(text)),
-            (_, false) => mistake("`verify` ended without a `check`, so it has proved nothing"),
+            (_, Proof::Checked) => Ok(Verdict::passed().seeing(text)),
+            _ => mistake("`verify` ended without a `check`, so it has proved nothing"),
         };
     }
-    match run(device, script, object, "shown", None)?.0 {
-        shown if shown.is_unit() => mistake("`shown` gave no text"),
-        shown => passing(Verdict::compared(value.accepts(&shown.to_string()), shown.to_string())),
+    match run(device, script, object, "shown", None)? {
+        (shown, _) if shown.is_unit() => mistake("`shown` gave no text"),
+        (_, Proof::None) => mistake("`shown` did not look at the screen, so it has proved nothing"),
+        (shown, _) => passing(value.verdict(&shown.to_string())),
     }
 }
 
@@ -142,12 +149,13 @@ impl Wrapper for ObjectType {
         if let Some(text) = value.text().filter(|_| self.script.has("vet")) {
             let area = object.locator.fixed().map_or(Dynamic::UNIT, |area| verbs::array(area).into());
             // What it throws is about the cell, so the cell is the place to name.
-            let _ =
-                call(sandbox::idle(), &self.script, "vet", arguments(object, area, Some(text))).map_err(|error| {
-                    let problem = sandbox::problem(&self.script, &error);
-                    Problem::new(problem.message)
-                        .help(format!("so says {}", problem.place.map(|place| place.to_string()).unwrap_or_default()))
-                })?;
+            let _ = call_without_device(&self.script, "vet", arguments(object, area, Some(text))).map_err(|error| {
+                let problem = sandbox::problem(&self.script, &error);
+                Problem::new(problem.message).help(format!(
+                    "this message comes from {}",
+                    problem.place.map(|place| place.to_string()).unwrap_or_default()
+                ))
+            })?;
         }
         let (script, object, value) = (self.script.clone(), object.clone(), value.clone());
         if self.kind == ObjectKind::Navigation {
@@ -159,8 +167,8 @@ impl Wrapper for ObjectType {
         }
         let text = cell.text()?.to_string();
         cell.act(true, move |device, _| {
-            let enter = |device: &mut Device| run(device, &script, &object, "enter", Some(&text)).map(drop);
-            device.enter(enter, |device| {
+            let mut enter = |device: &mut Device| run(device, &script, &object, "enter", Some(&text)).map(drop);
+            device.enter(&mut enter, &mut |device| {
                 if object.secret { Ok(Verdict::passed()) } else { compare(device, &script, &object, &value) }
             })
         })

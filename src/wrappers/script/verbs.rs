@@ -1,21 +1,21 @@
-//! What a script can do at the screen. A box is `[x, y, width, height]` and a point `[x, y]`, as in a map.
+//! Gives scripts their functions for the screen. A box is `[x, y, width, height]` and a point `[x, y]`, as in a map.
 
 use rhai::{Array, Dynamic, Engine};
 
 use super::channel::{DeviceChannel, Effect, ScriptResult, fail};
+use super::settings::ScriptSettings;
 use crate::base::{Rect, Value};
 use crate::device::step_result::{StepResult, passing};
 use crate::device::{Device, Observation};
 use crate::gui_map::{Locator, Object};
 use crate::rig::Gesture;
-use crate::wrappers::types::edit::enter_text;
-use crate::wrappers::types::press::LONG_PRESS;
+use crate::wrappers::types::gesture::LONG_PRESS;
 
 pub fn array(rect: Rect) -> Array {
     <[f32; 4]>::from(rect).map(|figure| Dynamic::from_float(figure.into())).into()
 }
 
-/// A point is a box with no extent.
+/// A point is a box of size zero.
 fn rect(place: &Array) -> ScriptResult<Rect> {
     let figure = |figure: &Dynamic| {
         figure.as_float().or(figure.as_int().map(|whole| whole as f64)).ok().map(|figure| figure as f32)
@@ -27,7 +27,7 @@ fn rect(place: &Array) -> ScriptResult<Rect> {
     }
 }
 
-/// Refuses a place off the screen as the script's mistake, before the rig would take it for its own.
+/// A place outside the screen is the script's mistake. Without this check it would be reported as a rig fault.
 fn on_screen(device: &Device, place: Rect) -> StepResult<Rect> {
     if device.whole_screen().contains(place) {
         return Ok(place);
@@ -52,7 +52,7 @@ fn search(channel: &DeviceChannel, text: &str, within: Option<&Array>, must_be_t
             true => {
                 Ok(Dynamic::from(array(device.observe(look.to_aim(), |query| query.locate_text(&text, query.area))?)))
             }
-            false => Ok(device.observe(look, |query| query.is_text_there(&text, query.area))?.into()),
+            false => Ok(device.observe(look, |query| query.are_words_there(&text, query.area))?.into()),
         }
     })
 }
@@ -87,8 +87,8 @@ pub fn register(engine: &mut Engine, channel: &DeviceChannel) {
         engine
             .register_fn(name, move |text: &str, within: Array| search(&narrowed, text, Some(&within), must_be_there));
     }
-    let hands: [DeviceChannel; 8] = std::array::from_fn(|_| channel.clone());
-    let [reading, checking, typing, failing, expanding, noting, printing, debugging] = hands;
+    let channels: [DeviceChannel; 8] = std::array::from_fn(|_| channel.clone());
+    let [reading, checking, typing, failing, expanding, noting, printing, debugging] = channels;
     engine.register_fn("read", move |place: Array| judge(&reading, Effect::Looks, &place, Value::Capture));
     engine.register_fn("check", move |place: Array, text: &str| {
         judge(&checking, Effect::Checks, &place, Value::Literal(text.into()))
@@ -97,18 +97,18 @@ pub fn register(engine: &mut Engine, channel: &DeviceChannel) {
         let (area, text) = (rect(&place)?, text.to_string());
         typing.ask(Effect::Touches, move |device, object| {
             let mut field = Object::clone(object);
-            (field.kind, field.locator) = ("edit".into(), Locator::by_box(on_screen(device, area)?));
-            enter_text(device, &field, &text).map(drop)
+            (field.locator, field.capabilities.has_caret) = (Locator::by_box(on_screen(device, area)?), true);
+            ScriptSettings::of(object).field.enter(device, &field, &text).map(drop)
         })
     });
     engine.register_fn("fail", move |why: &str| fail(&failing, why));
     engine.register_fn("expand", move |text: &str| {
         let text = text.to_string();
-        expanding.ask(Effect::Looks, move |device, _| Ok(device.variables.expand(&text)?.into_owned()))
+        expanding.ask(Effect::None, move |device, _| Ok(device.variables.expand(&text)?.into_owned()))
     });
     let note = |channel: &DeviceChannel, text: &str| {
         let text = text.to_string();
-        channel.ask(Effect::Looks, move |device, _| -> StepResult<()> {
+        channel.ask(Effect::None, move |device, _| -> StepResult<()> {
             device.note(text);
             Ok(())
         })

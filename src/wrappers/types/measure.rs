@@ -1,10 +1,28 @@
-//! `time` and `fps`: figures taken from the frames. A limit that lies within a figure's uncertainty decides nothing.
+//! The types `time` and `fps` measure from the frames. A limit that lies within the uncertainty is `unreadable`.
+
+use std::sync::Arc;
 
 use crate::base::{Problem, Value, Verdict};
 use crate::device::Span;
 use crate::device::step_result::{StepResult, passing};
-use crate::gui_map::Object;
-use crate::wrappers::cell::{CellInput, Compiled, boxed, needs};
+use crate::gui_map::{Capabilities, Object};
+use crate::wrappers::built_in::{BuiltIn, Control};
+use crate::wrappers::cell::{CellInput, Compiled, boxed, needs, placed};
+use crate::wrappers::wrapper::ObjectKind;
+
+pub const TIME: BuiltIn = BuiltIn {
+    name: "time",
+    kind: ObjectKind::Measure,
+    hint: "a limit in seconds, such as <<max 1.5>>",
+    read: |_, _| Ok(Arc::new(Stopwatch)),
+};
+
+pub const FPS: BuiltIn = BuiltIn {
+    name: "fps",
+    kind: ObjectKind::Measure,
+    hint: "a limit such as <<min 25>>; for a stall, in seconds",
+    read: |_, settings| Ok(Arc::new(FrameRate { measure: settings.get("measure")? })),
+};
 
 fn limits(cell: CellInput) -> Result<Span, Problem> {
     match *cell.value {
@@ -36,35 +54,50 @@ fn judge(figure: Span, limits: Span, unit: &str, decimals: usize) -> StepResult<
     })
 }
 
-/// To the object's text or icon; with only a box, to stillness.
-pub fn time(cell: CellInput) -> Compiled {
-    let limits = limits(cell)?;
-    cell.act(false, move |device, object| {
-        let (locator, area) = (&object.locator, object.locator.bounds(device.whole_screen()));
-        let seconds = match locator.fixed() {
-            Some(_) => device.time_until_still(area)?,
-            None => device.time_until(area, |query| query.locate_any(locator))?,
-        };
-        judge(seconds, limits, "s", 2)
-    })
+/// Measures the time until the object's text or icon appears. With only a box, until the box stops changing.
+struct Stopwatch;
+
+impl Control for Stopwatch {
+    fn capabilities(&self, object: &Object) -> Capabilities {
+        Capabilities { times_its_appearance: object.locator.fixed().is_none(), ..Capabilities::default() }
+    }
+
+    fn validate(&self, object: &Object) -> Result<(), Problem> {
+        placed(object)
+    }
+
+    fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
+        let limits = limits(cell)?;
+        cell.act(false, move |device, object| {
+            let area = object.locator.bounds(device.whole_screen());
+            let seconds = match object.locator.fixed() {
+                Some(_) => device.time_until_still(area)?,
+                None => device.time_until(area, &object.locator)?,
+            };
+            judge(seconds, limits, "s", 2)
+        })
+    }
 }
 
-pub fn validate_fps(object: &Object) -> Result<(), Problem> {
-    boxed(object)?;
-    needs(
-        object,
-        matches!(object.measure.as_deref(), None | Some("rate" | "stall")),
-        "measure = \"rate\" or measure = \"stall\"",
-    )
+struct FrameRate {
+    measure: Option<String>,
 }
 
-pub fn fps(cell: CellInput) -> Compiled {
-    let limits = limits(cell)?;
-    cell.act(false, move |device, object| {
-        let stutter = device.stutter(object.locator.bounds(device.whole_screen()))?;
-        match object.measure.as_deref() {
-            Some("stall") => judge(stutter.longest_stall, limits, "s", 2),
-            _ => judge(stutter.frames_a_second, limits, "fps", 1),
-        }
-    })
+impl Control for FrameRate {
+    fn validate(&self, object: &Object) -> Result<(), Problem> {
+        boxed(object)?;
+        let is_known = matches!(self.measure.as_deref(), None | Some("rate" | "stall"));
+        needs(object, is_known, "measure = \"rate\" or measure = \"stall\"")
+    }
+
+    fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
+        let limits = limits(cell)?;
+        cell.act(false, move |device, object| {
+            let stutter = device.stutter(object.locator.bounds(device.whole_screen()))?;
+            match self.measure.as_deref() {
+                Some("stall") => judge(stutter.longest_stall, limits, "s", 2),
+                _ => judge(stutter.frames_a_second, limits, "fps", 1),
+            }
+        })
+    }
 }

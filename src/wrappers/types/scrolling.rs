@@ -1,18 +1,33 @@
-//! Scrolls through a list. Pages are joined by the rows that they share, so that "not there" means all was seen.
+//! Scrolls through a list. It joins pages by the rows that they share, so it knows when it has seen every row.
 
-use crate::base::{Outcome, Point, Rect, Value, Verdict};
+use crate::base::{Outcome, Point, Problem, Rect, Value, Verdict};
 use crate::device::step_result::StepResult;
 use crate::device::{Device, FrameQuery, Observation, only};
-use crate::gui_map::Object;
+use crate::gui_map::SettingsReader;
 use crate::rig::Gesture;
 use crate::vision;
 
 /// The share of the list's height that one drag moves it, so that pages overlap.
 const STRIDE: f32 = 0.6;
-/// In each direction. An endless list has no end to find.
+/// The most pages in each direction, because a list can be endless.
 const MAX_PAGES: usize = 200;
 /// Rows that lie this close have not moved, in screen units.
 const SLACK: f32 = 4.0;
+/// A list may jump back once, when it wraps round or is reloaded. If it does so twice, it scrolls the wrong way.
+const WRONG_WAY_PAGES: usize = 2;
+
+/// Buttons that scroll a list which cannot be dragged.
+#[derive(Clone, Copy)]
+pub struct ScrollButtons {
+    up: Option<Point>,
+    down: Option<Point>,
+}
+
+impl ScrollButtons {
+    pub fn read(settings: &mut SettingsReader) -> Result<ScrollButtons, Problem> {
+        Ok(ScrollButtons { up: settings.placed("up")?, down: settings.placed("down")? })
+    }
+}
 
 #[derive(Clone)]
 pub struct ListRow {
@@ -21,7 +36,7 @@ pub struct ListRow {
     pub text: String,
     pub sure: bool,
     pub highlighted: bool,
-    /// Whether it is what is looked for; nothing if the picture cannot tell.
+    /// Whether it is the row that is searched for. Nothing if the picture leaves doubt.
     wanted: Option<bool>,
     /// The list's edge may hide part of it.
     cut: bool,
@@ -29,11 +44,11 @@ pub struct ListRow {
     place: Rect,
 }
 
-/// What is looked for.
+/// What is searched for.
 #[derive(Clone, Copy)]
 pub enum SearchTarget<'a> {
     Text(&'a Value),
-    /// A text that should not be there. It is given time to go, as on any slow device.
+    /// A `<<not …>>` that every row must meet. A row that does not is given time to go, as on any slow device.
     Unwanted(&'a Value),
     Highlighted,
     Position(usize),
@@ -42,14 +57,14 @@ pub enum SearchTarget<'a> {
 
 pub struct Scroller<'a> {
     device: &'a mut Device,
-    object: &'a Object,
+    buttons: ScrollButtons,
     area: Rect,
     page: Vec<ListRow>,
     /// The last picture that was read, and its rows.
     last_read: Option<(vision::Picture, Vec<ListRow>)>,
     /// How far the page lies below the first that was seen.
     offset: f32,
-    /// All that has been seen, from the top.
+    /// All rows that have been seen, from the top.
     pub rows: Vec<ListRow>,
     has_moved: bool,
     /// Two pages had no row in common, so rows between them may have been missed.
@@ -57,10 +72,10 @@ pub struct Scroller<'a> {
 }
 
 impl<'a> Scroller<'a> {
-    pub fn new(device: &'a mut Device, object: &'a Object, area: Rect) -> Scroller<'a> {
+    pub fn new(device: &'a mut Device, buttons: ScrollButtons, area: Rect) -> Scroller<'a> {
         Scroller {
             device,
-            object,
+            buttons,
             area,
             page: Vec::new(),
             last_read: None,
@@ -78,13 +93,13 @@ impl<'a> Scroller<'a> {
             .ok_or_else(|| Verdict::failed(format!("\"{text}\" is not among the list's {} rows", self.rows.len())))?)
     }
 
-    /// Scrolls until a wanted row is in view. Nothing only when the whole list has been seen, and read.
+    /// Scrolls until a wanted row is in view. It gives nothing only if the whole list has been seen and read.
     pub fn seek(&mut self, target: SearchTarget) -> StepResult<Option<ListRow>> {
         // Positions count from the top, so it must be found first.
         let from_top = matches!(target, SearchTarget::Position(_) | SearchTarget::Everything);
         self.turn_page(target)?;
         for downward in [!from_top, from_top] {
-            let mut stuck = 0;
+            let (mut stuck, mut wrong_way) = (0, 0);
             for pages in 0.. {
                 if let Some(row) = self.wanted_row(target, downward)? {
                     return Ok(Some(row));
@@ -96,11 +111,35 @@ impl<'a> Scroller<'a> {
                 if pages == MAX_PAGES {
                     return Err(Verdict::unreadable(format!("the list has no end within {MAX_PAGES} pages")).into());
                 }
+                let (page, offset) = (self.page.clone(), self.offset);
                 self.scroll(downward)?;
                 stuck = if self.turn_page(target)? { 0 } else { stuck + 1 };
+                let moved_down = self.offset - offset;
+                wrong_way = if moved_down.abs() > SLACK && (moved_down > 0.0) != downward { wrong_way + 1 } else { 0 };
+                if wrong_way == WRONG_WAY_PAGES {
+                    return Err(
+                        Verdict::unreadable("the list moves the wrong way; check `up` and `down` in the map").into()
+                    );
+                }
+                self.confirm_same_list(&page)?;
             }
         }
-        self.verify_positions(target).map(|()| None)
+        self.prove_complete(target).map(|()| None)
+    }
+
+    /// A drag that is taken for a tap opens another screen, on which nothing more may be pressed.
+    fn confirm_same_list(&mut self, page_before: &[ListRow]) -> StepResult<()> {
+        let was_there = |row: &ListRow| page_before.iter().any(|old| old.text == row.text);
+        if page_before.is_empty() || self.page.iter().any(was_there) {
+            return Ok(());
+        }
+        // Buttons may turn a whole page, and a drag may fling the list. Then the screen must still be the same.
+        if !self.page.is_empty() && (self.device.knows_screen() || self.buttons.down.is_some()) {
+            return self.device.confirm_screen();
+        }
+        let why = "all rows went away when the list was scrolled, so another screen may have opened; \
+                   if the list only jumps, give its screen a `shows` text in the map";
+        Err(Verdict::unreadable(why).into())
     }
 
     fn wanted_row(&self, target: SearchTarget, downward: bool) -> StepResult<Option<ListRow>> {
@@ -117,13 +156,10 @@ impl<'a> Scroller<'a> {
         Ok(rows.first().map(|row| (*row).clone()))
     }
 
-    /// The rows so far, with the texts that stand level joined into one.
+    /// The rows so far, with the texts of one row joined.
     pub fn lines(&self) -> Vec<ListRow> {
         let mut lines: Vec<ListRow> = Vec::new();
-        let level = |a: &ListRow, b: &ListRow| {
-            (a.place.centre().y - b.place.centre().y).abs() < a.place.height.max(b.place.height) * 0.5
-        };
-        for line in self.rows.chunk_by(level) {
+        for line in self.rows.chunk_by(|a, b| a.place.is_in_row_with(b.place)) {
             let mut parts: Vec<&ListRow> = line.iter().collect();
             parts.sort_by(|a, b| a.place.x.total_cmp(&b.place.x));
             let text = parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join(" ");
@@ -132,7 +168,8 @@ impl<'a> Scroller<'a> {
         lines
     }
 
-    fn verify_positions(&self, target: SearchTarget) -> StepResult<()> {
+    /// Fails unless every row of the list has been seen and read.
+    fn prove_complete(&self, target: SearchTarget) -> StepResult<()> {
         let spare = |last: &ListRow| self.area.bottom() - last.area.bottom() > last.area.height * 2.0;
         let in_doubt =
             |row: &&ListRow| if matches!(target, SearchTarget::Everything) { !row.sure } else { row.wanted.is_none() };
@@ -149,7 +186,7 @@ impl<'a> Scroller<'a> {
     }
 
     fn scroll(&mut self, downward: bool) -> StepResult<()> {
-        if let Some(button) = if downward { self.object.down } else { self.object.up } {
+        if let Some(button) = if downward { self.buttons.down } else { self.buttons.up } {
             return self.device.tap(button);
         }
         let [top, bottom]: [Point; 2] = [-STRIDE, STRIDE].map(|way| self.area.at(0.5, 0.5 + way / 2.0));
@@ -198,15 +235,16 @@ fn read_page(query: &mut FrameQuery, target: SearchTarget) -> Vec<ListRow> {
     let list = query.area;
     let lines = query.words(list);
     let highlighted = vision::highlighted(query.picture, &lines.iter().map(|line| line.area).collect::<Vec<_>>(), list);
+    let is_pass = |verdict: Verdict| (verdict.outcome != Outcome::Unreadable).then(|| verdict.is_pass());
     let row = |(line, highlighted): (vision::FoundText, bool)| {
         let cut = line.area.y < list.y + 2.0 || line.area.bottom() > list.bottom() - 2.0;
+        let text_box = line.area.grown(line.area.height * 0.25).clipped(list);
         let wanted = match target {
             _ if cut => None,
-            SearchTarget::Text(text) | SearchTarget::Unwanted(text) if line.sure => Some(text.accepts(&line.text)),
-            SearchTarget::Text(text) | SearchTarget::Unwanted(text) => {
-                let outcome = query.judge(line.area.grown(line.area.height * 0.25).clipped(list), text).outcome;
-                (outcome != Outcome::Unreadable).then_some(outcome == Outcome::Passed)
-            }
+            SearchTarget::Text(value) if line.sure => is_pass(value.verdict(&line.text)),
+            SearchTarget::Unwanted(value) if line.sure => is_pass(value.verdict(&line.text)).map(|allowed| !allowed),
+            SearchTarget::Text(value) => is_pass(query.judge(text_box, value)),
+            SearchTarget::Unwanted(value) => value.unwanted().and_then(|value| is_pass(query.judge(text_box, &value))),
             SearchTarget::Highlighted => Some(highlighted),
             SearchTarget::Position(_) | SearchTarget::Everything => Some(false),
         };

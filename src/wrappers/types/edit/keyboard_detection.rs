@@ -1,9 +1,11 @@
 //! Finds the keys of a keyboard that the map does not describe.
 //!
-//! Lone letters are the hardest thing to read, so none is trusted by itself: a row counts when most of its letters stand
-//! evenly spaced in the order of a known layout, and that spacing then places the rest.
+//! Single letters are hard to read, so none is trusted alone. A row counts when most of its letters are evenly spaced
+//! in the order of a known layout. That spacing then gives the places of the other letters.
 
 use std::collections::BTreeMap;
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::base::{Point, Problem, Rect, Verdict};
 use crate::device::FrameQuery;
@@ -37,7 +39,7 @@ impl DetectedRow {
         self.keys.chars().zip(0u8..).map(move |(key, index)| (key, self.at(index.into())))
     }
 
-    /// The place of a key that is no letter, just beyond one of the row's ends.
+    /// The place of a key that is not a letter, just beyond one of the row's ends.
     fn neighbour(&self, marks: &[Rect], after: bool) -> Option<Point> {
         let expected = self.at(if after { self.keys.len() as f32 + 0.25 } else { -1.25 });
         let near = |mark: &Point| {
@@ -83,7 +85,7 @@ impl DetectedKeyboard {
         let lines = query.words(query.area);
         let marks: Vec<Rect> = vision::text_boxes(query.picture, query.area);
         let keyboard = DetectedKeyboard::from_lines(&lines, &marks, query.area)
-            .ok_or(Verdict::unreadable("no keyboard can be made out; if there is one, describe it in the map"))?;
+            .ok_or(Verdict::unreadable("no keyboard was found; if there is one, describe it in the map"))?;
         let keys = keyboard.keys.values().map(|key| Rect::around(*key, 24.0, 24.0)).reduce(Rect::union);
         query.keep(keys.unwrap_or(query.area).clipped(query.area), keyboard.clone());
         Ok(keyboard)
@@ -108,19 +110,24 @@ impl DetectedKeyboard {
         let signs =
             lone(lines).filter(|(key, at)| key.is_ascii_punctuation() && at.y > bottom.first.y + row_height * 0.5);
         keys.extend(signs);
-        let backspace = bottom.neighbour(marks, true);
+        // A key that shows a punctuation mark types that mark, so it is neither backspace nor shift.
+        let is_sign = |key: &Point| {
+            seen.iter().any(|(sign, at)| ",.;:/?!-'".contains(*sign) && at.distance(*key) < bottom.pitch * 0.4)
+        };
+        let function_key = |row: DetectedRow, after: bool| row.neighbour(marks, after).filter(|key| !is_sign(key));
+        let backspace = function_key(bottom, true);
         // The space bar lies under the letters; a keyboard with no room there has it as a blank key after the last.
         let under = Point::new(top.at(4.5).x, bottom.first.y + row_height);
         let space = if area.holds(under) {
             Some(under)
         } else {
-            backspace.is_none().then(|| bottom.at(bottom.keys.len() as f32 + 0.3))
+            bottom.neighbour(marks, true).is_none().then(|| bottom.at(bottom.keys.len() as f32 + 0.3))
         };
         keys.extend(space.filter(|at| area.holds(*at)).map(|at| (' ', at)));
         Some(DetectedKeyboard {
             keys,
-            shift: bottom.neighbour(marks, false),
-            backspace: backspace.or(top.neighbour(marks, true)),
+            shift: function_key(bottom, false),
+            backspace: backspace.or(function_key(top, true)),
         })
     }
 
@@ -139,19 +146,19 @@ impl DetectedKeyboard {
         Some(DetectedKeyboard { keys, shift: None, backspace })
     }
 
-    pub fn keystrokes(&self, text: &str) -> Result<Vec<Keystroke>, Problem> {
+    pub fn keystrokes(&self, text: &str) -> Result<Vec<Vec<Keystroke>>, Problem> {
         let taps = |character: char| match self.keys.get(&character) {
             Some(key) => Some(vec![*key]),
             None => Some(vec![self.shift?, *self.keys.get(&character.to_ascii_lowercase())?]),
         };
         let mut strokes = Vec::new();
-        for character in text.chars() {
+        for character in text.nfc() {
             let keys = taps(character).ok_or_else(|| {
-                Problem::new(format!("the keyboard has no key for {character:?} in sight")).help(
+                Problem::new(format!("the keyboard shows no key for {character:?}")).help(
                     "describe the keyboard in the map, with the layer or the long press that gives this character",
                 )
             })?;
-            strokes.extend(keys.into_iter().map(Keystroke::Tap));
+            strokes.push(keys.into_iter().map(Keystroke::Tap).collect());
         }
         Ok(strokes)
     }

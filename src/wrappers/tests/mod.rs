@@ -1,0 +1,5 @@
+//! Tests the object types on scripted devices that are wrong in ways that are easy to miss.
+
+mod bench;
+mod presses;
+mod verdicts;

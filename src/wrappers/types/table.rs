@@ -1,0 +1,71 @@
+//! The type `table` compares the text of one cell, which is found by its row and its column title.
+
+use std::sync::Arc;
+
+use crate::base::{Problem, Rect};
+use crate::device::FrameQuery;
+use crate::device::step_result::{StepResult, passing};
+use crate::gui_map::{Capabilities, Object};
+use crate::vision;
+use crate::wrappers::built_in::{BuiltIn, Control};
+use crate::wrappers::cell::{CellInput, Compiled, boxed};
+use crate::wrappers::wrapper::ObjectKind;
+
+pub const TABLE: BuiltIn = BuiltIn {
+    name: "table",
+    kind: ObjectKind::Output,
+    hint: "the text in this cell of the table",
+    read: |_, settings| Ok(Arc::new(Table { row: settings.get("row")?, column: settings.get("column")? })),
+};
+
+struct Table {
+    row: Option<String>,
+    column: Option<String>,
+}
+
+impl Control for Table {
+    fn capabilities(&self, _: &Object) -> Capabilities {
+        let texts = self.row.iter().chain(&self.column).cloned().collect();
+        Capabilities { shows_free_text: true, has_cells: true, texts, ..Capabilities::default() }
+    }
+
+    fn validate(&self, object: &Object) -> Result<(), Problem> {
+        boxed(object)
+    }
+
+    fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
+        let in_map = || Some([self.row.clone()?, self.column.clone()?]);
+        let Some([row, column]) = cell.object.cell.clone().or_else(in_map) else {
+            let name = &cell.object.name;
+            return Err(Problem::new(format!("\"{name}\" is a whole table")).help(format!(
+                "name one of its cells as {name}[ROW TEXT;COLUMN TITLE], or give it a row and a column in the map"
+            )));
+        };
+        let value = cell.value.clone();
+        cell.check(move |query, _| {
+            let place = table_cell(query, &query.expand(&row)?, &query.expand(&column)?)?;
+            query.is_about(place);
+            passing(query.judge(place, &value))
+        })
+    }
+}
+
+/// The box of the cell in the row that holds one text, under the title that is another.
+fn table_cell(query: &mut FrameQuery, row: &str, column: &str) -> StepResult<Rect> {
+    let table = query.rests_on(query.area);
+    let title = query.locate_text(column, table)?;
+    let row = query.locate_text(row, Rect::from_edges(table.x, title.bottom(), table.right(), table.bottom()))?;
+    let texts = vision::text_boxes(query.picture, table);
+    let level_with = |line: Rect| texts.iter().filter(move |text| text.is_in_row_with(line));
+    // Columns are aligned left, right or in the middle, so a text belongs to the title that it shares most width with.
+    let shared = |a: &Rect, b: &Rect| a.right().min(b.right()) - a.x.max(b.x);
+    let is_under_title = |text: &&Rect| {
+        let best = level_with(title).max_by(|a, b| shared(a, text).total_cmp(&shared(b, text)));
+        best.is_none_or(|best| best.overlaps(title))
+    };
+    let ink = level_with(row).filter(is_under_title).copied().reduce(Rect::union);
+    let span = ink.unwrap_or(title);
+    let cell =
+        Rect::new(span.x, row.y, span.width, row.height).union(ink.unwrap_or(Rect { x: span.x, width: 0.0, ..row }));
+    Ok(cell.grown(row.height * 0.3).clipped(table))
+}
