@@ -18,7 +18,7 @@ mod models;
 mod objects;
 mod reports;
 #[cfg(target_os = "linux")]
-#[path = "../../src/rig/camera/ffmpeg/mock_rtsp.rs"]
+#[path = "../../src/rig/camera/drivers/ffmpeg/mock_rtsp.rs"]
 mod rtsp;
 mod table;
 mod teach;

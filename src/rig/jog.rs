@@ -16,6 +16,9 @@ use crate::base::{Interrupt, Problem, Problems, Stop};
 /// Stands in for the device that is not taught yet, so that the rig file's own reader validates the rest. No move uses it.
 const UNTAUGHT: &str = "device.A = { map = '', glass_z = -9, robot_corners = [[0, 0], [9, 0], [9, -9], [0, -9]] }\n";
 
+/// Above the highest place that was touched, this clears a usual case around the device.
+const CLEARANCE_MM: f64 = 4.0;
+
 pub struct Jog {
     /// None until it has homed, and after a fault.
     homed: Option<Homed>,
@@ -52,12 +55,12 @@ impl Jog {
     }
 
     /// If the robot has no homing switches, calling this means that its arm stands on its mark.
-    pub fn home(&mut self) -> Result<(), OpenError> {
-        let entry = self.hardware.file.robot.clone().ok_or_else(|| Problem::new("the rig has no robot"))?;
-        let mut robot = match self.homed.take() {
-            Some(homed) => homed.robot,
-            None => self.hardware.robot(&entry)?,
-        };
+    pub fn home(&mut self, surfaces: &KnownSurfaces) -> Result<(), OpenError> {
+        let mut entry = self.hardware.file.robot.clone().ok_or_else(|| Problem::new("the rig has no robot"))?;
+        // A printer homes X and Y at the travel height, which no rig file may give yet.
+        entry.safe_z = surfaces.highest_mark().map_or(entry.safe_z, |z| entry.safe_z.max(z + CLEARANCE_MM));
+        self.homed = None;
+        let mut robot = self.hardware.robot(&entry)?;
         tracing::debug!("homing the robot for jogging");
         let info = robot.connect()?;
         super::robot::manual_origin::confirm_on_mark(&entry)?;

@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
+use super::backend::person::Person;
+use super::backend::polled::PolledScreen;
+use super::config::ManualDevice;
 use super::error::OpenError;
 use super::hardware::Hardware;
 use super::open::Rig;
 use super::robot::safety_stop::is_safety_stop;
 use super::screen::Gesture;
-use super::tests::{SIZES, SPOTS, Trial, hardware_of};
+use super::tests::{SIZES, SPOTS, Trial, hardware, hardware_of, worst_miss};
 use crate::base::{Interrupt, ProblemKind, RigFault, Stop};
+use crate::sim::Fault;
 
 const STOPS: [&str; 4] = ["feed-hold", "open-door", "emergency-stop", "limit-switch"];
 
@@ -144,4 +148,18 @@ fn the_fourth_recovery_in_a_row_is_refused() {
     recover_thrice(&mut trial.rig);
     assert!(trial.rig.recover().unwrap_err().to_string().contains("3 recoveries in a row"));
     trial.finish();
+}
+
+#[test]
+fn a_device_that_a_person_pushes_is_followed_also_if_its_corners_were_written_by_hand() {
+    let mut hardware = hardware("", |_| 250);
+    let (device, size) = (hardware.file.devices()[0].clone(), SIZES[0].1);
+    let taught = device.taught().unwrap();
+    let corners = taught.calibration.as_ref().map(|calibration| calibration.camera_corners);
+    let seen = ManualDevice { camera: taught.camera.clone(), corners, landmarks: Vec::new() };
+    let person = Box::new(Person::new(&device, &seen, size, &mut hardware).unwrap());
+    let mut screen = PolledScreen::open(&device, size, person, hardware.clock.clone(), Interrupt::default()).unwrap();
+    let push = Fault::try_from(format!("nudge:4@{}", hardware.clock.now().seconds())).unwrap();
+    hardware.bench.unwrap().plant(push);
+    assert!(worst_miss(&mut screen) < 3.0);
 }

@@ -58,7 +58,7 @@ impl Jogging {
         let zero = self.zero();
         let taught = if zero == Zero::Simulated { self.rig.clone() } else { saved_rig(setup)? };
         self.surfaces().read_rig_file(taught.as_ref().filter(|file| Zero::of(file) == zero));
-        jog.home()?;
+        jog.home(self.surfaces())?;
         self.pad_is_shown = true;
         Ok(())
     }

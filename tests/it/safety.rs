@@ -1,4 +1,4 @@
-//! The robot stays within its limits, and a stop by a person is final.
+//! Tests that the robot stays within its limits, and that a stop by a person is final.
 
 use serde_json::{Value, json};
 
@@ -8,7 +8,7 @@ use crate::teach_client::Page;
 const MAP: &str = "size = [480, 800]\n[screen.Home.objects]\nSpot = { type = 'button', box = [10, 10, 90, 40] }";
 const TABLE: &str = "IDX|Name|1|2\nx|Testsequence|WAIT~30⏎Home|Home\nx|Home|\n|Spot|Y|Y";
 
-/// A rig whose robot and camera are not there. Its calibration comes from the simulated bench.
+/// A robot that is not plugged in.
 const ROBOT: &str = "[robot]\nkind = 'grbl'\nport = './no-such-port'\nsafe_z = -26\npark = [-20, -20, -20]\n";
 
 fn project(rig: &str) -> Project {
@@ -138,4 +138,16 @@ fn the_finger_leaves_the_glass_before_it_moves_sideways_and_marks_nothing_from_t
     assert_eq!(marks, [-30.0, -30.0]);
     page.order(json!({ "do": "jog-pad", "shown": false }));
     page.refuses(nudge("x", 10.0), "jog pad is not open");
+}
+
+#[test]
+fn a_printer_rises_above_the_marked_glass_before_it_homes_sideways() {
+    let project = project("[sim]\nfirmware = 'marlin-printer'");
+    let page = Page::of(&project);
+    go_to(&page, false);
+    page.order(nudge("x", -50.0));
+    (0..9).for_each(|_| drop(page.order(nudge("z", -1.0))));
+    let glass = page.order(json!({ "do": "touch-off" }))["jog"]["touched"][2].as_f64().unwrap();
+    assert_eq!(lowest(&page), glass - 1.5);
+    assert_eq!(page.order(json!({ "do": "home" }))["link"]["at"][2], glass + 4.0);
 }

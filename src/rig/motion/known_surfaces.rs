@@ -68,6 +68,10 @@ impl KnownSurfaces {
         self.taught.iter().filter_map(|device| device.height(at)).chain(marked).reduce(f64::max)
     }
 
+    pub(in crate::rig) fn highest_mark(&self) -> Option<f64> {
+        self.touched.iter().map(|mark| mark.z).reduce(f64::max)
+    }
+
     pub(in crate::rig) fn highest_along(&self, from: BedMm, to: BedMm) -> Option<f64> {
         let steps = ((to - from).length() / PATH_STEP_MM).ceil().max(1.0) as u32;
         let places = (0..=steps).map(|step| from + (to - from) * (f64::from(step) / f64::from(steps)));

@@ -85,7 +85,10 @@ export async function saveRobot() {
   const glass_z = tilted ? heights : glass;
   const before = old.device?.[name] ?? {};
   // Heights that were marked by touch are no typing mistakes, so the old calibration need not guard against them.
-  const isMarkedAgain = JSON.stringify([glass_z, keys]) !== JSON.stringify([before.glass_z, before.keys ?? {}]);
+  const isNew = (/** @type {unknown} */ now, /** @type {unknown} */ then) =>
+    then !== undefined && JSON.stringify(now) !== JSON.stringify(then);
+  const isMarkedAgain =
+    isNew(glass_z, before.glass_z) || Object.entries(keys).some(([key, at]) => isNew(at, before.keys?.[key]));
   return save(
     {
       connect: null,

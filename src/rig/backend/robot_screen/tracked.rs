@@ -22,6 +22,8 @@ const FOLLOWED_MM: f64 = 20.0;
 const NEAR_MM: f64 = 45.0;
 /// The finger is checked this often, to find a small drift before it grows.
 const INSPECTION: Duration = Duration::from_secs(300);
+/// Two looks must agree on a drift, and an animation behind the finger may spoil two more.
+const FINGER_LOOKS: usize = 4;
 
 pub struct TrackedDevice {
     pub mount: DeviceMount,
@@ -129,8 +131,8 @@ impl TrackedDevice {
         let pose = self.mount.arm.borrow().above(template.pose.at);
         let template = FingerTemplate { pose, ..template.clone() };
         // A screen that changes between the two frames gives a wrong result, but seldom the same one twice.
-        let (mut earlier, mut absences) = (Vec::<BedMm>::new(), 0);
-        for _ in 0..3 {
+        let mut earlier = Vec::<BedMm>::new();
+        for _ in 0..FINGER_LOOKS {
             match self.find_finger(&template)? {
                 Finger::Invisible => return Ok(None),
                 Finger::Shifted(by) if by.length() < DRIFT_MM => return Ok(None),
@@ -138,12 +140,10 @@ impl TrackedDevice {
                     return Ok(Some(by));
                 }
                 Finger::Shifted(by) => earlier.push(by),
-                Finger::Absent => absences += 1,
+                Finger::Absent => {}
             }
         }
-        if absences < 3 {
-            return Ok(None);
-        }
+        // Looks that contradict each other do not show that the finger is in its place.
         let help =
             "make sure that the arm moves freely and the camera is in its place; after any change, calibrate again";
         Err(self.fault("the camera does not see the finger where the robot has put it", help))

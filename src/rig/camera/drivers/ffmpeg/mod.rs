@@ -1,7 +1,6 @@
 //! Reads USB and RTSP cameras through the ffmpeg program, which turns them into a stream of JPEG pictures.
 
 #[cfg(all(test, target_os = "linux"))]
-#[path = "../../ffmpeg/mock_rtsp.rs"]
 mod mock_rtsp;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;

@@ -183,7 +183,7 @@ impl Grbl {
         self.detector.is_braking = self.skip_to(STATUS_ANSWER, status_in)?.is_some();
         let by = self.link.after(ANSWER);
         while self.detector.is_braking
-            && self.poll_status()?.is_some_and(|status| status.is_moving() && status.state != "Home")
+            && self.poll_status(STATUS_ANSWER)?.is_some_and(|status| status.is_moving() && status.state != "Home")
             && self.link.clock.now() < by
         {
             self.link.clock.sleep(Duration::from_millis(10));
@@ -209,9 +209,9 @@ impl Grbl {
     }
 
     /// Asks for a status, in whatever state the controller is.
-    fn poll_status(&mut self) -> Result<Option<Status>, Stop> {
+    fn poll_status(&mut self, timeout: Duration) -> Result<Option<Status>, Stop> {
         self.link.send(b"?")?;
-        self.skip_to(STATUS_ANSWER, status_in)
+        self.skip_to(timeout, status_in)
     }
 
     /// Asks for a status, and fails unless the controller is ready to move.
@@ -247,7 +247,7 @@ fn line(from: Tip, step: MoveStep) -> String {
 impl Robot for Grbl {
     fn connect(&mut self) -> Result<RobotInfo, Stop> {
         self.open_and_reset()?;
-        self.poll_status()?;
+        self.poll_status(STATUS_ANSWER)?;
         // The user can change the greeting, so only this answer shows that a controller is there.
         let identity = self.ask("$I\n")?.ok_or_else(|| self.mute())?;
         self.ask("$$\n")?.ok_or_else(|| self.mute())?;
@@ -320,7 +320,8 @@ impl Robot for Grbl {
             return Ok(());
         }
         let halted = std::mem::replace(&mut self.halted, true);
-        let polled = self.read_backlog().and_then(|()| self.poll_status());
+        // The port may be opened again next, which erases a stop. So a late answer is worth waiting for.
+        let polled = self.read_backlog().and_then(|()| self.poll_status(ANSWER / 2));
         self.halted = halted;
         polled.map(drop)
     }
@@ -331,7 +332,6 @@ impl Robot for Grbl {
         let reset = self.open_and_reset();
         self.is_clearing_stop = false;
         reset?;
-        self.link.send(b"?")?;
-        self.skip_to(ANSWER, status_in)?.map(drop).ok_or_else(|| self.mute())
+        self.poll_status(ANSWER)?.map(drop).ok_or_else(|| self.mute())
     }
 }
