@@ -46,7 +46,7 @@ windows:
 	packaging/windows
 
 lint: $(NODE_TOOLS)
-	@.ci/install-packages $(PACKAGES) cppcheck shellcheck
+	@.ci/install-packages $(PACKAGES) cppcheck shellcheck python3-pip
 	cargo fmt --check
 	cargo clippy --locked --all-targets --all-features -- -D warnings
 	cargo clippy --locked --all-targets --no-default-features -- -D warnings
@@ -54,7 +54,8 @@ lint: $(NODE_TOOLS)
 	$(NODE_TOOLS)/prettier --check --print-width 120 $(SCRIPTS)
 	$(NODE_TOOLS)/tsc --project tests/browser
 	$(NODE_TOOLS)/eslint --config tests/browser/eslint.config.mjs $(SCRIPTS)
-	shellcheck $$(grep -rlE '^#!.*sh$$' .ci fuzz packaging)
+	shellcheck $$(grep -rlE '^#!.*sh$$' .ci fuzz packaging training)
+	training/lint
 
 $(NODE_TOOLS): tests/browser/package-lock.json
 	@command -v npm >/dev/null || .ci/install-packages nodejs npm

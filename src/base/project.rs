@@ -1,4 +1,4 @@
-//! A project: the folder that holds `tapsheet.toml`, and the settings in that file.
+//! Finds the project, which is the folder that holds `tapsheet.toml`, and reads the settings in that file.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use super::problem::Problem;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum EngineChoice {
-    /// ppocr where its model is installed, else tesseract
+    /// The first installed engine that has every character of the text
     #[default]
     Auto,
     Tesseract,
@@ -36,7 +36,7 @@ pub struct Settings {
     pub rig: Option<String>,
     pub locale: String,
     pub engine: EngineChoice,
-    /// The writing system on the screens, as Tesseract names its script models.
+    /// The writing system that is read when no text is expected, as Tesseract names its script models.
     pub script: String,
     pub timeout_s: f64,
     pub settle_ms: u32,

@@ -1,4 +1,4 @@
-//! `init`: a working example project on the simulated rig.
+//! Implements `tapsheet init`, which writes an example project for the simulated rig.
 
 use std::path::PathBuf;
 
@@ -61,13 +61,13 @@ pub(super) fn run(args: Args) -> CommandResult {
     let suggest = |command: &str, purpose: &str| println!("    tapsheet {command:<32} # {purpose}");
     let lacks_model = model_is_recommended(&Settings::default());
     if lacks_model && !cfg!(feature = "tesseract") {
-        suggest("ocr-model install", "first, and only once: no screen can be read without it");
+        suggest("ocr-model install", "first, and only once: no screen can be read without the models");
     }
     suggest("run workbooks/calculator.xlsx", "five tests, to open in Excel and read first");
     suggest("run workbooks/suite.xlsx", "all of them");
     suggest("teach", "record a test, or set up your own rig, by clicking");
     if lacks_model && cfg!(feature = "tesseract") {
-        suggest("ocr-model install", "recommended: with it, fewer checks end as unreadable");
+        suggest("ocr-model install", "recommended: with the OCR models, far fewer checks end as unreadable");
     }
     Ok(Exit::Passed)
 }

@@ -1,4 +1,4 @@
-//! `tapsheet read`: the verdict that a check would give on a saved picture, and why.
+//! Implements `tapsheet read`, which shows the verdict that a check would give on a saved picture, and why.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub struct Args {
     /// Read only this part of the picture
     #[arg(long = "box", value_name = "X,Y,WIDTH,HEIGHT", value_parser = parse_box)]
     area: Option<Rect>,
-    /// Save the text as the engine saw it in this PNG file
+    /// Save the picture that the engine was given in this PNG file
     #[arg(long, value_name = "FILE.png")]
     prepared: Option<PathBuf>,
     /// Read with the taught glyphs in this folder, and not with OCR
@@ -34,7 +34,7 @@ pub struct Args {
     /// Teach the glyphs of the picture, which shows the expected text, and keep them in this folder
     #[arg(long, value_name = "FOLDER", requires = "expect", conflicts_with_all = ["glyphs", "prepared"])]
     teach: Option<PathBuf>,
-    /// Judge each row of a CSV file with the columns image and expect, and print a line of JSON for it
+    /// Judge each row of a CSV file with the columns image, expect and optionally box, and print a line of JSON for it
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["image", "expect", "find", "area", "prepared", "glyphs", "teach"])]
     cases: Option<PathBuf>,
     /// The OCR engine [default: the project's, else auto]
@@ -46,6 +46,8 @@ pub struct Args {
 struct Case {
     image: String,
     expect: String,
+    #[serde(default, rename = "box")]
+    area: String,
 }
 
 #[derive(Serialize)]
@@ -55,6 +57,8 @@ struct Answer {
     verdict: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     why: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lead: Option<f32>,
 }
 
 pub fn run(args: Args) -> CommandResult {
@@ -86,21 +90,16 @@ fn explain(args: &Args, settings: &Settings) -> CommandResult {
         writeln!(std::io::stdout(), "{} now holds the glyphs {alphabet}", shown_path(folder)).ok();
         return Ok(Exit::Passed);
     }
-    let (engine, Explanation { verdict, prepared, rivals }) = match &args.glyphs {
-        Some(folder) => {
-            let verdict = Glyphs::load(folder)?.judge(&picture, area, &value);
-            ("taught glyphs", Explanation { verdict, prepared: Vec::new(), rivals: Vec::new() })
-        }
-        None => {
-            let mut reader = Reader::new(settings)?;
-            (reader.name(), reader.explain(&picture, area, &value))
-        }
+    let Explanation { verdict, engine, lead, prepared, rivals } = match &args.glyphs {
+        Some(folder) => Explanation::bare(Glyphs::load(folder)?.judge(&picture, area, &value), "taught glyphs"),
+        None => Reader::new(settings)?.explain(&picture, area, &value),
     };
     let outcome = format!("{:?}", verdict.outcome).to_lowercase();
     let mut lines =
         vec![format!("verdict:  {outcome}"), format!("reading:  {:?}", verdict.seen.as_deref().unwrap_or_default())];
     lines.extend(verdict.why.iter().map(|why| format!("cause:    {why}")));
     lines.push(format!("engine:   {engine}"));
+    lines.extend(lead.map(|lead| format!("lead:     {lead:.1}")));
     for (index, rival) in rivals.iter().enumerate() {
         let objection = rival.objection.as_ref().map(|why| format!("  ruled out: {why}")).unwrap_or_default();
         let title = if index == 0 { "rivals:" } else { "" };
@@ -129,10 +128,10 @@ fn report_places(found: Found) -> Exit {
 }
 
 /// The lines one above the other, as a PNG file.
-fn stacked(lines: &[image::GrayImage]) -> image::ImageResult<Vec<u8>> {
+fn stacked(lines: &[image::RgbImage]) -> image::ImageResult<Vec<u8>> {
     let width = lines.iter().map(|line| line.width()).max().unwrap_or(1);
     let height: u32 = lines.iter().map(|line| line.height()).sum();
-    let mut page = image::GrayImage::from_pixel(width, height.max(1), image::Luma([255]));
+    let mut page = image::RgbImage::from_pixel(width, height.max(1), [255; 3].into());
     for (index, line) in (0..).zip(lines) {
         image::imageops::replace(&mut page, line, 0, index * i64::from(line.height()));
     }
@@ -152,14 +151,18 @@ fn judge_cases(file: &Path, settings: &Settings) -> CommandResult {
         csv::Reader::from_path(file).and_then(|table| table.into_deserialize().collect()).map_err(malformed)?;
     let mut reader = Reader::new(settings)?;
     let (mut outcomes, mut problems) = (Vec::new(), crate::base::Problems::default());
-    for Case { image, expect } in cases {
-        let verdict = match problems.note(Picture::open(&file.with_file_name(&image))) {
-            Some(picture) => reader.judge(&picture, picture.area, &Value::Literal(expect)),
-            None => Verdict::unreadable("the picture cannot be opened"),
+    for Case { image, expect, area } in cases {
+        let picture = problems.note(Picture::open(&file.with_file_name(&image)));
+        let area = (!area.is_empty()).then(|| parse_box(&area)).transpose();
+        let area =
+            problems.note(area.map_err(|help| Problem::new(format!("{image} has a bad box")).at(file).help(help)));
+        let Explanation { verdict, lead, .. } = match picture.zip(area) {
+            Some((picture, area)) => reader.explain(&picture, area.unwrap_or(picture.area), &Value::Literal(expect)),
+            None => Explanation::bare(Verdict::unreadable("the picture or its box cannot be used"), reader.name()),
         };
         outcomes.push(verdict.outcome);
         let answer =
-            Answer { image, text: verdict.seen.unwrap_or_default(), verdict: verdict.outcome, why: verdict.why };
+            Answer { image, text: verdict.seen.unwrap_or_default(), verdict: verdict.outcome, why: verdict.why, lead };
         if writeln!(std::io::stdout(), "{}", serde_json::json!(answer)).is_err() {
             break;
         }

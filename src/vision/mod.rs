@@ -1,7 +1,6 @@
-//! Pictures in, readings out.
+//! Answers questions about pictures of a screen: its texts, its controls, and what has changed.
 //!
-//! `layout` finds where text stands, `strip` lifts a line off its ground, an `engine` gives the chances of its glyphs,
-//! `shape` holds each reading against the ink, and `judge` and `find` decide. Doubt is reported as doubt.
+//! Every answer needs evidence in the picture. Without it, the answer is a doubt.
 
 mod change;
 mod controls;
@@ -18,8 +17,9 @@ pub use pixels::gray::{GrayF32, quantile};
 pub use pixels::picture::{Picture, margin};
 pub use pixels::raster::{LANES, Packed, jpeg, resized, sample};
 pub use pixels::simd::wide;
-pub use text::boxes::{Side, beside, text_boxes};
+pub use text::boxes::{Side, beside, is_same_row, text_boxes};
 pub use text::caret::without_tall_caret;
+pub use text::engine::alphabets::Alphabets;
 pub use text::engine::{model, model_is_recommended};
 pub use text::find::{Found, FoundText, Search};
 pub use text::judge::{Explanation, Hypothesis};

@@ -1,4 +1,4 @@
-//! What `vision` tells a device about photographed screens: changes, places, icons and colours.
+//! Checks what `vision` tells a device about photographed screens: changes, places, icons and colours.
 
 use fastrand::Rng;
 use tapsheet::base::Rect;
@@ -154,6 +154,42 @@ mod with_an_engine {
         assert!(matches!(find("Save", 20.0, Some(first)), Found::One(place) if place.overlaps(first)));
         assert!(matches!(find("Save", 200.0, Some(first)), Found::One(place) if place.x > 195.0));
         assert_eq!(find("Saved", 20.0, Some(first)), Found::Absent);
+    }
+
+    #[test]
+    fn a_whole_label_has_no_other_word_and_no_sign_but_may_have_a_checkbox() {
+        let mut screen = Screen::new(360, 170, WHITE);
+        screen.text("Don't Save", [20.0, 30.0], BLACK).text("- 12.50", [20.0, 70.0], BLACK).text(
+            "File    Help",
+            [20.0, 110.0],
+            BLACK,
+        );
+        screen.frame([20, 132, 20, 20], BLACK, WHITE).text("Urgent", [48.0, 150.0], BLACK);
+        let (picture, mut reader) = (GOOD.shoot(&screen, &mut Rng::with_seed(1)), reader());
+        for (text, is_label) in
+            [("Save", false), ("12.50", false), ("Don't Save", true), ("Help", true), ("Urgent", true)]
+        {
+            let mut find =
+                |in_phrase| reader.find(&picture, Search { text, within: picture.area, in_phrase, last_seen: None });
+            assert!(matches!(find(true), Found::One(_)), "{text}");
+            assert_eq!(find(false) == Found::Absent, !is_label, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_screen_that_was_searched_before_shows_what_has_come_and_gone_since() {
+        let (mut reader, mut rng) = (reader(), Rng::with_seed(1));
+        let mut find = |screen: &Screen| {
+            let picture = GOOD.shoot(screen, &mut rng);
+            reader.find(&picture, Search { text: "Retry", within: picture.area, in_phrase: false, last_seen: None })
+        };
+        let without = Screen::new(240, 400, WHITE).text("Network", [20.0, 36.0], BLACK).clone();
+        let once = without.clone().text("Retry", [20.0, 200.0], [130; 3]).clone();
+        let twice = once.clone().text("Retry", [20.0, 360.0], BLACK).clone();
+        assert_eq!(find(&without), Found::Absent);
+        assert!(matches!(find(&once), Found::One(_)));
+        assert!(matches!(find(&twice), Found::Several(_)));
+        assert_eq!(find(&without), Found::Absent);
     }
 
     #[test]

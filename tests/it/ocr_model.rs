@@ -1,7 +1,7 @@
-//! Installing the model of the ppocr engine, from a file and from a server on this machine.
+//! Installs the models of the ppocr engine, from files and from a server on this machine.
 
 use crate::support::{Project, Ran};
-use crate::text_images::{Screen, WHITE};
+use crate::text_images::{BLACK, Screen, WHITE};
 
 /// `make test` puts the model there.
 pub const TEST_MODELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/test-models");
@@ -41,6 +41,17 @@ fn once_the_model_is_installed_auto_reads_with_it() {
     project.write("copy.onnx", model());
     tapsheet(&project, "ocr-model install --from copy.onnx").exits(0);
     tapsheet(&project, "read a.png").exits(0);
+}
+
+#[test]
+fn the_recogniser_alone_finds_texts_and_a_folder_installs_both_models() {
+    let project = Project::new("");
+    Screen::new(160, 60, WHITE).text("Start", [20.0, 36.0], BLACK).image.save(project.path("a.png")).unwrap();
+    project.write("copy.onnx", model());
+    tapsheet(&project, "ocr-model install --from copy.onnx").exits(0).says("det_small.onnx is still missing");
+    tapsheet(&project, "read a.png --engine ppocr --find Start").exits(0);
+    tapsheet(&project, &format!("ocr-model install --from {TEST_MODELS}")).exits(0).says("Both models");
+    tapsheet(&project, "read a.png --engine ppocr --find Start").exits(0);
 }
 
 #[test]

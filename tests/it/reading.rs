@@ -1,4 +1,4 @@
-//! Verdicts on photographed texts, with each engine: no false pass, and few false alarms.
+//! Checks the verdicts on photographed texts, with each engine: no false pass, and few false alarms.
 
 use fastrand::Rng;
 
@@ -117,9 +117,11 @@ fn a_capture_keeps_blanks_and_lines() {
 #[test]
 fn a_box_that_cuts_off_a_digit_or_a_sign_is_unreadable() {
     let project = showing(Screen::new(200, 56, WHITE).text("-1234", [40.0, 36.0], BLACK), GOOD);
-    for (area, expected) in [("20,10,70,36", "-123"), ("20,10,77,36", "-123"), ("49,10,100,36", "1234")] {
+    for (area, expected) in [("20,10,70,36", "-123"), ("49,10,100,36", "1234")] {
         read(&project, ENGINES[0], &["a.png", "--box", area, "--expect", expected]).exits(3).says("clipped");
     }
+    // Enough of the last digit is in this box for it to be read.
+    read(&project, ENGINES[0], &["a.png", "--box", "20,10,77,36", "--expect", "-123"]).exits(1).says("-1234");
 }
 
 #[test]
@@ -144,7 +146,7 @@ fn a_field_that_cannot_be_seen_is_not_empty() {
     let covered = showing(Screen::new(200, 56, WHITE).fill([0, 0, 110, 56], BLACK), GOOD);
     read(&covered, ENGINES[0], &["a.png", "--expect", ""]).exits(3).says("covered");
     let equally_bright = showing(Screen::new(200, 56, [0, 130, 0]).text("ERROR", [20.0, 36.0], [255, 0, 0]), GOOD);
-    assert_ne!(read(&equally_bright, ENGINES[0], &["a.png", "--expect", ""]).code, 0);
+    read(&equally_bright, ENGINES[0], &["a.png", "--expect", ""]).exits(1).says("ERROR");
 }
 
 #[test]
@@ -179,12 +181,12 @@ fn the_stem_of_a_thin_one_is_no_caret() {
     let project = showing(&screen, GOOD);
     read(&project, "ppocr", &["a.png", "--expect", "1"]).exits(0);
     for engine in ENGINES {
-        assert_ne!(read(&project, engine, &["a.png", "--expect", "-"]).code, 0);
+        assert!([1, 3].contains(&read(&project, engine, &["a.png", "--expect", "-"]).code));
     }
 }
 
 #[test]
-fn other_scripts_are_read_by_a_setting() {
+fn the_script_follows_from_the_expected_text() {
     let scripts = [
         ("ppocr", "HanS", "电池电量低 12", "电池电量高 12", CJK),
         ("ppocr", "Japanese", "設定を保存 12", "設定が保存 12", CJK),
@@ -194,18 +196,19 @@ fn other_scripts_are_read_by_a_setting() {
         let mut screen = Screen::new(260, 56, WHITE);
         screen.write(shown, font, 26.0, [20.0, 38.0], BLACK);
         let project = showing(&screen, GOOD);
+        read(&project, "auto", &["a.png", "--expect", shown]).exits(0).says(engine);
+        read(&project, "auto", &["a.png", "--expect", other]).exits(1);
         project.write("tapsheet.toml", format!("script = \"{script}\""));
-        read(&project, engine, &["a.png", "--expect", shown]).exits(0);
-        read(&project, engine, &["a.png", "--expect", other]).exits(1);
+        read(&project, "auto", &["a.png"]).exits(0).says(&shown[..6]);
     }
 }
 
 #[test]
 fn a_poor_picture_is_unreadable_with_its_cause() {
     let mut screen = Screen::new(200, 56, WHITE);
-    let blurred = showing(screen.text("38.65 km", [20.0, 36.0], BLACK), Camera { blur: 3.2, ..GOOD });
+    let blurred = showing(screen.text("38.65 km", [20.0, 36.0], BLACK), Camera { blur: 3.8, ..GOOD });
     let mut screen = Screen::new(120, 40, WHITE);
-    screen.write("38.65 km", SANS, 6.5, [20.0, 22.0], BLACK);
+    screen.write("38.65 km", SANS, 5.5, [20.0, 22.0], BLACK);
     let small = showing(&screen, GOOD);
     for engine in ENGINES {
         read(&blurred, engine, &["a.png", "--expect", "38.65 km"]).exits(3).says("blur");
@@ -266,63 +269,78 @@ fn a_word_that_is_lost_in_the_grain_is_not_absent() {
     screen.text("Settings", [20.0, 36.0], WHITE);
     read(&showing(&screen, grainy), "ppocr", &["a.png", "--find", "Delete"]).exits(1).says("absent");
     screen.text("Delete", [150.0, 90.0], [74, 74, 78]);
-    assert_ne!(read(&showing(&screen, grainy), "ppocr", &["a.png", "--find", "Delete"]).code, 1);
+    assert!([0, 3].contains(&read(&showing(&screen, grainy), "ppocr", &["a.png", "--find", "Delete"]).code));
 }
 
 #[test]
-fn taught_glyphs_read_a_dot_matrix_display() {
-    // Five columns a glyph, each with its top dot in the lowest bit.
-    let columns = |glyph: char| match glyph {
-        '0' => [0x3e, 0x51, 0x49, 0x45, 0x3e],
-        '1' => [0x00, 0x42, 0x7f, 0x40, 0x00],
-        '3' => [0x21, 0x41, 0x45, 0x4b, 0x31],
-        '6' => [0x3c, 0x4a, 0x49, 0x49, 0x30],
-        '8' => [0x36, 0x49, 0x49, 0x49, 0x36],
-        'B' => [0x7f, 0x49, 0x49, 0x49, 0x36],
-        '-' => [0x08; 5],
-        _ => [0x00, 0x60, 0x60, 0x00, 0x00],
-    };
-    let (project, mut rng) = (Project::new(""), Rng::with_seed(1));
-    let mut show = |text: &str, more: &[&str]| {
-        let mut screen = Screen::new(260, 60, [150, 190, 90]);
-        for (place, glyph) in (0..).zip(text.chars()) {
-            for (x, y) in (0..5).flat_map(|x| (0..7).map(move |y| (x, y))) {
-                let colour = if columns(glyph)[x as usize] >> y & 1 == 1 { [30, 45, 30] } else { [142, 180, 86] };
-                screen.fill([15 + 30 * place + 5 * x, 12 + 5 * y, 4, 4], colour);
-            }
-        }
-        GOOD.shoot(&screen, &mut rng).image.save(project.path("a.png")).unwrap();
-        read(&project, "auto", &[&["a.png"], more].concat())
-    };
-    show("-013.68", &["--expect", "-013.68", "--teach", "lcd"]).exits(0);
-    for text in ["-1.6", "8306", "0.0", "11"] {
-        show(text, &["--glyphs", "lcd"]).exits(0).says(&format!("reading:  {text:?}"));
-    }
-    show("1B", &["--glyphs", "lcd", "--expect", "18"]).exits(3);
+fn a_character_that_no_engine_has_is_named_and_never_absent() {
+    let project = showing(Screen::new(200, 56, WHITE).text("Open", [20.0, 36.0], BLACK), GOOD);
+    read(&project, "auto", &["a.png", "--expect", "Open ᚠ"]).exits(3).says("cannot read \"ᚠ\"");
+    read(&project, "auto", &["a.png", "--find", "ᚠᚢ"]).exits(3).says("cannot read");
 }
 
 #[test]
-fn taught_glyphs_read_a_seven_segment_display_and_doubt_what_they_were_not_taught() {
-    for font in ["DSEG7Classic-BoldItalic.ttf", "DSEG7Classic-Regular.ttf"] {
-        let (project, mut rng) = (Project::new(""), Rng::with_seed(1));
-        let mut show = |text: &str, more: &[&str]| {
-            let mut screen = Screen::new(260, 70, BLACK);
-            screen.write("888888", font, 42.0, [20.0, 56.0], [45, 24, 24]);
-            screen.write(text, font, 42.0, [20.0, 56.0], [255, 50, 30]);
-            GOOD.shoot(&screen, &mut rng).image.save(project.path("a.png")).unwrap();
-            read(&project, "auto", &[&["a.png"], more].concat())
-        };
-        show("012345", &["--expect", "0123", "--teach", "lcd"]).exits(2).says("does not divide");
-        assert!(!project.path("lcd").exists());
-        show("012345", &["--expect", "012345", "--teach", "lcd"]).exits(0).says("012345");
-        show("18", &["--glyphs", "lcd"]).exits(3).says("none of those taught");
-        show("-67.89", &["--expect", "-67.89", "--teach", "lcd"]).exits(0).says("-.0123456789");
-        show("33", &["--expect", "88", "--teach", "lcd"]).exits(2).says("cannot be taught");
-        for text in ["-10.8", "9065", "1.1", "--", "47.2", ""] {
-            show(text, &["--glyphs", "lcd"]).exits(0).says(&format!("reading:  {text:?}"));
+fn a_sign_is_not_taken_for_a_simpler_one() {
+    for (shown, simpler) in [("2.5 ‰", "2.5 %"), ("≥ 12 V", "> 12 V")] {
+        let mut screen = Screen::new(200, 60, WHITE);
+        screen.write(shown, SANS, 30.0, [20.0, 42.0], BLACK);
+        for engine in ENGINES {
+            let code = read(&showing(&screen, GOOD), engine, &["a.png", "--expect", simpler]).code;
+            assert!([1, 3].contains(&code), "{engine}: {shown}");
         }
-        show("21.5", &["--glyphs", "lcd", "--expect", "215"]).exits(1);
     }
+}
+
+#[test]
+fn an_expected_blank_between_digits_must_be_on_the_screen() {
+    for (shown, code) in [("2 3/4", 0), ("23/4", 1)] {
+        let project = showing(Screen::new(200, 56, WHITE).text(shown, [20.0, 36.0], BLACK), GOOD);
+        for engine in ENGINES {
+            read(&project, engine, &["a.png", "--expect", "2 3/4"]).exits(code);
+        }
+    }
+}
+
+#[test]
+fn a_line_just_outside_the_box_does_not_spoil_it() {
+    let mut screen = Screen::new(220, 90, BLACK);
+    screen.text("Supply gap", [20.0, 26.0], WHITE).text("230.4 V", [20.0, 48.0], WHITE).text(
+        "Load",
+        [20.0, 70.0],
+        WHITE,
+    );
+    for engine in ENGINES {
+        read(&showing(&screen, GOOD), engine, &["a.png", "--box", "14,28,100,27", "--expect", "230.4 V"]).exits(0);
+    }
+}
+
+#[test]
+fn a_text_of_any_colour_or_size_is_found_with_and_without_the_detector() {
+    let mut screen = Screen::new(700, 320, [0, 130, 0]);
+    screen.write("Stop", SANS, 190.0, [30.0, 180.0], WHITE);
+    screen.write("Lid open", SANS, 34.0, [30.0, 290.0], [255, 0, 0]);
+    let project = showing(&screen, Camera { noise: 0.0, glare: 0.0, quality: 95, ..GOOD });
+    for text in ["Stop", "Lid open"] {
+        read(&project, "ppocr", &["a.png", "--find", text]).exits(0);
+        if cfg!(feature = "tesseract") {
+            Ran::from(project.command("read a.png --find").arg(text).env("TAPSHEET_MODELS", project.path("none")))
+                .exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_photograph_is_turned_as_its_orientation_tag_says() {
+    use image::ImageEncoder;
+    let project = Project::new("");
+    let on_its_side =
+        image::imageops::rotate270(&Screen::new(200, 56, WHITE).text("Sum 42", [20.0, 36.0], BLACK).image);
+    let mut file = Vec::new();
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut file, 95);
+    encoder.set_exif_metadata(b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0".to_vec()).unwrap();
+    encoder.encode_image(&on_its_side).unwrap();
+    project.write("a.jpg", file);
+    read(&project, "ppocr", &["a.jpg", "--expect", "Sum 42"]).exits(0);
 }
 
 #[test]

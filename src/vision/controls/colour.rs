@@ -1,4 +1,4 @@
-//! The colour of a lamp or an object, by name.
+//! Names the colour of a lamp or an object.
 
 use crate::base::Rect;
 use crate::vision::pixels::gray::{Bounds, quantile};
@@ -38,7 +38,7 @@ impl std::fmt::Display for Colour {
 }
 
 /// The colour of what stands in the middle of a box. A lamp that fills little of its box still counts, as do
-/// coloured letters on a grey ground. Nothing if the box holds several colours, or one between two names.
+/// coloured letters on a grey background. Nothing if the box holds several colours, or one between two names.
 pub fn colour(picture: &Picture, area: Rect) -> Option<Colour> {
     let image = picture.crop(area).image;
     let (width, height) = (image.width() as i32, image.height() as i32);

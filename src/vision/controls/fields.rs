@@ -1,11 +1,11 @@
-//! Text fields: their frames, and the dots of a masked one.
+//! Finds the frame of a text field, and counts the dots of a masked one.
 
 use super::ink::Ink;
 use crate::base::{Point, Rect};
 use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
 use crate::vision::pixels::picture::Picture;
 
-/// The inside of the frame round a point: the nearest long level edges above and below it. A text of this height fits.
+/// The inside of the frame around a point: the nearest long level edges above and below it. A text of this height fits.
 pub fn field_frame(picture: &Picture, inside: Point, text_height: f32, within: Rect) -> Option<Rect> {
     let crop = picture
         .crop(Rect::new(within.x, inside.y - 2.5 * text_height, within.width, 5.0 * text_height).clipped(within));

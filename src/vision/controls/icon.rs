@@ -1,4 +1,4 @@
-//! Finding an icon by its picture, at about its size, in any light, and in its own colours.
+//! Finds an icon by its picture: at about its size, in any light, and in its own colours.
 
 use std::path::Path;
 
@@ -39,7 +39,7 @@ impl Icon {
     /// The likeness from which an icon is there.
     pub const ALIKE: f32 = 0.8;
 
-    /// `scale` is the screen units that one pixel of the file covers. Transparent parts match any plain ground.
+    /// `scale` is the screen units that one pixel of the file covers. Transparent parts match any plain background.
     pub fn load(path: &Path, scale: f32) -> Result<Icon, Problem> {
         let image = decode(path)?.into_rgba8();
         let (width, height) = (image.width() as i32, image.height() as i32);
@@ -53,9 +53,9 @@ impl Icon {
         let icon = Icon { colours, transparency: plane(&|pixel| 1.0 - pixel[3] / 255.0), size };
         let has_shape = [0.0, 255.0].iter().any(|&ground| icon.on([ground; 3]).iter().any(|plane| range(plane) > 12.0));
         if width.min(height) < 4 || !has_shape {
-            return Err(Problem::new("this icon's picture has no shape to look for").at(path).help(
-                "cut it out with a little of its ground around it; for a plain patch of colour, use the type led",
-            ));
+            return Err(Problem::new("this icon's picture has no shape to look for")
+                .at(path)
+                .help("cut it out with some background around it; for a plain patch of colour, use the type led"));
         }
         Ok(icon)
     }
@@ -71,12 +71,12 @@ impl Icon {
         Found::among(matches.into_iter().map(|(_, place)| place).collect())
     }
 
-    /// From 0 to 1: how like the icon the likest thing in a box is.
+    /// From 0 to 1: how like the icon the most similar thing in a box is.
     pub fn likeness(&self, picture: &Picture, area: Rect) -> f32 {
         self.matches(picture, area).first().map_or(0.0, |best| best.0.max(0.0))
     }
 
-    /// The likest first.
+    /// The most similar first.
     fn matches(&self, picture: &Picture, within: Rect) -> Vec<(f32, Rect)> {
         let scene = Scene::new(picture, within.grown(0.6 * self.size.0.max(self.size.1)));
         let mut places = self.places(&scene);
@@ -85,7 +85,7 @@ impl Icon {
         apart(compared.collect())
     }
 
-    /// The icon as it looks on a plain ground.
+    /// The icon as it looks on a plain background.
     fn on(&self, ground: [f32; 3]) -> [GrayF32; 3] {
         [0, 1, 2]
             .map(|channel| self.colours[channel].zip(&self.transparency, |own, clear| own + clear * ground[channel]))
@@ -224,7 +224,7 @@ fn correlation(scene: &GrayF32, pattern: &GrayF32) -> Option<GrayF32> {
                 (*shared, *sum, *square) = (*shared + weight * value, *sum + value, *square + value * value);
             }
         }
-        // A plain ground correlates with nothing, whatever its noise happens to look like.
+        // A plain background correlates with nothing, whatever its noise happens to look like.
         let spread = |x: usize| (squares[x] - sums[x] * sums[x] / count).max(9.0 * count);
         values.extend((0..width as usize).map(|x| shared[x] / (own * spread(x)).sqrt().max(1.0)));
     }

@@ -1,4 +1,4 @@
-//! What stands out from a ground, in any colour.
+//! Measures what stands out from its background, in any colour.
 
 use crate::base::Rect;
 use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
@@ -24,7 +24,7 @@ pub fn chroma(tone: Tone) -> f32 {
     apart(tone, [tone[1], tone[2], tone[0]])
 }
 
-/// The ink in an area whose top and bottom edges show its ground.
+/// The ink in an area whose top and bottom edges show its background.
 pub struct Ink {
     pub crop: Picture,
     pub strength: GrayF32,

@@ -1,4 +1,4 @@
-//! Tick boxes, radio buttons, switches and the knobs of sliders.
+//! Reads checkboxes, radio buttons, switches and the knobs of sliders.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -24,7 +24,7 @@ fn outline(radius: i32, round: bool) -> [Vec<[(i32, i32); 3]>; 4] {
     })
 }
 
-/// The outermost square or circle in an area. The outline of an empty tick box is hardly above a camera's noise, but
+/// The outermost square or circle in an area. The outline of an empty checkbox is hardly above a camera's noise, but
 /// it is the same all along each side, and the letter beside it is not closed on four.
 fn mark_in(picture: &Picture, area: Rect, least_radius: i32) -> Option<Rect> {
     let crop = picture.crop(area.grown(3.0));
@@ -66,7 +66,7 @@ fn mark_in(picture: &Picture, area: Rect, least_radius: i32) -> Option<Rect> {
     best.into_iter().rfind(|(clarity, _)| *clarity >= 0.75 * clearest).map(|(_, mark)| mark)
 }
 
-/// Whether the tick box or radio button in an area is marked, and where it is. A mark is structure inside the outline.
+/// Whether the checkbox or radio button in an area is marked, and where it is. A mark is structure inside the outline.
 pub fn is_checked(picture: &Picture, area: Rect) -> Option<(bool, Rect)> {
     let mark = mark_in(picture, area, 0)?;
     let inside = Rect::around(mark.centre(), mark.width * 0.55, mark.height * 0.55);

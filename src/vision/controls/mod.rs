@@ -1,5 +1,5 @@
-//! The looks of controls rather than their texts: a picture in; ticked or not, where the knob is, what has changed, out.
-//! Each answer is nothing when the picture cannot tell.
+//! Reads the state of controls from their looks: whether a box is checked, where a knob is, what has changed.
+//! Each function gives `None` when the picture cannot tell.
 
 pub mod colour;
 mod fields;
@@ -29,13 +29,13 @@ pub fn changed_tiles(a: &Picture, b: &Picture, area: Rect) -> Vec<Rect> {
     rows.filter(changed).flat_map(tiles).filter(changed).collect()
 }
 
-/// How far the ink in a box stands out from its ground, in levels.
+/// How far the ink in a box stands out from its background, in levels.
 pub fn contrast(picture: &Picture, area: Rect) -> f32 {
     let ground = ground(picture, area.grown(4.0));
     quantile(tones(picture, area).into_iter().map(|tone| apart(tone, ground)), 0.97)
 }
 
-/// Which of a list's rows has a ground of its own. Each is set against its neighbours, since light falls unevenly.
+/// Which of a list's rows has a background of its own. Each is set against its neighbours, since light falls unevenly.
 pub fn highlighted(picture: &Picture, rows: &[Rect], list: Rect) -> Vec<bool> {
     let grounds: Vec<Tone> = rows.iter().map(|row| ground(picture, row.grown(5.0))).collect();
     let stands_out = |row: usize| {
@@ -48,7 +48,7 @@ pub fn highlighted(picture: &Picture, rows: &[Rect], list: Rect) -> Vec<bool> {
     (0..rows.len()).map(stands_out).collect()
 }
 
-/// The box round all that stands out in an area.
+/// The box around all that stands out in an area.
 pub fn extent(picture: &Picture, area: Rect) -> Option<Rect> {
     let ink = Ink::of(picture, area, 0.7);
     ink.blobs((ink.peak() * 0.4).max(2.0 * ink.faintest)).into_iter().reduce(Rect::union)

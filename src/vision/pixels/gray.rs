@@ -1,4 +1,4 @@
-//! A grid of grey values, boxes of whole pixels in it, and the blobs of a mask.
+//! Defines a grid of grey values, boxes of whole pixels in it, and its connected regions.
 
 use std::ops::Range;
 
@@ -79,6 +79,24 @@ impl Bounds {
 
     pub fn meets(self, other: Bounds) -> bool {
         !self.shared(other).is_empty()
+    }
+
+    /// Joins each box with the one before it if the two `belong` together.
+    pub fn join_neighbours(boxes: &mut Vec<Bounds>, belong: impl Fn(Bounds, Bounds) -> bool) {
+        boxes.dedup_by(|next, last| {
+            let joins = belong(*last, *next);
+            *last = if joins { last.union(*next) } else { *last };
+            joins
+        });
+    }
+
+    pub fn holds(self, other: Bounds) -> bool {
+        self.union(other) == self
+    }
+
+    /// Two texts stand in the same row if they share at least half the height of the lower one.
+    pub fn is_same_row(self, other: Bounds) -> bool {
+        2 * self.shared(other).height() >= self.height().min(other.height()).max(1)
     }
 
     pub fn union(self, other: Bounds) -> Bounds {

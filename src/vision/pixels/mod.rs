@@ -1,7 +1,6 @@
 //! Holds pictures, and the basic operations on their pixels.
 
 pub mod gray;
-pub mod moire;
 pub mod picture;
 pub mod raster;
 pub mod simd;

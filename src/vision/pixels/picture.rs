@@ -1,9 +1,10 @@
-//! A picture that knows which part of the screen it shows.
+//! Defines a picture that knows which part of the screen it shows.
 
 use std::path::Path;
 
-use image::{DynamicImage, ImageReader, RgbImage};
+use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
 
+use super::gray::Bounds;
 use crate::base::{Problem, Rect, Size};
 
 /// Its pixels may be finer or coarser than screen coordinates.
@@ -44,9 +45,9 @@ impl Picture {
         let covered = area.clipped(self.area);
         if !covered.is_empty() {
             let pixels = self.to_pixels(covered).grown(2.0);
-            let patch = imageproc::rect::Rect::at(pixels.x as i32, pixels.y as i32);
-            let patch = patch.of_size(pixels.width as u32, pixels.height as u32);
-            imageproc::drawing::draw_filled_rect_mut(&mut self.image, patch, [60; 3].into());
+            for (x, y) in Bounds::nearest(pixels.clipped(extent(&self.image))).points() {
+                self.image.put_pixel(x as u32, y as u32, [60; 3].into());
+            }
         }
     }
 
@@ -84,6 +85,7 @@ fn mapped(rect: Rect, from: Rect, to: Rect) -> Rect {
     )
 }
 
+/// Reads a PNG or JPEG file, and turns it as its orientation tag says.
 pub fn decode(path: &Path) -> Result<DynamicImage, Problem> {
     const LONGEST_SIDE: u32 = 8192;
     let opened = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
@@ -91,7 +93,13 @@ pub fn decode(path: &Path) -> Result<DynamicImage, Problem> {
     let mut limits = image::Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
     reader.limits(limits);
-    reader.decode().map_err(|error| {
+    let upright = reader.into_decoder().and_then(|mut decoder| {
+        let orientation = decoder.orientation().unwrap_or(image::metadata::Orientation::NoTransforms);
+        let mut image = DynamicImage::from_decoder(decoder)?;
+        image.apply_orientation(orientation);
+        Ok(image)
+    });
+    upright.map_err(|error| {
         Problem::io("read", path, error)
             .help(format!("give a PNG or JPEG picture of at most {LONGEST_SIDE} pixels a side"))
     })

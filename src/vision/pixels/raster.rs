@@ -1,4 +1,4 @@
-//! Work on bare pixels that the rig, the simulator and the reports share: sampling, resizing and encoding.
+//! Samples, resizes and encodes images for the rig, the simulator and the reports.
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x3;
@@ -67,15 +67,24 @@ pub fn resized(image: RgbImage, Size { width, height }: Size) -> Option<RgbImage
     if image.dimensions() == (width, height) {
         return Some(image);
     }
+    filtered(&image, Size { width, height }, FilterType::Bilinear)
+}
+
+/// The image at another size, with its edges kept sharp. It is black if it has no pixels.
+pub fn enlarged(image: &RgbImage, size: Size) -> RgbImage {
+    filtered(image, size, FilterType::CatmullRom).unwrap_or_else(|| RgbImage::new(size.width, size.height))
+}
+
+fn filtered(image: &RgbImage, Size { width, height }: Size, filter: FilterType) -> Option<RgbImage> {
     let mut resized = RgbImage::new(width, height);
-    let from = TypedImageRef::<U8x3>::from_buffer(image.width(), image.height(), &image).ok()?;
+    let from = TypedImageRef::<U8x3>::from_buffer(image.width(), image.height(), image).ok()?;
     let mut to = TypedImage::from_buffer(width, height, &mut resized).ok()?;
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
     Resizer::new().resize_typed(&from, &mut to, &options).ok()?;
     Some(resized)
 }
 
-/// With its colours at full resolution, since a text may differ from its ground in nothing else.
+/// With its colours at full resolution, since a text may differ from its background in nothing else.
 pub fn jpeg(image: &RgbImage) -> Result<Vec<u8>, EncodingError> {
     // The encoder refuses a side of 0.
     let [width, height] = [image.width(), image.height()].map(|side| side.try_into().unwrap_or(0));

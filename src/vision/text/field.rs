@@ -1,158 +1,212 @@
-//! The lines of text in one object's box, and what is wrong with the picture of them.
+//! Finds the lines of text in one object's box, and what is wrong with the picture of them.
 
-use super::caret::remove_caret;
-use super::layout::{Layout, TextRow};
-use super::line::TextLine;
+use super::detect::marks::{Mark, marks};
+use super::line::{Line, LineBox};
+use super::quality::{LocalContrast, REFLECTION, clearest_grey, has_reflection};
+use super::thresholds::{FAINT_MARK, FAINTEST_EDGE};
 use crate::base::Rect;
-use crate::vision::pixels::gray::{Bounds, GrayF32, mean, quantile};
-use crate::vision::pixels::picture::Picture;
+use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
+use crate::vision::pixels::picture::{Picture, margin};
 
 /// More lines than this in one box are a picture or noise, and would take long to read.
 const MAX_LINES: usize = 60;
 
+#[derive(Default)]
 pub struct Field {
-    /// In reading order. None if the field is empty.
-    pub lines: Vec<TextLine>,
-    /// Why no reading of this picture can be trusted.
+    /// From top to bottom. There are none if the box has no marks.
+    pub lines: Vec<Line>,
+    /// The box as one line, for the case that `lines` cannot be read. It is missing if the lines stand far apart.
+    pub as_one_line: Option<Line>,
+    /// Lines whose ink goes on beyond a side of the box, with that ink.
+    pub overhangs: Vec<Overhang>,
+    /// Why `lines` may not be all that the box holds.
     pub flaw: Option<String>,
+}
+
+pub struct Overhang {
+    pub index: usize,
+    pub side: &'static str,
+    pub line: Line,
+    /// The edge of the box runs through a mark.
+    pub cuts_glyph: bool,
+}
+
+pub fn clipped(side: &str) -> String {
+    format!("clipped: the text runs across the {side} edge of the box; make the box larger")
+}
+
+/// The surroundings of a box, measured.
+struct Surroundings {
+    picture: Picture,
+    grey: GrayF32,
+    contrast: LocalContrast,
+    marks: Vec<Mark>,
+    inside: Bounds,
 }
 
 impl Field {
     /// `may_have_caret` is false where the text itself may hold a bar.
     pub fn of(picture: &Picture, area: Rect, may_have_caret: bool) -> Field {
-        if area.is_empty() || !picture.area.grown(2.0).contains(area) {
-            return Field { lines: Vec::new(), flaw: Some("clipped: the box is not all in the picture".into()) };
+        let flawed = |why: String| Field { flaw: Some(why), ..Field::default() };
+        let picture = picture.crop(area.grown(margin(area)));
+        let grey = clearest_grey(&picture.image);
+        let inside = Bounds::nearest(picture.to_pixels(area)).shared(grey.bounds());
+        if area.is_empty() || inside.is_empty() || !picture.area.grown(2.0).contains(area) {
+            return flawed("clipped: the box is not all in the picture; correct it in the map".into());
         }
-        let layout = Layout::of_field(picture, area);
-        let inside = layout.to_pixels(area).shared(layout.grey.bounds());
-        let own = |row: &TextRow| {
-            row.pieces
-                .iter()
-                .copied()
-                .filter(|piece| piece.grown(-2, -2).union(centre(*piece)).meets(inside))
-                .reduce(Bounds::union)
+        let contrast = LocalContrast::of(&grey);
+        let around = Surroundings { marks: marks(&contrast), picture, grey, contrast, inside };
+        let rows = around.rows();
+        if rows.len() > MAX_LINES {
+            return flawed(format!("the box holds more than {MAX_LINES} lines or marks; draw it around one text"));
+        }
+        let mut field = Field::default();
+        for &row in &rows {
+            field.add(around.widened(row), &around, may_have_caret);
+        }
+        if field.lines.is_empty() {
+            field.flaw = around.contrast.hides_text(&around.grey, inside).or_else(|| around.cut_line());
+        }
+        let tallest = rows.iter().map(|row| row.height()).max().unwrap_or(0);
+        let is_close = |pair: &[Bounds]| 3 * (pair[1].top - pair[0].bottom) <= tallest.max(12);
+        if rows.windows(2).all(is_close) {
+            field.as_one_line = Some(around.cut(LineBox { text: inside.grown(-1, -1), view: inside, slope: 0.0 }));
+        }
+        field
+    }
+
+    fn add(&mut self, row: Bounds, around: &Surroundings, may_have_caret: bool) {
+        let (inside, whole) = (around.inside, around.grey.bounds());
+        // Calibration is true to a pixel or two, so ink that lies so little outside is read with the rest.
+        let slack = 2.max(row.height() / 8);
+        let own = row.shared(inside.grown(slack, whole.height()));
+        let line = around.cut(LineBox::around(own, inside.union(own.grown(2, 2)).shared(whole)));
+        let Some(line) = (if may_have_caret { line.without_caret(inside.height()) } else { Some(line) }) else {
+            return;
         };
-        let boxes = with_points_joined(layout.rows.iter().filter_map(own).collect());
-        if boxes.len() > MAX_LINES {
-            let flaw = format!("the box holds more than {MAX_LINES} lines or marks; draw it around one text");
-            return Field { lines: Vec::new(), flaw: Some(flaw) };
+        let all = around.continued(row);
+        if all.left < own.left || all.right > own.right {
+            let side = if all.left < own.left { "left" } else { "right" };
+            let line = around.cut(LineBox::around(all, Bounds::new(whole.columns(), line.place.view.rows())));
+            self.overhangs.push(Overhang { index: self.lines.len(), side, line, cuts_glyph: own != row });
         }
-        let mut lines: Vec<TextLine> =
-            boxes.into_iter().filter_map(|edges| TextLine::lift(&layout, edges, edges)).collect();
-        let strongest = lines.iter().fold(0.0_f32, |most, line| most.max(line.contrast));
-        // A faint speck far from the text is dust or noise; faint words are words.
-        lines.retain(|line| line.contrast > 0.3 * strongest || line.text.height() >= 8 && line.text.width() >= 8);
-        // Far fainter than the text and lying on the box's edge, it is a corner of the field's frame.
-        lines.retain(|line| line.contrast > 0.2 * strongest || cut(&layout, line, inside).is_none());
-        if may_have_caret {
-            lines = lines.into_iter().filter_map(|line| remove_caret(line, inside.height())).collect();
+        // A reflection beside the text may hide more of it. Around light text, pure white is only the text.
+        let band = around.contrast.smooth.crop(Bounds::new(inside.columns(), row.rows()));
+        if line.ink.is_dark && has_reflection(&band) && fades_out(&line) {
+            self.flaw = Some(REFLECTION.into());
         }
-        let flaw = if lines.is_empty() {
-            hidden(&layout, inside)
-        } else {
-            lines.iter().find_map(|line| cut(&layout, line, inside)).or_else(|| drowned(&layout))
-        };
-        Field { lines, flaw }
+        self.lines.push(line);
     }
 }
 
-/// With no letter to hold them together, the points of `--:--` lie in rows of their own.
-fn with_points_joined(rows: Vec<Bounds>) -> Vec<Bounds> {
+/// Whether the background is burnt out at one end of the text, and not at the other.
+fn fades_out(line: &Line) -> bool {
+    let (grey, text) = (GrayF32::brightness(&line.pixels), line.ink.text);
+    let [left, right] = [text.left - text.height() / 3, text.right + text.height() / 3]
+        .map(|x| quantile(grey.within(Bounds::new(x..x + 1, text.rows())), 0.5));
+    left.max(right) > 245.0 && left.min(right) < 215.0
+}
+
+impl Surroundings {
+    fn cut(&self, place: LineBox) -> Line {
+        Line::cut(&self.picture.image, place, self.contrast.noise)
+    }
+
+    /// Whether a mark belongs to the box, and not to a neighbouring line or the field's frame.
+    fn is_own(&self, mark: &Mark) -> bool {
+        let (inside, bounds) = (self.inside, mark.bounds);
+        let shared = bounds.shared(inside);
+        let is_in = shared.width() > 1.min(bounds.width() - 1) && 10 * shared.height() >= 7 * bounds.height();
+        let at_side = bounds.left < inside.left + 4 || bounds.right > inside.right - 4;
+        let at_rim = bounds.top <= inside.top + 1 || bounds.bottom >= inside.bottom - 1;
+        let is_frame = at_side && bounds.height() >= inside.height() - 3 || at_rim && bounds.height() <= 4;
+        is_in && !is_frame
+    }
+
+    /// The boxes of the rows of ink, from top to bottom.
+    fn rows(&self) -> Vec<Bounds> {
+        let mut own: Vec<&Mark> = self.marks.iter().filter(|mark| self.is_own(mark)).collect();
+        // A faint speck is dust or noise, but a faint word is a word.
+        let strongest = own.iter().map(|mark| mark.strength).fold(0.0, f32::max);
+        let least = |mark: &Mark| if mark.bounds.height() >= 8 { 0.6 * FAINT_MARK } else { FAINT_MARK } * strongest;
+        own.retain(|mark| mark.strength >= least(mark));
+        // A few faint specks or slivers are the texture of an empty screen.
+        if strongest < 2.2 * FAINTEST_EDGE && own.iter().all(|mark| mark.bounds.width().min(mark.bounds.height()) <= 5)
+        {
+            own.clear();
+        }
+        own.sort_by_key(|mark| -mark.bounds.height());
+        let mut rows: Vec<Bounds> = Vec::new();
+        for bounds in own.into_iter().map(|mark| mark.bounds) {
+            let is_accent = |row: &Bounds| {
+                2 * bounds.height() <= row.height() + 2 && -row.shared(bounds).height() <= row.height() * 3 / 10
+            };
+            let fitting = rows.iter_mut().filter(|row| row.is_same_row(bounds) || is_accent(row));
+            match fitting.max_by_key(|row| row.shared(bounds).height()) {
+                Some(row) => *row = row.union(bounds),
+                None => rows.push(bounds),
+            }
+        }
+        rows.sort_by_key(|row| row.top + row.bottom);
+        Bounds::join_neighbours(&mut rows, Bounds::is_same_row);
+        // Far lower than the text and on the box's edge, it is a scrap of a neighbouring line or of a frame.
+        let tallest = rows.iter().map(|row| row.height()).max().unwrap_or(0);
+        let at_rim = |row: &Bounds| row.top <= self.inside.top + 2 || row.bottom >= self.inside.bottom - 2;
+        rows.retain(|row| 5 * row.height() > 2 * tallest || !at_rim(row));
+        joined_if_only_points(rows)
+    }
+
+    /// A row with all the ink of the box at its height, also such as did not count as a mark.
+    fn widened(&self, row: Bounds) -> Bounds {
+        let peak = |x: i32, rows| self.contrast.range.peak(Bounds::new(x..x + 1, rows));
+        let least = (0.35 * self.contrast.range.peak(row)).max(3.5 * self.contrast.noise);
+        let (core, reach) = (row.grown(0, -row.height() / 5), (row.height() / 4).max(4));
+        // A frame may end at the edge of the box.
+        let above = (row.top - reach).max(self.inside.top + 1).min(row.top - 4);
+        let below = (row.bottom + reach).min(self.inside.bottom - 2).max(row.bottom + 3);
+        let runs_through = |x: i32| {
+            let outside = [above, below].map(|y| (-1..=1).map(|step| peak(x + step, y..y + 1)).fold(0.0, f32::max));
+            outside[0].min(outside[1]) > 0.5 * peak(x, core.rows())
+        };
+        let is_ink = |x: &i32| peak(*x, core.rows()) >= least && !runs_through(*x);
+        let columns = || self.inside.grown(-5, 0).columns().filter(is_ink);
+        // The contrast of a stroke reaches two or three pixels beyond it.
+        let (left, right) =
+            (columns().next().map_or(row.left, |x| x + 2), columns().next_back().map_or(row.right, |x| x - 1));
+        Bounds::new(
+            if left < row.left - 2 { left } else { row.left }..if right > row.right + 2 { right } else { row.right },
+            row.rows(),
+        )
+    }
+
+    /// A row with the marks outside the box that follow it as closely as the letters of a word do.
+    fn continued(&self, row: Bounds) -> Bounds {
+        let strength = self.contrast.range.peak(row);
+        let follows = |mark: &&Mark| {
+            let in_line = row.grown(0, row.height() / 4).shared(mark.bounds).height() == mark.bounds.height();
+            in_line && -row.shared(mark.bounds).width() <= row.height() * 3 / 10 && mark.strength > 0.4 * strength
+        };
+        self.marks
+            .iter()
+            .filter(follows)
+            .fold(row, |all, mark| all.union(Bounds::new(mark.bounds.columns(), row.rows())))
+    }
+
+    /// A box that holds a good part of some glyphs is not empty.
+    fn cut_line(&self) -> Option<String> {
+        let middle = self.inside.grown(-4, -self.inside.height() / 4);
+        let is_cut = |mark: &&Mark| mark.bounds.meets(middle) && mark.bounds.width() < self.inside.width() - 6;
+        let cut = self.marks.iter().filter(is_cut).find(|mark| mark.bounds.height() < self.inside.height() - 3)?;
+        Some(clipped(if cut.bounds.top < self.inside.top { "top" } else { "bottom" }))
+    }
+}
+
+/// With no letter to hold them together, the points and dashes of `--:--` lie in rows of their own.
+fn joined_if_only_points(rows: Vec<Bounds>) -> Vec<Bounds> {
     let Some(all) = rows.iter().copied().reduce(Bounds::union) else { return rows };
-    let (points, dashes): (Vec<Bounds>, _) = rows.iter().partition(|row| 2 * row.width() <= 3 * row.height());
-    let are_marks = rows.iter().all(|row| row.height() <= 13 && all.height() <= 4 * row.height());
-    let between = |dashes: &[Bounds]| dashes.iter().copied().reduce(Bounds::union).map(Bounds::columns);
-    if are_marks && (1..=2).contains(&points.len()) && between(&dashes) == Some(all.columns()) {
+    if rows.len() <= 3 && rows.iter().all(|row| 3 * row.height() <= all.width().min(36)) && all.height() <= 30 {
         vec![all]
     } else {
         rows
-    }
-}
-
-fn centre(bounds: Bounds) -> Bounds {
-    let (x, y) = ((bounds.left + bounds.right) / 2, (bounds.top + bounds.bottom) / 2);
-    Bounds::new(x..x + 1, y..y + 1)
-}
-
-/// Ink that runs across the box's edge may go on with more of the text.
-fn cut(layout: &Layout, line: &TextLine, inside: Bounds) -> Option<String> {
-    let (text, picture) = (line.place(), layout.grey.bounds());
-    // Calibration is true to a pixel or two, and ink that lies so little outside has been read with the rest.
-    let allowed = inside.grown(2.max(text.height() / 8), 2.max(text.height() / 5));
-    let sides = [
-        ("left", text.left < allowed.left || text.left <= picture.left),
-        ("right", text.right > allowed.right || text.right >= picture.right),
-        ("top", text.top < allowed.top || text.top <= picture.top),
-        ("bottom", text.bottom > allowed.bottom || text.bottom >= picture.bottom),
-    ];
-    sides.iter().find(|side| side.1).map(|(side, _)| format!("clipped: ink runs across the {side} edge of the box"))
-}
-
-/// Where the strongest edges barely clear the noise, weaker glyphs may have been missed altogether.
-fn drowned(layout: &Layout) -> Option<String> {
-    let clear = layout.rows.iter().any(|row| row.strength >= 7.5 * layout.noise);
-    (!clear).then(|| "glare or dim text: the ink hardly stands out from the noise".into())
-}
-
-/// A field with no ink is empty only if its ground could have shown some.
-fn hidden(layout: &Layout, inside: Bounds) -> Option<String> {
-    let middle = layout.grey.crop(inside.grown(-(inside.height() / 3).min(inside.width() / 4), -inside.height() / 3));
-    let middle = middle.blurred(2.0);
-    let [dark, usual, light] = [0.1, 0.5, 0.9].map(|share| quantile(middle.values.iter().copied(), share));
-    let steps = middle.bounds().points().map(|(x, y)| (middle.at(x + 3, y + 3) - middle.at(x, y)).abs());
-    if light - dark > 50.0 && quantile(steps, 1.0) > 22.0 {
-        return Some("covered: something lies across the box".into());
-    }
-    let burnt = mean(middle.values.iter().map(|&grey| f32::from(grey > 254.0)));
-    if burnt > 0.3 && usual - quantile(middle.values.iter().copied(), 0.02) > 60.0 {
-        return Some("glare: part of the box is burnt out".into());
-    }
-    if layout.noise > 5.5 {
-        return Some("noise: the picture is too grainy to show faint text".into());
-    }
-    if has_smudge(layout, inside) {
-        return Some("glare or dim text: there is a shadow that could be a word".into());
-    }
-    has_speck(&layout.grey, inside).then(|| "too small: there is a speck that could be a point or a minus".into())
-}
-
-/// A dim word may have no edges left, and still lie across the middle of its box as a band that comes to an end.
-fn has_smudge(layout: &Layout, inside: Bounds) -> bool {
-    let reach = (inside.height() / 4).clamp(4, 12);
-    let (grey, middle) = (layout.grey.blurred(3.0), inside.grown(-2 * reach, -inside.height() / 2 + reach / 3 + 1));
-    middle.rows().any(|y| {
-        let bend = |x: i32| grey.at(x, y) - (grey.at(x, y - reach) + grey.at(x, y + reach)) / 2.0;
-        let [low, high] = [0.05, 0.95].map(|share| quantile(middle.columns().map(bend), share));
-        high - low > (3.0 * layout.noise).max(5.0)
-    })
-}
-
-/// A lone point or minus may be too small for edges. It still stands out on all sides, as no border or caret does.
-fn has_speck(grey: &GrayF32, inside: Bounds) -> bool {
-    let (grey, middle) = (grey.blurred(1.0), inside.grown(-4, -(inside.height() / 5).max(4)));
-    let around = [(4, 0), (3, 3), (0, 4), (-3, 3), (-4, 0), (-3, -3), (0, -4), (3, -3)];
-    let rises = |(x, y): (i32, i32)| around.map(|(across, down)| grey.at(x, y) - grey.at(x + across, y + down));
-    let grain = quantile(middle.points().map(rises).map(|rises| (rises[0] + rises[4]).abs() / 2.0), 0.5);
-    middle.points().map(rises).any(|rises| {
-        let [least, most] = [f32::min, f32::max].map(|pick| rises.into_iter().fold(rises[0], pick));
-        let (slightest, steepest) = if least > 0.0 { (least, most) } else { (-most, -least) };
-        slightest > (5.5 * grain).max(6.5).max(0.4 * steepest)
-    })
-}
-
-/// What most likely keeps a line from being read, if its picture is poor.
-pub fn weakness(line: &TextLine) -> Option<String> {
-    let height = line.line.len();
-    // A sharp stroke rises to its full ink within a pixel or so.
-    let rises = line.text.points().map(|(x, y)| (line.smooth.at(x + 1, y) - line.smooth.at(x, y)).abs());
-    let blur = 0.4 / quantile(rises, 0.98).max(0.01);
-    if line.ground > 250.0 && line.contrast < 90.0 && line.noise > 0.0 {
-        Some("glare: the text is washed out".into())
-    } else if height < 11 && line.text.width() > 2 * height as i32 {
-        Some(format!("too small: the text is {height} pixels high"))
-    } else if line.noise > 0.06 || line.contrast < 35.0 {
-        Some("glare or dim text: the ink hardly stands out from its ground".into())
-    } else {
-        (blur > 0.085 * height as f32).then(|| "blur: the strokes run into each other".into())
     }
 }

@@ -1,8 +1,12 @@
-//! What an engine saw at each step along a line, and how likely that makes any text (CTC).
+//! Holds what an engine saw at each step along a line, and computes how likely that makes any text (CTC).
 
 use std::collections::BTreeMap;
 
+use super::script::drawn_as;
 use crate::base::glyphs;
+
+/// So many of a step's glyphs are tried when the likeliest texts are sought. Engines list the likeliest first.
+const RIVALS_A_STEP: usize = 5;
 
 /// The chances of what stands at one place. Blanks count as nothing, as they do in a verdict.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +19,15 @@ pub struct Step {
 }
 
 impl Step {
+    /// Multiplies the odds of each glyph by a weight.
+    pub fn weigh(&mut self, weight: impl Fn(char) -> f32) {
+        self.glyphs.iter_mut().for_each(|(glyph, chance)| *chance *= weight(*glyph));
+        let total = self.nothing + self.glyphs.iter().map(|(_, chance)| chance).sum::<f32>();
+        self.glyphs.iter_mut().for_each(|(_, chance)| *chance /= total);
+        (self.nothing, self.blank) = (self.nothing / total, self.blank / total);
+        self.glyphs.sort_by(|a, b| b.1.total_cmp(&a.1));
+    }
+
     /// Adds the chance of one of an engine's labels.
     pub fn add(&mut self, label: &str, chance: f32) {
         let folded = glyphs(label);
@@ -35,18 +48,6 @@ impl Step {
             Some((_, sum)) => *sum += chance,
             None => self.glyphs.push((glyph, chance)),
         }
-    }
-}
-
-/// The usual spelling of a glyph that engines have several labels for.
-pub fn drawn_as(glyph: char) -> char {
-    match glyph {
-        '—' => '-',
-        'º' | '˚' => '°',
-        '“' | '”' => '"',
-        '‚' => ',',
-        '⁄' => '/',
-        _ => glyph,
     }
 }
 
@@ -71,6 +72,31 @@ impl Lattice {
         Lattice { steps, floor: 1e-9, abrupt: 1.0 }
     }
 
+    /// The likeliest glyph of each step, without repeats, and the steps that it takes up.
+    pub fn best_path(&self) -> Vec<(char, std::ops::Range<usize>)> {
+        let mut path: Vec<(char, std::ops::Range<usize>)> = Vec::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            let best = step.glyphs.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > step.nothing);
+            match (best, path.last_mut()) {
+                (Some((glyph, _)), Some((last, steps))) if last == glyph && steps.end == index => steps.end += 1,
+                (Some((glyph, _)), _) => path.push((*glyph, index..index + 1)),
+                (None, _) => {}
+            }
+        }
+        path
+    }
+
+    /// Goes on with the steps of another line.
+    pub fn append(&mut self, other: &Lattice) {
+        self.steps.push(Step { nothing: 1.0, ..Step::default() });
+        self.steps.extend_from_slice(&other.steps);
+    }
+
+    /// The chance that some steps hold a blank.
+    pub fn blank_chance(&self, steps: std::ops::Range<usize>) -> f32 {
+        1.0 - self.steps.get(steps).unwrap_or_default().iter().map(|step| 1.0 - step.blank).product::<f32>()
+    }
+
     fn chance(&self, step: &Step, glyph: char) -> f64 {
         step.glyphs.iter().find(|(known, _)| *known == glyph).map_or(0.0, |found| found.1).max(self.floor).into()
     }
@@ -85,7 +111,7 @@ impl Lattice {
                 let same = next.entry(text.clone()).or_default();
                 same[0] += (ended + going) * f64::from(step.nothing.max(self.floor));
                 same[1] += text.last().map_or(0.0, |&last| going * self.chance(step, last));
-                for &(glyph, chance) in step.glyphs.iter().filter(|(_, chance)| *chance >= 0.002) {
+                for &(glyph, chance) in step.glyphs.iter().take(RIVALS_A_STEP) {
                     let before =
                         if text.last() == Some(&glyph) { ended } else { ended + going * f64::from(self.abrupt) };
                     next.entry([&text[..], &[glyph]].concat()).or_default()[1] += before * f64::from(chance);

@@ -1,201 +1,147 @@
-//! One line of text lifted off its ground: ink is 1 and ground is 0, whatever their colours and the light.
+//! Cuts one line of text out of a picture, and shows it to a recogniser.
 
-use super::layout::Layout;
-use crate::base::Rect;
-use crate::vision::pixels::gray::{Blob, Bounds, GrayF32, mean, quantile};
+use std::ops::Range;
+
+use image::RgbImage;
+
+use super::caret::remove_caret;
+use super::ink::Ink;
+use super::quality::clearest_grey;
+use crate::base::{Point, Rect, Size};
+use crate::vision::pixels::gray::{Bounds, GrayF32};
+use crate::vision::pixels::raster::enlarged;
+
+/// The height in pixels at which both engines read.
+const HEIGHT: u32 = 48;
+/// No view is wider than this, however long its line is.
+const WIDEST: f32 = 4000.0;
+
+/// Where a line stands in a picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LineBox {
+    /// The text, with about a pixel to spare.
+    pub text: Bounds,
+    /// The text and the background that a recogniser sees around it.
+    pub view: Bounds,
+    /// How far the line falls with each pixel to the right. The boxes are those of the line when it is level.
+    pub slope: f32,
+}
+
+impl LineBox {
+    /// The box of a level line with this ink. Its view stays within `limit`.
+    pub fn around(ink: Bounds, limit: Bounds) -> LineBox {
+        // A dash alone has no height to go by.
+        let size = ink.height().max(ink.width().min(24) / 2).max(6);
+        let view = ink.grown(size * 2 / 5, (size - ink.height()) / 2 + size * 3 / 10);
+        LineBox { text: ink.grown(1, 1).shared(limit), view: view.shared(limit), slope: 0.0 }
+    }
+
+    fn fall(&self, x: i32) -> f32 {
+        self.slope * (x - (self.view.left + self.view.right) / 2) as f32
+    }
+
+    /// Where a part of the level line lies in the picture.
+    pub fn in_picture(&self, part: Bounds) -> Bounds {
+        part.moved(0, self.fall((part.left + part.right) / 2).round() as i32)
+    }
+
+    /// Whether a mark is one of this line's.
+    pub fn covers(&self, mark: Bounds) -> bool {
+        let shared = self.view.shared(mark.moved(0, -self.fall(mark.left).round() as i32));
+        !shared.is_empty() && 10 * shared.width() * shared.height() >= 6 * mark.width() * mark.height()
+    }
+}
+
+/// How a line is shown to a recogniser.
+#[derive(Clone, Copy, Debug)]
+pub enum Framing {
+    /// As it is, in colour.
+    Raw,
+    /// Dark on white, with margins in shares of the text's height.
+    Ink { above: f32, beside: f32, stretch: f32, sharpen: f32 },
+}
+
+/// A line as a recogniser sees it.
+pub struct View {
+    pub image: RgbImage,
+    /// The columns of the line that it shows.
+    pub columns: Range<f32>,
+}
 
 #[derive(Clone, Debug)]
-pub struct TextLine {
-    pub ink: GrayF32,
-    /// The ink without the noise of single pixels.
-    pub smooth: GrayF32,
-    /// Where the text lies in `ink`.
-    pub text: Bounds,
-    /// The rows of `ink` that its line takes up, which for a lone `o` or `-` are more than its own.
-    pub line: std::ops::Range<i32>,
-    /// Where `ink` lies in the layout.
-    pub room: Bounds,
-    /// Grey levels between ground and ink.
-    pub contrast: f32,
-    /// The spread of the smooth ground, as a share of the contrast.
-    pub noise: f32,
-    /// The ground's own grey level.
-    pub ground: f32,
+pub struct Line {
+    pub place: LineBox,
+    /// The pixels of its view. The ink and all columns count from their corner.
+    pub pixels: RgbImage,
+    pub ink: Ink,
+    /// A caret was taken out of the ink. The pixels still show it.
+    had_caret: bool,
 }
 
-/// How a strip is shown to an engine, in shares of the line's height.
-#[derive(Clone, Copy, Debug)]
-pub struct Framing {
-    pub above: f32,
-    pub beside: f32,
-    pub stretch: f32,
-    pub sharpen: f32,
-}
-
-/// A strip as an engine sees it.
-pub struct View {
-    pub ink: GrayF32,
-    /// The columns of the strip that it shows.
-    pub columns: std::ops::Range<f32>,
-}
-
-impl TextLine {
-    /// Lifts the text whose edges fill `edges`. `line` is the box of its whole row.
-    pub fn lift(layout: &Layout, edges: Bounds, line: Bounds) -> Option<TextLine> {
-        let room = layout.room(edges);
-        let grey = layout.grey.crop(room);
-        let core = edges.moved(-room.left, -room.top);
-        let smoothing = if layout.noise > 1.5 { 0.6 } else { 0.4 };
-        let (lifted, ground) = lifted(&grey, &grey.blurred(smoothing), core);
-        let lifted = without_rules(lifted, core);
-        let smooth = lifted.blurred(smoothing);
-        let peak = smooth.peak(core);
-        let contrast = quantile(smooth.within(core).filter(|&ink| ink > 0.4 * peak), 0.9);
-        if contrast < 6.0 {
-            return None;
-        }
-        let mut strip = TextLine {
-            ink: lifted.map(|ink| ink / contrast),
-            smooth: smooth.map(|ink| ink / contrast),
-            text: core,
-            line: 0..0,
-            room,
-            contrast,
-            noise: layout.noise * 1.25 / contrast,
-            ground,
-        };
-        strip.keep_only_text(core)?;
-        let rows = line.moved(0, -room.top).grown(0, -1);
-        let lone = edges.height() + 2 < line.height();
-        strip.line = if lone { strip.text.union(rows).rows() } else { strip.text.rows() };
-        Some(strip)
-    }
-
-    /// The least ink that is more than noise or the skirt of a stroke.
-    pub fn faintest(&self) -> f32 {
-        (3.5 * self.noise).clamp(0.2, 0.45)
-    }
-
-    /// Finds the blobs of the text, with faint ones that had no clear edge, and wipes all else.
-    pub fn keep_only_text(&mut self, core: Bounds) -> Option<()> {
-        let (whole, height) = (self.smooth.bounds(), core.height());
-        let belongs = |blob: &Blob| {
-            let Bounds { left, top, right, bottom } = blob.bounds;
-            let inside = core.shared(blob.bounds);
-            if !inside.is_empty() && 2 * inside.width() * inside.height() >= blob.bounds.width() * blob.bounds.height()
-            {
-                return blob.points.len() >= 2;
+impl Line {
+    /// `noise` is the picture's local contrast where nothing is drawn.
+    pub fn cut(image: &RgbImage, place: LineBox, noise: f32) -> Line {
+        let view = place.view;
+        let pixels = RgbImage::from_fn(view.width().max(1) as u32, view.height().max(1) as u32, |x, y| {
+            let x = (view.left + x as i32).clamp(0, image.width() as i32 - 1);
+            let y = (view.top + y as i32) as f32 + place.fall(x);
+            let pixel = |y: f32| image[(x as u32, (y as u32).min(image.height() - 1))];
+            if place.slope == 0.0 {
+                return pixel(y);
             }
-            let at_rim = left == 0 || top == 0 || right == whole.right || bottom == whole.bottom;
-            let in_line = top >= core.top - 2 && bottom <= core.bottom + 2 && -inside.width() <= height * 2 / 3;
-            let accent = inside.width() > 0 && inside.height() >= -height / 5 && blob.bounds.width() < height;
-            let clear = blob.peak >= (5.0 * self.noise).max(0.25) && blob.points.len() >= 3;
-            !inside.is_empty() && blob.peak > 0.6 || !at_rim && clear && (in_line || accent)
-        };
-        let mut keep = self.smooth.map(|_| 0.0);
-        let mut text: Option<Bounds> = None;
-        for blob in self.smooth.blobs(self.faintest()).into_iter().filter(belongs) {
-            // What runs on from a glyph into a border is not the glyph's.
-            let own = if blob.bounds.meets(core) { core.grown(height / 2, 1) } else { whole };
-            for (x, y) in blob.points {
-                let here = Bounds::new(x..x + 1, y..y + 1);
-                if here.meets(own) {
-                    *keep.at_mut(x, y) = 1.0;
-                    if self.smooth.at(x, y) >= (0.5 * blob.peak).min(0.35) {
-                        text = Some(text.map_or(here, |text| text.union(here)));
-                    }
-                }
+            let (upper, lower, share) = (pixel(y), pixel(y + 1.0), y - y.floor());
+            [0, 1, 2].map(|at| (f32::from(upper[at]) * (1.0 - share) + f32::from(lower[at]) * share) as u8).into()
+        });
+        let ink = Ink::lift(&clearest_grey(&pixels), place.text.moved(-view.left, -view.top), noise);
+        Line { place, pixels, ink, had_caret: false }
+    }
+
+    /// The line without its caret; nothing if the caret was all that it held. Its field is this many pixels high.
+    pub fn without_caret(self, field_height: i32) -> Option<Line> {
+        let before = self.ink.text;
+        let ink = remove_caret(self.ink, field_height)?;
+        Some(Line { had_caret: ink.text != before, ink, ..self })
+    }
+
+    /// Where a part of the ink lies in the picture.
+    pub fn in_picture(&self, part: Bounds) -> Bounds {
+        self.place.in_picture(part.moved(self.place.view.left, self.place.view.top))
+    }
+
+    pub fn view(&self, framing: Framing) -> View {
+        match framing {
+            Framing::Raw if self.had_caret => self.ink_view(0.3, 0.2, 1.0, 0.5),
+            Framing::Raw => {
+                let (width, height) = (self.pixels.width() as f32, self.pixels.height() as f32);
+                let size = Size::new(view_width(width / height), HEIGHT);
+                View { image: enlarged(&self.pixels, size), columns: 0.0..width }
             }
+            Framing::Ink { above, beside, stretch, sharpen } => self.ink_view(above, beside, stretch, sharpen),
         }
-        self.text = text?;
-        // Inside the text's box nothing is wiped: the engine may make out a point that is too faint for a blob.
-        self.text.points().for_each(|(x, y)| *keep.at_mut(x, y) = 1.0);
-        let keep = keep.spread(2);
-        self.ink = self.ink.zip(&keep, |ink, keep| ink * keep);
-        self.smooth = self.smooth.zip(&keep, |ink, keep| ink * keep);
-        Some(())
     }
 
-    /// Where the text lies in the layout.
-    pub fn place(&self) -> Bounds {
-        self.text.moved(self.room.left, self.room.top)
-    }
-
-    pub fn view(&self, framing: Framing, height: i32) -> View {
+    fn ink_view(&self, above: f32, beside: f32, stretch: f32, sharpen: f32) -> View {
+        let (ink, text) = (&self.ink.sharp, self.ink.text.rect());
         // A dash alone has no height to go by.
-        let flat =
-            if self.text.width() < 3 * self.line.len() as i32 + 12 { 0.4 * self.text.width() as f32 } else { 0.0 };
-        let size = (self.line.len() as f32).max(flat).max(6.0);
-        let middle = (self.line.start + self.line.end) as f32 / 2.0;
-        let depth = size * (1.0 + 2.0 * framing.above);
-        let width = (self.text.width() as f32 + 2.0 * framing.beside * size).max(0.6 * depth);
-        let part = Rect::around(crate::base::Point::new(self.text.rect().centre().x, middle), width, depth);
+        let flat = if text.width < 3.0 * text.height + 12.0 { 0.4 * text.width } else { 0.0 };
+        let size = text.height.max(flat).max(6.0);
+        let depth = size * (1.0 + 2.0 * above);
+        let width = (text.width + 2.0 * beside * size).max(0.6 * depth);
+        let part = Rect::around(Point::new(text.centre().x, text.centre().y), width, depth);
         let around = Bounds::nearest(part).grown(2, 2);
-        let inside = |x, y| Bounds::new(x..x + 1, y..y + 1).meets(self.ink.bounds());
         let padded = GrayF32::from_fn(around.width(), around.height(), |x, y| {
             let (x, y) = (x + around.left, y + around.top);
-            if inside(x, y) { self.ink.at(x, y) } else { 0.0 }
+            if Bounds::new(x..x + 1, y..y + 1).meets(ink.bounds()) { ink.at(x, y) } else { 0.0 }
         });
-        let columns = (width / depth * height as f32 * framing.stretch / 8.0).round().clamp(2.0, 500.0) as i32 * 8;
         let shifted = Rect { x: part.x - around.left as f32, y: part.y - around.top as f32, ..part };
-        let ink = padded.resampled(shifted, columns, height);
-        let ink = ink.zip(&ink.blurred(2.0), |ink, soft| (ink + framing.sharpen * (ink - soft)).clamp(0.0, 1.0));
-        View { ink, columns: part.x..part.right() }
+        let ink = padded.resampled(shifted, view_width(width / depth * stretch) as i32, HEIGHT as i32);
+        let ink = ink.zip(&ink.blurred(2.0), |ink, soft| (ink + sharpen * (ink - soft)).clamp(0.0, 1.0));
+        let grey = |x: u32, y: u32| [(255.0 * (1.0 - ink.at(x as i32, y as i32))) as u8; 3].into();
+        View { image: RgbImage::from_fn(ink.width as u32, HEIGHT, grey), columns: part.x..part.right() }
     }
 }
 
-/// Takes out a border or an underline that the text's head or foot touches. Unlike any glyph, it runs on beside the text.
-fn without_rules(mut ink: GrayF32, core: Bounds) -> GrayF32 {
-    let least = 0.12 * ink.peak(core);
-    let sides = [0..core.left - 1, core.right + 1..ink.width];
-    for y in (0..ink.height).filter(|y| !core.grown(0, -4).rows().contains(y)) {
-        let long = sides.iter().filter(|side| side.len() >= 12);
-        let rule = long.map(|side| quantile(ink.within(Bounds::new(side.clone(), y..y + 1)), 0.15)).fold(0.0, f32::max);
-        if rule > least {
-            (0..ink.width).for_each(|x| *ink.at_mut(x, y) = (ink.at(x, y) - 1.15 * rule).max(0.0));
-        }
-    }
-    ink
-}
-
-/// How far each pixel stands out from the ground of the text in `core`, toward its ink, and that ground's mean level.
-/// The ground is measured on `grey`, which is `raw` with less noise.
-pub fn lifted(raw: &GrayF32, grey: &GrayF32, core: Bounds) -> (GrayF32, f32) {
-    // Glare changes along a line, so the ground is followed in steps about as wide as the text is high.
-    let step = core.height().max(8);
-    let follow = |level: &dyn Fn(std::ops::Range<i32>) -> f32| {
-        let near =
-            |x: i32| (x - step).max(core.left - step / 2).max(0)..(x + step).min(core.right + step / 2).min(grey.width);
-        let levels: Vec<f32> = (0..=grey.width / step + 1)
-            .map(|index| {
-                level(near((index * step).clamp(core.left - step / 4, core.right + step / 4).clamp(0, grey.width)))
-            })
-            .collect();
-        GrayF32::from_fn(grey.width, 1, |x, _| {
-            let (index, share) = ((x / step) as usize, (x % step) as f32 / step as f32);
-            levels[index] * (1.0 - share) + levels[index + 1] * share
-        })
-    };
-    // First roughly, from the rows just above and below the text; then closely, from the gaps in it.
-    let rim =
-        follow(&|columns| quantile(columns.flat_map(|x| [grey.at(x, core.top - 1), grey.at(x, core.bottom)]), 0.5));
-    let flat = GrayF32::from_fn(grey.width, grey.height, |x, y| grey.at(x, y) - rim.at(x, 0));
-    let [dark, light] = [0.04, 0.96].map(|share| quantile(flat.within(core.grown(-1, -1)), share));
-    let sign = if light > -dark { 1.0 } else { -1.0 };
-    let gaps = follow(&|columns| {
-        let values: Vec<f32> =
-            flat.within(Bounds::new(columns, core.grown(0, 2).rows())).map(|value| sign * value).collect();
-        let [low, high] = [0.2, 0.98].map(|share| quantile(values.iter().copied(), share));
-        sign * quantile(values.into_iter().filter(|&value| value <= low + 0.25 * (high - low)), 0.45)
-    });
-    let ground = rim.zip(&gaps, |rim, gaps| rim + gaps);
-    (GrayF32::from_fn(raw.width, raw.height, |x, y| sign * (raw.at(x, y) - ground.at(x, 0))), mean(ground.values))
-}
-
-impl View {
-    /// Dark on white.
-    pub fn image(&self) -> image::GrayImage {
-        let grey = |x: u32, y: u32| image::Luma([(255.0 * (1.0 - self.ink.at(x as i32, y as i32))) as u8]);
-        image::GrayImage::from_fn(self.ink.width as u32, self.ink.height as u32, grey)
-    }
+/// A recogniser takes one step for every 8 pixels.
+fn view_width(aspect: f32) -> u32 {
+    ((aspect * HEIGHT as f32).clamp(16.0, WIDEST) / 8.0).round() as u32 * 8
 }

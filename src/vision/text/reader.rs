@@ -1,67 +1,106 @@
-//! A warm engine. `judge` and `find` give it its methods.
+//! Keeps the engines loaded, and remembers what they read. The modules `judge` and `find` add its other methods.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hasher};
+use std::collections::hash_map::Entry;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
 
 use super::engine;
-use super::engine::recogniser::{Engine, HEIGHT};
+use super::engine::alphabets::{Alphabets, Engine};
+use super::engine::recogniser::Recogniser;
 use super::lattice::Lattice;
-use super::line::{Framing, TextLine, View};
-use super::reading::Reading;
+use super::line::{Line, View};
+use super::reading::{Part, Reading, Scan};
+use super::scene::Scenes;
 use super::shape::{Silhouette, dashes};
+use super::thresholds::ILLEGIBLE;
 use crate::base::{Problem, Settings};
 
-const REMEMBERED_LINES: usize = 512;
+const REMEMBERED_VIEWS: usize = 1024;
 
 pub struct Reader {
-    engine: Box<dyn Engine>,
-    /// By the hash of their pixels: one picture is often searched for several texts.
+    alphabets: Alphabets,
+    usual: Engine,
+    engines: HashMap<Engine, Box<dyn Recogniser>>,
+    /// By the hash of their engine and their pixels.
     recent: HashMap<u64, Lattice>,
+    pub(in crate::vision) scenes: Scenes,
 }
 
 impl Reader {
+    /// Loads the project's usual engine. The others and the detector are loaded when they are first needed.
     pub fn new(settings: &Settings) -> Result<Reader, Problem> {
-        Ok(Reader { engine: engine::open(settings)?, recent: HashMap::new() })
+        let alphabets = Alphabets::new(settings);
+        let usual = alphabets.usual_engine()?;
+        let engines = HashMap::from([(usual.clone(), engine::open(&usual)?)]);
+        Ok(Reader { alphabets, usual, engines, recent: HashMap::new(), scenes: Scenes::default() })
     }
 
-    /// The engine's name.
+    /// The name of the project's usual engine.
     pub fn name(&self) -> &'static str {
-        self.engine.name()
+        self.usual.name()
     }
 
-    pub(in crate::vision) fn read(&mut self, strip: TextLine) -> Result<Reading, String> {
-        let (silhouette, framing) = (Silhouette::of(&strip), self.engine.framings()[0]);
-        let first = match dashes(&silhouette) {
-            Some(glyphs) => {
-                let view = strip.view(framing, HEIGHT);
-                let lattice = Lattice::certain(&glyphs, view.columns.clone());
-                (view, lattice)
-            }
-            None => self.view(&strip, framing)?,
-        };
-        Ok(Reading { strip, views: vec![first], silhouette })
+    pub(in crate::vision) fn engine_for(&self, text: &str) -> Result<Engine, String> {
+        self.alphabets.engine_for(text).map_err(|problem| problem.in_one_line())
+    }
+
+    /// Reads a part of a line in its first view.
+    pub(in crate::vision) fn read(&mut self, line: Rc<Line>, part: Part, engine: &Engine) -> Result<Reading, String> {
+        let silhouette = Silhouette::of(&line.ink, part.ink);
+        let mut first = self.scan(&line, engine)?.part(&part.columns);
+        // Engines make anything of a line of dashes, while its ink is plain to read.
+        let (glyphs, confidence) = first.best();
+        let has_word =
+            confidence > ILLEGIBLE && glyphs.iter().filter(|glyph| glyph.is_ascii_alphanumeric()).count() >= 2;
+        if let Some(glyphs) = dashes(&silhouette).filter(|_| !has_word) {
+            let columns = 0.0..line.pixels.width() as f32;
+            first = Scan { lattice: Lattice::certain(&glyphs, columns.clone()), columns };
+        }
+        Ok(Reading { line, part, engine: engine.clone(), scans: vec![first], silhouette })
     }
 
     /// Adds the next view of a line, and says whether there was one.
-    pub(in crate::vision) fn look_again(&mut self, line: &mut Reading) -> Result<bool, String> {
-        let Some(&framing) = self.engine.framings().get(line.views.len()) else { return Ok(false) };
-        line.views.push(self.view(&line.strip, framing)?);
+    pub(in crate::vision) fn look_again(&mut self, reading: &mut Reading) -> Result<bool, String> {
+        let Some(view) = self.view(&reading.line, &reading.engine, reading.scans.len())? else { return Ok(false) };
+        reading.scans.push(self.scan_view(view, &reading.engine)?.part(&reading.part.columns));
         Ok(true)
     }
 
-    fn view(&mut self, strip: &TextLine, framing: Framing) -> Result<(View, Lattice), String> {
-        let view = strip.view(framing, HEIGHT);
+    /// What an engine sees in its first view of a line.
+    pub(in crate::vision) fn scan(&mut self, line: &Line, engine: &Engine) -> Result<Scan, String> {
+        let view = self.view(line, engine, 0)?.ok_or("the engine has no view of the line")?;
+        self.scan_view(view, engine)
+    }
+
+    pub(in crate::vision) fn view(
+        &mut self,
+        line: &Line,
+        engine: &Engine,
+        index: usize,
+    ) -> Result<Option<View>, String> {
+        Ok(self.recogniser(engine)?.framings().get(index).map(|&framing| line.view(framing)))
+    }
+
+    fn scan_view(&mut self, View { image, columns }: View, engine: &Engine) -> Result<Scan, String> {
         let mut hasher = DefaultHasher::new();
-        hasher.write(view.image().as_raw());
+        (engine, image.as_raw()).hash(&mut hasher);
         if let Some(lattice) = self.recent.get(&hasher.finish()) {
-            return Ok((view, lattice.clone()));
+            return Ok(Scan { lattice: lattice.clone(), columns });
         }
-        let lattice =
-            self.engine.read(&view.ink).map_err(|error| format!("the {} engine failed: {error}", self.name()))?;
-        if self.recent.len() >= REMEMBERED_LINES {
+        let lattice = self.recogniser(engine)?.read(&image);
+        let lattice = lattice.map_err(|error| format!("the {} engine failed: {error}", engine.name()))?;
+        if self.recent.len() >= REMEMBERED_VIEWS {
             self.recent.clear();
         }
         self.recent.insert(hasher.finish(), lattice.clone());
-        Ok((view, lattice))
+        Ok(Scan { lattice, columns })
+    }
+
+    fn recogniser(&mut self, engine: &Engine) -> Result<&mut Box<dyn Recogniser>, String> {
+        Ok(match self.engines.entry(engine.clone()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(engine::open(engine).map_err(|problem| problem.in_one_line())?),
+        })
     }
 }

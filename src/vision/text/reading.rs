@@ -1,19 +1,81 @@
-//! The readings of one line: what an engine proposes, how likely each is, and what the ink has against it.
+//! Lists the possible readings of one line: what an engine proposes, how likely each is, and what the ink has against it.
 
 use std::ops::Range;
+use std::rc::Rc;
 
+use super::engine::alphabets::Engine;
 use super::lattice::Lattice;
-use super::line::{TextLine, View};
+use super::line::Line;
+use super::script::reordered;
 use super::shape::{GlyphInk, Objection, Silhouette, objection};
-use crate::vision::pixels::gray::{Bounds, quantile};
+use super::thresholds::LEAD_OVER_INK;
+use crate::vision::pixels::gray::{Bounds, mean, quantile};
 
-/// A mended reading is this much less likely, as a logarithm, than the one that it was mended from.
-const MENDING: f32 = 0.7;
+/// A corrected reading is this much less likely, as a logarithm, than the one that it was corrected from.
+const CORRECTION: f32 = 0.7;
 /// Readings this far behind the leader, as a logarithm, cannot matter.
-const HOPELESS: f32 = 3.6;
+const HOPELESS: f32 = 4.1;
 /// When an engine drops a mark that is there, it still gives it far more of a chance than this. Tesseract's chances are
 /// too coarse ever to fall so low.
 const UNTHINKABLE: f32 = 9.0;
+
+/// What an engine saw in one view of a line.
+#[derive(Clone, Debug)]
+pub struct Scan {
+    pub lattice: Lattice,
+    /// The columns of the line that its steps span.
+    pub columns: Range<f32>,
+}
+
+impl Scan {
+    /// The column in the middle of some steps.
+    pub fn column(&self, steps: &Range<usize>) -> f32 {
+        self.columns.start + self.pace() * (steps.start + steps.end) as f32 / 2.0
+    }
+
+    fn pace(&self) -> f32 {
+        (self.columns.end - self.columns.start) / self.lattice.steps.len().max(1) as f32
+    }
+
+    /// Only the steps whose middle lies in these columns.
+    pub fn part(&self, columns: &Range<f32>) -> Scan {
+        let step = |column: f32| {
+            (((column - self.columns.start) / self.pace()).round() as usize).min(self.lattice.steps.len())
+        };
+        let (first, end) = (step(columns.start), step(columns.end).max(step(columns.start)));
+        let lattice = Lattice { steps: self.lattice.steps[first..end].to_vec(), ..self.lattice };
+        Scan { lattice, columns: self.column(&(first..first))..self.column(&(end..end)) }
+    }
+
+    /// The likeliest glyphs, and the logarithm of their chance per glyph.
+    pub fn best(&self) -> (Vec<char>, f32) {
+        let glyphs: Vec<char> = self.lattice.best_path().into_iter().map(|(glyph, _)| glyph).collect();
+        let confidence = self.lattice.score(&glyphs) / glyphs.len().max(1) as f32;
+        (glyphs, confidence)
+    }
+}
+
+/// Which part of a line is judged.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub ink: Bounds,
+    /// An engine's steps count within these columns.
+    pub columns: Range<f32>,
+}
+
+impl Part {
+    pub fn all_of(line: &Line) -> Part {
+        Part { ink: line.ink.text, columns: f32::MIN..f32::MAX }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Blank {
+    No,
+    /// It counts if the expected text has it.
+    Possible,
+    Sure,
+}
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -21,42 +83,37 @@ pub struct Candidate {
     /// The logarithm of its chance, averaged over the views.
     pub score: f32,
     pub objection: Option<Objection>,
-    cells: Vec<GlyphInk>,
-    /// Whether a blank follows each glyph.
-    blanks: Vec<bool>,
+    /// Whether a blank follows each glyph but the last.
+    blanks: Vec<Blank>,
 }
 
 impl Candidate {
-    /// With its blanks.
-    pub fn text(&self) -> String {
-        self.words().iter().map(|word| self.spell(word.clone())).collect::<Vec<_>>().join(" ")
-    }
-
-    pub fn spell(&self, glyphs: Range<usize>) -> String {
-        crate::base::glyphs(&self.glyphs[glyphs].iter().collect::<String>())
-    }
-
-    /// Which glyphs make up each word.
-    pub fn words(&self) -> Vec<Range<usize>> {
-        let ends = (1..=self.glyphs.len()).filter(|&end| end == self.glyphs.len() || self.blanks[end - 1]);
-        ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end)).collect()
+    /// The text with the blanks that are at least so certain.
+    pub fn text(&self, least: Blank) -> String {
+        let ends = (1..=self.glyphs.len()).filter(|&end| self.blanks.get(end - 1).is_none_or(|blank| *blank >= least));
+        let words = ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end));
+        let words: Vec<String> =
+            words.map(|word| crate::base::glyphs(&String::from_iter(&self.glyphs[word]))).collect();
+        reordered(&words.join(" "))
     }
 }
 
 pub struct Reading {
-    pub strip: TextLine,
-    pub views: Vec<(View, Lattice)>,
+    pub line: Rc<Line>,
+    pub part: Part,
+    pub engine: Engine,
+    pub scans: Vec<Scan>,
     pub silhouette: Silhouette,
 }
 
 impl Reading {
     pub fn score(&self, glyphs: &[char]) -> f32 {
-        self.views.iter().map(|(_, lattice)| lattice.score(glyphs)).sum::<f32>() / self.views.len() as f32
+        mean(self.scans.iter().map(|scan| scan.lattice.score(glyphs)))
     }
 
     /// The engine's readings and the proposed ones. Those that the ink allows come first, the likeliest first.
     pub fn candidates(&self, proposed: &[Vec<char>]) -> Vec<Candidate> {
-        let mut texts: Vec<Vec<char>> = self.views.iter().flat_map(|(_, lattice)| lattice.likeliest(8)).collect();
+        let mut texts: Vec<Vec<char>> = self.scans.iter().flat_map(|scan| scan.lattice.likeliest(8)).collect();
         texts.extend_from_slice(proposed);
         texts.sort();
         texts.dedup();
@@ -74,10 +131,13 @@ impl Reading {
             if known || !(matters && candidates.len() < 16 || proposed.contains(&glyphs)) {
                 continue;
             }
-            let candidate = self.examine(glyphs, score);
-            waiting.extend(
-                candidate.objection.iter().flat_map(|it| it.mended.clone()).map(|text| (score - MENDING, text)),
-            );
+            let mut candidate = self.examine(glyphs, score);
+            let others = waiting.iter().filter(|other| other.1 != candidate.glyphs);
+            let lead = score - others.map(|other| other.0).fold(score - 20.0, f32::max);
+            let needed = |objection: &Objection| LEAD_OVER_INK[usize::from(objection.corrected.is_some())];
+            candidate.objection.take_if(|it| candidates.is_empty() && !it.is_firm && lead >= needed(it));
+            let corrections = candidate.objection.iter().flat_map(|it| it.corrected.clone());
+            waiting.extend(corrections.map(|text| (score - CORRECTION, text)));
             candidates.push(candidate);
         }
         candidates.sort_by_key(|candidate| candidate.objection.is_some());
@@ -85,48 +145,41 @@ impl Reading {
     }
 
     fn examine(&self, glyphs: Vec<char>, score: f32) -> Candidate {
-        let fits = |(_, lattice): &&(View, Lattice)| (lattice.score(&glyphs) * 100.0) as i32;
-        let (view, lattice) = self.views.iter().max_by_key(fits).unwrap_or(&self.views[0]);
-        let spans = lattice.align(&glyphs);
-        let pace = (view.columns.end - view.columns.start) / lattice.steps.len().max(1) as f32;
-        let seen_at: Vec<f32> =
-            spans.iter().map(|span| view.columns.start + pace * (span.start + span.end) as f32 / 2.0).collect();
+        let fits = |scan: &&Scan| (scan.lattice.score(&glyphs) * 100.0) as i32;
+        let scan = self.scans.iter().max_by_key(fits).unwrap_or(&self.scans[0]);
+        let spans = scan.lattice.align(&glyphs);
+        let seen_at: Vec<f32> = spans.iter().map(|span| scan.column(span)).collect();
         let cells = self.silhouette.divide(&glyphs, &seen_at);
-
-        let gaps: Vec<f32> =
-            cells.windows(2).map(|pair| pair[1].columns.start as f32 - pair[0].columns.end as f32).collect();
-        let usual = if gaps.len() > 2 { quantile(gaps.iter().copied(), 0.4).min(4.0) } else { 2.0 };
-        let blank = |index: usize| {
-            let between = lattice.steps.get(spans[index].end..spans[index + 1].start).unwrap_or_default();
-            let read = 1.0 - between.iter().map(|step| 1.0 - step.blank).product::<f32>();
-            // Narrow glyphs stand in wide gaps where all glyphs get the same room.
-            let narrow = glyphs[index..=index + 1].iter().filter(|glyph| "1iIl.,:;".contains(**glyph)).count() as f32;
-            let gap = gaps[index] - usual;
-            read > 0.4 && gap > 1.5 + narrow || gap > 7.5 + 4.0 * narrow
-        };
-        let blanks = (0..gaps.len()).map(blank).collect();
+        let read_blanks = spans.windows(2).map(|pair| scan.lattice.blank_chance(pair[0].end..pair[1].start));
+        let blanks = blanks(&glyphs, &cells, read_blanks);
         let ruled_out = |other: &[char]| self.score(other) < self.score(&glyphs) - UNTHINKABLE;
-        Candidate { objection: objection(&self.silhouette, &glyphs, &cells, &ruled_out), glyphs, score, cells, blanks }
+        Candidate { objection: objection(&self.silhouette, &glyphs, &cells, &ruled_out), glyphs, score, blanks }
     }
+}
 
-    /// Where some of a candidate's glyphs lie in the layout.
-    pub fn place(&self, candidate: &Candidate, glyphs: Range<usize>) -> Bounds {
-        let (whole, cells) = (self.strip.place(), &candidate.cells[glyphs]);
-        let column = |column: usize| self.strip.room.left + self.silhouette.in_strip(column).round() as i32;
-        match cells.first().zip(cells.last()) {
-            Some((first, last)) => Bounds::new(column(first.columns.start)..column(last.columns.end), whole.rows()),
-            None => whole,
+/// Decides on the blanks from the engine's chances and the gaps in the ink, which count in 24ths of the text's height.
+fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = f32>) -> Vec<Blank> {
+    let gaps: Vec<f32> =
+        cells.windows(2).map(|pair| pair[1].columns.start as f32 - pair[0].columns.end as f32).collect();
+    let usual = if gaps.len() > 2 { quantile(gaps.iter().copied(), 0.4).min(4.0) } else { 2.0 };
+    let blank = |(index, chance): (usize, f32)| {
+        // Narrow glyphs stand in wide gaps where all glyphs get the same room.
+        let narrow = glyphs[index..=index + 1].iter().filter(|glyph| "1iIl.,:;".contains(**glyph)).count() as f32;
+        let gap = gaps[index] - usual;
+        match chance {
+            // An underline leaves no gaps at all.
+            0.9.. if gap > 1.0 || usual < 0.5 || chance > 0.98 => Blank::Sure,
+            0.4.. if gap > 1.5 + narrow => Blank::Sure,
+            _ if gap > 7.5 + 4.0 * narrow && glyphs[index] < '\u{300}' => Blank::Sure,
+            _ if chance > 0.25 && gap > 1.2 || gap > 3.5 + 2.0 * narrow => Blank::Possible,
+            _ => Blank::No,
         }
-    }
+    };
+    chances.enumerate().map(blank).collect()
 }
 
 /// With `℃` and ligatures as separate glyphs. An engine may see the ring of `℃` a second time as `°`.
-fn spelt_out(text: &[char]) -> Vec<char> {
-    crate::base::glyphs(&text.iter().collect::<String>().replace("°℃", "℃").replace("°℉", "℉")).chars().collect()
-}
-
-/// Whether two texts are the same but for glyphs that many fonts draw alike: `l`, `I` and `|`.
-pub fn drawn_alike(a: &[char], b: &[char]) -> bool {
-    let bar = |glyph: &char| "lI|".contains(*glyph);
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || bar(a) && bar(b))
+pub fn spelt_out(text: &[char]) -> Vec<char> {
+    let text = String::from_iter(text).replace("°℃", "℃").replace("°℉", "℉");
+    text.chars().flat_map(|glyph| crate::base::glyphs(&glyph.to_string()).chars().collect::<Vec<_>>()).collect()
 }

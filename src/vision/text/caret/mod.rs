@@ -1,5 +1,5 @@
-//! A caret is no part of what a field shows. It is known in three ways: by its blinking, by filling its field from top to
-//! bottom, and by outgrowing the text beside it.
+//! Removes the caret, which is no part of what a field shows. A caret blinks, fills its field from top to bottom, or is
+//! taller than the text beside it.
 
 mod beside;
 mod tall;

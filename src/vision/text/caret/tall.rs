@@ -1,4 +1,4 @@
-//! A caret as high as its field must go before the lines of text can be found.
+//! Removes a caret that is as high as its field, before the lines of text are sought.
 
 use crate::base::Rect;
 use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
@@ -12,7 +12,7 @@ pub fn without_tall_caret(picture: &mut Picture, field: Rect) {
         return;
     }
     let planes = GrayF32::channels(&picture.image);
-    // What a column has in nearly all its rows, against the ground on both sides of it.
+    // What a column has in nearly all its rows, against the background on both sides of it.
     let level = |plane: &GrayF32, columns: std::ops::Range<i32>, share: f32| {
         quantile(plane.within(Bounds::new(columns, inside.rows())), share)
     };
@@ -35,7 +35,7 @@ pub fn without_tall_caret(picture: &mut Picture, field: Rect) {
     if strength < 18.0 || [x - 4, x + 4].iter().any(|beside| throughout(&grey, *beside).abs() > 0.3 * strength) {
         return;
     }
-    // In a box drawn tight round a text, a 1 is as high as the box, but so are its neighbours.
+    // In a box drawn tight around a text, a 1 is as high as the box, but so are its neighbours.
     let is_ink = |(x, y): (i32, i32)| (grey.at(x, y) - usual).abs() > 0.6 * strength;
     let beside = |y: &i32| {
         (5..inside.height())

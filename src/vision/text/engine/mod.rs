@@ -1,31 +1,32 @@
-//! The OCR engines. Each turns a prepared line into a lattice of chances; all judging is shared.
+//! Holds the OCR engines. Each gives the chances of the glyphs along a line; all judging is shared.
 
+pub mod alphabets;
+pub mod detector;
 pub mod model;
+mod network;
 mod ppocr;
 pub mod recogniser;
 #[cfg(feature = "tesseract")]
 mod tesseract;
+#[cfg(feature = "tesseract")]
+mod tesseract_model;
 
 use crate::base::{EngineChoice, Problem, Settings};
-use recogniser::Engine;
+use alphabets::Engine;
+use recogniser::Recogniser;
 
-pub fn open(settings: &Settings) -> Result<Box<dyn Engine>, Problem> {
-    let ppocr_serves = || ppocr::knows(&settings.script) && model::path().is_ok_and(|path| path.is_file());
-    match settings.engine {
-        EngineChoice::Ppocr => Ok(Box::new(ppocr::Ppocr::open(&settings.script)?)),
-        EngineChoice::Auto if ppocr_serves() || !cfg!(feature = "tesseract") => {
-            Ok(Box::new(ppocr::Ppocr::open(&settings.script)?))
-        }
+pub fn open(engine: &Engine) -> Result<Box<dyn Recogniser>, Problem> {
+    match engine {
+        Engine::Ppocr => Ok(Box::new(ppocr::Ppocr::open()?)),
         #[cfg(feature = "tesseract")]
-        _ => Ok(Box::new(tesseract::Tesseract::open(&settings.script)?)),
+        Engine::Tesseract(script) => Ok(Box::new(tesseract::Tesseract::open(script)?)),
         #[cfg(not(feature = "tesseract"))]
-        _ => Err(Problem::new("this build of tapsheet has no tesseract engine")
+        Engine::Tesseract(_) => Err(Problem::new("this build of tapsheet has no tesseract engine")
             .help("run `tapsheet ocr-model install`, and set engine = \"auto\" in tapsheet.toml")),
     }
 }
 
-/// Whether to recommend `tapsheet ocr-model install`: the project would read better with the model, and lacks it.
+/// Whether to recommend `tapsheet ocr-model install`: a model is missing, and the project would read better with it.
 pub fn model_is_recommended(settings: &Settings) -> bool {
-    let wanted = settings.engine != EngineChoice::Tesseract && ppocr::knows(&settings.script);
-    wanted && !model::path().is_ok_and(|path| path.is_file())
+    settings.engine != EngineChoice::Tesseract && model::ALL.iter().any(|file| file.find().is_none())
 }

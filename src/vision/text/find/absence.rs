@@ -1,47 +1,49 @@
-//! A text that was not found is absent only if the picture would have shown it. These say why it might not have.
+//! Says why a text that was not found may be there all the same. A text is absent only if every line that could hold
+//! it was read as something else.
 
-use super::pieces::{Piece, distance, length, usual_length};
 use crate::vision::pixels::gray::Bounds;
-use crate::vision::text::field::weakness;
-use crate::vision::text::layout::Layout;
-use crate::vision::text::reading::{Candidate, Reading};
+use crate::vision::text::detect::Source;
+use crate::vision::text::quality::weakness;
+use crate::vision::text::scene::Scene;
+use crate::vision::text::shape::usual_length;
+use crate::vision::text::thresholds::{ILLEGIBLE, NOISE_THAT_HIDES_TEXT};
 
-/// A text of about the right length that the engine cannot make out at all may be the one.
-pub fn illegible(pieces: &[Piece], wanted: &[char]) -> Option<String> {
-    let is_illegible = |(reading, best): &&(Reading, Candidate)| {
-        best.score < -0.6 * best.glyphs.len() as f32
-            // Nothing so low is a word: it is a row of dots, or a dashed line.
-            && reading.strip.text.height() > 7
-            && best.glyphs.iter().filter(|glyph| glyph.is_alphanumeric()).count() >= 4
-            && (2 * wanted.len() / 3..=3 * wanted.len() / 2).contains(&best.glyphs.len())
+/// A line that the engine cannot make out, and that has room for the wanted text.
+pub fn illegible(scene: &Scene, wanted: &[char], within: Bounds) -> Option<String> {
+    let length = usual_length(wanted);
+    let is_legible_elsewhere = |text: Bounds| {
+        let legible = scene
+            .pieces
+            .iter()
+            .filter(|it| it.read.as_ref().is_some_and(|read| read.scan.best().1 > ILLEGIBLE && !read.words.is_empty()));
+        let shared = legible.map(|piece| piece.place.view.shared(text)).filter(|shared| !shared.is_empty());
+        2 * shared.map(|shared| shared.width() * shared.height()).sum::<i32>() > text.width() * text.height()
     };
-    pieces.iter().flat_map(|piece| &piece.read).filter(is_illegible).find_map(|(reading, _)| weakness(&reading.strip))
-}
-
-/// A grainy picture must have been read throughout, wherever the text would fit.
-pub fn lost_in_grain(layout: &Layout, pieces: &[Piece], wanted: &[char]) -> Option<String> {
-    if !layout.is_grainy {
-        return None;
-    }
-    let usual = usual_length(wanted);
-    let could_be_it = |(reading, best): &&(Reading, Candidate)| {
-        let (text, count) = (reading.strip.text, best.glyphs.len());
-        // Blur joins two lines into one, of which the engine reads a letter or two.
-        let is_heap = length(text) > 2.5 && length(text) > 1.8 * usual_length(&best.glyphs);
-        let is_guess = best.score < -0.5 - 0.3 * count as f32;
-        let is_akin = |part: &[char]| 5 * distance(part, wanted) <= 2 * wanted.len();
-        let holds_it = wanted.len() > 1 && best.glyphs.windows(wanted.len().min(count).max(1)).any(is_akin);
-        text.height() > 7 && (is_heap || holds_it || is_guess && length(text) > 0.6 * usual)
-    };
-    if let Some((reading, best)) = pieces.iter().flat_map(|piece| &piece.read).find(could_be_it) {
-        let place = layout.to_screen(reading.strip.place());
-        return Some(format!("noise: the text at {place} reads like \"{}\", and could be it", best.text()));
-    }
-    let is_unread = |shadow: &Bounds| {
-        let read = pieces.iter().map(|piece| piece.strip.place().shared(*shadow)).filter(|part| !part.is_empty());
-        3 * read.map(Bounds::width).sum::<i32>() < 2 * shadow.width()
-    };
-    let fits = |shadow: &Bounds| shadow.height() >= 12 && (0.45 * usual..1.7 * usual).contains(&length(*shadow));
-    let shadow = layout.shadows().into_iter().filter(fits).find(is_unread)?;
-    Some(format!("glare or dim text: the shadow at {} could be it", layout.to_screen(shadow)))
+    let suspect = scene.pieces.iter().enumerate().find(|&(index, piece)| {
+        let (text, Some(read)) = (piece.place.text, &piece.read) else { return false };
+        let own = text.width() as f32 / text.height() as f32;
+        // Nothing so low is a word, and nothing so short can be told from an icon.
+        let is_text_like = text.height() >= 9 && own >= 2.0 && within.rect().holds(text.rect().centre());
+        let fits = own >= 0.6 * length && own <= 1.7 * length + 1.0;
+        let (glyphs, confidence) = read.scan.best();
+        let has_its_glyphs = glyphs.len() >= 3.max(wanted.len() * 3 / 5) && glyphs.len() <= 2 * wanted.len();
+        // Blur and noise leave little of a word, but so little is also read in rows of icons and in photographs.
+        let may_be_lost = || {
+            (scene.noise > NOISE_THAT_HIDES_TEXT || piece.source == Source::Detector)
+                && weakness(&scene.line(index).ink).is_some()
+        };
+        let is_suspect = !scene.has_detector || piece.source == Source::Detector;
+        let is_unread = confidence < ILLEGIBLE || glyphs.is_empty();
+        is_text_like
+            && fits
+            && is_unread
+            && (is_suspect && has_its_glyphs || may_be_lost())
+            && !is_legible_elsewhere(text)
+    });
+    let (index, piece) = suspect?;
+    let cause = weakness(&scene.line(index).ink).unwrap_or("narrow the search with `within`".into());
+    Some(format!(
+        "the text at {} cannot be read, and may be it; {cause}",
+        scene.picture.to_screen(piece.place.text.rect())
+    ))
 }

@@ -1,21 +1,25 @@
-//! Finding a text on a screen.
+//! Finds a text on a screen. Each place that reads like it gets the same verdict as a box would.
 
 mod absence;
-mod lines;
-mod pieces;
+mod labels;
+mod runs;
 
-pub use lines::FoundText;
+use std::rc::Rc;
 
-use super::field::weakness;
-use super::judge::{Hypothesis, spelling};
-use super::layout::Layout;
+use super::detect::{Source, sort_in_reading_order};
+use super::engine::alphabets::Engine;
 use super::reader::Reader;
-use super::reading::{Candidate, Reading, drawn_alike};
-use super::shape::differs_only_in_size;
-use crate::base::{Outcome, Rect, Value};
+use super::reading::Reading;
+use super::scene::{PieceText, Scene};
+use super::script::spelling;
+use super::shape::{differs_only_in_size, usual_length};
+use super::thresholds::{DOUBTFUL_MATCH, HOPELESS_MATCH};
+use super::words::{Profile, words};
+use crate::base::{Outcome, Rect, Value, Verdict};
 use crate::vision::pixels::gray::Bounds;
 use crate::vision::pixels::picture::Picture;
-use pieces::{Piece, Word, length, nearest_run, pieces, usual_length, words_of};
+use labels::Page;
+use runs::{Run, runs_like};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Found {
@@ -48,153 +52,248 @@ pub struct Search<'a> {
     pub last_seen: Option<Rect>,
 }
 
-/// What a search has turned up.
+/// A text that stands by itself on the screen: a list row, a menu title, a table cell, a key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FoundText {
+    pub area: Rect,
+    pub text: String,
+    pub sure: bool,
+}
+
+/// The text of a search, prepared.
+struct Wanted {
+    glyphs: Vec<char>,
+    value: Value,
+    engine: Engine,
+    /// The length of its shortest word and of all of it, in heights of the text.
+    shortest_word: f32,
+    length: f32,
+}
+
+/// What a search has found so far.
 #[derive(Default)]
 struct Matches {
-    alone: Vec<Bounds>,
+    whole: Vec<Bounds>,
     in_phrase: Vec<Bounds>,
     doubt: Option<String>,
+    /// A whole label reads as the text, and did not pass. It may be a second copy.
+    has_doubtful_copy: bool,
 }
 
 impl Reader {
-    /// Finds a text as whole words. One that stands alone beats the same words in a longer phrase.
+    /// Finds a text as whole words. A whole label is preferred to the same words in a longer phrase.
     pub fn find(&mut self, picture: &Picture, search: Search) -> Found {
-        let Search { text, within, last_seen, .. } = search;
-        let wanted = spelling(text);
-        if wanted.is_empty() {
-            return Found::Absent;
-        }
-        if let Some(last) = last_seen.filter(|last| within.holds(last.centre())) {
-            // Wide enough to show whether the text has grown, or become part of a phrase.
-            let near =
-                Rect::around(last.centre(), last.width + 3.0 * last.height.max(12.0), 2.0 * last.height.max(12.0));
-            let layout = Layout::around_text(picture, near.clipped(picture.area));
-            if let Ok(Matches { alone, .. }) = self.search(&layout, &wanted, false)
-                && let [place] = alone[..]
-                && layout.to_screen(place).centre().distance(last.centre()) < 0.5 * last.height.max(12.0)
+        if let Some(last) = search.last_seen.filter(|last| search.within.holds(last.centre())) {
+            // Wide enough to show whether the text has grown, or has become part of a phrase.
+            let height = last.height.max(12.0);
+            let within = Rect::around(last.centre(), last.width + 3.0 * height, 1.5 * height).clipped(picture.area);
+            if let Found::One(place) =
+                self.find(picture, Search { within, in_phrase: false, last_seen: None, ..search })
+                && place.centre().distance(last.centre()) < 0.5 * height
             {
-                return Found::One(layout.to_screen(place));
+                return Found::One(place);
             }
         }
-        let layout = Layout::of_screen(picture, within);
-        let on_screen = |places: Vec<Bounds>| places.into_iter().map(|place| layout.to_screen(place)).collect();
-        match self.search(&layout, &wanted, true) {
-            Ok(Matches { alone, .. }) if !alone.is_empty() => Found::among(on_screen(alone)),
-            Ok(Matches { doubt: Some(why), .. }) | Err(why) => Found::Unsure(why),
-            Ok(Matches { in_phrase, .. }) if search.in_phrase => Found::among(on_screen(in_phrase)),
-            Ok(_) => Found::Absent,
-        }
+        self.search(picture, search).unwrap_or_else(Found::Unsure)
     }
 
-    /// Reads the pieces whose shape could be the text alone and, if none is and the search is `thorough`, the rest.
-    fn search(&mut self, layout: &Layout, wanted: &[char], thorough: bool) -> Result<Matches, String> {
-        let mut pieces = pieces(layout);
-        let usual = usual_length(wanted);
-        let may_wrap = wanted.len() >= 6 || pieces.windows(2).any(|pair| pair[0].row == pair[1].row);
-        let rounds = [0.45 * usual - 0.5..1.7 * usual + 1.5, if may_wrap { 0.0 } else { 0.45 * usual }..f32::INFINITY];
-        let mut matches = Matches::default();
-        for lengths in rounds.into_iter().take(1 + usize::from(thorough)) {
-            for piece in
-                pieces.iter_mut().filter(|piece| piece.read.is_none() && lengths.contains(&length(piece.strip.text)))
-            {
-                let reading = self.read(piece.strip.clone())?;
-                let best = reading.candidates(&[]).swap_remove(0);
-                piece.read = Some((reading, best));
-            }
-            matches = self.matches(&mut pieces, wanted)?;
-            if !matches.alone.is_empty() {
-                return Ok(matches);
-            }
-        }
-        if thorough && matches.doubt.is_none() {
-            matches.doubt = absence::illegible(&pieces, wanted);
-        }
-        if thorough && matches.doubt.is_none() && matches.in_phrase.is_empty() {
-            matches.doubt = absence::lost_in_grain(layout, &pieces, wanted);
-        }
-        Ok(matches)
+    /// Every label on a part of the screen, in reading order.
+    pub fn words(&mut self, picture: &Picture, within: Rect) -> Vec<FoundText> {
+        let unread = FoundText { area: within, text: String::new(), sure: false };
+        self.labels(picture, within).unwrap_or_else(|_| vec![unread])
     }
 
-    fn matches(&mut self, pieces: &mut [Piece], wanted: &[char]) -> Result<Matches, String> {
-        let words = words_of(pieces);
-        let mut matches = Matches::default();
-        for first in 0..words.len() {
-            let Some(run) = nearest_run(&words, first, wanted) else { continue };
-            let (first, last) = (run[0], run[run.len() - 1]);
-            let place = run.iter().fold(first.place, |place, word| place.union(word.place));
-            match self.confirm(pieces, &run, wanted)? {
-                Ok(true) if first.starts_piece && last.ends_piece => matches.alone.push(place),
-                Ok(true) => matches.in_phrase.push(place),
-                Ok(false) => {}
-                Err(why) => matches.doubt = Some(why),
-            }
+    fn labels(&mut self, picture: &Picture, within: Rect) -> Result<Vec<FoundText>, String> {
+        let (engine, mut scene) = (self.engine_for("")?, self.scenes.take(picture, within)?);
+        scene.pieces.iter_mut().for_each(|piece| piece.read = None);
+        self.read_pieces(&mut scene, &engine, |scene, index| scene.pieces[index].source != Source::Shadow)?;
+        let page = Page::of(&scene.pieces);
+        let mut labels = Vec::new();
+        for label in 0..page.labels.len() {
+            let run = Run::of_words(&page, &page.core(label));
+            let verdict = self.verify(&scene, &page, &run, &Value::Capture, &engine)?;
+            labels.push((run.place(&page), verdict.is_pass(), verdict.seen.unwrap_or_default()));
         }
-        Ok(matches)
+        // A row that cannot be read at all must not be missing from a list.
+        let unread = scene.pieces.iter().filter(|piece| piece.read.as_ref().is_some_and(|read| read.words.is_empty()));
+        let unread = unread.map(|piece| piece.place.text).filter(|text| text.height() >= 9 && length(*text) > 2.0);
+        labels.extend(unread.map(|text| (text, false, String::new())));
+        sort_in_reading_order(&mut labels, |label| label.0);
+        let found =
+            |(place, sure, text): (Bounds, _, _)| FoundText { area: scene.picture.to_screen(place.rect()), text, sure };
+        let labels = labels.into_iter().map(found).filter(|label| within.holds(label.area.centre())).collect();
+        self.scenes.keep(scene);
+        Ok(labels)
     }
 
-    /// Whether words that read like the wanted text are it, or why the picture cannot tell.
-    fn confirm(
-        &mut self,
-        pieces: &mut [Piece],
-        run: &[&Word],
-        wanted: &[char],
-    ) -> Result<Result<bool, String>, String> {
-        let (first, last) = (run[0], run[run.len() - 1]);
-        let mut involved: Vec<usize> = run.iter().map(|word| word.piece).collect();
-        involved.dedup();
-        let (mut readings, read): (Vec<Reading>, Vec<Candidate>) =
-            involved.iter().filter_map(|&index| pieces[index].read.take()).unzip();
-        let (before, after) = (&read[0].glyphs[..first.span.start], &read[read.len() - 1].glyphs[last.span.end..]);
-        let whole: String = [before, wanted, after].concat().into_iter().collect();
-        let poor = readings.iter().find_map(|reading| weakness(&reading.strip));
-        let small = readings[0].strip.text.height() < 22 && readings[0].strip.noise > 0.0;
-        let weighed = self.weigh(&mut readings, &Value::Literal(whole));
-        for ((index, reading), best) in involved.into_iter().zip(readings).zip(read) {
-            pieces[index].read = Some((reading, best));
-        }
-        let (verdict, rivals) = weighed?;
-        let favourite = rivals.iter().max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or(&rivals[0]);
-        let seen: Vec<char> = run.iter().flat_map(|word| word.glyphs.clone()).collect();
-        let alone = first.starts_piece && last.ends_piece;
-        let shows_it = |rival: &Hypothesis| match spelling(&rival.text) {
-            glyphs if alone => names_the_same(&glyphs, wanted),
-            glyphs => names_the_same(&seen, wanted) && glyphs.windows(seen.len()).any(|part| part == seen),
+    fn search(&mut self, picture: &Picture, search: Search) -> Result<Found, String> {
+        let glyphs = spelling(search.text);
+        let value = match glyphs[..] {
+            [] => return Ok(Found::Absent),
+            // A key's lone letter has no case that a camera could tell.
+            [letter] if differs_only_in_size(letter) => {
+                Value::matching(&format!("(?i){letter}")).map_err(|it| it.message)?
+            }
+            _ => Value::Literal(search.text.into()),
         };
-        // A place needs less proof than a value: doubt about the rest of a phrase, or about the height of a letter
-        // in a word, is no doubt about where the word is.
-        let is_number = wanted.iter().any(char::is_ascii_digit);
-        let leader = if rivals[0].objection.is_none() || is_number { &rivals[0] } else { favourite };
-        let likely = |rival: &Hypothesis| shows_it(rival) && rival.score > -2.5 - 0.4 * rival.text.len() as f32;
-        let contested =
-            || rivals.iter().any(|it| it.objection.is_none() && it.score > leader.score - 0.7 && !shows_it(it));
-        let letters = |glyphs: &[char]| glyphs.iter().filter(|glyph| glyph.is_alphanumeric()).collect::<String>();
-        let could_be_it = rivals.iter().any(|rival| rival.score > favourite.score - 2.0 && shows_it(rival));
-        Ok(match verdict.outcome {
-            Outcome::Passed => Ok(true),
-            _ if is_number && likely(leader) && leader.objection.is_none() && !contested() => Ok(true),
-            _ if !is_number && (likely(leader) || wanted.len() > 3 && likely(favourite)) => Ok(true),
-            // A mark that is unlike every glyph is an icon, and a word that shares less than half is another.
-            _ if !could_be_it
-                && (wanted.len() <= 2 || 2 * strsim::generic_levenshtein(&seen, &wanted.to_vec()) > wanted.len()) =>
-            {
-                Ok(false)
+        let shortest_word =
+            search.text.split_whitespace().map(|word| usual_length(&spelling(word))).fold(f32::MAX, f32::min);
+        let wanted = Wanted {
+            length: usual_length(&glyphs),
+            glyphs,
+            value,
+            engine: self.engine_for(search.text)?,
+            shortest_word,
+        };
+        let mut scene = self.scenes.take(picture, search.within)?;
+        let found = self.search_scene(&mut scene, &wanted, search);
+        self.scenes.keep(scene);
+        found
+    }
+
+    /// Reads the lines whose shape could be the text as a label. Only if none is, the other lines are read too.
+    fn search_scene(&mut self, scene: &mut Scene, wanted: &Wanted, search: Search) -> Result<Found, String> {
+        let within = Bounds::nearest(scene.picture.to_pixels(search.within));
+        self.read_pieces(scene, &wanted.engine, |scene, index| could_be_label(scene, index, wanted))?;
+        let mut matches = self.matches(scene, wanted, within)?;
+        if matches.whole.is_empty() {
+            self.read_pieces(scene, &wanted.engine, |scene, index| {
+                let piece = &scene.pieces[index];
+                let is_leftover = scene.has_detector && piece.source != Source::Detector;
+                length(piece.place.text) >= if is_leftover { 0.6 * wanted.length } else { 0.4 * wanted.shortest_word }
+            })?;
+            matches = self.matches(scene, wanted, within)?;
+        }
+        let on_screen = |mut places: Vec<Bounds>| {
+            sort_in_reading_order(&mut places, |place| *place);
+            Found::among(places.into_iter().map(|place| scene.picture.to_screen(place.rect())).collect())
+        };
+        let Matches { whole, in_phrase, doubt, has_doubtful_copy } = matches;
+        Ok(match doubt {
+            Some(why) if has_doubtful_copy && whole.len() < 2 => Found::Unsure(why),
+            _ if !whole.is_empty() => on_screen(whole),
+            _ if search.in_phrase && !in_phrase.is_empty() => on_screen(in_phrase),
+            _ => {
+                doubt.or_else(|| absence::illegible(scene, &wanted.glyphs, within)).map_or(Found::Absent, Found::Unsure)
             }
-            Outcome::Unreadable => Err(verdict.why.unwrap_or_default()),
-            Outcome::Failed if small && seen.len() < wanted.len() && letters(&seen) == letters(wanted) => {
-                Err(format!("too small: \"{}\" may have lost a mark", leader.text))
-            }
-            Outcome::Failed => poor.filter(|_| !is_number).map_or(Ok(false), Err),
         })
+    }
+
+    fn read_pieces(
+        &mut self,
+        scene: &mut Scene,
+        engine: &Engine,
+        is_needed: impl Fn(&Scene, usize) -> bool,
+    ) -> Result<(), String> {
+        for index in 0..scene.pieces.len() {
+            scene.pieces[index].read.take_if(|read| read.engine != *engine);
+            if scene.pieces[index].read.is_none() && is_needed(scene, index) {
+                let line = scene.line(index);
+                let scan = self.scan(&line, engine)?;
+                let words = words(&line, &scan);
+                scene.pieces[index].read = Some(Rc::new(PieceText { engine: engine.clone(), scan, words }));
+            }
+        }
+        Ok(())
+    }
+
+    fn matches(&mut self, scene: &mut Scene, wanted: &Wanted, within: Bounds) -> Result<Matches, String> {
+        let has_blanks = wanted.shortest_word < wanted.length;
+        let likely_runs = |scene: &Scene, page: &Page| {
+            let runs = runs_like(page, &wanted.glyphs, has_blanks).into_iter();
+            let rated = runs.filter(|run| within.rect().holds(run.place(page).rect().centre()));
+            let rated = rated.map(|run| (behind(scene, page, &run, &wanted.glyphs), run));
+            rated.filter(|(behind, run)| *behind < HOPELESS_MATCH || is_close(run, wanted)).collect::<Vec<_>>()
+        };
+        // What stands beside a match decides whether it is a whole label.
+        let page = Page::of(&scene.pieces);
+        let places: Vec<Bounds> = likely_runs(scene, &page).iter().map(|(_, run)| run.place(&page)).collect();
+        self.read_pieces(scene, &wanted.engine, |scene, index| {
+            places.iter().any(|place| place.grown(3 * place.height() / 2, 0).meets(scene.pieces[index].place.text))
+        })?;
+        let page = Page::of(&scene.pieces);
+        let mut runs = likely_runs(scene, &page);
+        runs.sort_by_key(|(_, run)| run.distance);
+        let mut matches = Matches::default();
+        for (behind, run) in runs {
+            let (place, is_whole) = (run.place(&page), run.is_whole_label(&page));
+            let is_known = matches.whole.iter().chain(&matches.in_phrase).any(|known| known.meets(place.grown(-1, -1)));
+            let matters = matches.whole.is_empty() || is_whole && behind < DOUBTFUL_MATCH;
+            if is_known || !matters {
+                continue;
+            }
+            let verdict = self.verify(scene, &page, &run, &wanted.value, &wanted.engine)?;
+            match verdict.outcome {
+                Outcome::Passed if is_whole => matches.whole.push(place),
+                Outcome::Passed => matches.in_phrase.push(place),
+                outcome
+                    if behind < DOUBTFUL_MATCH
+                        || is_close(&run, wanted) && (outcome == Outcome::Unreadable || run.is_shaky(&page)) =>
+                {
+                    let place = scene.picture.to_screen(place.rect());
+                    let seen = || {
+                        format!(
+                            "it reads \"{}\", but not clearly enough; improve the picture",
+                            verdict.seen.unwrap_or_default()
+                        )
+                    };
+                    matches
+                        .doubt
+                        .get_or_insert(format!("the text at {place} may be it: {}", verdict.why.unwrap_or_else(seen)));
+                    matches.has_doubtful_copy |=
+                        is_whole && run.distance == 0 && outcome == Outcome::Unreadable && wanted.glyphs.len() > 1;
+                }
+                Outcome::Unreadable | Outcome::Failed => {}
+            }
+        }
+        Ok(matches)
+    }
+
+    /// The verdict on a run of words in the present picture.
+    fn verify(
+        &mut self,
+        scene: &Scene,
+        page: &Page,
+        run: &Run,
+        value: &Value,
+        engine: &Engine,
+    ) -> Result<Verdict, String> {
+        let read = |(piece, part)| self.read(Rc::new(scene.line(piece)), part, engine);
+        let mut readings: Vec<Reading> = run.parts(page).into_iter().map(read).collect::<Result<_, _>>()?;
+        Ok(self.weigh(&mut readings, value)?.verdict)
     }
 }
 
-/// Whether a reading names the same thing as a text. A key's lone letter has no case, and thin strokes do not make
-/// another word.
-fn names_the_same(seen: &[char], wanted: &[char]) -> bool {
-    let thin = |glyph: &char| "iIl|".contains(*glyph);
-    match (seen, wanted) {
-        ([seen], [wanted]) if differs_only_in_size(*wanted) => wanted.eq_ignore_ascii_case(seen),
-        _ if wanted.len() < 5 || wanted.iter().any(char::is_ascii_digit) => drawn_alike(seen, wanted),
-        _ => seen.len() == wanted.len() && seen.iter().zip(wanted).all(|(a, b)| a == b || thin(a) && thin(b)),
+/// A text's width in its own heights.
+fn length(text: Bounds) -> f32 {
+    text.width() as f32 / text.height().max(1) as f32
+}
+
+/// Whether a line has about the length of the wanted text, or a part of it that wide gaps set off has.
+fn could_be_label(scene: &Scene, index: usize, wanted: &Wanted) -> bool {
+    let lengths = 0.5 * wanted.length - 0.3..1.6 * wanted.length + 1.8;
+    let own = length(scene.pieces[index].place.text);
+    if own < lengths.end {
+        return own >= lengths.start && scene.pieces[index].source != Source::Shadow;
     }
+    let line = scene.line(index);
+    Profile::of(&line).stretches(0..i32::MAX, line.ink.text.height() / 2).len() > 1
+}
+
+/// Whether a run differs from the wanted text by so little that an engine may have misread it.
+fn is_close(run: &Run, wanted: &Wanted) -> bool {
+    4 * run.distance <= wanted.glyphs.len()
+}
+
+/// How much less likely the wanted text is than the best reading of a run, as a logarithm.
+fn behind(scene: &Scene, page: &Page, run: &Run, wanted: &[char]) -> f32 {
+    let parts = run.parts(page).into_iter();
+    let scans = parts.filter_map(|(piece, part)| Some(scene.pieces[piece].read.as_ref()?.scan.part(&part.columns)));
+    let joined = scans.reduce(|mut all, next| {
+        all.lattice.append(&next.lattice);
+        all
+    });
+    // An icon reads as nothing in particular, so every text is near its best reading. That does not count.
+    let least = -1.0 - 0.4 * wanted.len() as f32;
+    joined.map_or(0.0, |scan| scan.lattice.score(&scan.best().0).max(least) - scan.lattice.score(wanted))
 }

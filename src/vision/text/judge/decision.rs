@@ -1,27 +1,25 @@
-//! From the rival readings of a field to a verdict: each kind of doubt, and how large a lead dispels it.
+//! Turns the rival readings of a field into a verdict. Each kind of doubt needs a certain lead to be dispelled.
 
-use super::hypotheses::{Hypothesis, is_grainy, named_text, spelling};
-use crate::base::{Value, Verdict};
-use crate::vision::text::field::weakness;
-use crate::vision::text::reading::{Reading, drawn_alike};
+use super::hypotheses::{Hypothesis, is_grainy, named_text};
+use crate::base::{Value, Verdict, glyphs};
+use crate::vision::text::quality::weakness;
+use crate::vision::text::reading::Reading;
+use crate::vision::text::script::{spelling, with_bars_alike};
 use crate::vision::text::shape::{differs_only_in_size, plain};
+use crate::vision::text::thresholds::{
+    LEAD_IN_OTHER_SCRIPTS, LEAD_OVER_LOST_MARK, LEAD_OVER_LOST_TINY_MARK, LEAD_TO_CAPTURE, LEAD_TO_FAIL, LEAD_TO_MATCH,
+    LEAD_TO_PASS, MOST_OVERRULED,
+};
 
-/// By how much, as logarithms of chances, a reading must lead: to be the expected text, to meet a looser expectation,
-/// to fail, and to do without another view.
-const TO_PASS: f32 = 1.1;
-const TO_MATCH: f32 = 1.4;
-const TO_FAIL: f32 = 3.0;
-const TO_SKIP_VIEWS: f32 = 3.0;
-/// The same, to pass over a reading with a minus, a separator or an accent more. Blur takes those from a picture first.
-const TO_RULE_OUT_MARK: f32 = 3.5;
-/// The same, to be captured from a good picture and from a poor one. Any misreading spoils a capture, while a check
-/// passes wrongly only by the one misreading that gives its text.
-const TO_CAPTURE: [f32; 2] = [2.2, 4.0];
-/// How far the ink may overrule the engine.
-const MAX_OVERRULED: f32 = 3.0;
+pub struct Decision {
+    pub verdict: Verdict,
+    /// The lead over the likeliest reading that would give the other verdict, if there is one.
+    pub lead: Option<f32>,
+    /// The lead, less whatever else speaks for a second look.
+    pub certainty: f32,
+}
 
-/// The verdict, and whether the call is so close that another view may change it.
-pub fn decide(lines: &[Reading], rivals: &[Hypothesis], value: &Value) -> (Verdict, bool) {
+pub fn decide(lines: &[Reading], rivals: &[Hypothesis], value: &Value) -> Decision {
     let leader = &rivals[0];
     let case = Case {
         lines,
@@ -29,24 +27,25 @@ pub fn decide(lines: &[Reading], rivals: &[Hypothesis], value: &Value) -> (Verdi
         value,
         leader,
         favourite: rivals.iter().max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or(leader),
-        poor: lines.iter().find_map(|line| weakness(&line.strip)),
+        poor: lines.iter().find_map(|line| weakness(&line.line.ink)),
     };
-    let unreadable = |why: String| {
+    let lead = case.opponent().map(|_| case.lead());
+    let unreadable = |why: String, certainty: f32| {
         let why = case.poor.as_ref().map_or(why.clone(), |cause| format!("{cause}; {why}"));
-        Verdict::unreadable(why).seeing(&leader.text)
+        Decision { verdict: Verdict::unreadable(why).seeing(&leader.text), lead, certainty }
     };
     if let Some(why) = case.unexplained_ink().or_else(|| case.contested()).or_else(|| case.illegible()) {
-        return (unreadable(why), true);
+        return unreadable(why, 0.0);
     }
-    if let Some(why) = case.lone_letter() {
-        return (unreadable(why), case.lead() < TO_SKIP_VIEWS);
+    if let Some(why) = case.lone_letter().or_else(|| value.why_not_compared(&leader.text)) {
+        return unreadable(why, case.lead());
     }
-    let mut verdict = Verdict::compared(case.holds(), &leader.text);
-    // Of spellings that are drawn alike, the report shows the tester's own.
-    let own = value.text().filter(|text| case.holds() && !Value::Plain(leader.text.clone()).accepts(text));
-    verdict.seen = own.map(str::to_owned).or(verdict.seen);
-    let lead = case.lead().min(TO_SKIP_VIEWS + 0.5 + case.confidence()) - if case.holds() { 0.0 } else { 0.2 };
-    (verdict, case.overruled() > 0.0 || lead < TO_SKIP_VIEWS)
+    let certainty = if case.overruled() > 0.0 { 0.0 } else { case.lead().min(3.5 + case.confidence()) };
+    Decision { verdict: Verdict::compared(case.holds(), &leader.text), lead, certainty }
+}
+
+fn are_alike(a: &str, b: &str) -> bool {
+    with_bars_alike(&glyphs(a)) == with_bars_alike(&glyphs(b))
 }
 
 struct Case<'a> {
@@ -62,14 +61,12 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn is_named(&self, rival: &Hypothesis) -> bool {
-        named_text(self.value).is_some_and(|named| drawn_alike(&spelling(named), &spelling(&rival.text)))
+        named_text(self.value).is_some_and(|named| are_alike(named, &rival.text))
     }
 
     fn accepts(&self, rival: &Hypothesis) -> bool {
         match self.value {
-            Value::Plain(_) | Value::Literal(_) => self.is_named(rival),
-            Value::Not(_) => !self.is_named(rival),
-            Value::Capture => drawn_alike(&spelling(&self.leader.text), &spelling(&rival.text)),
+            Value::Capture => are_alike(&self.leader.text, &rival.text),
             _ => self.value.accepts(&rival.text),
         }
     }
@@ -97,34 +94,35 @@ impl Case<'_> {
     }
 
     fn is_risky_capture(&self) -> bool {
-        let is_poor = self.poor.is_some() || self.lines.iter().any(|line| line.strip.noise > 0.03);
+        let is_poor = self.poor.is_some() || self.lines.iter().any(|line| line.line.ink.noise > 0.03);
         is_poor && matches!(self.value, Value::Capture)
     }
 
     /// A text in a good picture that is plainly not the expected one fails, even if it is not clear what it is.
     fn is_plainly_other(&self) -> bool {
-        let is_far = |rival: &Hypothesis| !self.is_named(rival) || rival.score < self.favourite.score - 3.0 * TO_FAIL;
+        let is_far =
+            |rival: &Hypothesis| !self.is_named(rival) || rival.score < self.favourite.score - 3.0 * LEAD_TO_FAIL;
         self.value.text().is_some() && self.poor.is_none() && self.rivals.iter().all(is_far)
     }
 
     fn unexplained_ink(&self) -> Option<String> {
         let Hypothesis { text, objection, .. } = self.favourite;
-        let most = if self.is_risky_capture() { 0.0 } else { MAX_OVERRULED };
+        let most = if self.is_risky_capture() { 0.0 } else { MOST_OVERRULED };
         let unexplained = self.leader.objection.is_some() || self.overruled() > most;
         let why = objection.as_ref().filter(|_| unexplained && (text.is_empty() || !self.is_plainly_other()))?;
-        Some(format!("it reads \"{text}\", but {why}"))
+        Some(format!("it reads \"{text}\", but {why}: keep other marks out of the box"))
     }
 
     fn contested(&self) -> Option<String> {
         // The ink has a say only about Latin letters.
         let is_foreign = |glyph: char| matches!(glyph, 'Ͱ'..'Ḁ' | '\u{3000}'..) && !"Ωμπ".contains(glyph);
         let needed = match self.value {
-            _ if self.is_risky_capture() => TO_CAPTURE[1],
-            _ if !self.holds() => TO_FAIL,
-            _ if self.leader.text.chars().any(is_foreign) => TO_RULE_OUT_MARK,
-            Value::Plain(_) | Value::Literal(_) => TO_PASS,
-            Value::Capture => TO_CAPTURE[0],
-            _ => TO_MATCH,
+            _ if self.is_risky_capture() => LEAD_TO_CAPTURE[1],
+            _ if !self.holds() => LEAD_TO_FAIL,
+            _ if self.leader.text.chars().any(is_foreign) => LEAD_IN_OTHER_SCRIPTS,
+            Value::Plain(_) | Value::Literal(_) => LEAD_TO_PASS,
+            Value::Capture => LEAD_TO_CAPTURE[0],
+            _ => LEAD_TO_MATCH,
         };
         let other = match self.opponent().filter(|_| self.lead() < needed) {
             Some(opponent) => opponent.clone(),
@@ -132,11 +130,15 @@ impl Case<'_> {
             // A poor picture blames the device only if the expected text is far behind, whatever the ink says of it.
             None => {
                 let is_near =
-                    |rival: &&Hypothesis| self.is_named(rival) && rival.score > self.leader.score - 2.0 * TO_FAIL;
+                    |rival: &&Hypothesis| self.is_named(rival) && rival.score > self.leader.score - 2.0 * LEAD_TO_FAIL;
                 self.rivals.iter().find(is_near).filter(|_| self.poor.is_some() && self.value.text().is_some())?.clone()
             }
         };
-        Some(format!("it could be \"{}\" or \"{}\"", self.leader.text, other.text))
+        let (text, lead) = (&self.leader.text, self.leader.score - other.score);
+        Some(format!(
+            "it could be \"{text}\" or \"{}\" (lead {lead:.1}): improve the picture, or allow both with <<match>>",
+            other.text
+        ))
     }
 
     fn illegible(&self) -> Option<String> {
@@ -148,10 +150,13 @@ impl Case<'_> {
             false => -0.7,
         };
         // Grain takes the decimal point from small digits, and leaves the engine no less sure.
-        let is_tiny = self.lines.iter().any(|line| line.strip.line.len() < 15 && line.strip.noise > 0.03);
+        let is_tiny = self.lines.iter().any(|line| line.part.ink.height() < 15 && line.line.ink.noise > 0.03);
         let has_digits = self.leader.text.chars().filter(char::is_ascii_digit).count() > 1;
-        (self.confidence() < least || self.is_risky_capture() && is_tiny && has_digits)
-            .then(|| "the engine cannot make out the text".into())
+        // A scratch or a seam may read as a lone glyph.
+        let is_scratch =
+            self.lines.iter().any(|line| line.line.ink.contrast < 20.0) && self.leader.text.chars().count() == 1;
+        (self.confidence() < least || is_scratch || self.is_risky_capture() && is_tiny && has_digits)
+            .then(|| format!("the engine cannot make out the text (score {:.1})", self.confidence()))
     }
 
     fn lone_letter(&self) -> Option<String> {
@@ -179,11 +184,26 @@ fn with_lost_mark(lines: &[Reading], rivals: &[Hypothesis]) -> Vec<Hypothesis> {
     let has_more =
         |rival: &&Hypothesis| is_grainy(lines) && marks(rival) > marks(leader) && bare(rival) == bare(leader);
     let mut marked: Vec<Hypothesis> = rivals.iter().filter(has_more).cloned().collect();
-    if let ([line], true) = (lines, leader.text.starts_with(|glyph: char| glyph.is_ascii_digit())) {
-        let negative = format!("-{}", leader.text);
-        let behind = line.score(&spelling(&leader.text)) - line.score(&spelling(&negative));
-        marked.push(Hypothesis { text: negative, score: leader.score - behind, objection: None });
+    marked.retain(|rival| leader.score - rival.score < LEAD_OVER_LOST_MARK);
+    if let [line] = lines {
+        marked.extend(numbers_with_lost_mark(line, leader));
     }
-    marked.retain(|rival| leader.score - rival.score < TO_RULE_OUT_MARK);
     marked
+}
+
+/// The same for a minus before a number and a separator within it, whether or not the engine proposed them.
+fn numbers_with_lost_mark(line: &Reading, leader: &Hypothesis) -> Vec<Hypothesis> {
+    let text: Vec<char> = leader.text.chars().collect();
+    let digits = || (0..text.len()).filter(|&at| text[at].is_ascii_digit());
+    let inner = digits().filter(|&at| at > 0 && text[at - 1].is_ascii_digit());
+    let marks =
+        digits().take_while(|&at| at == 0).map(|at| (at, '-')).chain(inner.flat_map(|at| [(at, '.'), (at, ':')]));
+    let needed = if line.part.ink.height() < 10 { LEAD_OVER_LOST_TINY_MARK } else { LEAD_OVER_LOST_MARK };
+    let own_score = line.score(&spelling(&leader.text));
+    let marked = |(at, mark): (usize, char)| {
+        let text = String::from_iter([&text[..at], &[mark], &text[at..]].concat());
+        let behind = own_score - line.score(&spelling(&text));
+        (behind < needed).then_some(Hypothesis { text, score: leader.score - behind, objection: None })
+    };
+    marks.filter_map(marked).collect()
 }

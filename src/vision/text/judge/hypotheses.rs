@@ -1,8 +1,9 @@
-//! The ways to read a whole field, made up of those of its lines.
+//! Combines the possible readings of a field's lines into readings of the whole field.
 
-use crate::base::{Value, glyphs};
-use crate::vision::text::lattice::{Lattice, Step, drawn_as};
-use crate::vision::text::reading::{Candidate, Reading};
+use crate::base::{Value, is_same_text};
+use crate::vision::text::lattice::Lattice;
+use crate::vision::text::reading::{Blank, Candidate, Reading};
+use crate::vision::text::script::{drawn_as, spelling, with_bars_alike};
 
 /// How much less likely a grainy picture is to show a rare glyph that the expected text lacks; a good one, half.
 const FOREIGN: f32 = 2.0;
@@ -18,7 +19,7 @@ pub struct Hypothesis {
 }
 
 pub fn is_grainy(lines: &[Reading]) -> bool {
-    lines.iter().any(|line| line.strip.noise > 0.02)
+    lines.iter().any(|line| line.line.ink.noise > 0.02)
 }
 
 /// The whole text that an expectation speaks of.
@@ -26,8 +27,25 @@ pub fn named_text(value: &Value) -> Option<&str> {
     if let Value::Not(text) = value { Some(text) } else { value.text() }
 }
 
-pub fn spelling(text: &str) -> Vec<char> {
-    glyphs(text).chars().map(drawn_as).collect()
+/// A reading counts as the expected text if a camera cannot tell the two apart, and then takes its spelling.
+fn respelt(text: String, with_all_blanks: &str, named: Option<&str>) -> String {
+    let as_drawn = |text: &str| with_bars_alike(text).chars().map(drawn_as).collect::<String>();
+    let is_alike =
+        |named: &&str| !is_same_text(named, &text) && is_same_text(&as_drawn(named), &as_drawn(with_all_blanks));
+    named.filter(is_alike).map_or(text.clone(), str::to_owned)
+}
+
+/// The text of one reading of each line. A line break stands between lines that are not in one row.
+fn joined(lines: &[Reading], choice: &[&Candidate], least: Blank) -> String {
+    let place = |line: usize| lines[line].line.in_picture(lines[line].part.ink);
+    let mut text = String::new();
+    for (index, candidate) in choice.iter().enumerate() {
+        if index > 0 {
+            text.push(if place(index).is_same_row(place(index - 1)) { ' ' } else { '\n' });
+        }
+        text += &candidate.text(least);
+    }
+    text
 }
 
 /// The best reading of every line, then that with one line read otherwise, and the text that is expected.
@@ -51,18 +69,12 @@ pub fn rivals(lines: &[Reading], value: &Value) -> Vec<Hypothesis> {
         );
     }
     let rival = |choice: Vec<&Candidate>| {
-        let mut text = String::new();
-        for (index, candidate) in choice.iter().enumerate() {
-            if index > 0 {
-                let below = lines[index].strip.place().shared(lines[index - 1].strip.place()).height() <= 0;
-                text.push(if below { '\n' } else { ' ' });
-            }
-            text += &candidate.text();
-        }
+        let [text, with_all_blanks] = [Blank::Sure, Blank::Possible].map(|least| joined(lines, &choice, least));
+        let text = respelt(text, &with_all_blanks, named_text(value));
         let objection = choice.iter().find_map(|candidate| Some(candidate.objection.as_ref()?.why.clone()));
         // Blur makes `ā` and `ă` of `ä`. A device is far likelier to show the letter that its tester expects.
         let is_foreign = |glyph: char| {
-            matches!(glyph, 'ð' | 'Ā'..='ɏ' | '{' | '}')
+            matches!(glyph, 'ð' | 'Ā'..='ɏ' | 'ἀ'..='ῼ' | '{' | '}')
                 && named_text(value).is_some_and(|named| !named.contains(glyph))
         };
         let odd = if text.chars().any(is_foreign) { FOREIGN * if is_grainy(lines) { 1.0 } else { 0.5 } } else { 0.0 };
@@ -76,10 +88,10 @@ pub fn rivals(lines: &[Reading], value: &Value) -> Vec<Hypothesis> {
 
 /// Each line's part of a text; nothing if the lines have too few steps to spell it.
 fn share_out(lines: &[Reading], text: Vec<char>) -> Option<Vec<Vec<char>>> {
-    let mut whole = Lattice { steps: Vec::new(), ..lines.first()?.views[0].1 };
+    let mut whole = Lattice { steps: Vec::new(), ..lines.first()?.scans[0].lattice };
     let mut ends = Vec::new();
     for line in lines {
-        whole.steps.extend(line.views[0].1.steps.iter().cloned().chain([Step { nothing: 1.0, ..Step::default() }]));
+        whole.append(&line.scans[0].lattice);
         ends.push(whole.steps.len());
     }
     if text.len() > whole.steps.len() {

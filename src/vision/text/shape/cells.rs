@@ -1,10 +1,10 @@
-//! The outline of a line of ink, and its division among the glyphs of a reading.
+//! Measures the outline of a line of ink, and divides it among the glyphs of a reading.
 
 use std::ops::Range;
 
 use super::letters::{Kind, fixed_width_of, kind_of, width_of};
 use crate::vision::pixels::gray::{Bounds, GrayF32};
-use crate::vision::text::line::TextLine;
+use crate::vision::text::ink::Ink;
 
 /// Every line is measured at this height, so that small text is measured in fractions of its pixels.
 const HEIGHT: f32 = 24.0;
@@ -22,9 +22,9 @@ pub struct Silhouette {
     pub ink: GrayF32,
     pub columns: Vec<Column>,
     pub noise: f32,
-    /// Its pixels for each of the strip's.
+    /// Its pixels for each of the line's.
     pub scale: f32,
-    /// The strip's column at which it begins.
+    /// The line's column at which it begins.
     left: f32,
 }
 
@@ -58,16 +58,16 @@ impl GlyphInk {
 }
 
 impl Silhouette {
-    pub fn of(strip: &TextLine) -> Silhouette {
-        let part = strip.text.grown(2, 2);
-        let scale = HEIGHT / strip.text.height().max(6) as f32;
+    pub fn of(line: &Ink, text: Bounds) -> Silhouette {
+        let part = text.grown(2, 2);
+        let scale = HEIGHT / text.height().max(6) as f32;
         let size = |pixels: i32| (pixels as f32 * scale).round() as i32;
-        let ink = strip.smooth.crop(part).resized(size(part.width()), size(part.height()));
+        let ink = line.smooth.crop(part).resized(size(part.width()), size(part.height()));
         let peaks: Vec<f32> = (0..ink.width).map(|x| ink.peak(Bounds::new(x..x + 1, 0..ink.height))).collect();
         let column = |x: i32| {
             // Blur thins fine strokes and small marks, so each is cut at a share of the ink near it.
             let near = peaks.iter().skip((x - 2).max(0) as usize).take(5).fold(0.0_f32, |a, &b| a.max(b));
-            let least = (0.42 * near.min(1.0)).max(strip.faintest());
+            let least = (0.42 * near.min(1.0)).max(line.faintest());
             let end = |y: i32, outward: i32| {
                 let (inside, outside) = (ink.at(x, y), ink.at(x, y + outward));
                 y as f32 + 0.5 + outward as f32 * ((inside - least) / (inside - outside).max(0.01)).min(1.0)
@@ -80,15 +80,15 @@ impl Silhouette {
         let columns = (0..ink.width).map(column).collect();
         Silhouette {
             columns,
-            noise: strip.noise,
+            noise: line.noise,
             scale: ink.width as f32 / part.width() as f32,
             left: part.left as f32,
             ink,
         }
     }
 
-    /// The strip's column for one of these.
-    pub fn in_strip(&self, column: usize) -> f32 {
+    /// The line's column for one of these.
+    pub fn in_line(&self, column: usize) -> f32 {
         self.left + column as f32 / self.scale
     }
 
@@ -98,7 +98,7 @@ impl Silhouette {
         cell
     }
 
-    /// Divides all the ink among the glyphs, which an engine saw near these columns of the strip.
+    /// Divides all the ink among the glyphs, which an engine saw near these columns of the line.
     pub fn divide(&self, text: &[char], seen_at: &[f32]) -> Vec<GlyphInk> {
         let usual = self.division(text, seen_at, width_of);
         // Only very narrow and very wide letters show whether a font gives all glyphs the same room.

@@ -1,12 +1,11 @@
-//! Displays show `--` or `--:--` where they have no value. With no letter to go by, the engines make anything of such
-//! a line, while its ink is plain to read.
+//! Reads `--` and `--:--` from the ink. Displays show these where they have no value, and the engines misread them.
 
 use std::ops::Range;
 
 use super::cells::Silhouette;
 use crate::vision::pixels::gray::mean;
 
-/// The glyphs of a line of hyphens, with any points and colons between them, and the strip's column of each.
+/// The glyphs of a line of hyphens, with any points and colons between them, and the line's column of each.
 pub fn dashes(ink: &Silhouette) -> Option<Vec<(char, f32)>> {
     let marks = marks(ink);
     let hyphens: Vec<&Range<usize>> = marks.iter().filter(|mark| is_hyphen(ink, mark)).collect();
@@ -31,7 +30,7 @@ pub fn dashes(ink: &Silhouette) -> Option<Vec<(char, f32)>> {
             2.0.. if is_narrow && is_hollow && drop.abs() < stroke => ':',
             _ => return None,
         };
-        Some((glyph, ink.in_strip(cell.middle() as usize)))
+        Some((glyph, ink.in_line(cell.middle() as usize)))
     };
     marks.iter().map(name).collect()
 }
@@ -59,5 +58,8 @@ fn is_hyphen(ink: &Silhouette, mark: &Range<usize>) -> bool {
     let quarters = [1, 2, 3].map(|quarter| mark.start + mark.len() * quarter / 4).map(|x| ink.cell(x..x + 1));
     let whole = ink.cell(mark.clone()).height();
     let stroke = mean(quarters.iter().map(|column| column.height()));
-    (1.35..5.0).contains(&(mark.len() as f32 / stroke)) && stroke > 0.85 * whole
+    let is_solid = ink.ink.at(quarters[1].middle() as i32, ((quarters[1].top + quarters[1].bottom) / 2.0) as i32) > 0.5;
+    // A single long stroke is a dash, but among others it may be two that have run together.
+    let longest = if marks(ink).len() == 1 && ink.noise < 0.02 { 10.0 } else { 5.0 };
+    is_solid && (1.35..longest).contains(&(mark.len() as f32 / stroke)) && stroke > 0.85 * whole
 }

@@ -1,4 +1,4 @@
-//! What is true of a glyph's outline in nearly every font.
+//! Lists what is true of a glyph's outline in nearly every font.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
@@ -61,7 +61,13 @@ pub fn width_of(glyph: char) -> f32 {
     }
 }
 
-/// The same in a font that gives all glyphs the same room, and fills it with serifs.
+/// The width of a text in an ordinary font, in heights of a capital.
+pub fn usual_length(text: &[char]) -> f32 {
+    // The three letters of a Korean syllable share one square.
+    text.iter().map(|&glyph| if matches!(glyph, '\u{1100}'..='\u{11ff}') { 0.42 } else { width_of(glyph) + 0.13 }).sum()
+}
+
+/// The width of a glyph in a font that gives all glyphs the same room, and fills it with serifs.
 pub fn fixed_width_of(glyph: char) -> f32 {
     if glyph.is_alphanumeric() { width_of('n') } else { width_of(glyph).min(width_of('n')) }
 }

@@ -1,9 +1,9 @@
-//! Case, accents and look-alikes, told by the heights, widths and dots of letters.
+//! Checks case, accents and look-alikes by the heights, widths and dots of letters.
 
 use super::{InkLine, Objection, deepest_dip};
-use crate::vision::pixels::gray::{Bounds, mean};
+use crate::vision::pixels::gray::{Blob, Bounds, mean};
 use crate::vision::text::shape::cells::GlyphInk;
-use crate::vision::text::shape::letters::{Kind, differs_only_in_size};
+use crate::vision::text::shape::letters::{Kind, differs_only_in_size, plain};
 
 impl InkLine<'_> {
     /// The column with most ink below the height of `x`.
@@ -72,12 +72,30 @@ impl InkLine<'_> {
         self.object(format!("\"{glyph}\" {why}"), self.swap(index, other))
     }
 
-    /// The gap over its point tells `!` from the other upright strokes.
-    pub(super) fn exclamation(&self, index: usize) -> Option<Objection> {
+    /// An engine that has no label for a glyph reads a simpler one: `%` for `‰`, `<` for `≤`, `ă` for `ặ`.
+    pub(super) fn unread_part(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
-        let rows = "1lI".contains(glyph).then(|| self.profile(cell))?;
-        let has_point = deepest_dip(&rows[rows.len() * 3 / 5..]) > 0.3 + 2.0 * self.ink.noise;
-        self.object(format!("\"{glyph}\" has the point of a \"!\""), self.swap(index, '!')).filter(|_| has_point)
+        let own =
+            Bounds::new(cell.columns.start as i32..cell.columns.end as i32, cell.top as i32..cell.bottom as i32 + 1);
+        let has_more = match glyph {
+            '%' => {
+                let gaps = self.ink.ink.crop(own.grown(2, 2)).map(|ink| -ink);
+                let is_hole = |gap: &&Blob| gap.points.len() >= 4 && gaps.bounds().grown(-1, -1).holds(gap.bounds);
+                gaps.blobs(-0.5).iter().filter(is_hole).count() >= 3
+            }
+            '<' | '>' => {
+                let tip = if glyph == '<' { own.left + own.width() / 5 } else { own.right - 1 - own.width() / 5 };
+                deepest_dip(&self.ink.ink.within(Bounds::new(tip..tip + 1, own.rows())).collect::<Vec<_>>()) > 0.55
+            }
+            _ if "aeiouAEIOU".contains(plain(glyph))
+                && !matches!(glyph, 'Ạ'..='ỹ' | 'ą' | 'ę' | 'į' | 'ų' | 'Ą' | 'Ę') =>
+            {
+                let below = self.peak_between(cell.middle(), cell, -0.3, -0.14);
+                self.baseline.is_some() && self.ink.noise < 0.005 && self.ink.scale < 1.5 && below > 0.7
+            }
+            _ => false,
+        };
+        has_more.then(|| Objection::firm(format!("the ink has a part that \"{glyph}\" lacks")))
     }
 
     /// The gap under its dot tells `i` from `I` and `l`. After `f` the dot may be part of a ligature.
@@ -185,7 +203,7 @@ impl InkLine<'_> {
                 self.object(format!("\"{glyph}\" has the shape of a zero"), Some((0..1, '0')))
             }
             '0' if round > if usual == 0.0 { 0.88 } else { 0.8 } && width > 1.22 * usual && self.stands_free(cell) => {
-                self.object("\"0\" is as round as an \"O\"".into(), None)
+                self.object("\"0\" is as round as an \"O\"".into(), self.swap(index, 'O'))
             }
             'O' if self.is_sharp()
                 && (has_dot

@@ -1,4 +1,4 @@
-//! Signs, points and other small marks: those that a reading lacks, and those that it made up.
+//! Checks signs, points and other small marks: those that a reading lacks, and those that it made up.
 
 use super::{InkLine, Objection, deepest_dip};
 use crate::vision::pixels::gray::{Blob, Bounds};
@@ -100,12 +100,7 @@ impl InkLine<'_> {
             .filter(|_| shade > 0.14 && self.ink.noise > 0.03)
     }
 
-    /// Kerning tucks a point under the bar of a `7`, where the outline does not show it.
-    pub(super) fn tucked_point(&self, index: usize) -> Option<Objection> {
-        let is_lost = self.text.get(index + 1).is_some_and(char::is_ascii_digit) && self.has_tucked_point(index);
-        self.object("there is a point or comma under \"7\"".into(), None).filter(|_| is_lost)
-    }
-
+    /// Whether kerning has tucked a point under the bar of a `7`, where the outline does not show it.
     fn has_tucked_point(&self, index: usize) -> bool {
         let Some(cell) = self.cells.get(index).filter(|_| self.text[index] == '7') else { return false };
         let is_point = |blob: &Blob| {

@@ -1,18 +1,30 @@
-//! The ways in which ink can contradict a reading.
+//! Runs the checks by which the ink can contradict a reading.
 
 mod letterforms;
 mod marks;
 
 use super::cells::{GlyphInk, Silhouette};
 use super::dashes::dashes;
-use super::letters::{Kind, differs_only_in_size, kind_of, plain, sits, width_of};
+use super::letters::{Kind, differs_only_in_size, fixed_width_of, kind_of, plain, sits, width_of};
 use crate::vision::pixels::gray::{Bounds, quantile};
 
 #[derive(Clone, Debug)]
 pub struct Objection {
     pub why: String,
-    /// The reading put right, where the ink leaves no doubt about how.
-    pub mended: Option<Vec<char>>,
+    /// The corrected reading, where the ink leaves no doubt about it.
+    pub corrected: Option<Vec<char>>,
+    /// It stands however sure the engine is. An engine is sure of a reading that lacks a glyph which it does not know.
+    pub is_firm: bool,
+}
+
+impl Objection {
+    fn minor(why: String) -> Objection {
+        Objection { why, corrected: None, is_firm: false }
+    }
+
+    fn firm(why: String) -> Objection {
+        Objection { is_firm: true, ..Objection::minor(why) }
+    }
 }
 
 /// The first thing in the ink that speaks against a text whose glyphs take up these cells. `ruled_out` says
@@ -24,29 +36,34 @@ pub fn objection(
     ruled_out: &dyn Fn(&[char]) -> bool,
 ) -> Option<Objection> {
     if text.is_empty() {
-        return Some(Objection { why: "there is ink that the reading does not explain".into(), mended: None });
+        return Some(Objection::firm("there is ink that the reading does not explain".into()));
+    }
+    // The checks know the outlines of Latin letters, digits and signs only.
+    if text.iter().any(|glyph| {
+        glyph.is_alphabetic() && !plain(*glyph).is_ascii() && *glyph >= '\u{370}' && !"Ωμ".contains(*glyph)
+    }) {
+        return None;
     }
     if let Some(index) = cells.iter().position(|cell| cell.columns.is_empty()) {
-        return Some(Objection { why: format!("there is no ink for \"{}\"", text[index]), mended: None });
+        return Some(Objection::minor(format!("there is no ink for \"{}\"", text[index])));
     }
     let is_long_dash = matches!(cells, [cell] if cell.columns.len() as f32 > 4.0 * cell.height() && ink.noise < 0.04);
     if !is_long_dash && text.contains(&'-') && text.iter().all(|glyph| "-.:".contains(*glyph)) {
         let agrees = dashes(ink).is_some_and(|marks| marks.iter().map(|mark| &mark.0).eq(text));
-        return (!agrees).then(|| Objection { why: "the marks have other shapes".into(), mended: None });
+        return (!agrees).then(|| Objection::firm("the marks have other shapes".into()));
     }
     let line = InkLine::new(ink, text, cells, ruled_out);
     let guards = [
+        InkLine::unread_glyph,
+        InkLine::unread_part,
         InkLine::stray_mark,
         InkLine::faint_stop,
         InkLine::smeared_minus,
         InkLine::faded_point,
-        InkLine::tucked_point,
         InkLine::misplaced_mark,
         InkLine::two_in_one,
         InkLine::sliver,
-        InkLine::wide_digit,
         InkLine::dot,
-        InkLine::exclamation,
         InkLine::flag,
         InkLine::stroke,
         InkLine::wrong_height,
@@ -65,6 +82,8 @@ struct InkLine<'a> {
     baseline: Option<(f32, f32)>,
     /// The height of a capital.
     size: f32,
+    /// The width in this font of a glyph whose usual width is 1.
+    unit: f32,
 }
 
 impl<'a> InkLine<'a> {
@@ -89,6 +108,10 @@ impl<'a> InkLine<'a> {
             kinds,
             baseline: (!sitting.is_empty()).then_some((start, slope)),
             size: 24.0,
+            unit: quantile(
+                cells.iter().zip(text).map(|(cell, glyph)| cell.columns.len() as f32 / width_of(*glyph)),
+                0.4,
+            ),
         };
         let short = line.usual_height(Kind::Short, text.len()).map(|short| short / 0.75);
         line.size = line.usual_height(Kind::Tall, text.len()).or(short).unwrap_or(24.0).max(8.0);
@@ -137,20 +160,10 @@ impl<'a> InkLine<'a> {
         (!chosen.is_empty()).then(|| (quantile(heights(), 0.49) + quantile(heights(), 0.51)) / 2.0)
     }
 
-    fn object(&self, why: String, mend: Option<(std::ops::Range<usize>, char)>) -> Option<Objection> {
-        let mended = mend.map(|(place, glyph)| [&self.text[..place.start], &[glyph], &self.text[place.end..]].concat());
-        Some(Objection { why, mended })
-    }
-
-    /// Digits are about equally wide, so a wider one has run into a mark.
-    fn wide_digit(&self, index: usize) -> Option<Objection> {
-        let (glyph, cell) = (self.text[index], &self.cells[index]);
-        let digit = self.digit_width(index);
-        let most = if glyph == '4' { 1.55 } else { 1.42 } * digit + 1.0;
-        if !(glyph.is_ascii_digit() && digit > 0.0 && cell.columns.len() as f32 > most) {
-            return None;
-        }
-        self.object(format!("there is more ink than \"{glyph}\" needs"), None)
+    fn object(&self, why: String, correction: Option<(std::ops::Range<usize>, char)>) -> Option<Objection> {
+        let corrected =
+            correction.map(|(place, glyph)| [&self.text[..place.start], &[glyph], &self.text[place.end..]].concat());
+        Some(Objection { corrected, ..Objection::minor(why) })
     }
 
     /// Of the digits of ordinary width, but for one; 0 if there are none.
@@ -161,6 +174,18 @@ impl<'a> InkLine<'a> {
     fn usual_width(&self, glyphs: &str, except: usize) -> f32 {
         let others = (0..self.text.len()).filter(|&other| other != except && glyphs.contains(self.text[other]));
         quantile(others.map(|other| self.cells[other].columns.len() as f32), 0.5)
+    }
+
+    /// An engine drops a letter that it has no label for. The letter's ink then lies in the cell of a neighbour.
+    fn unread_glyph(&self, index: usize) -> Option<Objection> {
+        let (glyph, cell) = (self.text[index], &self.cells[index]);
+        let inked = self.ink.columns[cell.columns.clone()]
+            .iter()
+            .filter(|column| column.reach.is_some_and(|(top, bottom)| bottom - top > 0.35 * self.size));
+        let too_wide = inked.count() as f32 > self.unit * (fixed_width_of(glyph).max(width_of(glyph)) + 0.42);
+        let has_gap = cell.columns.clone().any(|x| self.ink.columns[x].peak < 0.3);
+        (too_wide && has_gap && self.text.iter().any(|glyph| glyph.is_alphabetic()))
+            .then(|| Objection::firm(format!("there is a glyph beside \"{glyph}\" that the engine did not read")))
     }
 
     /// Of two like glyphs in a row, engines may see one.

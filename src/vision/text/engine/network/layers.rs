@@ -1,6 +1,7 @@
-//! The layers of the backbone. A cell's channels lie side by side, so that even a short line fills the vectors, and
-//! the large products are taken in bytes, which is four times as fast.
+//! Computes the large layers in bytes, which is about four times as fast as full precision. The channels of a cell
+//! lie side by side, so that even a short line fills the vectors.
 
+use image::RgbImage;
 use rten_gemm::{GemmError, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, NdTensorView};
@@ -12,8 +13,8 @@ pub type Multiplier = GemmExecutor<u8, i8, i32>;
 
 /// So many cells go through a layer at a time, to stay in the processor's cache.
 const BATCH: usize = 64;
-/// Of a weight and of a value, as a byte. Processors without VNNI add two products in 16 bits, which so cannot
-/// overflow, and all processors give the same verdict.
+/// The largest byte of a weight or a value. Processors without VNNI add two products in 16 bits. With this limit they
+/// cannot overflow, and all processors give the same verdict.
 const LARGEST: f32 = 127.0;
 
 /// A grid of cells, row by row.
@@ -25,6 +26,17 @@ pub struct Map {
 }
 
 impl Map {
+    /// A picture as the models take it: blue, green and red, each from -1 to 1.
+    pub fn of(image: &RgbImage) -> Map {
+        let mut values = vec![0.0; image.len()];
+        for (cell, pixel) in values.as_chunks_mut::<3>().0.iter_mut().zip(image.as_chunks::<3>().0) {
+            for colour in 0..3 {
+                cell[colour] = f32::from(pixel[2 - colour]) * (1.0 / 127.5) - 1.0;
+            }
+        }
+        Map { height: image.height() as usize, width: image.width() as usize, channels: 3, values }
+    }
+
     /// Nothing beyond the map, where a window is padded with zeros.
     #[inline(always)]
     pub fn cell(&self, y: usize, x: usize) -> Option<&[f32]> {
@@ -43,7 +55,7 @@ pub struct Convolution {
 }
 
 impl Convolution {
-    /// Of a single cell, in full precision.
+    /// Applies it to a single cell, in full precision.
     pub fn of_cell(&self, cell: &[f32]) -> Vec<f32> {
         let weights = self.weights.data().unwrap_or_default().chunks(cell.len());
         wide(
@@ -53,14 +65,14 @@ impl Convolution {
     }
 }
 
-/// Of rows whose length is a multiple of eight.
 #[inline(always)]
-fn dot(a: &[f32], b: &[f32]) -> f32 {
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
+    for (a, b) in a.iter().zip(b) {
         (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
     }
-    sums.iter().sum()
+    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
 /// Which cells of its input make up each cell of a layer's output.
@@ -75,7 +87,7 @@ impl Window {
         Window { side: convolution.weights.size(1), strides: convolution.strides }
     }
 
-    /// With room for its values.
+    /// An empty output, with memory for its values.
     fn output(self, input: &Map, channels: usize) -> Map {
         let (height, width) = (input.height.div_ceil(self.strides[0]), input.width.div_ceil(self.strides[1]));
         Map { height, width, channels, values: Vec::with_capacity(height * width * channels) }
@@ -96,48 +108,12 @@ impl Window {
     }
 }
 
-/// Each channel is convolved by itself.
-pub struct Depthwise {
-    window: Window,
-    /// By place in the window, then by channel.
-    weights: Vec<f32>,
-    biases: Vec<f32>,
-}
-
-impl Depthwise {
-    pub fn new(convolution: Convolution) -> Depthwise {
-        let weights = convolution.weights.permuted([1, 2, 3, 0]).to_vec();
-        Depthwise { window: Window::of(&convolution), weights, biases: convolution.biases }
-    }
-
-    pub fn apply(&self, input: &Map) -> Map {
-        let mut output = self.window.output(input, input.channels);
-        wide(
-            #[inline(always)]
-            || {
-                for index in 0..output.height * output.width {
-                    output.values.extend_from_slice(&self.biases);
-                    let sums = &mut output.values[index * input.channels..];
-                    self.window.visit(
-                        input,
-                        index / output.width,
-                        index % output.width,
-                        #[inline(always)]
-                        |place, cell| add_products(sums, cell, &self.weights[place * cell.len()..]),
-                    );
-                }
-            },
-        );
-        output
-    }
-}
-
 #[inline(always)]
 fn add_products(sums: &mut [f32], a: &[f32], b: &[f32]) {
     sums.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum += a * b);
 }
 
-/// Every output draws on all channels under the window. Each output's weights and each window's values have a scale
+/// Every output uses all channels under the window. Each output's weights and each window's values have a scale
 /// of their own, so that a faint mark keeps its precision beside strong ink.
 pub struct Dense {
     window: Window,
@@ -161,20 +137,31 @@ impl Dense {
     pub fn new(convolution: Convolution, multiplier: &Multiplier) -> Dense {
         let outputs = convolution.biases.len();
         let depth = convolution.weights.len() / outputs;
-        let (mut bytes, mut steps, mut totals) = (Vec::new(), Vec::new(), Vec::new());
         let rows = convolution.weights.data().unwrap_or_default().chunks(depth);
-        // Some channels have large values and tiny weights, others the reverse. Bytes serve best when all are alike.
+        let (mut bytes, mut steps, mut totals) = (vec![0; outputs * depth], Vec::new(), Vec::new());
         let mut gains = vec![1e-12; depth];
-        rows.clone().for_each(|weights| add_products(&mut gains, weights, weights));
-        gains.iter_mut().for_each(|gain| *gain = gain.powf(0.2));
-        for weights in rows {
-            let weights: Vec<f32> = weights.iter().zip(&gains).map(|(weight, gain)| weight / gain).collect();
-            let step = weights.iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs())) / LARGEST;
-            let start = bytes.len();
-            bytes.extend(weights.iter().map(|weight| nearest_byte(weight / step) as i8));
-            totals.push(step * bytes[start..].iter().map(|&byte| i32::from(byte)).sum::<i32>() as f32);
-            steps.push(step);
-        }
+        wide(
+            #[inline(always)]
+            || {
+                // Some channels have large values and tiny weights, others the reverse. Bytes work best when all are alike.
+                for weights in rows.clone() {
+                    add_products(&mut gains, weights, weights);
+                }
+                gains.iter_mut().for_each(|gain| *gain = gain.powf(0.2));
+                let mut evened = vec![0.0; depth];
+                for (weights, bytes) in rows.zip(bytes.chunks_mut(depth)) {
+                    evened.iter_mut().zip(weights.iter().zip(&gains)).for_each(|(to, (from, gain))| *to = from / gain);
+                    let mut largest = 0;
+                    for weight in &evened {
+                        largest = largest.max(rank(weight.abs()));
+                    }
+                    let step = ranked(largest).max(1e-30) / LARGEST;
+                    bytes.iter_mut().zip(&evened).for_each(|(byte, weight)| *byte = nearest_byte(weight / step) as i8);
+                    totals.push(step * bytes.iter().map(|&byte| i32::from(byte)).sum::<i32>() as f32);
+                    steps.push(step);
+                }
+            },
+        );
         // The multiplier works on 32 outputs at once, and is slow with fewer.
         bytes.resize(outputs.next_multiple_of(32) * depth, 0);
         let weights = NdTensorView::from_data([bytes.len() / depth, depth], &bytes[..]);
@@ -186,7 +173,7 @@ impl Dense {
         let mut output = self.window.output(input, self.biases.len());
         let weights = GemmInputB::Packed(&self.weights);
         let (cells, depth, breadth) = (output.height * output.width, weights.rows(), weights.cols());
-        let (mut bytes, mut sums) = (vec![0; BATCH * depth], vec![0; BATCH * breadth]);
+        let (mut bytes, mut sums) = (vec![0; BATCH.min(cells) * depth], vec![0; BATCH.min(cells) * breadth]);
         for first in (0..cells).step_by(BATCH) {
             let count = BATCH.min(cells - first);
             let (bytes, sums) = (&mut bytes[..count * depth], &mut sums[..count * breadth]);
@@ -209,6 +196,16 @@ impl Dense {
             #[inline(always)]
             || {
                 for ((index, bytes), scale) in (first..).zip(bytes.chunks_mut(gathered.len())).zip(&mut scales) {
+                    if self.window.side == 1 {
+                        let (cell, gains) = (&input.values[index * input.channels..], &self.gains[..gathered.len()]);
+                        gathered
+                            .iter_mut()
+                            .zip(&cell[..gains.len()])
+                            .zip(gains)
+                            .for_each(|((to, from), gain)| *to = from * gain);
+                        *scale = quantise(&gathered, bytes);
+                        continue;
+                    }
                     gathered.fill(0.0);
                     self.window.visit(
                         input,
@@ -244,9 +241,11 @@ impl Dense {
 
 #[inline(always)]
 fn quantise(values: &[f32], bytes: &mut [u8]) -> Scale {
-    let ranks = values.iter().map(|&value| rank(value));
-    let ends = ranks.fold((i32::MAX, i32::MIN), |(least, most), rank| (least.min(rank), most.max(rank)));
-    let [least, most] = [ranked(ends.0), ranked(ends.1)];
+    let (mut least, mut most) = (i32::MAX, i32::MIN);
+    for &value in values {
+        (least, most) = (least.min(rank(value)), most.max(rank(value)));
+    }
+    let (least, most) = (ranked(least), ranked(most));
     let step = (most - least).max(1e-12) / LARGEST;
     let per_step = 1.0 / step;
     bytes.iter_mut().zip(values).for_each(|(byte, value)| *byte = nearest_byte((value - least) * per_step));

@@ -1,19 +1,17 @@
-//! Tesseract's line recogniser, in this process and without its dictionaries.
-
-mod model_file;
+//! Reads a line with Tesseract's recogniser, in this process and without its dictionaries.
 
 use std::collections::HashMap;
 use std::ffi::CStr;
 
+use image::RgbImage;
 use leptess::tesseract::TessApi;
 use quick_xml::escape::unescape;
 
-use super::recogniser::Engine;
+use super::recogniser::Recogniser;
+use super::tesseract_model::{self, ModelFile};
 use crate::base::Problem;
-use crate::vision::pixels::gray::GrayF32;
 use crate::vision::text::lattice::{Lattice, Step};
 use crate::vision::text::line::Framing;
-use model_file::ModelFile;
 
 const OPTIONS: [(&CStr, &CStr); 6] = [
     // One raw line, which is dark on light already.
@@ -36,12 +34,14 @@ pub struct Tesseract {
 
 impl Tesseract {
     pub fn open(script: &str) -> Result<Tesseract, Problem> {
-        let path = model_file::find(script)?;
+        let path = tesseract_model::find(script)?;
         let unusable = |cause: &dyn std::fmt::Display| {
             Problem::io("load", &path, cause)
                 .help("install Tesseract's model for this script again; Chinese and Japanese need engine = \"ppocr\"")
         };
-        let ModelFile { network, glyphs } = ModelFile::read(&path).map_err(|error| unusable(&error))?;
+        let mut file = ModelFile::open(&path).map_err(|error| unusable(&error))?;
+        let network = file.without_dictionaries().map_err(|error| unusable(&error))?;
+        let glyphs = file.glyphs_by_label().map_err(|error| unusable(&error))?;
         let folder = tempfile::tempdir().and_then(|folder| {
             std::fs::write(folder.path().join("line.traineddata"), network)?;
             Ok(folder)
@@ -58,26 +58,23 @@ impl Tesseract {
     }
 }
 
-impl Engine for Tesseract {
-    fn name(&self) -> &'static str {
-        "tesseract"
-    }
-
+impl Recogniser for Tesseract {
     fn framings(&self) -> &[Framing] {
         &[
-            Framing { above: 0.45, beside: 0.15, stretch: 0.88, sharpen: 0.6 },
-            Framing { above: 0.25, beside: 0.25, stretch: 1.0, sharpen: 1.3 },
+            Framing::Ink { above: 0.45, beside: 0.15, stretch: 0.88, sharpen: 0.6 },
+            Framing::Ink { above: 0.25, beside: 0.25, stretch: 1.0, sharpen: 1.3 },
         ]
     }
 
-    fn read(&mut self, line: &GrayF32) -> Result<Lattice, String> {
+    fn read(&mut self, line: &RgbImage) -> Result<Lattice, String> {
+        let (width, height) = (line.width() as i32, line.height() as i32);
         // Tesseract takes its black from the dips along the middle row, so no noise must be left there.
-        let grey = |(x, y): (i32, i32)| match line.at(x, y) {
-            ink if ink < 0.4 && y == line.height / 2 => 255,
-            ink => (255.0 * (1.0 - ink) / 0.9) as u8,
+        let grey = |(_, y, pixel): (u32, u32, &image::Rgb<u8>)| match pixel[0] {
+            154.. if y == line.height() / 2 => 255,
+            grey => (f32::from(grey) / 0.9) as u8,
         };
-        let pixels: Vec<u8> = line.bounds().points().map(grey).collect();
-        self.api.raw.set_image(&pixels, line.width, line.height, 1, line.width).map_err(|error| error.to_string())?;
+        let pixels: Vec<u8> = line.enumerate_pixels().map(grey).collect();
+        self.api.raw.set_image(&pixels, width, height, 1, width).map_err(|error| error.to_string())?;
         let page = self.api.raw.get_hocr_text(0).map_err(|error| error.to_string())?;
         // Chances come in whole per cent, and those below one are left out.
         Ok(Lattice { steps: steps(&page.as_ref().to_string_lossy(), &self.glyphs), floor: 0.001, abrupt: ABRUPT })
@@ -99,7 +96,11 @@ fn steps(page: &str, glyphs: &HashMap<String, String>) -> Vec<Step> {
         }
         step
     };
-    page.split("id='timestep").skip(1).map(step).collect()
+    // Hebrew and Arabic words are listed from right to left.
+    let left_edge = |word: &&str| word.split("bbox ").nth(1)?.split(' ').next()?.parse::<i32>().ok();
+    let mut words: Vec<&str> = page.split("class='ocrx_word'").skip(1).collect();
+    words.sort_by_key(left_edge);
+    words.into_iter().flat_map(|word| word.split("id='timestep").skip(1).map(step)).collect()
 }
 
 /// Where Tesseract was built with OpenMP, four threads spin over each small line and take far longer than one.

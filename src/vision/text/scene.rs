@@ -1,0 +1,201 @@
+//! Remembers the lines of recent screens, so that only the rows that changed are detected and read again.
+//!
+//! What is remembered only proposes places. A match is always judged on the pixels of the present picture.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use image::RgbImage;
+
+use super::detect::{Detection, Source, detect, detect_by_marks, sort_in_reading_order};
+use super::engine::alphabets::Engine;
+use super::engine::detector::Detector;
+use super::engine::model::DETECTOR;
+use super::line::{Line, LineBox};
+use super::reading::Scan;
+use super::words::Word;
+use crate::base::Rect;
+use crate::vision::pixels::gray::{Bounds, quantile};
+use crate::vision::pixels::picture::Picture;
+
+const REMEMBERED_SCENES: usize = 32;
+/// Pictures are compared by the mean colours of blocks with this side. A block has a quarter of a pixel's noise.
+const BLOCK: usize = 4;
+/// A block has changed if it differs by so many times the usual difference, within these limits in grey levels.
+const CHANGE_OVER_USUAL: f32 = 7.0;
+const CHANGE: Range<f32> = 2.0..14.0;
+
+/// One detected line, which is read when it is first needed.
+#[derive(Clone)]
+pub struct Piece {
+    pub place: LineBox,
+    pub source: Source,
+    pub read: Option<Rc<PieceText>>,
+}
+
+pub struct PieceText {
+    pub engine: Engine,
+    pub scan: Scan,
+    pub words: Vec<Word>,
+}
+
+pub struct Scene {
+    pub picture: Picture,
+    /// In reading order.
+    pub pieces: Vec<Piece>,
+    /// The local contrast where nothing is drawn.
+    pub noise: f32,
+    pub has_detector: bool,
+    /// The picture in which each row's pieces were detected. A slow fade adds up against it.
+    blocks: Blocks,
+}
+
+impl Scene {
+    pub fn line(&self, piece: usize) -> Line {
+        Line::cut(&self.picture.image, self.pieces[piece].place, self.noise)
+    }
+}
+
+#[derive(Default)]
+pub struct Scenes {
+    detector: Option<Detector>,
+    /// The latest is the last.
+    recent: Vec<Remembered>,
+}
+
+struct Remembered {
+    area: Rect,
+    pieces: Vec<Piece>,
+    noise: f32,
+    blocks: Blocks,
+}
+
+impl Scenes {
+    /// The lines of a part of the screen, and of what lies just around it.
+    pub fn take(&mut self, picture: &Picture, within: Rect) -> Result<Scene, String> {
+        if self.detector.is_none() && DETECTOR.find().is_some() {
+            self.detector = Some(Detector::open().map_err(|problem| problem.in_one_line())?);
+        }
+        let has_detector = self.detector.is_some();
+        let picture = picture.crop(within.grown(12.0));
+        let (blocks, height) = (Blocks::of(&picture.image), picture.image.height() as i32);
+        let comparable = self.recent.iter().filter(|old| old.area == picture.area && old.blocks.has_size_of(&blocks));
+        let nearest = comparable.map(|old| (old, old.changed_bands(&blocks))).min_by_key(|(_, bands)| total(bands));
+        let (mut scene, bands) = match nearest.filter(|(_, bands)| 3 * total(bands) < 2 * height) {
+            Some((old, bands)) => (
+                Scene {
+                    picture,
+                    pieces: old.pieces.clone(),
+                    noise: old.noise,
+                    has_detector,
+                    blocks: old.blocks.clone(),
+                },
+                bands,
+            ),
+            None => (
+                Scene { picture, pieces: Vec::new(), noise: 0.0, has_detector, blocks: blocks.clone() },
+                vec![Range { start: 0, end: height }],
+            ),
+        };
+        for band in bands {
+            self.detect_again(&mut scene, &band)?;
+            scene.blocks.copy_rows(&blocks, band);
+        }
+        sort_in_reading_order(&mut scene.pieces, |piece| piece.place.text);
+        Ok(scene)
+    }
+
+    /// Remembers a scene with what has been read in it.
+    pub fn keep(&mut self, Scene { picture, pieces, noise, blocks, .. }: Scene) {
+        self.recent.retain(|old| old.area != picture.area || old.blocks != blocks);
+        if self.recent.len() >= REMEMBERED_SCENES {
+            self.recent.remove(0);
+        }
+        self.recent.push(Remembered { area: picture.area, pieces, noise, blocks });
+    }
+
+    fn detect_again(&self, scene: &mut Scene, band: &Range<i32>) -> Result<(), String> {
+        let image = &scene.picture.image;
+        let (top, bottom) = ((band.start - 12).max(0), (band.end + 12).min(image.height() as i32));
+        let row_length = 3 * image.width() as usize;
+        let rows = image.as_raw()[top as usize * row_length..bottom as usize * row_length].to_vec();
+        let part = RgbImage::from_raw(image.width(), (bottom - top) as u32, rows).unwrap_or_default();
+        let Detection { lines, noise } = match &self.detector {
+            Some(detector) => detect(&part, detector)?,
+            None => detect_by_marks(&part),
+        };
+        if scene.pieces.is_empty() {
+            scene.noise = noise;
+        }
+        let in_band = |piece: &Piece| band.contains(&((piece.place.text.top + piece.place.text.bottom) / 2));
+        let moved = lines.into_iter().map(|(line, source)| {
+            let place = LineBox { text: line.text.moved(0, top), view: line.view.moved(0, top), ..line };
+            Piece { place, source, read: None }
+        });
+        scene.pieces.retain(|piece| !in_band(piece));
+        scene.pieces.extend(moved.filter(in_band));
+        Ok(())
+    }
+}
+
+fn total(bands: &[Range<i32>]) -> i32 {
+    bands.iter().map(|band| band.end - band.start).sum()
+}
+
+impl Remembered {
+    /// The rows of pixels that have changed, with all of each line that they touch.
+    fn changed_bands(&self, now: &Blocks) -> Vec<Range<i32>> {
+        let changed = self.blocks.changed_rows(now).into_iter().map(|row| (row * BLOCK) as i32);
+        let mut bands: Vec<Bounds> = changed.map(|top| Bounds::new(0..i32::MAX, top - 8..top + 12)).collect();
+        let join = |bands: &mut Vec<Bounds>| {
+            bands.sort_by_key(|band| band.top);
+            Bounds::join_neighbours(bands, |band, next| next.top <= band.bottom + 24);
+        };
+        join(&mut bands);
+        for band in &mut bands {
+            let touched = self.pieces.iter().map(|piece| piece.place.view).filter(|view| view.meets(*band));
+            *band = touched.fold(*band, Bounds::union);
+        }
+        join(&mut bands);
+        bands.into_iter().map(|band| band.top.max(0)..band.bottom.min(now.pixel_size.1 as i32)).collect()
+    }
+}
+
+/// The sums of red, green and blue in each block of a picture.
+#[derive(Clone, PartialEq)]
+struct Blocks {
+    pixel_size: (u32, u32),
+    rows: Vec<Vec<u16>>,
+}
+
+impl Blocks {
+    fn of(image: &RgbImage) -> Blocks {
+        let row_length = 3 * image.width() as usize;
+        let sum_up = |rows: &[u8]| {
+            let mut columns = vec![0; row_length];
+            for row in rows.chunks(row_length) {
+                columns.iter_mut().zip(row).for_each(|(sum, &value)| *sum += u16::from(value));
+            }
+            let of_block = |block: &[u16]| [0, 1, 2].map(|colour| block[colour..].iter().step_by(3).sum::<u16>());
+            columns.chunks(3 * BLOCK).flat_map(of_block).collect()
+        };
+        Blocks { pixel_size: image.dimensions(), rows: image.chunks(BLOCK * row_length).map(sum_up).collect() }
+    }
+
+    fn has_size_of(&self, other: &Blocks) -> bool {
+        self.pixel_size == other.pixel_size
+    }
+
+    fn changed_rows(&self, other: &Blocks) -> Vec<usize> {
+        let differences = |row: usize| self.rows[row].iter().zip(&other.rows[row]).map(|(a, b)| a.abs_diff(*b));
+        let in_levels = |difference: u16| f32::from(difference) / (BLOCK * BLOCK) as f32;
+        let samples = (0..self.rows.len()).step_by(5).flat_map(|row| differences(row).step_by(7)).map(in_levels);
+        let least = (CHANGE_OVER_USUAL * quantile(samples, 0.6)).clamp(CHANGE.start, CHANGE.end);
+        (0..self.rows.len()).filter(|&row| in_levels(differences(row).fold(0, u16::max)) > least).collect()
+    }
+
+    fn copy_rows(&mut self, from: &Blocks, pixels: Range<i32>) {
+        let rows = (pixels.start as usize).div_ceil(BLOCK)..(pixels.end as usize).div_ceil(BLOCK);
+        self.rows[rows.clone()].clone_from_slice(&from.rows[rows]);
+    }
+}
