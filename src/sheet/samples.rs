@@ -63,7 +63,7 @@ pub const VARIED: &str = r#"<row><c s="1"><v>0.5</v></c><c s="3"><v>45000</v></c
 pub fn ods(rows: &str) -> Vec<u8> {
     let styles = r#"<o:automatic-styles><n:number-style s:name="N"><n:number n:decimal-places="2"/><n:text> kg</n:text>
         </n:number-style><s:style s:name="kg" s:data-style-name="N"/><s:style s:name="bold"/>
-        <s:style s:name="struck"><s:text-properties s:text-line-through-style="solid"/></s:style>
+        <s:style s:name="struck"><s:text-properties s:text-line-through-type="single"/></s:style>
         <s:style s:name="raised" s:parent-style-name="struck">
         <s:text-properties s:text-line-through-style="none" s:text-position="super 58%"/></s:style>
         <s:style s:name="ruled"><s:map s:apply-style-name="kg"/></s:style></o:automatic-styles>"#;

@@ -111,3 +111,33 @@ fn a_language_or_a_row_table_without_effect_is_told() {
     let project = project(&[("T", &one_test("Form", "ready")), ("R", "IDX|x\nName|Testsequence\none|WAIT~1")]);
     project.tapsheet("check a.xlsx --lang de").exits(0).says("no sheet Texts").says("no test runs this row table");
 }
+
+#[test]
+fn a_value_is_not_lost_to_a_stray_mark_or_a_comment() {
+    let with_row = |row: &str| format!("{}\n{row}", one_test("Form", "ready"));
+    refused(&[("T", &with_row("x|Name|Ann"))]).says("remove the mark").says("cell C5");
+    let notes = project(&[("T", &with_row("x|Group|slow"))]);
+    notes.tapsheet("check a.xlsx").exits(0).says("begin its name with _");
+    notes.tapsheet("check a.xlsx --skip-tag slow").exits(2).says("a row named Tags");
+    let commented = project(&[("T", &one_test("WAIT~1⏎# wait for the form", "ready"))]);
+    commented.tapsheet("check a.xlsx").exits(0).says("never runs the block");
+}
+
+#[test]
+fn other_words_for_a_test_list_a_switch_or_a_teardown_are_noticed() {
+    let table = tagged("Tags", "slow|slow/long");
+    refused(&[("S", "table|Cases\n#T|1"), ("T", &table)]).says("did you mean \"testset\"?");
+    refused(&[("S", "table|Status\n#T|skip"), ("T", &table)]).says("every set would run");
+    let project = project(&[("T", &table.replace("|2", "|Clean up"))]);
+    project.tapsheet("check a.xlsx").exits(0).says("name it teardown");
+    project.tapsheet("check a.xlsx --skip-tag slow").exits(2).says("slow/long");
+}
+
+#[test]
+fn a_variable_cannot_make_a_check_that_never_fails() {
+    for (cell, value) in [("<<not ${a}>>", ""), ("<<match .*${a}.*>>", ""), ("<<not ${a}>>", "<<clear>>")] {
+        let project = project(&[("T", &one_test("Form", cell))]);
+        project.tapsheet(&format!("check a.xlsx --var a={value}")).exits(2).says("cell C4");
+        project.tapsheet("check a.xlsx --var a=Error").exits(0);
+    }
+}

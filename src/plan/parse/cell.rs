@@ -129,7 +129,13 @@ impl<'a> Form<'a> {
                 for name in Variables::used_in(pattern) {
                     escaped.set(name, regex::escape(variables.get(name)?));
                 }
-                Value::matching(&escaped.expand(pattern)?)?
+                let value = Value::matching(&escaped.expand(pattern)?)?;
+                let has_empty_variable = escaped.iter().any(|(_, text)| text.is_empty());
+                if has_empty_variable && ["", "any Text 1"].iter().all(|text| value.accepts(text)) {
+                    let problem = Problem::new("a variable of this pattern is empty, so it matches every text");
+                    return Err(problem.help("give the variable a value"));
+                }
+                value
             }
             Form::Contains(part) => match expand(part)? {
                 part if glyphs(&part).is_empty() => {
@@ -137,7 +143,7 @@ impl<'a> Form<'a> {
                 }
                 part => Value::Contains(part),
             },
-            Form::Not(text) => Value::Not(expand(text)?),
+            Form::Not(text) => Value::Not(negation::validated_expansion(expand(text)?)?),
             Form::Negated(inner) => Form::read(inner)?.value(variables, point)?.opposite(),
             Form::Between(limits) => between(&expand(limits)?, point)?,
             Form::Min(least) => Value::Between(number(&expand(least)?, point)?, f64::INFINITY),

@@ -9,7 +9,7 @@ use crate::base::{CellRef, Problem, bare_name, did_you_mean, is_typo, name_key};
 use crate::sheet::{Cell, Sheet};
 
 const SEQUENCE: [&str; 2] = ["testsequence", "testvorgang"];
-const MODES: [&str; 4] = ["set", "chk", "atr", "gen"];
+pub const MODES: [&str; 4] = ["set", "chk", "atr", "gen"];
 
 pub struct DataTable {
     pub(in crate::plan) sheet: Sheet,
@@ -382,6 +382,15 @@ impl Column {
     pub fn is_test(&self) -> bool {
         let key = name_key(&self.name);
         !(key.starts_with('_') || matches!(key.as_str(), "" | "setup" | "teardown"))
+    }
+
+    /// If its name is what other test tools call a setup or a teardown, this gives tapsheet's word.
+    pub fn other_word_for_fixture(&self) -> Option<&'static str> {
+        match bare_name(&self.name).as_str() {
+            "beforeeach" | "testsetup" | "precondition" | "vorbereitung" => Some("setup"),
+            "aftereach" | "testteardown" | "cleanup" | "nachbereitung" => Some("teardown"),
+            _ => None,
+        }
     }
 
     /// Its filled rows below a block's header.

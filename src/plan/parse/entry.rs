@@ -86,7 +86,13 @@ fn unknown_block(name: &str, key: &str, table: &DataTable) -> Problem {
     Problem::new(format!("this table has no block \"{name}\"")).help(help)
 }
 
-/// Whether a comment names the block, as one does that switches it off.
+/// Whether a comment begins with the block's name, as an entry does that has been switched off.
+pub fn switches_off(comment: &str, block: &str) -> bool {
+    let comment = block_key(comment.trim_start_matches(|c: char| matches!(c, '#' | ':') || c.is_whitespace()));
+    comment.strip_prefix(&block_key(block)).is_some_and(|after| !after.starts_with(char::is_alphanumeric))
+}
+
+/// Whether a comment names the block anywhere.
 pub fn mentions(comment: &str, block: &str) -> bool {
     let (comment, block) = (block_key(comment), block_key(block));
     comment.match_indices(&block).any(|(at, _)| {

@@ -40,6 +40,19 @@ pub fn validate_pattern(pattern: &str) -> Result<(), Problem> {
     refuse(pattern, advice, "the first character in [ ]")
 }
 
+/// Validates the text of `<<not TEXT>>` once its variables are expanded.
+pub fn validated_expansion(text: String) -> Result<String, Problem> {
+    if text.trim().is_empty() {
+        let help = "give the variable a value; for any text at all, write <<not <<clear>>>>";
+        return Err(Problem::new("the variable in this <<not …>> is empty, so every text would pass").help(help));
+    }
+    if text.starts_with("<<") && text.ends_with(">>") {
+        let problem = Problem::new("the variable in this <<not …>> holds a form, but a variable is always plain text");
+        return Err(problem.help("write the form in the cell, as in <<not <<contains ${NAME}>>>>"));
+    }
+    Ok(text)
+}
+
 fn refuse(text: &str, advice: Option<String>, literally: &str) -> Result<(), Problem> {
     advice.map_or(Ok(()), |advice| {
         Err(Problem::new(format!("this <<not …>> would fail only if the screen showed exactly this: {text}"))

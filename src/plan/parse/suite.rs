@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::data_table::{is_blank, is_filled, is_title};
 use super::target::names_table;
 use super::test_list;
-use crate::base::{CellRef, Problem, Problems, did_you_mean, yes_or_no};
+use crate::base::{CellRef, Problem, Problems, bare_name, did_you_mean, yes_or_no};
 use crate::sheet::{Cell, Row, Sheet};
 
 pub const RUN: &[&str] = &["run?", "run", "bearbeiten?", "bearbeiten"];
@@ -120,7 +120,7 @@ fn validate_titles(header: Row) -> Result<(), Problems> {
             Some(titles) if column(header, titles) == Some(cell.column()) => None,
             Some(_) => Some(Problem::new(format!("this suite has two columns \"{title}\"")).help("remove one")),
             None if title.starts_with('_') => None,
-            None => did_you_mean(title, missing()).map(|help| {
+            None => did_you_mean(title, missing()).or_else(|| other_word_for_tests(&cell, header)).map(|help| {
                 Problem::new(format!("a suite has no column \"{title}\""))
                     .help(format!("{help} If the column is your own, begin its title with _"))
             }),
@@ -128,6 +128,21 @@ fn validate_titles(header: Row) -> Result<(), Problems> {
         problems.0.extend(problem.map(|problem| problem.at(cell.place())));
     }
     problems.or(())
+}
+
+fn other_word_for_tests(title: &Cell, header: Row) -> Option<String> {
+    const OTHER_WORDS: [&str; 6] = ["cases", "testcases", "testlist", "testfälle", "testliste", "selection"];
+    let is_one = OTHER_WORDS.contains(&bare_name(title.label()?).as_str());
+    (is_one && column(header, TESTS).is_none()).then(|| "did you mean \"testset\"?".into())
+}
+
+/// Reads a yes-word or a no-word, or another word that a tester may use to switch a set on or off.
+fn as_switch(word: &str) -> Option<bool> {
+    match bare_name(word).as_str() {
+        "run" | "active" | "enabled" => Some(true),
+        "skip" | "skipped" | "inactive" | "disabled" => Some(false),
+        word => yes_or_no(word).ok(),
+    }
 }
 
 /// Without a column `run?` every set runs, so a column of Y and N under another title must not be ignored.
@@ -143,11 +158,10 @@ fn lost_run_column(sheet: &Sheet, header: Row) -> Option<Problem> {
         columns.entry(cell.column()).or_default().push(cell.text().unwrap_or_default());
     }
     let (at, _) = columns.iter().find(|&(&at, words)| {
-        let flags: Result<Vec<bool>, _> =
-            words.iter().map(|word| yes_or_no(word.trim().trim_start_matches('?'))).collect();
+        let flags: Option<Vec<bool>> = words.iter().map(|word| as_switch(word)).collect();
         // A column of zeros alone is more likely a count.
         let switches_off =
-            flags.is_ok_and(|flags| flags.contains(&false)) && words.iter().any(|word| word.trim() != "0");
+            flags.is_some_and(|flags| flags.contains(&false)) && words.iter().any(|word| word.trim() != "0");
         switches_off && !header.cell(at).is_some_and(is_known)
     })?;
     let problem =

@@ -9,6 +9,7 @@ pub mod planner;
 mod program;
 mod select;
 mod sequence;
+mod unread;
 
 use std::path::Path;
 

@@ -54,7 +54,7 @@ impl Planner<'_> {
         for skipped in self.request.skip_tags.iter().filter(|tag| !is_blank(tag)) {
             let others = || known.iter().filter(|(tag, _)| !is_named(tag));
             if known.iter().any(|(tag, _)| name_key(tag) == name_key(skipped)) {
-                self.problems.0.extend(others().filter(|(tag, _)| is_typo(tag, skipped)).map(|(tag, cell)| {
+                self.problems.0.extend(others().filter(|(tag, _)| is_slip_for(tag, skipped)).map(|(tag, cell)| {
                     Problem::new(format!(
                         "the tag \"{tag}\" looks like a misspelling of \"{skipped}\", which is skipped"
                     ))
@@ -88,6 +88,11 @@ impl Planner<'_> {
             }
         }
     }
+}
+
+/// Whether a tag is a typo of the skipped one, or joins it to another with the wrong separator, as `slow/long` does.
+fn is_slip_for(tag: &str, skipped: &str) -> bool {
+    is_typo(tag, skipped) || tag.split(['/', '|', '+', '&']).any(|part| name_key(part) == name_key(skipped))
 }
 
 /// Whether one tag is a part of the other, as when it was cut short or when two were run together.

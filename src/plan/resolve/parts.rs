@@ -40,7 +40,6 @@ impl Plan {
     }
 
     /// A plan with no tests, for a caller that uses every device of the rig by itself.
-    #[allow(dead_code)]
     pub fn without_tests(project: &Project, rig: &RigFile, request: &Request) -> Result<Plan, Problems> {
         let mut planner = Planner::new(project, rig, request)?;
         (0..rig.devices().len()).for_each(|device| _ = planner.map(device));

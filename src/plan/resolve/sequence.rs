@@ -8,8 +8,8 @@ use super::planner::{ColumnRef, Context, DEEPEST, MAX_STEPS_OF_A_TEST, Planner, 
 use super::program;
 use crate::base::{Problem, Variables, did_you_mean, name_key};
 use crate::plan::parse::cell::number;
-use crate::plan::parse::data_table::{DataTable, is_blank};
-use crate::plan::parse::entry::{BlockMode, SequenceLine, mentions};
+use crate::plan::parse::data_table::is_blank;
+use crate::plan::parse::entry::{BlockMode, SequenceLine};
 use crate::plan::parse::target::split_target;
 use crate::plan::tree::{Entry, Sequence, SequenceAction, Task, Test};
 
@@ -25,6 +25,11 @@ impl Planner<'_> {
         };
         let (setup, teardown) = (around("setup"), around("teardown"));
         let body = self.sequence(source, context)?;
+        if let Some(meant) = source.table.columns[source.column].other_word_for_fixture() {
+            let warning = Problem::new(format!("\"{}\" runs once, as a test of its own", source.name()));
+            let help = format!("to run it with each test, name it {meant}; if it is a test, give it another name");
+            self.warnings.push(warning.at(source.table.title(source.column)).help(help));
+        }
         // Where there are problems, they may be why it is empty.
         if !body.outline.does_something && self.problems.0.is_empty() && self.quoting.is_empty() {
             let problem = Problem::new(format!("the test \"{}\" does nothing, so it would always pass", source.name()));
@@ -103,7 +108,7 @@ impl Planner<'_> {
             .collect();
         // A misspelt block is reported once, and not again for its values.
         if lines.len() == texts.len() {
-            self.validate_unread(table, *column, &lines);
+            self.validate_unread(draft, &lines);
         }
         let entered = lines.iter().filter_map(|(_, line)| match line {
             SequenceLine::Block(block, BlockMode::AsWritten | BlockMode::IfShowing) => Some(*block),
@@ -235,48 +240,6 @@ impl Planner<'_> {
         draft.outline.does_something = true;
         draft.entries.push(Entry::Rows(tests));
         Some(())
-    }
-
-    /// Finds values that no entry of the sequence would read.
-    fn validate_unread(&mut self, table: &DataTable, column: usize, lines: &[(&str, SequenceLine)]) {
-        let column = &table.columns[column];
-        let mut done = None;
-        for row in column.filled.iter().map(|&row| &table.rows[row as usize]) {
-            if row.block.is_some() && row.block == done {
-                continue;
-            }
-            let text = table.text(row.at, column.at);
-            let is_value = if row.marked {
-                row.block.is_some() && text.is_ok_and(|mode| name_key(mode) == "gen")
-            } else {
-                !text.is_ok_and(is_blank)
-            };
-            if !is_value {
-                continue;
-            }
-            done = row.block;
-            let problem = match row.block {
-                None => Problem::new("this cell is in no block, so it would be ignored")
-                    .help("a block begins at a row with a mark in IDX; so do Description, Tags and Testsequence"),
-                Some(block) => {
-                    let name = &table.blocks[block].name;
-                    let names = |(_, line): &(&str, SequenceLine)| match line {
-                        SequenceLine::Block(named, _) => *named == block,
-                        SequenceLine::Comment(comment) => mentions(comment, name),
-                        _ => false,
-                    };
-                    if lines.iter().any(names) {
-                        continue;
-                    }
-                    Problem::new(format!(
-                        "the sequence of \"{}\" never runs the block \"{name}\", so this cell would be ignored",
-                        column.name
-                    ))
-                    .help(format!("add the line {name} to the sequence; or # {name}, to leave it out on purpose"))
-                }
-            };
-            self.problems.0.push(problem.at(table.place(row.at, column.at)));
-        }
     }
 }
 

@@ -28,7 +28,7 @@ pub fn read(package: &mut Package, draft: &mut WorkbookDraft) -> Result<(), Read
     let mut styles = Styles::default();
     let has_rules = content.contains(":conditional-formats");
     let named_styles = package.has("styles.xml").then(|| package.text("styles.xml")).transpose()?;
-    let has_effects = [":text-line-through-style=", ":text-position="]
+    let has_effects = [":text-line-through-", ":text-position="]
         .iter()
         .any(|effect| content.contains(effect) || named_styles.as_ref().is_some_and(|styles| styles.contains(effect)));
     if has_rules || has_effects || content.contains(":formula=") || content.contains(":apply-style-name=") {

@@ -43,7 +43,9 @@ impl Styles {
                 if style.is("style") {
                     let setting = |name| parts.iter().find_map(|part| part.get(name));
                     let cell = CellStyle {
-                        is_struck_out: setting("text-line-through-style").map(|line| line != "none"),
+                        is_struck_out: setting("text-line-through-style")
+                            .or(setting("text-line-through-type"))
+                            .map(|line| line != "none"),
                         // As in "super 58%", "-33% 58%" or "0% 100%".
                         is_raised: setting("text-position").map(|position| position.split('%').next() != Some("0")),
                         number_style: style.get("data-style-name"),
