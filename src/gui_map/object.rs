@@ -42,6 +42,8 @@ pub struct Capabilities {
     pub keyboard: Option<Arc<Keyboard>>,
     /// Its own keys, by their labels.
     pub keys: BTreeMap<String, Point>,
+    /// OCR does not read its value, because it has taught glyphs or shows only dots.
+    pub bypasses_ocr: bool,
     /// It can show a text cursor.
     pub has_caret: bool,
     /// It can be named as `Name[ROW;COLUMN]`.

@@ -232,10 +232,13 @@ impl Compiler {
         text: &str,
         variables: &Variables,
     ) -> Result<Box<dyn wrappers::Action>, Problem> {
-        let value = match step.job {
-            StepJob::Generate | StepJob::Store => Value::Capture,
-            StepJob::Act | StepJob::Check => Form::of(text)?.value(variables, self.point)?,
-        };
-        self.wrappers.compile(&step.object, step.mode, &value)
+        self.wrappers.compile(&step.object, step.mode, &self.value(step, text, variables)?)
+    }
+
+    pub(super) fn value(&self, step: &Step, text: &str, variables: &Variables) -> Result<Value, Problem> {
+        match step.job {
+            StepJob::Generate | StepJob::Store => Ok(Value::Capture),
+            StepJob::Act | StepJob::Check => Form::of(text)?.value(variables, self.point),
+        }
     }
 }

@@ -22,7 +22,8 @@ impl TextSource {
     }
 
     pub fn capabilities(&self) -> Capabilities {
-        Capabilities { texts: self.placeholder.iter().cloned().collect(), ..Capabilities::default() }
+        let texts = self.placeholder.iter().cloned().collect();
+        Capabilities { texts, bypasses_ocr: self.glyphs.is_some(), ..Capabilities::default() }
     }
 
     pub fn validate(&self) -> Result<(), Problem> {

@@ -141,3 +141,13 @@ fn a_variable_cannot_make_a_check_that_never_fails() {
         project.tapsheet("check a.xlsx --var a=Error").exits(0);
     }
 }
+
+#[test]
+fn a_character_that_no_ocr_model_has_is_refused_with_its_cell() {
+    for cell in ["Hot 🔥", "<<not <<contains 🔥>>>>"] {
+        refused(&[("T", &one_test("Form", cell))]).says("cannot read \"🔥\"").says("cell C4");
+    }
+    let project = project(&[("T", &one_test("Form", "ready\n|Contact|Y"))]);
+    project.tapsheet("check a.xlsx --var who=🔥").exits(2).says("cannot read").says("cell C5");
+    project.tapsheet("check a.xlsx --var who=Zoé").exits(0);
+}

@@ -108,6 +108,7 @@ impl Planner<'_> {
         let popups = map.popups.iter().flat_map(|popup| [&popup.shows, &popup.dismiss]);
         for text in binding.screen.shows.iter().chain(popups).flat_map(|locator| locator.texts()) {
             draft.uses(text, || header.clone());
+            self.note(self.validate_map_text(text, &draft.context.scope), &header);
         }
 
         let skips_navigation = block_mode == BlockMode::Verify;
@@ -215,10 +216,17 @@ impl Planner<'_> {
                 return Ok(None);
             };
             let step = Step { object: object.clone(), job, mode, row: row.at };
-            object.texts().for_each(|text| _ = draft.uses(text, place));
+            for text in object.texts() {
+                draft.uses(text, place);
+                self.validate_map_text(text, &draft.context.scope)?;
+            }
             let expandable = form.map_or("", Form::expandable);
             if draft.uses(expandable, place) {
-                self.compiler.compile(&step, text, &draft.context.scope.used_in(expandable))?;
+                let value = self.compiler.value(&step, text, &draft.context.scope.used_in(expandable))?;
+                self.compiler.wrappers.compile(object, mode, &value)?;
+                if mode != Mode::Atr {
+                    self.validate_cell_text(object, &value)?;
+                }
             } else if let Some(form) = form {
                 form.validate_without_values(self.compiler.point)?;
             }

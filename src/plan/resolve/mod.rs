@@ -7,6 +7,7 @@ mod oversights;
 pub mod parts;
 pub mod planner;
 mod program;
+mod readable;
 mod select;
 mod sequence;
 mod unread;

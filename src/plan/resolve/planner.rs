@@ -16,6 +16,7 @@ use crate::plan::secrets::Secrets;
 use crate::plan::tree::{Compiler, Sequence, Test};
 use crate::plan::{Plan, PlannedDevice, Request};
 use crate::rig::RigFile;
+use crate::vision::Alphabets;
 use crate::wrappers::Wrappers;
 
 /// The deepest nesting of links, and of suites.
@@ -64,6 +65,7 @@ pub struct Planner<'a> {
     pub request: &'a Request<'a>,
     pub library: Library<'a>,
     pub compiler: Compiler,
+    pub alphabets: Alphabets,
     pub problems: Problems,
     /// Problems that may quote a value, each with the text of its cell: it may turn out to use a secret variable.
     pub quoting: Vec<(Problem, String)>,
@@ -109,6 +111,7 @@ impl<'a> Planner<'a> {
             request,
             compiler: Compiler { wrappers: Wrappers::load(project)?, point: library.locale.point() },
             library,
+            alphabets: Alphabets::new(&project.settings),
             problems: Problems::default(),
             quoting: Vec::new(),
             warnings: Vec::new(),

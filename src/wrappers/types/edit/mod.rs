@@ -29,7 +29,9 @@ pub const EDIT: BuiltIn = BuiltIn {
 impl Control for Field {
     fn capabilities(&self, _: &Object) -> Capabilities {
         let keyboard = self.keyboard.clone();
-        Capabilities { shows_free_text: true, has_caret: true, keyboard, ..self.text.capabilities() }
+        let text = self.text.capabilities();
+        let bypasses_ocr = text.bypasses_ocr || self.masked;
+        Capabilities { shows_free_text: true, has_caret: true, keyboard, bypasses_ocr, ..text }
     }
 
     fn validate(&self, object: &Object) -> Result<(), Problem> {
