@@ -120,7 +120,9 @@ impl Device {
         let log = match self.log.take() {
             Some(log) if log.area.grown(1.0).contains(area) => log,
             _ => {
-                let start = self.watched_since.or(self.last_disturbance()?).unwrap_or(self.clock.now());
+                // If a person presses, the touch was made some time before it was reported.
+                let lift = self.screen.last_lift()?.filter(|_| self.last_touch.is_some());
+                let start = self.watched_since.or(lift.map(|lift| lift.at)).unwrap_or(self.clock.now());
                 FrameLog::new(area, start, self.screen.feed())
             }
         };

@@ -64,6 +64,9 @@ impl FrameQuery<'_> {
         let remark = format!(
             "\"{text}\" is only a part of the text \"{phrase}\"; if that should count, add in_phrase = true in the map"
         );
+        if matches!(value, Value::Capture) {
+            return Err(Verdict::unreadable(remark).seeing(phrase).into());
+        }
         self.grounds.note = Some(remark.clone());
         verdict.map_err(|_| Verdict::failed(remark).seeing(phrase).into())
     }

@@ -84,7 +84,7 @@ pub struct Device {
     last_touch: Option<LastTouch>,
     /// When the screen was last touched, or may have been changed in another way.
     disturbed: Option<Time>,
-    /// From when transient objects count, if that is earlier than `disturbed`.
+    /// From when transient objects count, if not from the last touch.
     watched_since: Option<Time>,
     history: ScreenHistory,
     log: Option<FrameLog>,
@@ -323,6 +323,7 @@ impl Device {
     /// Call this when something other than a touch may have changed the screen. It counts like a touch.
     pub fn forget(&mut self) {
         self.disturb(self.to_watch.is_some() && self.last_touch == Some(LastTouch::BeforeTransient));
+        self.watched_since = self.watched_since.or(self.disturbed);
     }
 
     /// With `keep_watching`, transient objects still count from the touch before.

@@ -122,8 +122,9 @@ impl Device {
                     continue;
                 }
                 Action::Accept => {
+                    let stood_still = passed.is_none();
                     let accepted = judged.filter(Judged::is_pass).or(passed);
-                    return Ok(accepted.inspect(|accepted| self.accept(look, accepted, frame)).map(Ok));
+                    return Ok(accepted.inspect(|accepted| self.accept(look, accepted, frame, stood_still)).map(Ok));
                 }
                 Action::Reject(verdict) => {
                     if !is_transient || judged.is_none() {
@@ -233,8 +234,8 @@ impl Device {
         }
     }
 
-    /// Remembers what a pass has shown. `last` is the last frame that was seen.
-    fn accept(&mut self, look: Observation, accepted: &Judged, last: TimedPicture) {
+    /// Remembers what a pass has shown. `last` is the last frame, and `stood_still` says that it was judged only once.
+    fn accept(&mut self, look: Observation, accepted: &Judged, last: TimedPicture, stood_still: bool) {
         let Judged { picture, grounds, focus, .. } = accepted;
         if look.gives_verdict() && self.last_touch.is_some() && !self.position_verified {
             self.taps_unproven |= grounds.must_stay || self.history.has_changed(picture, *focus) != Some(true);
@@ -243,8 +244,8 @@ impl Device {
         if let Some(log) = self.log.as_mut().filter(|_| look.purpose == Purpose::Transient && !grounds.must_stay) {
             log.expect_message(area, last.exposed);
         }
-        // An absence can hold while other things in its area change, so it says nothing about those.
-        let has_held = look.purpose == Purpose::Check && grounds.must_stay && !grounds.found_nothing;
+        // An absence can hold while other things in its area change. Then it says nothing about those.
+        let has_held = look.purpose == Purpose::Check && grounds.must_stay && (stood_still || !grounds.found_nothing);
         self.history.remember(last, has_held.then_some(*focus));
     }
 

@@ -113,6 +113,14 @@ fn a_clock_does_not_spoil_an_absence_and_a_blinking_text_does() {
 }
 
 #[test]
+fn absences_on_a_screen_that_stands_still_share_one_quiet_time() {
+    let objects = "A = { type = 'label', text = 'Error' }\nB = { type = 'label', text = 'Offline' }";
+    let mut bench = Bench::new(objects, |_| status("Ready"));
+    assert_eq!([bench.go().check("A", ""), bench.check("B", ""), bench.check_not("Status", "Busy")], [Passed; 3]);
+    assert!(bench.seconds() < 2.0, "{}", bench.seconds());
+}
+
+#[test]
 fn a_text_is_a_whole_label_unless_its_object_asks_for_a_phrase() {
     let objects = "Whole = { type = 'label', text = 'Connected' }\nSave = { type = 'button', text = 'Save' }
                    Part = { type = 'label', text = 'Connected', in_phrase = true }
@@ -124,6 +132,7 @@ fn a_text_is_a_whole_label_unless_its_object_asks_for_a_phrase() {
     let [whole, part] = ["Whole", "Part"].map(|name| bench.run(name, Mode::Chk, Value::Plain("Connected".into())));
     assert_eq!([whole.outcome, part.outcome], [Failed, Passed]);
     assert_eq!([whole.seen.unwrap(), part.seen.unwrap()], ["Not Connected"; 2]);
+    assert_eq!(bench.run("Whole", Mode::Gen, Value::Capture).outcome, Unreadable);
     assert_eq!([bench.check("T[York;Rain]", "25"), bench.check("T[New York;Rain]", "25")], [Failed, Passed]);
     assert_eq!((bench.set("Save", "Y").outcome, bench.touches()), (Failed, 0));
 }
