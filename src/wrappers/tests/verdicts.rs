@@ -95,6 +95,7 @@ fn a_display_is_off_only_when_it_is_blank_and_dark() {
         ["on", "off", "blank"].map(|state| bench.check("Panel", state))
     };
     assert_eq!(outcomes(Page::of(5)), [Failed, Passed, Passed]);
+    assert_eq!(outcomes(Page::of(90)), [Failed, Unreadable, Passed]);
     assert_eq!(outcomes(Page::of(255)), [Failed, Failed, Passed]);
     assert_eq!(outcomes(Page::titled()), [Passed, Failed, Failed]);
 }

@@ -36,6 +36,10 @@ fn compile(cell: CellInput) -> Compiled {
     cell.act(false, move |device, object| {
         device.observe(Observation::over(object.locator.bounds(device.whole_screen())), |query| {
             let state = state(query)?;
+            if (wanted, state) == (Some(State::Off), State::Blank) && !is_clearly_lit(query) {
+                let why = "it is blank and grey, which may be a reflection; shade the screen, or check for `blank`";
+                return Err(Verdict::unreadable(why).seeing("blank").into());
+            }
             let holds = wanted.is_none_or(|wanted| wanted == state || (wanted, state) == (State::Blank, State::Off));
             let seen = match state {
                 State::On => "on",
@@ -45,6 +49,10 @@ fn compile(cell: CellInput) -> Compiled {
             passing(Verdict::compared(holds, seen))
         })
     })
+}
+
+fn is_clearly_lit(query: &FrameQuery) -> bool {
+    colour_in(query, query.area).is_ok_and(|colour| colour != Colour::Grey)
 }
 
 fn state(query: &mut FrameQuery) -> StepResult<State> {
