@@ -11,7 +11,7 @@ use crate::base::{Point, Problem, Rect, Verdict};
 use crate::device::FrameQuery;
 use crate::device::step_result::StepResult;
 use crate::gui_map::Keystroke;
-use crate::vision::{self, FoundText};
+use crate::vision::{self, FoundText, Picture};
 
 const LAYOUTS: [[&str; 3]; 3] = [
     ["qwertyuiop", "asdfghjkl", "zxcvbnm"],
@@ -19,6 +19,11 @@ const LAYOUTS: [[&str; 3]; 3] = [
     ["azertyuiop", "qsdfghjklm", "wxcvbn"],
 ];
 const DIGITS: &str = "1234567890";
+/// The least size of a symbol, as shares of its key. A question mark is narrower, and a hyphen is lower.
+const SYMBOL_WIDTH: f32 = 0.25;
+const SYMBOL_HEIGHT: f32 = 0.15;
+/// A symbol stands out from its key by more grey levels than this.
+const SYMBOL_CONTRAST: f32 = 40.0;
 
 /// A row of keys on a straight line.
 #[derive(Clone, Copy)]
@@ -39,13 +44,9 @@ impl DetectedRow {
         self.keys.chars().zip(0u8..).map(move |(key, index)| (key, self.at(index.into())))
     }
 
-    /// The place of a key that is not a letter, just beyond one of the row's ends.
-    fn neighbour(&self, marks: &[Rect], after: bool) -> Option<Point> {
-        let expected = self.at(if after { self.keys.len() as f32 + 0.25 } else { -1.25 });
-        let near = |mark: &Point| {
-            (mark.x - expected.x).abs() < self.pitch * 0.7 && (mark.y - expected.y).abs() < self.pitch * 0.4
-        };
-        marks.iter().map(|mark| mark.centre()).find(near)
+    /// The label of the key just beyond one of the row's ends.
+    fn neighbour(&self, picture: &Picture, after: bool) -> Option<Rect> {
+        label_near(picture, self.at(if after { self.keys.len() as f32 + 0.25 } else { -1.25 }), self.pitch)
     }
 
     /// The line through two of the characters that most of the others agree with, fitted to all of those.
@@ -83,15 +84,14 @@ impl DetectedKeyboard {
             return Ok(keyboard);
         }
         let lines = query.words(query.area);
-        let marks: Vec<Rect> = vision::text_boxes(query.picture, query.area);
-        let keyboard = DetectedKeyboard::from_lines(&lines, &marks, query.area)
+        let keyboard = DetectedKeyboard::from_lines(&lines, query.picture, query.area)
             .ok_or(Verdict::unreadable("no keyboard was found; if there is one, describe it in the map"))?;
         let keys = keyboard.keys.values().map(|key| Rect::around(*key, 24.0, 24.0)).reduce(Rect::union);
         query.keep(keys.unwrap_or(query.area).clipped(query.area), keyboard.clone());
         Ok(keyboard)
     }
 
-    fn from_lines(lines: &[FoundText], marks: &[Rect], area: Rect) -> Option<DetectedKeyboard> {
+    fn from_lines(lines: &[FoundText], picture: &Picture, area: Rect) -> Option<DetectedKeyboard> {
         let seen: Vec<(char, Point)> = lines.iter().flat_map(characters).collect();
         let lower: Vec<(char, Point)> = seen.iter().map(|(key, at)| (key.to_ascii_lowercase(), *at)).collect();
         let layouts = LAYOUTS.iter().filter_map(|[a, b, c]| {
@@ -99,7 +99,7 @@ impl DetectedKeyboard {
         });
         let Some([top, middle, bottom]) = layouts.max_by_key(|rows| rows.iter().map(|row| row.read).sum::<usize>())
         else {
-            return DetectedKeyboard::number_pad(lines, marks);
+            return DetectedKeyboard::number_pad(lines, picture);
         };
         let mut keys: BTreeMap<char, Point> = [top, middle, bottom]
             .into_iter()
@@ -110,18 +110,15 @@ impl DetectedKeyboard {
         let signs =
             lone(lines).filter(|(key, at)| key.is_ascii_punctuation() && at.y > bottom.first.y + row_height * 0.5);
         keys.extend(signs);
-        // A key that shows a punctuation mark types that mark, so it is neither backspace nor shift.
-        let is_sign = |key: &Point| {
-            seen.iter().any(|(sign, at)| ",.;:/?!-'".contains(*sign) && at.distance(*key) < bottom.pitch * 0.4)
-        };
-        let function_key = |row: DetectedRow, after: bool| row.neighbour(marks, after).filter(|key| !is_sign(key));
+        let function_key =
+            |row: DetectedRow, after: bool| row.neighbour(picture, after).and_then(|label| as_symbol(label, row.pitch));
         let backspace = function_key(bottom, true);
         // The space bar lies under the letters; a keyboard with no room there has it as a blank key after the last.
         let under = Point::new(top.at(4.5).x, bottom.first.y + row_height);
         let space = if area.holds(under) {
             Some(under)
         } else {
-            bottom.neighbour(marks, true).is_none().then(|| bottom.at(bottom.keys.len() as f32 + 0.3))
+            bottom.neighbour(picture, true).is_none().then(|| bottom.at(bottom.keys.len() as f32 + 0.3))
         };
         keys.extend(space.filter(|at| area.holds(*at)).map(|at| (' ', at)));
         Some(DetectedKeyboard {
@@ -132,7 +129,7 @@ impl DetectedKeyboard {
     }
 
     /// Three rows of three, with 0 below the middle and backspace to the right of that.
-    fn number_pad(lines: &[FoundText], marks: &[Rect]) -> Option<DetectedKeyboard> {
+    fn number_pad(lines: &[FoundText], picture: &Picture) -> Option<DetectedKeyboard> {
         let seen: Vec<(char, Point)> = lone(lines).collect();
         let rows = [DetectedRow::fit("123", &seen)?, DetectedRow::fit("456", &seen)?, DetectedRow::fit("789", &seen)?];
         let lowest = if rows[0].first.y > rows[2].first.y { rows[0] } else { rows[2] };
@@ -141,8 +138,9 @@ impl DetectedKeyboard {
         keys.extend(rows.into_iter().flat_map(DetectedRow::places));
         let corner = Point::new(lowest.at(2.0).x, 2.0 * lowest.first.y - rows[1].first.y);
         let is_free = keys.values().all(|key| key.distance(corner) > lowest.pitch * 0.3);
-        let backspace =
-            marks.iter().map(|mark| mark.centre()).find(|mark| is_free && mark.distance(corner) < lowest.pitch * 0.3);
+        let row_height = (lowest.first.y - rows[1].first.y).abs();
+        let label = label_near(picture, corner, lowest.pitch.min(row_height)).filter(|_| is_free);
+        let backspace = label.and_then(|label| as_symbol(label, row_height.min(lowest.pitch) / 2.0));
         Some(DetectedKeyboard { keys, shift: None, backspace })
     }
 
@@ -164,6 +162,17 @@ impl DetectedKeyboard {
     }
 }
 
+/// The box of the ink on a key of about this size. OCR is not asked, because it skips or misreads symbols.
+fn label_near(picture: &Picture, middle: Point, size: f32) -> Option<Rect> {
+    let area = Rect::around(middle, 1.1 * size, 0.7 * size).clipped(picture.area);
+    (!area.is_empty() && vision::contrast(picture, area) > SYMBOL_CONTRAST).then(|| vision::extent(picture, area))?
+}
+
+/// The middle of a label that is large enough for the symbol of backspace or shift. A punctuation mark is smaller.
+fn as_symbol(label: Rect, key_size: f32) -> Option<Point> {
+    (label.width >= SYMBOL_WIDTH * key_size && label.height >= SYMBOL_HEIGHT * key_size).then(|| label.centre())
+}
+
 /// Keys that stand close are read as one text. Its characters are then taken to be evenly spread.
 fn characters(line: &FoundText) -> Vec<(char, Point)> {
     let keys: Vec<char> = line.text.chars().filter(|key| !key.is_whitespace()).collect();
@@ -183,8 +192,31 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_symbol_after_the_last_letter_is_backspace_and_a_comma_is_not() {
+        let at = |row: usize, index: usize| {
+            Point::new(24.0 + 48.0 * index as f32 + [0.0, 24.0, 72.0][row], 50.0 + 54.0 * row as f32)
+        };
+        let keys =
+            LAYOUTS[0].iter().enumerate().flat_map(|(row, keys)| keys.chars().enumerate().map(move |key| (row, key)));
+        let lines: Vec<FoundText> = keys
+            .map(|(row, (index, key))| FoundText {
+                area: Rect::around(at(row, index), 12.0, 16.0),
+                text: key.into(),
+                sure: true,
+            })
+            .collect();
+        for (width, height, is_backspace) in [(26.0, 18.0, true), (4.0, 7.0, false), (9.0, 17.0, false)] {
+            let label = Rect::around(at(2, 7), width, height);
+            let grey = |x: u32, y: u32| if label.holds(Point::new(x as f32, y as f32)) { 30 } else { 220 };
+            let picture = Picture::whole(image::RgbImage::from_fn(480, 260, |x, y| [grey(x, y); 3].into()));
+            let backspace = DetectedKeyboard::from_lines(&lines, &picture, picture.area).unwrap().backspace;
+            assert_eq!(backspace.is_some_and(|key| label.holds(key)), is_backspace, "{label}");
+        }
+    }
+
+    #[test]
     fn keys_that_were_misread_or_missed_are_placed_by_their_neighbours() {
-        let mut rng = fastrand::Rng::with_seed(5);
+        let (mut rng, blank) = (fastrand::Rng::with_seed(5), Picture::whole(image::RgbImage::new(480, 800)));
         for layout in LAYOUTS.iter().cycle().take(60) {
             let (pitch, mut truth, mut lines) = (30.0 + rng.f32() * 18.0, Vec::new(), Vec::new());
             for (row, keys) in layout.iter().enumerate() {
@@ -201,9 +233,9 @@ mod tests {
                     truth.push((key, at));
                 }
             }
-            let keyboard = DetectedKeyboard::from_lines(&lines, &[], Rect::new(0.0, 0.0, 480.0, 800.0)).unwrap();
+            let keyboard = DetectedKeyboard::from_lines(&lines, &blank, blank.area).unwrap();
             assert!(truth.iter().all(|(key, at)| keyboard.keys[key].distance(*at) < 5.0), "{layout:?}");
-            assert!(keyboard.keystrokes("A").is_err(), "no shift key was in sight");
+            assert!(keyboard.keystrokes("A").is_err(), "there is no shift key");
         }
     }
 }
