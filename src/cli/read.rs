@@ -82,7 +82,7 @@ fn explain(args: &Args, settings: &Settings) -> CommandResult {
     let value = args.expect.clone().map_or(Value::Capture, Value::Literal);
     if let Some(text) = &args.find {
         return Ok(report_places(
-            Reader::new(settings)?.find(&picture, Search { text, within: area, in_phrase: true, last_seen: None }),
+            Reader::new(settings)?.find(&picture, Search { text, within: area, in_phrase: true }),
         ));
     }
     if let (Some(folder), Some(text)) = (&args.teach, &args.expect) {

@@ -183,7 +183,7 @@ impl<'a> FrameQuery<'a> {
     }
 
     pub(super) fn search_text(&mut self, text: &str, within: Rect, in_phrase: bool, wanted: Wanted) -> Found {
-        let search = Search { text, within, in_phrase, last_seen: None };
+        let search = Search { text, within, in_phrase };
         self.cache.searches.find(&mut self.cache.reader.borrow_mut(), self.picture, search, wanted)
     }
 

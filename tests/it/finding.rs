@@ -146,14 +146,13 @@ mod with_an_engine {
     #[test]
     fn a_text_that_has_moved_or_grown_is_not_found_where_it_was() {
         let (mut reader, mut rng) = (reader(), Rng::with_seed(1));
-        let mut find = |text: &str, x: f32, last: Option<Rect>| {
+        let mut find = |text: &str, x: f32| {
             let picture = GOOD.shoot(Screen::new(320, 80, WHITE).text(text, [x, 46.0], BLACK), &mut rng);
-            reader.find(&picture, Search { text: "Save", within: picture.area, in_phrase: true, last_seen: last })
+            reader.find(&picture, Search { text: "Save", within: picture.area, in_phrase: true })
         };
-        let Found::One(first) = find("Save", 20.0, None) else { panic!("not found") };
-        assert!(matches!(find("Save", 20.0, Some(first)), Found::One(place) if place.overlaps(first)));
-        assert!(matches!(find("Save", 200.0, Some(first)), Found::One(place) if place.x > 195.0));
-        assert_eq!(find("Saved", 20.0, Some(first)), Found::Absent);
+        assert!(matches!(find("Save", 20.0), Found::One(place) if place.x < 25.0));
+        assert_eq!(find("Saved", 20.0), Found::Absent);
+        assert!(matches!(find("Save", 200.0), Found::One(place) if place.x > 195.0));
     }
 
     #[test]
@@ -169,8 +168,7 @@ mod with_an_engine {
         for (text, is_label) in
             [("Save", false), ("12.50", false), ("Don't Save", true), ("Help", true), ("Urgent", true)]
         {
-            let mut find =
-                |in_phrase| reader.find(&picture, Search { text, within: picture.area, in_phrase, last_seen: None });
+            let mut find = |in_phrase| reader.find(&picture, Search { text, within: picture.area, in_phrase });
             assert!(matches!(find(true), Found::One(_)), "{text}");
             assert_eq!(find(false) == Found::Absent, !is_label, "{text}");
         }
@@ -181,7 +179,7 @@ mod with_an_engine {
         let (mut reader, mut rng) = (reader(), Rng::with_seed(1));
         let mut find = |screen: &Screen| {
             let picture = GOOD.shoot(screen, &mut rng);
-            reader.find(&picture, Search { text: "Retry", within: picture.area, in_phrase: false, last_seen: None })
+            reader.find(&picture, Search { text: "Retry", within: picture.area, in_phrase: false })
         };
         let without = Screen::new(240, 400, WHITE).text("Network", [20.0, 36.0], BLACK).clone();
         let once = without.clone().text("Retry", [20.0, 200.0], [130; 3]).clone();
@@ -239,8 +237,7 @@ mod with_an_engine {
             let area = if rng.bool() { picture.area } else { rect([(); 4].map(|()| rng.i64(-5..70))) };
             assert!(!reader.judge(&picture, area, &Value::Plain("Total 42".into())).is_pass());
             assert!(!matches!(
-                reader
-                    .find(&picture, Search { text: "Total 42", within: area, in_phrase: true, last_seen: Some(area) }),
+                reader.find(&picture, Search { text: "Total 42", within: area, in_phrase: true }),
                 Found::One(_)
             ));
             reader.words(&picture, area);

@@ -195,7 +195,9 @@ impl Surroundings {
     /// A box that holds a good part of some glyphs is not empty.
     fn cut_line(&self) -> Option<String> {
         let middle = self.inside.grown(-4, -self.inside.height() / 4);
-        let is_cut = |mark: &&Mark| mark.bounds.meets(middle) && mark.bounds.width() < self.inside.width() - 6;
+        let is_cut = |mark: &&Mark| {
+            !self.is_own(mark) && mark.bounds.meets(middle) && mark.bounds.width() < self.inside.width() - 6
+        };
         let cut = self.marks.iter().filter(is_cut).find(|mark| mark.bounds.height() < self.inside.height() - 3)?;
         Some(clipped(if cut.bounds.top < self.inside.top { "top" } else { "bottom" }))
     }

@@ -134,7 +134,8 @@ impl Reading {
             let mut candidate = self.examine(glyphs, score);
             let others = waiting.iter().filter(|other| other.1 != candidate.glyphs);
             let lead = score - others.map(|other| other.0).fold(score - 20.0, f32::max);
-            let needed = |objection: &Objection| LEAD_OVER_INK[usize::from(objection.corrected.is_some())];
+            let is_clean = self.line.ink.noise < 0.002 && self.part.ink.height() >= 16;
+            let needed = |objection: &Objection| LEAD_OVER_INK[usize::from(is_clean || objection.corrected.is_some())];
             candidate.objection.take_if(|it| candidates.is_empty() && !it.is_firm && lead >= needed(it));
             let corrections = candidate.objection.iter().flat_map(|it| it.corrected.clone());
             waiting.extend(corrections.map(|text| (score - CORRECTION, text)));
@@ -166,12 +167,15 @@ fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = f32
         // Narrow glyphs stand in wide gaps where all glyphs get the same room.
         let narrow = glyphs[index..=index + 1].iter().filter(|glyph| "1iIl.,:;".contains(**glyph)).count() as f32;
         let gap = gaps[index] - usual;
+        let is_in_number = glyphs[index..=index + 1].iter().all(char::is_ascii_digit) && usual >= 0.5;
         match chance {
+            // Engines like to group digits.
+            _ if is_in_number && gaps[index] < 5.0 && chance < 0.995 => Blank::No,
             // An underline leaves no gaps at all.
             0.9.. if gap > 1.0 || usual < 0.5 || chance > 0.98 => Blank::Sure,
             0.4.. if gap > 1.5 + narrow => Blank::Sure,
             _ if gap > 7.5 + 4.0 * narrow && glyphs[index] < '\u{300}' => Blank::Sure,
-            _ if chance > 0.25 && gap > 1.2 || gap > 3.5 + 2.0 * narrow => Blank::Possible,
+            _ if chance > 0.25 || gap > 3.5 + 2.0 * narrow => Blank::Possible,
             _ => Blank::No,
         }
     };

@@ -37,8 +37,8 @@ pub const LEAD_OVER_LOST_MARK: f32 = 3.5;
 /// With less lead, the line is read in a second view, and the scores of the two are averaged.
 pub const LEAD_TO_SKIP_VIEWS: f32 = 3.0;
 /// With this lead over every other reading, the engine is believed although the ink has a minor objection: one that only
-/// doubts, and one that is clear enough to correct the reading. Near misses that only the ink stopped led by up to 4.
-pub const LEAD_OVER_INK: [f32; 2] = [3.8, 7.0];
+/// doubts, and one from very clean ink or clear enough to correct the reading. Near misses that only the ink stopped led by up to 4.
+pub const LEAD_OVER_INK: [f32; 2] = [3.8, 9.0];
 /// The lead over a lost point or colon in digits that are less than 10 pixels high. Real photographs lost one at 5.6.
 pub const LEAD_OVER_LOST_TINY_MARK: f32 = 6.2;
 /// The lead that a text in a script other than Latin needs, since no check of the ink backs it up.
@@ -50,6 +50,9 @@ pub const MOST_OVERRULED: f32 = 3.0;
 
 /// A box whose marks leave its lines open is read as one line, if that has this logarithm of a chance per glyph.
 pub const LEGIBLE: f32 = -0.25;
+
+/// A word whose logarithm of a chance is below this may be misread, even where the right reading has no chance at all.
+pub const UNSURE: f32 = -0.6;
 
 // Finding.
 

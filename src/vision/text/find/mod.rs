@@ -48,8 +48,6 @@ pub struct Search<'a> {
     pub within: Rect,
     /// Whether whole words inside a longer phrase match too. Otherwise the text must be a whole label.
     pub in_phrase: bool,
-    /// Where the text was last time. If it is still there, the rest of the area is not searched for a second copy.
-    pub last_seen: Option<Rect>,
 }
 
 /// A text that stands by itself on the screen: a list row, a menu title, a table cell, a key.
@@ -83,17 +81,6 @@ struct Matches {
 impl Reader {
     /// Finds a text as whole words. A whole label is preferred to the same words in a longer phrase.
     pub fn find(&mut self, picture: &Picture, search: Search) -> Found {
-        if let Some(last) = search.last_seen.filter(|last| search.within.holds(last.centre())) {
-            // Wide enough to show whether the text has grown, or has become part of a phrase.
-            let height = last.height.max(12.0);
-            let within = Rect::around(last.centre(), last.width + 3.0 * height, 1.5 * height).clipped(picture.area);
-            if let Found::One(place) =
-                self.find(picture, Search { within, in_phrase: false, last_seen: None, ..search })
-                && place.centre().distance(last.centre()) < 0.5 * height
-            {
-                return Found::One(place);
-            }
-        }
         self.search(picture, search).unwrap_or_else(Found::Unsure)
     }
 

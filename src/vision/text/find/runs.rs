@@ -6,7 +6,7 @@ use super::labels::Page;
 use crate::vision::pixels::gray::Bounds;
 use crate::vision::text::reading::Part;
 use crate::vision::text::script::has_no_blanks;
-use crate::vision::text::thresholds::LEGIBLE;
+use crate::vision::text::thresholds::UNSURE;
 
 /// Words that follow each other. The first and the last may count only in part.
 pub struct Run {
@@ -37,7 +37,10 @@ impl Run {
 
     /// Whether the engine is unsure of one of its words. It may then be wrong about the glyph that differs, too.
     pub fn is_shaky(&self, page: &Page) -> bool {
-        self.words.iter().any(|(at, _)| page.words[*at].word.confidence < LEGIBLE)
+        self.words
+            .iter()
+            .map(|(at, _)| page.words[*at].word)
+            .any(|word| word.confidence * (word.glyphs.len() as f32) < UNSURE)
     }
 
     /// Where it lies in the picture.

@@ -8,7 +8,7 @@ use crate::vision::text::script::{spelling, with_bars_alike};
 use crate::vision::text::shape::{differs_only_in_size, plain};
 use crate::vision::text::thresholds::{
     LEAD_IN_OTHER_SCRIPTS, LEAD_OVER_LOST_MARK, LEAD_OVER_LOST_TINY_MARK, LEAD_TO_CAPTURE, LEAD_TO_FAIL, LEAD_TO_MATCH,
-    LEAD_TO_PASS, MOST_OVERRULED,
+    LEAD_TO_PASS, MOST_OVERRULED, UNSURE,
 };
 
 pub struct Decision {
@@ -127,6 +127,13 @@ impl Case<'_> {
         let other = match self.opponent().filter(|_| self.lead() < needed) {
             Some(opponent) => opponent.clone(),
             None if self.holds() => with_lost_mark(self.lines, self.rivals).into_iter().find(|it| !self.accepts(it))?,
+            // Tesseract confuses the small marks of other scripts, and shows that only by a low chance.
+            None if self.leader.text.chars().any(is_foreign) && self.leader.score < UNSURE => {
+                let is_similar = |rival: &&Hypothesis| {
+                    self.is_named(rival) && strsim::levenshtein(&rival.text, &self.leader.text) <= 1
+                };
+                self.rivals.iter().find(is_similar)?.clone()
+            }
             // A poor picture blames the device only if the expected text is far behind, whatever the ink says of it.
             None => {
                 let is_near =

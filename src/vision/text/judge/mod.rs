@@ -100,12 +100,12 @@ impl Reader {
             let whole = read(line)?;
             let (glyphs, confidence) = best(&whole);
             // A caret or the side of a frame reads as a bar.
-            let is_text =
-                glyphs.iter().any(|glyph| glyph.is_alphanumeric() && !"1lI".contains(*glyph)) || glyphs.len() > 1;
+            let is_text = glyphs.iter().any(|glyph| glyph.is_alphanumeric() && !"1lI".contains(*glyph));
             let most = readings.iter().filter(|it| is_legible(it) || readings.len() == 1).map(letters_and_signs).sum();
             // Tesseract reads a letter in the edge of anything that covers the box.
             let dispels_flaw = flaw.is_none() || glyphs.len() > 1 || *engine == Engine::Ppocr;
-            if is_text && dispels_flaw && is_legible(&whole) && letters_and_signs(&whole) >= most {
+            let is_number = glyphs.len() > 1 && glyphs.iter().all(|glyph| *glyph == '1');
+            if (is_text || is_number) && dispels_flaw && is_legible(&whole) && letters_and_signs(&whole) >= most {
                 return Ok((vec![whole], flaw.filter(|_| !readings.is_empty())));
             }
             if readings.is_empty() && is_text && has_letters(&whole) && confidence > ILLEGIBLE {

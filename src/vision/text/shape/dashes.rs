@@ -20,6 +20,10 @@ pub fn dashes(ink: &Silhouette) -> Option<Vec<(char, f32)>> {
     if stroke / ink.scale > 6.5 && ink.noise > 0.02 {
         return None;
     }
+    // A thick, short bar is an icon, such as the one on a backspace key.
+    if stroke / ink.scale > 9.0 && (hyphens[0].len() as f32) < 2.5 * stroke {
+        return None;
+    }
     let name = |mark: &Range<usize>| {
         let cell = ink.cell(mark.clone());
         let (drop, is_narrow) = ((cell.top + cell.bottom) / 2.0 - level, mark.len() < hyphens[0].len());
