@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::ocr_model::TEST_MODELS;
 use crate::support::{Project, Ran};
-use crate::text_images::{BLACK, Colour, GOOD, Screen};
+use crate::text_images::{BLACK, Colour, FONTS, GOOD, Screen, WHITE};
 
 /// The colours of a display.
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ struct Look {
 
 const RED_LED: Look = Look { background: BLACK, unlit: [45, 24, 24], lit: [255, 50, 30] };
 const GREEN_LCD: Look = Look { background: [150, 190, 90], unlit: [142, 180, 86], lit: [30, 45, 30] };
+const BLUE_LCD: Look = Look { background: [20, 60, 220], unlit: [16, 50, 200], lit: [220, 230, 255] };
+const ENGINES: &[&str] = if cfg!(feature = "tesseract") { &["tesseract", "ppocr"] } else { &["ppocr"] };
 const UPRIGHT: &str = "DSEG7Classic-Regular.ttf";
 const SLANTED: &str = "DSEG7Classic-BoldItalic.ttf";
 
@@ -74,6 +76,89 @@ fn teach(project: &Project, screen: &Screen, text: &str) -> Ran {
 
 fn assert_taught_glyphs_read(project: &Project, screen: &Screen, text: &str) {
     read(project, screen, &["--glyphs", "lcd"]).exits(0).says(&format!("reading:  {text:?}"));
+}
+
+/// With each engine, the screen passes as its text and as none of the near misses.
+fn assert_shows(screen: &Screen, text: &str, near_misses: &[&str]) {
+    let project = Project::new("");
+    for engine in ENGINES {
+        let check = |expected: &str| read(&project, screen, &["--engine", engine, "--expect", expected]);
+        check(text).exits(0);
+        for miss in near_misses {
+            assert!(matches!(check(miss).code, 1 | 3), "{engine} passes {text} as {miss}");
+        }
+    }
+}
+
+#[test]
+fn seven_segments_are_read_with_their_points_colons_and_minus_signs() {
+    for (font, look) in [(SLANTED, RED_LED), (UPRIGHT, GREEN_LCD)] {
+        assert_shows(&segments("-23.5", font, look), "-23.5", &["23.5", "-235", "-29.5"]);
+        assert_shows(&segments("!12:08", font, look), "12:08", &["1208", "12.08", "812:08"]);
+        assert_shows(&segments("!!4096", font, look), "4096", &["409.6", "-4096", ""]);
+    }
+}
+
+#[test]
+fn a_wrong_number_on_a_display_fails_and_gen_captures_the_right_one() {
+    let (project, screen) = (Project::new(""), segments("47.25", SLANTED, GREEN_LCD));
+    read(&project, &screen, &["--expect", "41.25"]).exits(1).says("47.25");
+    read(&project, &screen, &[]).exits(0).says("reading:  \"47.25\"");
+}
+
+#[test]
+fn a_letter_that_segments_draw_like_a_digit_passes_as_that_letter() {
+    assert_shows(&segments("0FF", UPRIGHT, RED_LED), "OFF", &["oFF", "OF"]);
+    assert_shows(&segments("Err5", UPRIGHT, RED_LED), "Err5", &["Err6"]);
+}
+
+#[test]
+fn a_digit_with_a_dead_segment_does_not_pass() {
+    let mut screen = segments("4021", UPRIGHT, RED_LED);
+    screen.fill([61, 11, 21, 8], BLACK);
+    assert_ne!(read(&Project::new(""), &screen, &["--expect", "4021"]).code, 0);
+}
+
+#[test]
+fn a_box_that_cuts_a_display_does_not_pass_as_the_part_inside() {
+    let (project, screen) = (Project::new(""), segments("7254", UPRIGHT, GREEN_LCD));
+    read(&project, &screen, &["--box", "15,8,150,54", "--expect", "7254"]).exits(0);
+    for (area, inside) in [("15,26,150,40", "1254"), ("15,8,124,54", "725"), ("15,8,108,54", "725")] {
+        assert_ne!(read(&project, &screen, &["--box", area, "--expect", inside]).code, 0, "{area}");
+    }
+}
+
+#[test]
+fn a_character_lcd_is_read_although_its_letters_look_like_others() {
+    assert_shows(&dots("Temp:18", BLUE_LCD), "Temp:18", &["TemP:18", "Temp:1B", "Temp18"]);
+    assert_shows(&dots("-13.6 V", GREEN_LCD), "-13.6 V", &["-13.6 U", "13.6 V", "-136 V"]);
+}
+
+#[test]
+fn both_lines_of_a_character_lcd_are_read() {
+    let mut screen = Screen::new(260, 110, BLUE_LCD.background);
+    for (text, y) in [("13.6 V", 50), ("Temp:18", 0)] {
+        image::imageops::replace(&mut screen.image, &dots(text, BLUE_LCD).image, 0, y);
+    }
+    assert_shows(&screen, "Temp:18\n13.6 V", &["Temp:18", "13.6 V"]);
+}
+
+#[test]
+fn a_search_finds_a_word_on_a_character_lcd() {
+    let (project, screen) = (Project::new(""), dots("Temp 18", BLUE_LCD));
+    read(&project, &screen, &["--find", "Temp"]).exits(0);
+}
+
+#[test]
+fn ordinary_fonts_are_not_taken_for_displays() {
+    let project = Project::new("");
+    for (font, text) in FONTS.into_iter().zip(["OFF", "-23.5", "HELLO", "12:08"]) {
+        let mut screen = Screen::new(150, 44, WHITE);
+        screen.write(text, font, 30.0, [12.0, 33.0], BLACK);
+        let ran = read(&project, &screen, &["--expect", text]).exits(0);
+        assert!(!ran.stdout.contains("display model"), "{ran:?}");
+    }
+    read(&project, &segments("0FF", UPRIGHT, RED_LED), &["--expect", "OFF"]).says("display model");
 }
 
 #[test]

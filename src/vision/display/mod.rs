@@ -7,8 +7,5 @@ pub mod glyphs;
 mod network;
 mod reading;
 
-#[allow(unused_imports, reason = "the verdict on texts will use these")]
-pub use {
-    network::{FLOOR, Step, UNKNOWN},
-    reading::{DisplayReading, Kind, read},
-};
+pub use network::{FLOOR, Step, UNKNOWN};
+pub use reading::{DisplayReading, Kind, read};

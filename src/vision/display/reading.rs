@@ -20,7 +20,7 @@ struct Weights {
     general: f32,
     /// The general recogniser can count at most this much of its score against a text.
     most_against: f32,
-    /// Added for each small mark, because a mark is missed far more often than it is imagined.
+    /// Added for each kind of small mark, because a mark is missed far more often than it is imagined.
     mark: f32,
 }
 
@@ -41,15 +41,12 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct DisplayReading {
     pub kind: Kind,
-    /// The probability that the line is a display at all.
-    pub certainty: f32,
     /// The steps of each view, from left to right. A text's score is the mean of its CTC scores in the views.
     pub views: Vec<Vec<Step>>,
 }
 
-#[allow(dead_code, reason = "the verdict on texts will use it")]
 impl DisplayReading {
-    /// The score of a text, to which the usual thresholds for a lead apply.
+    /// The score of a text, on the scale of the leads that a verdict needs.
     ///
     /// `own` is its mean CTC score in the views. `general` is how far the general recogniser scores it behind its best
     /// text: 0 or less.
@@ -58,8 +55,13 @@ impl DisplayReading {
             Kind::Segments => ON_SEGMENTS,
             Kind::Dots => ON_DOTS,
         };
-        let marks = text.iter().filter(|&&character| SMALL_MARKS.contains(character)).count();
+        let marks = SMALL_MARKS.chars().filter(|mark| text.contains(mark)).count();
         weights.own * own + weights.general * general.max(-weights.most_against) + weights.mark * marks as f32
+    }
+
+    /// Every character that the line may show at its own proportions.
+    pub fn likely_text(&self) -> String {
+        characters_from(&self.views[0], DOUBTFUL[0])
     }
 
     /// The text, if every view shows the same and leaves no character in doubt.
@@ -84,6 +86,9 @@ impl DisplayReading {
 
 /// Reads a picture of one line, as the camera took it. Gives `None` for ordinary fonts, icons and empty boxes.
 pub fn read(line: &RgbImage) -> Result<Option<DisplayReading>, Problem> {
+    if line.is_empty() {
+        return Ok(None);
+    }
     let network = Network::shared()?;
     let plain = network.run(line, 1.0)?;
     if plain.segments + plain.dots < LEAST_CERTAINTY {
@@ -95,12 +100,12 @@ pub fn read(line: &RgbImage) -> Result<Option<DisplayReading>, Problem> {
     }
     let segments: f32 = outputs.iter().map(|output| output.segments).sum();
     let dots: f32 = outputs.iter().map(|output| output.dots).sum();
+    let is_display = (segments + dots) / outputs.len() as f32 >= LEAST_CERTAINTY;
     let reading = DisplayReading {
         kind: if segments > dots { Kind::Segments } else { Kind::Dots },
-        certainty: (segments + dots) / outputs.len() as f32,
         views: outputs.into_iter().map(|output| output.steps).collect(),
     };
-    Ok(Some(reading).filter(|reading| reading.certainty >= LEAST_CERTAINTY))
+    Ok(is_display.then_some(reading))
 }
 
 /// Spells the characters that reach this probability. One that lasts for several steps counts once.

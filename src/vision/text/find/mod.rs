@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use super::detect::{Source, sort_in_reading_order};
 use super::engine::alphabets::Engine;
+use super::judge::display::judge_found_display;
 use super::reader::Reader;
 use super::reading::Reading;
 use super::scene::{PieceText, Scene};
@@ -247,6 +248,11 @@ impl Reader {
     ) -> Result<Verdict, String> {
         let read = |(piece, part)| self.read(Rc::new(scene.line(piece)), part, engine);
         let mut readings: Vec<Reading> = run.parts(page).into_iter().map(read).collect::<Result<_, _>>()?;
+        if let [line] = &readings[..]
+            && let Some(verdict) = judge_found_display(line, value)?
+        {
+            return Ok(verdict);
+        }
         Ok(self.weigh(&mut readings, value)?.verdict)
     }
 }

@@ -1,6 +1,7 @@
 //! Gives the one verdict on a text. It passes only if every likely reading that the ink allows meets the expectation.
 
 mod decision;
+pub(super) mod display;
 mod hypotheses;
 
 use std::rc::Rc;
@@ -17,6 +18,7 @@ use super::thresholds::{ILLEGIBLE, LEAD_TO_CLIP, LEAD_TO_SKIP_VIEWS, LEGIBLE};
 use crate::base::{Rect, Value, Verdict};
 use crate::vision::pixels::picture::Picture;
 use decision::decide;
+use display::DisplayVerdict;
 use hypotheses::{named_text, rivals};
 
 /// A verdict with its evidence.
@@ -62,6 +64,11 @@ impl Reader {
         let foreign_glyphs = || value.to_string().replace(|glyph: char| glyph.is_ascii(), "");
         let engine = self.engine_for(&named_text(value).map_or_else(foreign_glyphs, str::to_owned))?;
         let field = Field::of(picture, area, !named_text(value).is_some_and(|text| text.contains('|')));
+        if let Some(DisplayVerdict { verdict, lead, rivals }) =
+            self.judge_display(picture, area, &field, &engine, value)?
+        {
+            return Ok((Explanation { lead, rivals, ..Explanation::bare(verdict, "display model") }, Vec::new()));
+        }
         let (mut readings, flaw) = self.read_field(field, &engine)?;
         let mut explanation = Explanation { engine: engine.name(), ..self.weigh(&mut readings, value)? };
         if let Some(flaw) = flaw {
