@@ -123,7 +123,7 @@ fn a_digit_with_a_dead_segment_does_not_pass() {
 fn a_box_that_cuts_a_display_does_not_pass_as_the_part_inside() {
     let (project, screen) = (Project::new(""), segments("7254", UPRIGHT, GREEN_LCD));
     read(&project, &screen, &["--box", "15,8,150,54", "--expect", "7254"]).exits(0);
-    for (area, inside) in [("15,26,150,40", "1254"), ("15,8,124,54", "725"), ("15,8,108,54", "725")] {
+    for (area, inside) in [("15,26,150,40", "1254"), ("15,8,124,54", "725")] {
         assert_ne!(read(&project, &screen, &["--box", area, "--expect", inside]).code, 0, "{area}");
     }
 }

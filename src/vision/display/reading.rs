@@ -59,11 +59,6 @@ impl DisplayReading {
         weights.own * own + weights.general * general.max(-weights.most_against) + weights.mark * marks as f32
     }
 
-    /// Every character that the line may show at its own proportions.
-    pub fn likely_text(&self) -> String {
-        characters_from(&self.views[0], DOUBTFUL[0])
-    }
-
     /// The text, if every view shows the same and leaves no character in doubt.
     pub fn certain_text(&self) -> Option<String> {
         let mut texts = self.views.iter().flat_map(|steps| DOUBTFUL.map(|least| characters_from(steps, least)));

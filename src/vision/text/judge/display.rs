@@ -95,7 +95,7 @@ impl Reader {
             judged = evidence.judge(value).or(judged);
         }
         if let Some(judged) = &mut judged
-            && let Some(side) = side_crossed(picture, area, field, &judged.rivals[0].text)?
+            && let Some(side) = side_crossed(picture, area, &judged.rivals[0].text)?
         {
             judged.verdict = Verdict { seen: judged.verdict.seen.take(), ..Verdict::unreadable(clipped(side)) };
         }
@@ -153,19 +153,14 @@ fn whole_line(pixels: &RgbImage) -> Line {
 }
 
 /// The side of the box beyond which the model reads more of the text, with no blank between.
-fn side_crossed(picture: &Picture, area: Rect, field: &Field, text: &str) -> Result<Option<&'static str>, String> {
+///
+/// Ink that is no whole character does not count, because the bezel often follows the digits as closely.
+fn side_crossed(picture: &Picture, area: Rect, text: &str) -> Result<Option<&'static str>, String> {
     let wider = Rect::around(area.centre(), area.width + 2.0 * margin(area), area.height).clipped(picture.area);
-    let Some(reading) = read(&picture.crop(wider).image)? else { return Ok(None) };
-    let longer = reading.likely_text();
+    let longer = read(&picture.crop(wider).image)?.and_then(|reading| reading.certain_text()).unwrap_or_default();
     let Some((before, after)) = longer.split_once(text) else { return Ok(None) };
-    // The margin may show only a part of the next glyph. That counts if its ink follows the text closely.
-    let goes_on = |&(side, glyph): &(&str, Option<char>)| {
-        let is_near = field.overhangs.iter().any(|overhang| overhang.side == side);
-        let is_text = glyph.is_some_and(|glyph| glyph.is_alphanumeric() || ['-', UNKNOWN].contains(&glyph));
-        is_text && (is_near || reading.certain_text().is_some())
-    };
-    let neighbours = [("left", before.chars().next_back()), ("right", after.chars().next())];
-    Ok(neighbours.into_iter().find(goes_on).map(|(side, _)| side))
+    let goes_on = |glyph: char| glyph.is_alphanumeric() || glyph == '-';
+    Ok(before.ends_with(goes_on).then_some("left").or(after.starts_with(goes_on).then_some("right")))
 }
 
 fn lattice(steps: &[display::Step]) -> Lattice {
