@@ -166,7 +166,10 @@ impl Surroundings {
         let below = (row.bottom + reach).min(self.inside.bottom - 2).max(row.bottom + 3);
         let runs_through = |x: i32| {
             let outside = [above, below].map(|y| (-1..=1).map(|step| peak(x + step, y..y + 1)).fold(0.0, f32::max));
-            outside[0].min(outside[1]) > 0.5 * peak(x, core.rows())
+            let enough = 0.5 * peak(x, core.rows());
+            // The side of a selection may end with the text at one end.
+            let is_unbroken = row.rows().all(|y| peak(x, y..y + 1) > enough);
+            outside[0].min(outside[1]) > enough || is_unbroken && outside[0].max(outside[1]) > enough
         };
         let is_ink = |x: &i32| peak(*x, core.rows()) >= least && !runs_through(*x);
         let columns = || self.inside.grown(-5, 0).columns().filter(is_ink);

@@ -60,7 +60,9 @@ impl Ink {
             let in_line = top >= core.top - 2 && bottom <= core.bottom + 2 && -inside.width() <= height * 2 / 3;
             let accent = inside.width() > 0 && inside.height() >= -height / 5 && blob.bounds.width() < height;
             let clear = blob.peak >= (5.0 * self.noise).max(0.25) && blob.points.len() >= 3;
-            !inside.is_empty() && blob.peak > 0.6 || !at_rim && clear && (in_line || accent)
+            // The line above or below may reach a little into this one.
+            let is_neighbour = (top == 0 || bottom == whole.bottom) && inside.height() <= height / 6;
+            !inside.is_empty() && blob.peak > 0.6 && !is_neighbour || !at_rim && clear && (in_line || accent)
         };
         let mut keep = self.smooth.map(|_| 0.0);
         let mut text: Option<Bounds> = None;

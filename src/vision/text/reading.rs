@@ -7,7 +7,7 @@ use super::engine::alphabets::Engine;
 use super::lattice::Lattice;
 use super::line::Line;
 use super::script::reordered;
-use super::shape::{GlyphInk, Objection, Silhouette, objection};
+use super::shape::{GlyphInk, Objection, Silhouette, Weight, objection};
 use super::thresholds::LEAD_OVER_INK;
 use crate::vision::pixels::gray::{Bounds, mean, quantile};
 
@@ -135,8 +135,12 @@ impl Reading {
             let others = waiting.iter().filter(|other| other.1 != candidate.glyphs);
             let lead = score - others.map(|other| other.0).fold(score - 20.0, f32::max);
             let is_clean = self.line.ink.noise < 0.002 && self.part.ink.height() >= 16;
-            let needed = |objection: &Objection| LEAD_OVER_INK[usize::from(is_clean || objection.corrected.is_some())];
-            candidate.objection.take_if(|it| candidates.is_empty() && !it.is_firm && lead >= needed(it));
+            let needed = |objection: &Objection| match objection.weight {
+                Weight::Minor if !is_clean => LEAD_OVER_INK[0],
+                Weight::Minor | Weight::Strong => LEAD_OVER_INK[1],
+                Weight::Firm => f32::INFINITY,
+            };
+            candidate.objection.take_if(|it| candidates.is_empty() && lead >= needed(it));
             let corrections = candidate.objection.iter().flat_map(|it| it.corrected.clone());
             waiting.extend(corrections.map(|text| (score - CORRECTION, text)));
             candidates.push(candidate);
@@ -162,17 +166,18 @@ impl Reading {
 fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = f32>) -> Vec<Blank> {
     let gaps: Vec<f32> =
         cells.windows(2).map(|pair| pair[1].columns.start as f32 - pair[0].columns.end as f32).collect();
-    let usual = if gaps.len() > 2 { quantile(gaps.iter().copied(), 0.4).min(4.0) } else { 2.0 };
+    let usual = if gaps.len() > 2 { quantile(gaps.iter().copied(), 0.4).clamp(1.5, 4.0) } else { 2.0 };
+    let is_underlined = gaps.iter().all(|gap| *gap < 0.5);
     let blank = |(index, chance): (usize, f32)| {
         // Narrow glyphs stand in wide gaps where all glyphs get the same room.
         let narrow = glyphs[index..=index + 1].iter().filter(|glyph| "1iIl.,:;".contains(**glyph)).count() as f32;
         let gap = gaps[index] - usual;
-        let is_in_number = glyphs[index..=index + 1].iter().all(char::is_ascii_digit) && usual >= 0.5;
+        let is_in_number = glyphs[index..=index + 1].iter().all(char::is_ascii_digit) && !is_underlined;
         match chance {
             // Engines like to group digits.
             _ if is_in_number && gaps[index] < 5.0 && chance < 0.995 => Blank::No,
             // An underline leaves no gaps at all.
-            0.9.. if gap > 1.0 || usual < 0.5 || chance > 0.98 => Blank::Sure,
+            0.9.. if gap > 1.0 || is_underlined || chance > 0.98 => Blank::Sure,
             0.4.. if gap > 1.5 + narrow => Blank::Sure,
             _ if gap > 7.5 + 4.0 * narrow && glyphs[index] < '\u{300}' => Blank::Sure,
             _ if chance > 0.25 || gap > 3.5 + 2.0 * narrow => Blank::Possible,

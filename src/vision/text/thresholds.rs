@@ -36,8 +36,8 @@ pub const LEAD_TO_CAPTURE: [f32; 2] = [2.2, 4.0];
 pub const LEAD_OVER_LOST_MARK: f32 = 3.5;
 /// With less lead, the line is read in a second view, and the scores of the two are averaged.
 pub const LEAD_TO_SKIP_VIEWS: f32 = 3.0;
-/// With this lead over every other reading, the engine is believed although the ink has a minor objection: one that only
-/// doubts, and one from very clean ink or clear enough to correct the reading. Near misses that only the ink stopped led by up to 4.
+/// With this lead over every other reading, the engine is believed although the ink has a minor objection, or a
+/// strong one. Near misses that only the ink stopped led by up to 4.
 pub const LEAD_OVER_INK: [f32; 2] = [3.8, 9.0];
 /// The lead over a lost point or colon in digits that are less than 10 pixels high. Real photographs lost one at 5.6.
 pub const LEAD_OVER_LOST_TINY_MARK: f32 = 6.2;

@@ -1,7 +1,7 @@
 //! Lists what is true of a glyph's outline in nearly every font.
 
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -63,8 +63,13 @@ pub fn width_of(glyph: char) -> f32 {
 
 /// The width of a text in an ordinary font, in heights of a capital.
 pub fn usual_length(text: &[char]) -> f32 {
-    // The three letters of a Korean syllable share one square.
-    text.iter().map(|&glyph| if matches!(glyph, '\u{1100}'..='\u{11ff}') { 0.42 } else { width_of(glyph) + 0.13 }).sum()
+    let advance = |&glyph: &char| match glyph {
+        _ if is_combining_mark(glyph) => 0.0,
+        // The three letters of a Korean syllable share one square. Arabic, Indian and Thai lines are high for their letters.
+        '\u{600}'..='\u{11ff}' => 0.42,
+        _ => width_of(glyph) + 0.13,
+    };
+    text.iter().map(advance).sum()
 }
 
 /// The width of a glyph in a font that gives all glyphs the same room, and fills it with serifs.

@@ -8,5 +8,5 @@ mod letters;
 
 pub use cells::{GlyphInk, Silhouette};
 pub use dashes::dashes;
-pub use guards::{Objection, objection};
+pub use guards::{Objection, Weight, objection};
 pub use letters::{differs_only_in_size, plain, usual_length};

@@ -1,6 +1,6 @@
 //! Checks case, accents and look-alikes by the heights, widths and dots of letters.
 
-use super::{InkLine, Objection, deepest_dip};
+use super::{InkLine, Objection, Weight, deepest_dip};
 use crate::vision::pixels::gray::{Blob, Bounds, mean};
 use crate::vision::text::shape::cells::GlyphInk;
 use crate::vision::text::shape::letters::{Kind, differs_only_in_size, plain};
@@ -147,7 +147,13 @@ impl InkLine<'_> {
             }
             Kind::Tall if rise < 0.35 && glyph.is_ascii_uppercase() && (self.is_sharp() || !"JL".contains(glyph)) => {
                 let small = (rise < 0.2 && glyph == 'M').then_some((index..index + 1, 'm'));
-                self.object(format!("\"{glyph}\" is too low for a capital"), recased(rise < 0.2).or(small))
+                let objection =
+                    self.object(format!("\"{glyph}\" is too low for a capital"), recased(rise < 0.2).or(small))?;
+                Some(if differs_only_in_size(glyph) {
+                    Objection { weight: Weight::Strong, ..objection }
+                } else {
+                    objection
+                })
             }
             Kind::Tall if rise < 0.2 && glyph == '0' && short.is_some() => {
                 self.object("\"0\" is as low as an \"o\"".into(), None)

@@ -13,17 +13,26 @@ pub struct Objection {
     pub why: String,
     /// The corrected reading, where the ink leaves no doubt about it.
     pub corrected: Option<Vec<char>>,
-    /// It stands however sure the engine is. An engine is sure of a reading that lacks a glyph which it does not know.
-    pub is_firm: bool,
+    pub weight: Weight,
+}
+
+/// How much an objection counts against a reading that the engine is sure of.
+#[derive(Clone, Copy, Debug)]
+pub enum Weight {
+    Minor,
+    /// The ink is clear about it, or engines are known to guess here.
+    Strong,
+    /// It always stands. An engine is sure of a reading that lacks a glyph which it does not know.
+    Firm,
 }
 
 impl Objection {
     fn minor(why: String) -> Objection {
-        Objection { why, corrected: None, is_firm: false }
+        Objection { why, corrected: None, weight: Weight::Minor }
     }
 
     fn firm(why: String) -> Objection {
-        Objection { is_firm: true, ..Objection::minor(why) }
+        Objection { weight: Weight::Firm, ..Objection::minor(why) }
     }
 }
 
@@ -163,7 +172,8 @@ impl<'a> InkLine<'a> {
     fn object(&self, why: String, correction: Option<(std::ops::Range<usize>, char)>) -> Option<Objection> {
         let corrected =
             correction.map(|(place, glyph)| [&self.text[..place.start], &[glyph], &self.text[place.end..]].concat());
-        Some(Objection { corrected, ..Objection::minor(why) })
+        let weight = if corrected.is_some() { Weight::Strong } else { Weight::Minor };
+        Some(Objection { why, corrected, weight })
     }
 
     /// Of the digits of ordinary width, but for one; 0 if there are none.
