@@ -170,7 +170,7 @@ mod with_an_engine {
         {
             let mut find = |in_phrase| reader.find(&picture, Search { text, within: picture.area, in_phrase });
             assert!(matches!(find(true), Found::One(_)), "{text}");
-            assert_eq!(find(false) == Found::Absent, !is_label, "{text}");
+            assert_eq!(matches!(find(false), Found::One(_)), is_label, "{text}");
         }
     }
 

@@ -305,7 +305,8 @@ fn an_expected_blank_between_digits_must_be_on_the_screen() {
 fn a_line_just_outside_the_box_does_not_spoil_it() {
     let mut screen = Screen::new(220, 90, BLACK);
     screen.text("Supply gap", [20.0, 23.0], WHITE).text("230.4 %", [20.0, 48.0], WHITE).text(
-        "Load", [20.0, 72.0],
+        "Load",
+        [20.0, 72.0],
         WHITE,
     );
     for engine in ENGINES {

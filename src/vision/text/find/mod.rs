@@ -213,7 +213,15 @@ impl Reader {
             let verdict = self.verify(scene, &page, &run, &wanted.value, &wanted.engine)?;
             match verdict.outcome {
                 Outcome::Passed if is_whole => matches.whole.push(place),
-                Outcome::Passed => matches.in_phrase.push(place),
+                Outcome::Passed => {
+                    matches.in_phrase.push(place);
+                    if !run.is_inside_phrase(&page) {
+                        let place = scene.picture.to_screen(place.rect());
+                        matches.doubt = Some(format!(
+                            "the text at {place} reads as it, but may belong to what stands beside it; give the object a box"
+                        ));
+                    }
+                }
                 outcome
                     if behind < DOUBTFUL_MATCH
                         || is_close(&run, wanted) && (outcome == Outcome::Unreadable || run.is_shaky(&page)) =>

@@ -53,6 +53,25 @@ impl Run {
         self.words.iter().map(place).reduce(Bounds::union).unwrap_or_default()
     }
 
+    /// Whether the same detected line goes on with a clear word right before or after it. A frame or an icon that was
+    /// read as a glyph proves no phrase, and neither does a label that merely stands close by.
+    pub fn is_inside_phrase(&self, page: &Page) -> bool {
+        let (Some((first, from)), Some((last, to))) = (self.words.first(), self.words.last()) else { return false };
+        let letters = |glyphs: &[char]| glyphs.iter().filter(|glyph| glyph.is_alphanumeric()).count();
+        let goes_on = |own: usize, other: Option<usize>| {
+            other.and_then(|other| page.words.get(other)).is_some_and(|other| {
+                let is_joined = other.piece == page.words[own].piece && other.label == page.words[own].label;
+                let is_number = other.word.glyphs.iter().all(char::is_ascii_digit);
+                is_joined
+                    && !other.is_decoration
+                    && (letters(&other.word.glyphs) >= 2 || is_number && other.word.confidence > -0.05)
+            })
+        };
+        letters(&page.words[*first].word.glyphs[..from.start]) + letters(&page.words[*last].word.glyphs[to.end..]) >= 2
+            || goes_on(*first, first.checked_sub(1))
+            || goes_on(*last, Some(last + 1))
+    }
+
     /// Whether it begins and ends with a label.
     pub fn is_whole_label(&self, page: &Page) -> bool {
         let (Some((first, from)), Some((last, to))) = (self.words.first(), self.words.last()) else { return false };

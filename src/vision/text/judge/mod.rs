@@ -115,7 +115,12 @@ impl Reader {
             if (is_text || is_number) && dispels_flaw && is_legible(&whole) && letters_and_signs(&whole) >= most {
                 return Ok((vec![whole], flaw.filter(|_| !readings.is_empty())));
             }
-            if readings.is_empty() && is_text && has_letters(&whole) && confidence > ILLEGIBLE {
+            let is_faint = whole.line.ink.contrast < 80.0;
+            if readings.is_empty()
+                && (is_text || is_faint && glyphs.len() > 1)
+                && has_letters(&whole)
+                && confidence > ILLEGIBLE
+            {
                 flaw.get_or_insert("glare or dim text: there may be a faint text; make the screen brighter".into());
             }
         }
