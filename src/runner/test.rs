@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::anticipate::Remaining;
 use super::capture::Captures;
 use super::{Cutoff, Runner, is_safety_stop};
 use crate::base::{Mode, OnFail, Outcome, Stop, Variables};
@@ -135,13 +136,20 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn run_sequence(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence) -> Result<(), Skipped> {
-        sequence.entries.iter().enumerate().try_for_each(|(index, entry)| match entry {
-            Entry::Block(block) => self.run_block(run, sequence, block, &sequence.entries[index + 1..]),
-            Entry::Link(linked) => self.run_sequence(run, linked),
-            Entry::Rows(rows) => self.run_rows(run, sequence, rows),
-            Entry::Action(action) => {
-                self.anticipate(None, &sequence.entries[index + 1..]);
-                self.run_action(run, sequence, action)
+        self.run_entries(run, sequence, Remaining::default())
+    }
+
+    fn run_entries(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence, outer: Remaining) -> Result<(), Skipped> {
+        sequence.entries.iter().enumerate().try_for_each(|(index, entry)| {
+            let later = Remaining { entries: &sequence.entries[index + 1..], outer: Some(&outer) };
+            match entry {
+                Entry::Block(block) => self.run_block(run, sequence, block, later),
+                Entry::Link(linked) => self.run_entries(run, linked, later),
+                Entry::Rows(rows) => self.run_rows(run, sequence, rows),
+                Entry::Action(action) => {
+                    self.anticipate(action.device, &[], later);
+                    self.run_action(run, sequence, action)
+                }
             }
         })
     }
@@ -151,9 +159,9 @@ impl<'a> Runner<'a> {
         run: &mut TestRun<'a>,
         sequence: &'a Sequence,
         block: &'a BlockRun,
-        later: &[Entry],
+        later: Remaining,
     ) -> Result<(), Skipped> {
-        self.anticipate(Some((block.device, &block.steps)), later);
+        self.anticipate(block.device, &block.steps, later);
         // After a failure, a screen is worth waiting for only if there is something to read on it.
         if run.checks_only && block.steps.first().is_some_and(|step| self.presses(run, sequence, step)) {
             return Err(Skipped);
@@ -167,7 +175,7 @@ impl<'a> Runner<'a> {
         run.screen = Some((block.device, &block.screen));
         run.captures.begin(run.id, sequence, block);
         for (index, step) in block.steps.iter().enumerate() {
-            self.anticipate(Some((block.device, &block.steps[index + 1..])), later);
+            self.anticipate(block.device, &block.steps[index + 1..], later);
             self.run_step(run, sequence, block, step)?;
         }
         run.captures.complete(block.mode == Mode::Gen);

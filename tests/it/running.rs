@@ -300,3 +300,27 @@ mod programs {
         assert_eq!(project.cell("out/results.xlsx", "Summary!A2"), "1 interrupted, 1 not run");
     }
 }
+
+#[test]
+fn a_toast_is_watched_for_when_the_press_and_the_wait_are_in_a_linked_column() {
+    let example = crate::example::Example::new("");
+    let press = ["Home: All apps=Y", "Apps: App=Gallery", "Gallery: Photo=long press", "WAIT~4"];
+    let project = example.tests(&[("t", &["LINK~~#press~press", "Any CHK: Toast=<<clear>>"]), ("press", &press)]);
+    project.tapsheet("run t.xlsx#t --out out").exits(1);
+    assert_eq!(example.findings(), ["Toast: Photo copied"]);
+}
+
+#[test]
+fn a_dismissed_pop_up_is_named_on_the_console_and_in_junit_although_the_test_passes() {
+    let example = crate::example::Example::new("");
+    let ran = example.0.tapsheet("run workbooks/calls.xlsx --out out").exits(0);
+    ran.says("Pop-up: ").says("was dismissed at");
+    assert!(example.0.read("out/junit.xml").contains("was dismissed at"));
+}
+
+#[test]
+fn junit_holds_no_character_that_xml_forbids() {
+    let project = project(&[("T", &format!("{}x|Description|||a\u{ffff}b", table(&[RIGHT])))]);
+    project.tapsheet("run a.xlsx --out out").exits(0);
+    assert!(project.read("out/junit.xml").contains("a\u{fffd}b"));
+}
