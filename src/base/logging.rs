@@ -12,6 +12,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::{Layer, Registry, fmt};
 
 use super::clock::Time;
+use super::names::printable_line;
 use super::problem::Problem;
 
 const ROBOT: &str = "robot";
@@ -66,5 +67,5 @@ fn log_line(at: Time, direction: char, line: &str) {
         }
         String::from_iter(characters)
     };
-    tracing::trace!(target: ROBOT, "{:10.3} {direction} {}", at.seconds(), shown().escape_debug());
+    tracing::trace!(target: ROBOT, "{:10.3} {direction} {}", at.seconds(), printable_line(&shown()));
 }

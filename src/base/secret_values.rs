@@ -32,6 +32,12 @@ impl SecretValues {
         !self.places_in(text, true).is_empty()
     }
 
+    /// Whether the whole text is a part of a value, as it is when something covers the rest.
+    pub fn have_part(&self, text: &str) -> bool {
+        let part: Vec<char> = letters(text).map(|(_, letter)| letter).collect();
+        part.len() >= SHORTEST && self.0.iter().any(|value| value.windows(part.len()).any(|window| window == part))
+    }
+
     /// Replaces each value in a text that was read from a screen or a program. Returns whether there was one.
     pub fn mask_read(&self, text: &mut String) -> bool {
         replace(text, self.places_in(text, true))

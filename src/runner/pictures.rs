@@ -12,7 +12,7 @@ use std::thread::JoinHandle;
 
 use image::RgbImage;
 
-use super::secrets::EchoFilter;
+use super::secrets::EchoFinder;
 use crate::base::{Problem, SecretValues, Settings};
 use crate::journal::PICTURES;
 use crate::vision::{Picture, jpeg};
@@ -44,9 +44,9 @@ impl Pictures {
         let (folder, full) = (folder.to_owned(), is_full.clone());
         let writer = std::thread::spawn(move || {
             let mut store = Store { folder, shares, ..Store::default() };
-            let mut echo_filter = EchoFilter::new(settings);
+            let mut echo_finder = EchoFinder::new(settings);
             for job in jobs {
-                store.work(job, &mut echo_filter);
+                store.work(job, &mut echo_finder);
                 full.store(store.important >= shares.1, Ordering::Relaxed);
             }
             store.notes()
@@ -88,10 +88,10 @@ struct Store {
 }
 
 impl Store {
-    fn work(&mut self, job: PictureJob, echo_filter: &mut EchoFilter) {
+    fn work(&mut self, job: PictureJob, echo_finder: &mut EchoFinder) {
         match job {
             PictureJob::Write { name, mut picture, routine, secrets } => {
-                echo_filter.blank(&mut picture, &secrets);
+                echo_finder.places(&picture, &secrets).into_iter().for_each(|area| picture.blank(area));
                 let path = self.folder.join(name);
                 match write(&path, &picture.image) {
                     Err(problem) => self.problem = Some(problem),

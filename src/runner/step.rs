@@ -326,7 +326,8 @@ impl Runner<'_> {
 
     pub(super) fn record(&mut self, mut step: journal::StepRecord) {
         step.seconds = ((self.now() - step.at) * 1000.0).round() / 1000.0;
-        tracing::debug!("{} {}: {:?} after {} s", step.cell, step.subject(), step.outcome, step.seconds);
+        let outcome = step.outcome.map_or("Error".into(), |outcome| format!("{outcome:?}"));
+        tracing::debug!("{} {}: {outcome} after {} s", step.cell, step.subject(), step.seconds);
         self.emit(Event::Step(step.into()));
     }
 }

@@ -21,10 +21,10 @@ fn assert_no_text_holds(project: &Project, ran: &Ran, secret: &str) {
     }
 }
 
-fn shows_text(project: &Project, picture: &str, text: &str) -> bool {
-    let code = project.tapsheet(&format!("read {picture} --find {text}")).code;
-    assert!([0, 1, 3].contains(&code), "exit code {code}");
-    code == 0
+/// Whether a part of the screen is painted over.
+fn is_hidden(picture: &image::GrayImage, [x, y, width, height]: [u32; 4]) -> bool {
+    let scaled = |at: u32| at * picture.width() / 480;
+    (x..x + width).all(|x| (y..y + height).all(|y| picture[(scaled(x), scaled(y))][0].abs_diff(60) < 20))
 }
 
 #[test]
@@ -47,9 +47,10 @@ fn a_secret_that_is_still_on_the_screen_later_is_painted_over_in_the_screenshot_
     let [screen, clip] = ["screen", "clip"].map(|key| format!("out/{}", last[key].as_str().unwrap()));
     let mut ffmpeg = std::process::Command::new("ffmpeg");
     Ran::from(ffmpeg.current_dir(project.path("")).args(["-i", &clip, "-update", "1", "last.png"])).exits(0);
-    for picture in [screen.as_str(), "last.png"] {
-        assert!(shows_text(project, picture, "sqrt"), "{picture} must show the rest of the screen");
-        assert!(!shows_text(project, picture, PIN), "{picture}");
+    for name in [screen.as_str(), "last.png"] {
+        let picture = image::open(project.path(name)).unwrap().to_luma8();
+        assert!(is_hidden(&picture, [265, 146, 180, 32]), "{name} shows the PIN");
+        assert!(!is_hidden(&picture, [20, 60, 140, 30]), "{name} must show the rest of the screen");
     }
 }
 

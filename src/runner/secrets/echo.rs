@@ -1,4 +1,4 @@
-//! Hides a secret value that the device shows in a place which the map does not mark as secret.
+//! Finds a secret value that the device shows in a place which the map does not mark as secret.
 
 use crate::base::{Rect, SecretValues, Settings};
 use crate::vision::{Picture, Reader, differs};
@@ -7,7 +7,7 @@ use crate::vision::{Picture, Reader, differs};
 const MARGIN: f32 = 4.0;
 
 /// Reads the pictures that a run keeps. It works on the thread that writes them, so that the robot does not wait.
-pub struct EchoFilter {
+pub struct EchoFinder {
     settings: Settings,
     /// Opened for the first picture that may hold a secret.
     reader: Option<Reader>,
@@ -15,29 +15,24 @@ pub struct EchoFilter {
     last: Option<(Picture, Vec<(Rect, String)>)>,
 }
 
-impl EchoFilter {
-    pub fn new(settings: Settings) -> EchoFilter {
-        EchoFilter { settings, reader: None, last: None }
+impl EchoFinder {
+    pub fn new(settings: Settings) -> EchoFinder {
+        EchoFinder { settings, reader: None, last: None }
     }
 
-    /// Paints over each text that holds one of the values.
-    pub fn blank(&mut self, picture: &mut Picture, values: &SecretValues) {
+    /// The places of the texts that hold one of the values, or a part of one.
+    pub fn places(&mut self, picture: &Picture, values: &SecretValues) -> Vec<Rect> {
         if values.is_empty() {
-            return;
+            return Vec::new();
         }
-        let Some(texts) = self.texts_in(picture) else { return picture.blank(picture.area) };
-        // A value may be split in two by a wide blank or a line break.
-        for (at, (area, text)) in texts.iter().enumerate() {
-            let is_split =
-                |(_, other): &(Rect, String), joined: String| !values.occur_in(other) && values.occur_in(&joined);
-            let before = at.checked_sub(1).map(|before| &texts[before]);
-            if values.occur_in(text)
-                || before.is_some_and(|before| is_split(before, format!("{}{text}", before.1)))
-                || texts.get(at + 1).is_some_and(|after| is_split(after, format!("{text}{}", after.1)))
-            {
-                picture.blank(area.grown(MARGIN));
-            }
-        }
+        let Some(texts) = self.texts_in(picture) else { return vec![picture.area] };
+        let alone = texts.iter().filter(|(_, text)| values.occur_in(text) || values.have_part(text));
+        // A wide blank or a line break may split a value in two.
+        let split = texts.windows(2).filter(|pair| {
+            let [first, second] = [&pair[0].1, &pair[1].1];
+            !values.occur_in(first) && !values.occur_in(second) && values.occur_in(&format!("{first}{second}"))
+        });
+        alone.chain(split.flatten()).map(|(area, _)| area.grown(MARGIN)).collect()
     }
 
     /// None if the OCR engine cannot be opened.

@@ -9,7 +9,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 pub use areas::HiddenAreas;
-pub use echo::EchoFilter;
+pub use echo::EchoFinder;
 
 use crate::base::{Clock, Outcome, Rect, SECRET, SecretValues, Time, Variables, logging};
 use crate::gui_map::Object;
@@ -118,7 +118,7 @@ impl Redactor {
         (!hidden.iter().any(|area| area.contains(picture.area))).then_some(picture)
     }
 
-    /// The values that an [`EchoFilter`] must look for in a picture. Reading takes time, so the many pictures of passed
+    /// The values that an [`EchoFinder`] must look for in a picture. Reading takes time, so the many pictures of passed
     /// steps are read only once a secret has been entered.
     pub fn values_for_picture(&self, is_routine: bool) -> SecretValues {
         let is_needed = !is_routine || self.0.has_been_entered.get();

@@ -10,10 +10,10 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::frame::{Frame, fitted};
-use crate::base::{Problem, SecretValues, Settings, Size};
+use crate::base::{Problem, Rect, SecretValues, Settings, Size};
 use crate::journal::PICTURES;
-use crate::runner::secrets::EchoFilter;
-use crate::vision::{Picture, resized};
+use crate::runner::secrets::EchoFinder;
+use crate::vision::resized;
 
 const LONGEST_SIDE: u32 = 800;
 /// A night of failures must not fill the disk.
@@ -43,11 +43,11 @@ impl Clips {
             (folder.to_owned(), sync_channel::<ClipJob>(1), Arc::<AtomicU64>::default());
         let bytes = written.clone();
         let writer = std::thread::spawn(move || {
-            let mut echo_filter = EchoFilter::new(settings);
-            let problems = queue.into_iter().filter_map(|(name, frames, size, secrets)| {
+            let mut echo_finder = EchoFinder::new(settings);
+            let problems = queue.into_iter().filter_map(|(name, mut frames, size, secrets)| {
+                hide_echoes(&mut frames, &secrets, &mut echo_finder);
                 let path = folder.join(name);
-                let length =
-                    write(&path, &frames, fitted(size, LONGEST_SIDE), |picture| echo_filter.blank(picture, &secrets));
+                let length = write(&path, &frames, fitted(size, LONGEST_SIDE));
                 length
                     .map(|length| bytes.fetch_add(length, Ordering::Relaxed))
                     .map_err(|it| Problem::io("write", &path, it))
@@ -78,6 +78,14 @@ impl Clips {
     }
 }
 
+/// A place where any frame shows a secret is hidden in all of them, since the arm may cover too much of it to be read.
+fn hide_echoes(frames: &mut [Frame], secrets: &SecretValues, finder: &mut EchoFinder) {
+    let pictures = frames.iter().filter(|_| !secrets.is_empty()).filter_map(Frame::picture);
+    let mut places: Vec<Rect> = pictures.flat_map(|picture| finder.places(&picture, secrets)).collect();
+    places.dedup();
+    frames.iter_mut().for_each(|frame| frame.hidden.extend(&places));
+}
+
 fn palette() -> Vec<u8> {
     let cube = (0..CUBE).flat_map(|index| [index / 36, index / 6 % 6, index % 6].map(|step| step * 51));
     let greys = (0..GREYS).flat_map(|step| [(u32::from(step) * 255 / u32::from(GREYS - 1)) as u8; 3]);
@@ -94,21 +102,14 @@ fn nearest(rgb: [u8; 3]) -> u8 {
 }
 
 /// Returns the file's length.
-fn write(
-    path: &Path,
-    frames: &[Frame],
-    size: Size,
-    mut hide: impl FnMut(&mut Picture),
-) -> Result<u64, gif::EncodingError> {
+fn write(path: &Path, frames: &[Frame], size: Size) -> Result<u64, gif::EncodingError> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let (width, height) = (size.width as u16, size.height as u16);
     let mut encoder = gif::Encoder::new(BufWriter::new(File::create(path)?), width, height, &palette())?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     let mut shown: Vec<Option<[u8; 3]>> = vec![None; usize::from(width) * usize::from(height)];
     for (index, frame) in frames.iter().enumerate() {
-        let Some(mut picture) = frame.picture() else { continue };
-        hide(&mut picture);
-        let Some(image) = resized(picture.image, size) else { continue };
+        let Some(image) = frame.picture().and_then(|picture| resized(picture.image, size)) else { continue };
         let pixels = image.as_chunks::<3>().0.iter().zip(&mut shown).map(|(&pixel, shown)| {
             if shown.is_some_and(|shown| (0..3).all(|primary| shown[primary].abs_diff(pixel[primary]) < NOISE)) {
                 return UNCHANGED;
