@@ -118,13 +118,6 @@ impl Rect {
         self.width * self.height
     }
 
-    /// Whether two texts stand in the same row. Lines of text are at least their own height apart, and the middles of
-    /// words with and without descenders differ by less than a third of it.
-    pub fn is_in_row_with(self, other: Rect) -> bool {
-        const LARGEST_OFFSET: f32 = 0.6;
-        (self.centre().y - other.centre().y).abs() < LARGEST_OFFSET * self.height.max(other.height)
-    }
-
     pub fn is_empty(self) -> bool {
         !(self.width > 0.0 && self.height > 0.0)
     }

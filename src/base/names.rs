@@ -35,7 +35,7 @@ pub fn bare_name(name: &str) -> String {
 }
 
 /// Whether two different names are very likely meant to be the same. This is strict enough to refuse a workbook:
-/// they differ only in punctuation, or by one slip of a finger. `phase1` and `phase2`, or `slow` and `low`, do not.
+/// they differ only in punctuation, or by one typing mistake. `phase1` and `phase2`, or `slow` and `low`, do not.
 pub fn is_typo(one: &str, other: &str) -> bool {
     /// Among shorter words, one letter more or less often makes another word.
     const SHORTEST: usize = 4;

@@ -47,7 +47,7 @@ impl Variables {
         uses.map(|found| &text[found.start() + 2..found.end() - 1])
     }
 
-    /// Refuses a `${` that begins no variable. Such a slip would be typed or compared as it stands.
+    /// Refuses a `${` that begins no variable. Such a mistake would be typed or compared as it stands.
     pub fn validate(text: &str) -> Result<(), Problem> {
         if text.matches("${").count() > Variables::used_in(text).count() {
             let help = "write ${NAME} for a variable; in a cell, <<text …>> gives a text that really contains ${";

@@ -56,8 +56,6 @@ pub(super) struct Grounds {
     pub is_negative: bool,
     /// A text or an icon was seen, so the screen is not blank.
     pub saw_content: bool,
-    /// What the report should say if the answers are accepted.
-    pub note: Option<String>,
 }
 
 pub struct FrameQuery<'a> {

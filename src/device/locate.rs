@@ -44,6 +44,10 @@ impl FrameQuery<'_> {
     /// The verdict on an object that is found by its text: it shows that text, or nothing.
     pub fn judge_presence(&mut self, locator: &Locator, text: &str, value: &Value) -> StepResult<Verdict> {
         let text = self.expand(text)?;
+        if locator.ignores_phrases {
+            let is_there = self.is_there(locator)?;
+            return self.compare(value, if is_there { &text } else { "" });
+        }
         let in_any_phrase = Locator { in_phrase: true, ..locator.clone() };
         // The search that the expectation suggests comes first, so that a right screen is searched once.
         if value.accepts("") && !value.accepts(&text) && self.is_there(&in_any_phrase).is_ok_and(|there| !there) {
@@ -51,24 +55,30 @@ impl FrameQuery<'_> {
         }
         let found = self.places(locator, Wanted::Any)?.first().copied();
         let verdict = self.compare(value, if found.is_some() { &text } else { "" });
-        let place = match found {
-            Some(_) if !locator.in_phrase || matches!(value, Value::Capture) => return verdict,
-            Some(place) => Some(place),
-            None if locator.in_phrase => None,
-            None => self.places(&in_any_phrase, Wanted::Any).ok().and_then(|places| places.first().copied()),
+        if let Some(place) = found {
+            let shows_phrase = locator.in_phrase && !matches!(value, Value::Capture);
+            let phrase = shows_phrase.then(|| self.phrase_at(place)).flatten();
+            return match phrase {
+                Some(phrase) => passing(Verdict::compared(verdict.is_ok(), phrase)),
+                None => verdict,
+            };
+        }
+        if locator.in_phrase {
+            return verdict;
+        }
+        let place = match self.places(&in_any_phrase, Wanted::Any) {
+            Ok(places) if !places.is_empty() => places[0],
+            Err(doubt) if verdict.is_ok() => return Err(doubt),
+            _ => return verdict,
         };
-        let Some(phrase) = place.and_then(|place| self.phrase_at(place)) else { return verdict };
-        if found.is_some() {
-            return passing(Verdict::compared(verdict.is_ok(), phrase));
-        }
+        let phrase = self.phrase_at(place).unwrap_or_default();
+        // "Error 404" may be the "Error" that must not show, but "Not Connected" is no "Connected".
+        // Only the map can tell which case this is.
         let remark = format!(
-            "\"{text}\" is only a part of the text \"{phrase}\"; if that should count, add in_phrase = true in the map"
+            "\"{text}\" is only a part of the text \"{phrase}\"; \
+             add in_phrase = true in the map if that counts, or in_phrase = false if it does not"
         );
-        if matches!(value, Value::Capture) {
-            return Err(Verdict::unreadable(remark).seeing(phrase).into());
-        }
-        self.grounds.note = Some(remark.clone());
-        verdict.map_err(|_| Verdict::failed(remark).seeing(phrase).into())
+        Err(if verdict.is_ok() { Verdict::unreadable(remark) } else { Verdict::failed(remark) }.seeing(phrase).into())
     }
 
     /// The whole text that a place is a part of.

@@ -67,11 +67,10 @@ impl Device {
             if may_be_hidden && popups_matter && self.dismiss_popups()? {
                 continue;
             }
-            let Judged { picture, grounds, focus, judgement, proof } = ending?;
+            let Judged { picture, focus, judgement, proof, .. } = ending?;
             if !matches!(look.purpose, Purpose::Glance | Purpose::Liveness) {
                 self.evidence.saw(&picture, focus);
             }
-            grounds.note.into_iter().for_each(|note| self.note(note));
             return proof.filter(|_| !judgement.needs_screen).map_or(Ok(()), |proof| self.await_proof(&proof));
         }
     }

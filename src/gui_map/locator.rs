@@ -21,6 +21,9 @@ pub struct Locator {
     /// Its texts may be words inside a longer phrase. The button of a pop-up cannot ask for this.
     #[serde(skip)]
     pub in_phrase: bool,
+    /// The map says `in_phrase = false`, so its text counts as absent although a longer phrase holds it.
+    #[serde(skip)]
+    pub ignores_phrases: bool,
 }
 
 impl Locator {
@@ -33,6 +36,7 @@ impl Locator {
     }
 
     pub(super) fn read(settings: &mut SettingsReader) -> Result<Locator, Problem> {
+        let in_phrase: Option<bool> = settings.get("in_phrase")?;
         let mut locator = Locator {
             area: settings.get("box")?,
             text: settings.get("text")?,
@@ -40,7 +44,8 @@ impl Locator {
             within: settings.get("within")?,
             right_of: settings.get("right_of")?,
             below: settings.get("below")?,
-            in_phrase: settings.flag("in_phrase")?,
+            in_phrase: in_phrase == Some(true),
+            ignores_phrases: in_phrase == Some(false),
         };
         settings.place(&mut locator).map(|()| locator)
     }

@@ -49,7 +49,7 @@ pub struct Request<'a> {
     /// The names of the variables whose values came from the environment. Those values are secret.
     pub from_environment: Vec<String>,
     pub language: Option<&'a str>,
-    /// Capture plain expected values anew, as `gen` does.
+    /// Capture plain expected values again, as `gen` does.
     pub regenerate: bool,
     /// Refuse GEN headers.
     pub frozen: bool,

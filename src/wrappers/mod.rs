@@ -4,18 +4,18 @@ mod attributes;
 mod built_in;
 mod cell;
 mod mark;
+mod object_types;
 mod script;
 #[cfg(test)]
 mod tests;
 mod text_source;
-mod types;
 mod wrapper;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use types::edit::type_text;
-pub use types::gesture::LONG_PRESS;
+pub use object_types::edit::type_text;
+pub use object_types::gesture::LONG_PRESS;
 pub use wrapper::{Action, ObjectKind, Wrapper};
 
 use crate::base::{Mode, Problem, Problems, Project, Value, did_you_mean};
@@ -38,7 +38,7 @@ impl GuiMap {
 
 /// A type that is not built in must be a script. [`Wrappers::of`] reports it if there is no such script.
 fn read_type(object: &mut Object, settings: &mut SettingsReader) -> Result<(), Problem> {
-    match types::TYPES.iter().find(|built_in| built_in.name == object.kind) {
+    match object_types::TYPES.iter().find(|built_in| built_in.name == object.kind) {
         Some(built_in) => built_in.read_into(object, settings),
         None => script::ScriptSettings::read_into(object, settings),
     }
@@ -52,7 +52,8 @@ pub struct Wrappers {
 
 impl Wrappers {
     pub fn load(project: &Project) -> Result<Wrappers, Problems> {
-        let built_in = types::TYPES.iter().map(|entry| (entry.name.to_string(), Box::new(*entry) as Box<dyn Wrapper>));
+        let built_in =
+            object_types::TYPES.iter().map(|entry| (entry.name.to_string(), Box::new(*entry) as Box<dyn Wrapper>));
         let (mut types, scripts): (Vec<_>, _) = (built_in.collect(), Script::load_all(project)?);
         let mut problems = Problems::default();
         for script in &scripts {

@@ -1,7 +1,7 @@
 //! Finds a run's blocks again in a workbook that may have been edited since.
 //!
 //! That a cell still holds its old value proves little: after a row is inserted, another empty cell has its address.
-//! So a cell is known by its test's name, its block's name and its own.
+//! So a cell is known by its test's name, its block's name and its row's name.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! A disk that is full, and folders and files that are not ours to write. A limit on the size of files stands for the first.
+//! Tests a full disk, and folders and files without write permission. A limit on file size simulates the full disk.
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;

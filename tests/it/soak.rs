@@ -1,4 +1,4 @@
-//! Runs a night of sums on the simulated rig. Some expected values are wrong, and faults come at random moments.
+//! Runs many calculator tests on the simulated rig. Some expected values are wrong, and faults come at random moments.
 //!
 //! `make test` runs a short one. `make night` runs 20,000 steps and prints its figures.
 

@@ -18,7 +18,7 @@ pub struct MoveChooser<'a> {
     model: &'a Model,
     goal: &'a Goal,
     by: Strategy,
-    /// Whether it begins anew when all is covered.
+    /// Whether it begins again when all is covered.
     repeats: bool,
     rng: fastrand::Rng,
     /// This includes what failed. Otherwise every walk would go there again.

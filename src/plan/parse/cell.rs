@@ -52,11 +52,11 @@ impl<'a> Form<'a> {
         let (keyword, rest) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
         let key = name_key(keyword);
         if inner.is_none() {
-            // "<< Back" is a button's text, but "<<clear>" is a slip.
-            let slip =
+            // "<< Back" is a button's text, but "<<clear>" is a mistake.
+            let mistake =
                 !opened.starts_with(char::is_whitespace) && KEYWORDS.contains(&key.split('>').next().unwrap_or(""));
             let problem = || Problem::new("this cell begins with << but does not end with >>").help(as_text);
-            return if slip { Err(problem()) } else { Ok(Form::Plain(cell)) };
+            return if mistake { Err(problem()) } else { Ok(Form::Plain(cell)) };
         }
         if key != "text" && rest.split(">>").skip(1).any(|after| after.contains("<<")) {
             return Err(Problem::new("a cell can hold only one expectation")
@@ -251,19 +251,19 @@ mod tests {
 
     #[test]
     fn a_slip_is_never_taken_for_a_text() {
-        let slips = ["<<claer>>", "<<clear>", "<<not a>>\n<<not b>>", "<clear>", "<<contains>>", "<<>>"];
-        for cell in slips.into_iter().chain(["<<between 3 1>>", "<<min 1,000>>", "<<max 5 s>>", "<<store ${a}>>"]) {
+        let mistakes = ["<<claer>>", "<<clear>", "<<not a>>\n<<not b>>", "<clear>", "<<contains>>", "<<>>"];
+        for cell in mistakes.into_iter().chain(["<<between 3 1>>", "<<min 1,000>>", "<<max 5 s>>", "<<store ${a}>>"]) {
             assert!(value(cell).is_err(), "{cell}");
         }
     }
 
     #[test]
     fn a_negation_that_could_never_fail_is_refused() {
-        let slips = "contains Error; Contians Error; matches E.*; min 5; > 5; empty; clear; \"Error\"; „Error“; 'Error'; \
+        let mistakes = "contains Error; Contians Error; matches E.*; min 5; > 5; empty; clear; \"Error\"; „Error“; 'Error'; \
             ${price; $price; {price}; Error*; Error|Fault; #3; <contains a>; <<contains a; << Error >>; <<not a>>; \
             <<store a>>; <<contains \"Error\">>; <<contains *Error*>>; <<match /Error/>>; <<contains ${price>>";
-        for slip in slips.split("; ") {
-            assert!(value(&format!("<<not {slip}>>")).is_err(), "{slip}");
+        for mistake in mistakes.split("; ") {
+            assert!(value(&format!("<<not {mistake}>>")).is_err(), "{mistake}");
         }
         assert!(value("<<not contains Error>>").unwrap_err().help.unwrap().contains("<<not <<contains Error>>>>"));
         assert!(value("${price").is_err() && value(&["<<not ".repeat(4000), ">>".repeat(4000)].concat()).is_err());

@@ -1,6 +1,6 @@
-//! Refuses slips inside `<<not …>>`.
+//! Refuses syntax mistakes inside `<<not …>>`.
 //!
-//! A slip in any other form makes the check fail, so the tester finds it. A slip in a negation gives a text that no
+//! A mistake in any other form fails the check, so the tester finds it. One in a negation gives a text that no
 //! screen shows, so the check passes for ever. Anything that looks like syntax is therefore refused here.
 
 use std::sync::LazyLock;
@@ -21,7 +21,7 @@ pub fn validate_text(text: &str) -> Result<(), Problem> {
         } else if is_position {
             Some("name the item by its text".into())
         } else {
-            slip_in_text(text).map(String::from)
+            mistake_in_text(text).map(String::from)
         }
     });
     refuse(text, advice, &format!("<<not <<text {text}>>>>"))
@@ -29,7 +29,8 @@ pub fn validate_text(text: &str) -> Result<(), Problem> {
 
 /// Validates the text of `<<not <<contains TEXT>>>>`.
 pub fn validate_part(part: &str) -> Result<(), Problem> {
-    let advice = slip_in_text(part).or(part.contains("<<").then_some("give <<contains …>> a text, and no other form"));
+    let advice =
+        mistake_in_text(part).or(part.contains("<<").then_some("give <<contains …>> a text, and no other form"));
     refuse(part, advice.map(String::from), "<<not <<match …>>>> with a pattern for it")
 }
 
@@ -80,7 +81,7 @@ fn form_without_brackets(text: &str) -> Option<String> {
     Some(format!("<<{keyword} {rest}>>"))
 }
 
-fn slip_in_text(text: &str) -> Option<&'static str> {
+fn mistake_in_text(text: &str) -> Option<&'static str> {
     static VARIABLE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\$[A-Za-z_(\[]|\{[A-Za-z_]|%[A-Za-z_]+%").expect("a valid pattern"));
     let bare = Variables::used_in(text).fold(text.to_string(), |bare, name| bare.replace(&format!("${{{name}}}"), "x"));

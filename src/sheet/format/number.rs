@@ -1,7 +1,7 @@
 //! Places a number's digits as one section of a format asks.
 //!
 //! Excel rounds a number's first 15 decimal digits, so 1.005 is 1.01. Rounding the binary value, as ssfmt does, is
-//! wrong on such ties; it is left with fractions.
+//! wrong on such halfway values, so ssfmt is used only for fractions.
 
 use super::code::Token;
 use super::locale::Locale;

@@ -1,6 +1,6 @@
 //! Writes texts into cells of an `.xlsx` or `.xlsm` file, and changes nothing else.
 //!
-//! Only the sheets that change are unzipped, and within them only the cells that change are spelt anew. Formulas
+//! Only the sheets that change are unzipped, and within them only the cells that change are rewritten. Formulas
 //! that read those cells lose their stored results, so that no program shows a stale one.
 
 pub mod edit;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::Problem;
 use crate::gui_map::{Capabilities, Object, SettingsReader};
 use crate::wrappers::built_in::Control;
-use crate::wrappers::types::edit::Field;
+use crate::wrappers::object_types::edit::Field;
 
 #[derive(Clone, Default)]
 pub struct ScriptSettings {

@@ -9,7 +9,7 @@ use crate::device::step_result::{StepResult, passing};
 use crate::device::{Device, Observation};
 use crate::gui_map::{Locator, Object};
 use crate::rig::Gesture;
-use crate::wrappers::types::gesture::LONG_PRESS;
+use crate::wrappers::object_types::gesture::LONG_PRESS;
 
 pub fn array(rect: Rect) -> Array {
     <[f32; 4]>::from(rect).map(|figure| Dynamic::from_float(figure.into())).into()

@@ -125,6 +125,7 @@ fn absences_on_a_screen_that_stands_still_share_one_quiet_time() {
 fn a_text_is_a_whole_label_unless_its_object_asks_for_a_phrase() {
     let objects = "Whole = { type = 'label', text = 'Connected' }\nSave = { type = 'button', text = 'Save' }
                    Part = { type = 'label', text = 'Connected', in_phrase = true }
+                   Alone = { type = 'label', text = 'Connected', in_phrase = false }
                    T = { type = 'table', box = [5, 100, 310, 95] }";
     let mut bench = Bench::new(objects, |_| {
         let page = status("Not Connected").text(20, 85, "Never Save").text(20, 130, "City").text(200, 130, "Rain");
@@ -134,6 +135,7 @@ fn a_text_is_a_whole_label_unless_its_object_asks_for_a_phrase() {
     assert_eq!([whole.outcome, part.outcome], [Failed, Passed]);
     assert_eq!([whole.seen.unwrap(), part.seen.unwrap()], ["Not Connected"; 2]);
     assert_eq!(bench.run("Whole", Mode::Gen, Value::Capture).outcome, Unreadable);
+    assert_eq!(["Whole", "Part", "Alone"].map(|name| bench.check(name, "")), [Unreadable, Failed, Passed]);
     assert_eq!([bench.check("T[York;Rain]", "25"), bench.check("T[New York;Rain]", "25")], [Failed, Passed]);
     assert_eq!((bench.set("Save", "Y").outcome, bench.touches()), (Failed, 0));
 }

@@ -36,10 +36,10 @@ fn place(query: &mut FrameQuery, item: &Item, within: Rect) -> StepResult<Rect> 
         Item::Named(text) => query.locate_text(text, within),
         Item::At(position) => {
             let mut texts = vision::text_boxes(query.picture, within);
-            let in_a_row = texts.iter().all(|text| text.is_in_row_with(texts[0]));
+            let in_a_row = texts.iter().all(|text| vision::is_same_row(*text, texts[0]));
             texts.sort_by(|a, b| if in_a_row { a.x.total_cmp(&b.x) } else { a.y.total_cmp(&b.y) });
             // In a column, a text in the same row as an item is its shortcut or its arrow.
-            texts.dedup_by(|a, b| !in_a_row && a.is_in_row_with(*b));
+            texts.dedup_by(|a, b| !in_a_row && vision::is_same_row(*a, *b));
             Item::at(*position, &texts).copied()
         }
     }

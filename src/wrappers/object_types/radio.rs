@@ -102,7 +102,7 @@ impl RadioGroup {
         }
         let mut chosen = Vec::new();
         for FoundText { area, text, sure, .. } in &labels {
-            let is_before = |other: &Rect| other.right() < area.x && other.is_in_row_with(*area);
+            let is_before = |other: &Rect| other.right() < area.x && crate::vision::is_same_row(*other, *area);
             let left =
                 labels.iter().map(|other| other.area).filter(is_before).map(Rect::right).fold(within.x, f32::max);
             let free = Rect::from_edges(left, within.y, within.right(), within.bottom());

@@ -56,7 +56,7 @@ fn table_cell(query: &mut FrameQuery, row: &str, column: &str) -> StepResult<Rec
     let title = query.locate_text(column, table)?;
     let row = query.locate_text(row, Rect::from_edges(table.x, title.bottom(), table.right(), table.bottom()))?;
     let texts = vision::text_boxes(query.picture, table);
-    let level_with = |line: Rect| texts.iter().filter(move |text| text.is_in_row_with(line));
+    let level_with = |line: Rect| texts.iter().filter(move |text| vision::is_same_row(**text, line));
     // Columns are aligned left, right or in the middle, so a text belongs to the title that it shares most width with.
     let shared = |a: &Rect, b: &Rect| a.right().min(b.right()) - a.x.max(b.x);
     let is_under_title = |text: &&Rect| {

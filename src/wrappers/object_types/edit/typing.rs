@@ -9,7 +9,7 @@ use crate::device::Device;
 use crate::device::step_result::{StepResult, caught};
 use crate::gui_map::{Keystroke, Object};
 use crate::rig::Gesture;
-use crate::wrappers::types::gesture::LONG_PRESS;
+use crate::wrappers::object_types::gesture::LONG_PRESS;
 
 /// The field is first read after this many characters. One character alone is too hard to read.
 const FIRST_LOOK: usize = 2;

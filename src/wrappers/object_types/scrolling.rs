@@ -159,7 +159,7 @@ impl<'a> Scroller<'a> {
     /// The rows so far, with the texts of one row joined.
     pub fn lines(&self) -> Vec<ListRow> {
         let mut lines: Vec<ListRow> = Vec::new();
-        for line in self.rows.chunk_by(|a, b| a.place.is_in_row_with(b.place)) {
+        for line in self.rows.chunk_by(|a, b| vision::is_same_row(a.place, b.place)) {
             let mut parts: Vec<&ListRow> = line.iter().collect();
             parts.sort_by(|a, b| a.place.x.total_cmp(&b.place.x));
             let text = parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join(" ");
