@@ -46,6 +46,10 @@ pub enum NoNumber {
 pub fn read_number(text: &str) -> Result<Vec<f64>, NoNumber> {
     let Parts { before, magnitudes, after } = split(text)?;
     let unknown = |part: &str| NoNumber::NotUnderstood(part.trim().into());
+    // A long dash separates, but `split` has turned it into a minus.
+    if text.contains('—') {
+        return Err(unknown("—"));
+    }
     let prefix = Prefix::read(&before).ok_or_else(|| unknown(&before))?;
     let has_unit = read_suffix(&after, prefix.has_currency).ok_or_else(|| unknown(&after))?;
     if !is_label(prefix.label, has_unit || prefix.has_currency) {

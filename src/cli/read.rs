@@ -31,7 +31,7 @@ pub struct Args {
     /// Read with the taught glyphs in this folder, and not with OCR
     #[arg(long, value_name = "FOLDER", conflicts_with = "prepared")]
     glyphs: Option<PathBuf>,
-    /// Teach the glyphs of the picture, which shows the expected text, and keep them in this folder
+    /// Learn the glyphs from the picture, which must show the expected text, and save them in this folder
     #[arg(long, value_name = "FOLDER", requires = "expect", conflicts_with_all = ["glyphs", "prepared"])]
     teach: Option<PathBuf>,
     /// Judge each row of a CSV file with the columns image, expect and optionally box, and print a line of JSON for it

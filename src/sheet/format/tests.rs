@@ -74,7 +74,7 @@ fn the_locale_chooses_separators_names_and_built_in_formats() {
     all_show("en-US", &[(-3.0, "no. 44", "$(3.00)"), (0.0, "no. 42", "$-"), (-3.0, "no. 5", "($3)")]);
     all_show("en-IN", &[(12_345_678.0, "#,##0", "1,23,45,678")]);
     assert_eq!(shown("de-AT", "General", Content::Truth(true)).unwrap(), "WAHR");
-    assert!(Locale::named("klingon").unwrap_err().message.contains("no locale"));
+    assert!(Locale::named("klingon").unwrap_err().message.contains("not a known locale"));
 }
 
 #[test]

@@ -151,7 +151,7 @@ fn a_formula_that_cannot_be_computed_says_why() {
     let formulas = ["BESSELJ(1,1)", "IFERROR(A1,0)", "A4", "A3+1", "SUM(Stock[Net])", "[1]Far!A1", "Two!B1:B3*2", "1+"];
     let book = book_of("en-US", &formulas, "");
     let causes =
-        ["function BESSELJ", "needs One!A1", "circular", "circular", "Stock[Net]", "[1]Far!A1", "several", "sense"];
+        ["function BESSELJ", "needs One!A1", "circular", "circular", "Stock[Net]", "[1]Far!A1", "several", "parse"];
     for (row, cause) in (1..).zip(causes) {
         let message = shown(&book, &format!("One!A{row}"));
         assert!(message.contains(cause), "{message}");

@@ -1,4 +1,4 @@
-//! Lists the possible readings of one line: what an engine proposes, how likely each is, and what the ink has against it.
+//! Lists the possible readings of one line: what an engine proposes, how likely each is, and any conflict with the ink.
 
 use std::ops::Range;
 use std::rc::Rc;

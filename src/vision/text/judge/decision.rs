@@ -1,4 +1,4 @@
-//! Turns the rival readings of a field into a verdict. Each kind of doubt needs a certain lead to be dispelled.
+//! Turns a field's competing readings into a verdict. For each kind of doubt, one reading must lead by a set margin.
 
 use super::hypotheses::{Hypothesis, is_grainy, named_text};
 use crate::base::{Value, Verdict, glyphs};
