@@ -22,14 +22,14 @@ pub use files::{
     write_atomically_if, write_new,
 };
 pub use geometry::{Point, Rect, Size};
-pub use names::*;
-pub use number::*;
+pub use names::{bare_name, choices, counted, did_you_mean, is_typo, name_key, printable, printable_line, yes_or_no};
+pub use number::{NoNumber, magnitudes_in, number_in, one_number, read_number};
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef, shown_path};
 pub use problem_kind::{ProblemKind, RigFault};
 pub use project::{EngineChoice, OnFail, Project, Settings};
 pub use secret_values::{SECRET, SecretValues};
 pub use subprocess::Subprocess;
-pub use text::*;
+pub use text::{contains_text, glyphs, is_same_text};
 pub use value::{Mode, Value};
 pub use variables::Variables;
 pub use verdict::{Outcome, Stop, Verdict};

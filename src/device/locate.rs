@@ -3,7 +3,7 @@
 use super::frame_query::FrameQuery;
 use super::search_cache::Wanted;
 use super::step_result::{StepResult, passing};
-use crate::base::{Rect, Value, Verdict};
+use crate::base::{Outcome, Rect, Value, Verdict};
 use crate::gui_map::Locator;
 use crate::vision::{self, Found, Side};
 
@@ -63,22 +63,36 @@ impl FrameQuery<'_> {
                 None => verdict,
             };
         }
-        if locator.in_phrase {
-            return verdict;
+        match self.phrase_around(locator) {
+            Ok(Some(doubt)) if verdict.is_ok() => Err(doubt.into()),
+            Ok(Some(doubt)) => Err(Verdict { outcome: Outcome::Failed, ..doubt }.into()),
+            Err(doubt) if verdict.is_ok() => Err(doubt),
+            _ => verdict,
         }
-        let place = match self.places(&in_any_phrase, Wanted::Any) {
-            Ok(places) if !places.is_empty() => places[0],
-            Err(doubt) if verdict.is_ok() => return Err(doubt),
-            _ => return verdict,
-        };
-        let phrase = self.phrase_at(place).unwrap_or_default();
-        // "Error 404" may be the "Error" that must not show, but "Not Connected" is no "Connected".
-        // Only the map can tell which case this is.
+    }
+
+    /// As `is_there`, for a check. A label that is only a part of a longer text is neither there nor absent.
+    pub fn is_shown(&mut self, locator: &Locator) -> StepResult<bool> {
+        if self.is_there(locator)? {
+            return Ok(true);
+        }
+        self.phrase_around(locator)?.map_or(Ok(false), |doubt| Err(doubt.into()))
+    }
+
+    /// The doubt about a label that was not found as a whole, if a longer text holds its words.
+    ///
+    /// "Error 404" may be the "Error" that must not show, but "Not Connected" is no "Connected". Only the map can tell.
+    fn phrase_around(&mut self, locator: &Locator) -> StepResult<Option<Verdict>> {
+        let is_open = !locator.in_phrase && !locator.ignores_phrases;
+        let Some(text) = locator.text.as_ref().filter(|_| is_open) else { return Ok(None) };
+        let places = self.places(&Locator { in_phrase: true, ..locator.clone() }, Wanted::Any)?;
+        let Some(&place) = places.first() else { return Ok(None) };
+        let (text, phrase) = (self.expand(text)?, self.phrase_at(place).unwrap_or_default());
         let remark = format!(
             "\"{text}\" is only a part of the text \"{phrase}\"; \
              add in_phrase = true in the map if that counts, or in_phrase = false if it does not"
         );
-        Err(if verdict.is_ok() { Verdict::unreadable(remark) } else { Verdict::failed(remark) }.seeing(phrase).into())
+        Ok(Some(Verdict::unreadable(remark).seeing(phrase)))
     }
 
     /// The whole text that a place is a part of.

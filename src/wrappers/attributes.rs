@@ -104,7 +104,7 @@ fn see(query: &mut FrameQuery, object: &Object, attribute: Attribute) -> StepRes
     let flag = |name: &str, wanted: bool, seen: bool| Ok((wanted == seen, format!("{name}:{}", u8::from(seen))));
     match attribute {
         Attribute::Visible(wanted) => {
-            let there = query.is_there(&object.locator)? && outline(query, object)?.is_some();
+            let there = query.is_shown(&object.locator)? && outline(query, object)?.is_some();
             if !there {
                 query.mark_met_by_silence();
             }
