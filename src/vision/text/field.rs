@@ -3,7 +3,7 @@
 use super::detect::marks::{Mark, marks};
 use super::line::{Line, LineBox};
 use super::quality::{LocalContrast, REFLECTION, clearest_grey, has_reflection};
-use super::thresholds::{FAINT_MARK, FAINTEST_EDGE};
+use super::thresholds::{FAINT_MARK, FAINTEST_EDGE, NOISE_THAT_HIDES_MARKS};
 use crate::base::Rect;
 use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
 use crate::vision::pixels::picture::{Picture, margin};
@@ -80,7 +80,13 @@ impl Field {
         // Calibration is true to a pixel or two, so ink that lies so little outside is read with the rest.
         let slack = 2.max(row.height() / 8);
         let own = row.shared(inside.grown(slack, whole.height()));
-        let line = around.cut(LineBox::around(own, inside.union(own.grown(2, 2)).shared(whole)));
+        let limit = inside.union(own.grown(2, 2)).shared(whole);
+        let mut place = LineBox::around(own, limit);
+        // Grain or moiré can hide the edges of a minus. The engine must still see all the room where one could stand.
+        if around.contrast.noise > NOISE_THAT_HIDES_MARKS {
+            place.view.left = limit.left.max(place.view.left - own.height() * 2 / 5);
+        }
+        let line = around.cut(place);
         let Some(line) = (if may_have_caret { line.without_caret(inside.height()) } else { Some(line) }) else {
             return;
         };

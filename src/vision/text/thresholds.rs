@@ -16,6 +16,8 @@ pub const EDGE_OVER_NOISE: f32 = 2.8;
 pub const MARK_OVER_NOISE: f32 = 4.2;
 /// In a box, a small mark with less than this share of the strongest mark's contrast is dust.
 pub const FAINT_MARK: f32 = 0.3;
+/// Above this contrast of the bare background, a minus before a number may be too faint to count as a mark.
+pub const NOISE_THAT_HIDES_MARKS: f32 = 5.0;
 /// The detector's chance at the edge of a line's core, and at its surest place.
 pub const DETECTOR_EDGE: f32 = 0.25;
 pub const DETECTOR_PEAK: f32 = 0.5;

@@ -136,6 +136,8 @@ fn a_text_is_a_whole_label_unless_its_object_asks_for_a_phrase() {
     assert_eq!([whole.seen.unwrap(), part.seen.unwrap()], ["Not Connected"; 2]);
     assert_eq!(bench.run("Whole", Mode::Gen, Value::Capture).outcome, Unreadable);
     assert_eq!(["Whole", "Part", "Alone"].map(|name| bench.check(name, "")), [Unreadable, Failed, Passed]);
+    let hidden = |name| bench.run(name, Mode::Atr, Value::Plain("visible:0".into())).outcome;
+    assert_eq!(["Whole", "Alone"].map(hidden), [Unreadable, Passed]);
     assert_eq!([bench.check("T[York;Rain]", "25"), bench.check("T[New York;Rain]", "25")], [Failed, Passed]);
     assert_eq!((bench.set("Save", "Y").outcome, bench.touches()), (Failed, 0));
 }
