@@ -59,7 +59,7 @@ impl Ink {
             let at_rim = left == 0 || top == 0 || right == whole.right || bottom == whole.bottom;
             let in_line = top >= core.top - 2 && bottom <= core.bottom + 2 && -inside.width() <= height * 2 / 3;
             let accent = inside.width() > 0 && inside.height() >= -height / 5 && blob.bounds.width() < height;
-            let clear = blob.peak >= (5.0 * self.noise).max(0.25) && blob.points.len() >= 3;
+            let clear = blob.peak >= (5.0 * self.noise).clamp(0.25, 0.5) && blob.points.len() >= 3;
             // The line above or below may reach a little into this one.
             let is_neighbour = (top == 0 || bottom == whole.bottom) && inside.height() <= height / 6;
             !inside.is_empty() && blob.peak > 0.6 && !is_neighbour || !at_rim && clear && (in_line || accent)
