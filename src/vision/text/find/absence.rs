@@ -8,6 +8,17 @@ use crate::vision::text::scene::Scene;
 use crate::vision::text::shape::usual_length;
 use crate::vision::text::thresholds::{ILLEGIBLE, NOISE_THAT_HIDES_TEXT};
 
+/// A line that the engine reads as the wanted text, whatever its ink says. `phrases` are the places that are known to
+/// be parts of a longer text.
+pub fn read_but_not_verified(scene: &Scene, wanted: &[char], within: Bounds, phrases: &[Bounds]) -> Option<String> {
+    let lines = scene.pieces.iter().filter(|piece| piece.read.as_ref().is_some_and(|it| it.scan.best().0 == wanted));
+    let text = lines
+        .map(|piece| piece.place.text)
+        .find(|text| within.rect().holds(text.rect().centre()) && !phrases.iter().any(|it| it.meets(*text)))?;
+    let place = scene.picture.to_screen(text.rect());
+    Some(format!("the text at {place} reads as it, but is not clear against its background; give the object a box"))
+}
+
 /// A line that the engine cannot make out, and that has room for the wanted text.
 pub fn illegible(scene: &Scene, wanted: &[char], within: Bounds) -> Option<String> {
     let length = usual_length(wanted);

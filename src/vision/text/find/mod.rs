@@ -161,9 +161,10 @@ impl Reader {
             Some(why) if has_doubtful_copy && whole.len() < 2 => Found::Unsure(why),
             _ if !whole.is_empty() => on_screen(whole),
             _ if search.in_phrase && !in_phrase.is_empty() => on_screen(in_phrase),
-            _ => {
-                doubt.or_else(|| absence::illegible(scene, &wanted.glyphs, within)).map_or(Found::Absent, Found::Unsure)
-            }
+            _ => doubt
+                .or_else(|| absence::read_but_not_verified(scene, &wanted.glyphs, within, &in_phrase))
+                .or_else(|| absence::illegible(scene, &wanted.glyphs, within))
+                .map_or(Found::Absent, Found::Unsure),
         })
     }
 
