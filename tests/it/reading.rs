@@ -263,6 +263,14 @@ fn a_text_keeps_its_first_digit_on_a_coloured_bar_and_loses_a_speck_before_it() 
 }
 
 #[test]
+fn an_embossed_word_is_not_absent() {
+    let mut screen = Screen::new(300, 120, [192; 3]);
+    screen.text("Defrost", [42.0, 62.0], WHITE);
+    screen.text("Defrost", [40.0, 60.0], [136; 3]);
+    assert!([0, 3].contains(&read(&showing(&screen, GOOD), "ppocr", &["a.png", "--find", "Defrost"]).code));
+}
+
+#[test]
 fn a_word_that_is_lost_in_the_grain_is_not_absent() {
     let (dark, grainy) = ([40, 40, 44], Camera { blur: 1.4, noise: 9.0, glare: 0.1, quality: 70 });
     let mut screen = Screen::new(300, 120, dark);
