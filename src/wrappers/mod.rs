@@ -38,7 +38,7 @@ impl GuiMap {
 
 /// A type that is not built in must be a script. [`Wrappers::of`] reports it if there is no such script.
 fn read_type(object: &mut Object, settings: &mut SettingsReader) -> Result<(), Problem> {
-    match object_types::TYPES.iter().find(|built_in| built_in.name == object.kind) {
+    match object_types::all().find(|built_in| built_in.name == object.kind) {
         Some(built_in) => built_in.read_into(object, settings),
         None => script::ScriptSettings::read_into(object, settings),
     }
@@ -52,8 +52,7 @@ pub struct Wrappers {
 
 impl Wrappers {
     pub fn load(project: &Project) -> Result<Wrappers, Problems> {
-        let built_in =
-            object_types::TYPES.iter().map(|entry| (entry.name.to_string(), Box::new(*entry) as Box<dyn Wrapper>));
+        let built_in = object_types::all().map(|entry| (entry.name.to_string(), Box::new(*entry) as Box<dyn Wrapper>));
         let (mut types, scripts): (Vec<_>, _) = (built_in.collect(), Script::load_all(project)?);
         let mut problems = Problems::default();
         for script in &scripts {

@@ -2,14 +2,19 @@
 //! They are one program, so that they are linked once.
 
 mod adapter;
+mod browser;
+mod changing_values;
 mod connections;
 #[cfg(unix)]
 mod disk;
 mod displays;
 mod example;
 mod finding;
+mod history;
 mod imports;
+mod instruments;
 mod language;
+mod loops;
 mod manual;
 mod mistakes;
 mod mocks;
@@ -19,6 +24,7 @@ mod ocr_model;
 #[cfg(unix)]
 mod operator;
 mod reading;
+mod reports;
 mod reruns;
 mod rig;
 mod running;

@@ -72,7 +72,7 @@ impl Network {
     }
 }
 
-/// The model's classes, in the order of `ALPHABET` in training/drawing.py.
+/// The model's classes, in the order of `ALPHABET` in training/display/drawing.py.
 fn classes() -> impl Iterator<Item = Option<char>> {
     std::iter::once(None).chain((' '..='~').chain(['°', UNKNOWN]).map(Some))
 }

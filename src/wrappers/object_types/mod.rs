@@ -6,6 +6,7 @@ mod display;
 pub mod edit;
 pub mod gesture;
 mod icon;
+mod instruments;
 mod keypad;
 mod label;
 mod led;
@@ -21,7 +22,11 @@ mod toggle;
 
 use super::built_in::BuiltIn;
 
-pub const TYPES: &[BuiltIn] = &[
+pub fn all() -> impl Iterator<Item = &'static BuiltIn> {
+    ON_SCREEN.iter().chain(instruments::TYPES)
+}
+
+const ON_SCREEN: &[BuiltIn] = &[
     label::LABEL,
     table::TABLE,
     icon::ICON,

@@ -1,0 +1,1 @@
+//! Tests the teach page in a real browser.

@@ -1,0 +1,1 @@
+//! Tests cells for values that change: limits, durations, directions, waits.

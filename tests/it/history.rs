@@ -1,0 +1,1 @@
+//! Tests the history over a folder of runs.

@@ -1,0 +1,1 @@
+//! Tests consoles, values, power and sound, against peers that the tests start.

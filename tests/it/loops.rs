@@ -1,0 +1,1 @@
+//! Tests REPEAT, UNTIL and IF.

@@ -1,0 +1,1 @@
+//! Tests what the reports say of failures, merges, comparisons and requirements.
