@@ -22,7 +22,9 @@ pub use files::{
     write_atomically_if, write_new,
 };
 pub use geometry::{Point, Rect, Size};
-pub use names::{bare_name, choices, counted, did_you_mean, is_typo, name_key, printable, printable_line, yes_or_no};
+pub use names::{
+    bare_name, choices, counted, did_you_mean, each_name_once, is_typo, name_key, printable, printable_line, yes_or_no,
+};
 pub use number::{NoNumber, magnitudes_in, number_in, one_number, read_number};
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef, shown_path};
 pub use problem_kind::{ProblemKind, RigFault};

@@ -91,6 +91,12 @@ pub fn printable_line(text: &str) -> String {
     printable(text).replace('\n', " ⏎ ")
 }
 
+/// The names in their order, without those that repeat an earlier one.
+pub fn each_name_once(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    names.into_iter().filter(|name| seen.insert(name_key(name.as_ref()))).map(|name| name.as_ref().into()).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

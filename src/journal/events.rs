@@ -10,10 +10,8 @@ use std::sync::Arc;
 use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{CellRef, Mode, Outcome, Point, Problem, Rect, SheetRef, Size};
-
-/// Identifies a test within one journal.
-pub type TestId = usize;
+pub(super) use super::step::{StepRecord, TestId};
+use crate::base::{CellRef, Problem, SheetRef};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Capture {
@@ -57,6 +55,8 @@ pub enum Event {
         rig: Option<String>,
     },
     Step(Box<StepRecord>),
+    /// Comes once for each screen and language on a rig, if the tests have a sheet `Texts`.
+    ScreenPicture(ScreenPicture),
     /// Comes just before its test ends. [`super::captured_blocks`] gathers them.
     Captured(CapturedBlock),
     /// `reason` is there for every status but `passed` and `generated`.
@@ -157,6 +157,21 @@ pub struct Coverage {
     pub summary: String,
     /// The model as an SVG picture, coloured by coverage.
     pub diagram: String,
+    /// Every requirement that the model names, covered or not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<String>,
+}
+
+/// A whole screen as a test found it, for the contact sheet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScreenPicture {
+    pub test: TestId,
+    pub device: String,
+    /// Its name in the GUI map.
+    pub screen: String,
+    /// The title of a column of the sheet `Texts`.
+    pub language: String,
+    pub picture: Option<String>,
 }
 
 /// One of the tester's tables, as it was read.
@@ -184,139 +199,11 @@ pub struct TestInfo {
     pub round: Option<u32>,
     pub description: String,
     pub tags: Vec<String>,
+    /// Those of its own row `Requirements`, then those of its suites. Each is there once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<String>,
     /// Where its name stands.
     pub cell: CellRef,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Phase {
-    Setup,
-    Test,
-    Teardown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum StepKind {
-    /// Presses or enters something.
-    Act,
-    Check,
-    /// Reads a value for GEN or `<<store>>`.
-    Capture,
-    /// Awaits the text by which a screen is known.
-    Screen,
-    Call,
-    Eval,
-    Wait,
-    Pause,
-    Device,
-    /// One row that `LINX` ran. Its own steps belong to its own test.
-    Row,
-    /// One move of a walk through a state model. It follows the steps that it was made of.
-    Transition,
-    #[serde(other)]
-    Unknown,
-}
-
-impl StepKind {
-    /// Empty where the step's own text begins with one.
-    pub fn verb(self) -> &'static str {
-        match self {
-            StepKind::Act => "set",
-            StepKind::Check => "check",
-            StepKind::Capture => "capture",
-            StepKind::Screen => "await",
-            StepKind::Transition => "transition",
-            _ => "",
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct StepRecord {
-    pub test: TestId,
-    pub phase: Phase,
-    pub kind: StepKind,
-    /// When it began.
-    pub at: f64,
-    pub seconds: f64,
-    pub device: String,
-    /// The value's cell, or else the block's header or the sequence.
-    pub cell: CellRef,
-    pub mode: Option<Mode>,
-    pub block: Option<String>,
-    pub object: Option<String>,
-    /// What was entered or expected, or the entry of the sequence.
-    pub value: String,
-    /// Missing if the step could not be carried out; `why` then has the cause.
-    pub outcome: Option<Outcome>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub seen: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub why: Option<String>,
-    /// Where the object was found.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub area: Option<Rect>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub touches: Vec<Point>,
-    /// A picture of the object.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub crop: Option<String>,
-    /// The part of the screen that `crop` shows.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub crop_area: Option<Rect>,
-    /// Of the screen, in the units of `area` and `touches`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub size: Option<Size>,
-    /// A picture of the whole screen, for a step that did not pass.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub screen: Option<String>,
-    /// An animated GIF of the last seconds, for the first step of a test that did not pass.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub clip: Option<String>,
-    /// Where the step begins in its device's video, if the run was recorded.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub video: Option<VideoPosition>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-    /// The names of the pop-ups that were dismissed during the step.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub popups: Vec<String>,
-}
-
-/// A place in a video.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct VideoPosition {
-    /// An MP4 file within the run's folder.
-    pub file: String,
-    /// From its start.
-    pub seconds: f64,
-}
-
-impl StepRecord {
-    pub fn passed(&self) -> bool {
-        self.outcome == Some(Outcome::Passed)
-    }
-
-    /// What it is about.
-    pub fn subject(&self) -> &str {
-        self.object.as_ref().or(self.block.as_ref()).unwrap_or(&self.value)
-    }
-
-    /// The words that go before what it has `seen`.
-    pub fn saw(&self) -> &'static str {
-        if self.outcome == Some(Outcome::Unreadable) { "best guess" } else { "saw" }
-    }
-
-    /// What happened, in one line: `Sums!C8 Display: expected "42", saw "41"`.
-    pub fn finding(&self) -> String {
-        let expected =
-            (self.object.is_some() && self.kind == StepKind::Check).then(|| format!("expected \"{}\"", self.value));
-        let seen = self.seen.as_ref().map(|seen| format!("{} \"{seen}\"", self.saw()));
-        let facts: Vec<String> = [expected, seen, self.why.clone()].into_iter().flatten().collect();
-        format!("{} {}: {}", self.cell, self.subject(), facts.join(", "))
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -6,6 +6,7 @@
 mod captures;
 mod events;
 mod references;
+mod step;
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -14,10 +15,11 @@ use std::path::{Path, PathBuf};
 
 pub use captures::captured_blocks;
 pub use events::{
-    Capture, CapturedBlock, Coverage, Event, Phase, RunEnd, RunInfo, RunOptions, Shard, Status, StepKind, StepRecord,
-    TableCopy, TestId, TestInfo, VideoPosition, WorkbookInfo,
+    Capture, CapturedBlock, Coverage, Event, RunEnd, RunInfo, RunOptions, ScreenPicture, Shard, Status, TableCopy,
+    TestInfo, WorkbookInfo,
 };
 pub use references::TestKey;
+pub use step::{LogLine, Phase, StepKind, StepRecord, TestId, VideoPosition};
 
 pub use crate::base::SECRET;
 use crate::base::{Place, Problem};
@@ -42,6 +44,9 @@ pub const FORMAT: u32 = 1;
 
 /// The file that holds every line sent to the robot and received from it.
 pub const ROBOT_LOG: &str = "robot.log";
+
+/// The file that holds the lines of the device's consoles.
+pub const DEVICE_LOG: &str = "device.log";
 
 pub struct Journal {
     path: PathBuf,

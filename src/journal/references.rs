@@ -42,6 +42,7 @@ impl Event {
             | Event::TestEnded { test, .. } => Some(test),
             Event::Step(step) => Some(&mut step.test),
             Event::Captured(block) => Some(&mut block.test),
+            Event::ScreenPicture(shown) => Some(&mut shown.test),
             Event::Note { test, .. } => test.as_mut(),
             _ => None,
         }
@@ -81,9 +82,10 @@ impl Event {
                 step.video = step
                     .video
                     .take()
-                    .and_then(|moment| Some(super::events::VideoPosition { file: rename(&moment.file)?, ..moment }));
+                    .and_then(|moment| Some(super::step::VideoPosition { file: rename(&moment.file)?, ..moment }));
             }
             Event::Captured(block) => block.cells.iter_mut().for_each(|capture| change(&mut capture.picture)),
+            Event::ScreenPicture(shown) => change(&mut shown.picture),
             Event::Coverage(coverage) => coverage.diagram = rename(&coverage.diagram).unwrap_or_default(),
             _ => {}
         }

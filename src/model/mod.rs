@@ -16,6 +16,7 @@ mod goal;
 mod moves;
 mod reachability;
 mod read;
+mod requirements;
 mod route;
 mod script;
 mod state_space;

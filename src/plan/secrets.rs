@@ -118,7 +118,8 @@ impl Secrets {
             "" => value.clone(),
             name => format!("{name}={}", self.shown(name, value)),
         };
-        (!test.conditions.is_empty()).then(|| test.conditions.iter().map(shown).collect::<Vec<_>>().join(", "))
+        let conditions = &test.of_set.conditions;
+        (!conditions.is_empty()).then(|| conditions.iter().map(shown).collect::<Vec<_>>().join(", "))
     }
 
     /// Replaces the message of a problem with a secret value, since it may quote the value or one of its characters.

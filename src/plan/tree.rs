@@ -8,7 +8,7 @@ use super::parse::cell::Form;
 use super::parse::data_table::DataTable;
 use super::parse::entry::BlockMode;
 use super::parse::variables::Scope;
-use crate::base::{CellRef, Mode, Problem, Value, Variables};
+use crate::base::{CellRef, Mode, Problem, Value, Variables, each_name_once};
 use crate::gui_map::{Object, ScreenMap};
 use crate::journal::Phase;
 use crate::rig::Command;
@@ -23,8 +23,15 @@ pub struct Test {
     pub setup: Option<Arc<Sequence>>,
     pub body: Arc<Sequence>,
     pub teardown: Option<Arc<Sequence>>,
-    /// The `device` and `vars` of its set.
-    pub(super) conditions: Arc<Vec<(String, String)>>,
+    pub(super) of_set: Arc<SetFacts>,
+}
+
+/// What a test inherits from the rows of the suites that run it.
+#[derive(Clone, Default)]
+pub struct SetFacts {
+    /// Their `device`, `lang` and `vars`.
+    pub conditions: Vec<(String, String)>,
+    pub requirements: Vec<String>,
 }
 
 /// One column, as it runs on one device with one set of variables.
@@ -132,6 +139,12 @@ impl Test {
 
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         self.body.table.tags_of(self.body.column).into_iter().flatten()
+    }
+
+    /// Its own, then those of its suites.
+    pub fn requirements(&self) -> Vec<String> {
+        let own = self.body.table.requirements_of(self.body.column).into_iter().flatten();
+        each_name_once(own.chain(self.of_set.requirements.iter().map(String::as_str)))
     }
 
     pub fn phases(&self) -> impl Iterator<Item = (Phase, &Arc<Sequence>)> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::secrets::HiddenAreas;
 use super::test::TestRun;
 use super::{Conditions, Listener, Runner, announce_test};
-use crate::base::{CellRef, Outcome, Stop, Variables, Verdict};
+use crate::base::{CellRef, Outcome, Stop, Variables, Verdict, each_name_once};
 use crate::device::Device;
 use crate::journal::{Event, Phase, RunEnd, Status, StepKind, TestId, TestInfo};
 use crate::plan::{Plan, Sequence};
@@ -24,6 +24,15 @@ pub struct ExternalStep {
     pub cell: CellRef,
     pub device: usize,
     pub types_secret: bool,
+}
+
+/// One move of a walk through a model.
+pub struct ModelMove {
+    pub title: String,
+    pub cell: CellRef,
+    pub requirements: Vec<String>,
+    /// The requirements that were met before the move, and that no step has named yet. A failure does not concern them.
+    pub already_met: Vec<String>,
 }
 
 /// A test that has begun.
@@ -57,6 +66,7 @@ impl<'a> DynamicRun<'a> {
             round: None,
             description,
             tags,
+            requirements: Vec::new(),
             cell,
         }));
         let run = self.runner.start_test(test, name, &Variables::default())?;
@@ -123,7 +133,8 @@ impl<'a> RunningTest<'_, 'a> {
     }
 
     /// Plays sequences as one transition of a model, and records how that went.
-    pub fn transition(&mut self, title: String, cell: CellRef, sequences: &[&'a Sequence]) {
+    pub fn transition(&mut self, model_move: ModelMove, sequences: &[&'a Sequence]) {
+        let ModelMove { title, cell, requirements, already_met } = model_move;
         self.run.phase = Phase::Test;
         let device = sequences.first().map_or(0, |sequence| sequence.device);
         let mut step = self.dynamic_run.runner.begin(&self.run, StepKind::Transition, device, cell, title);
@@ -134,6 +145,8 @@ impl<'a> RunningTest<'_, 'a> {
             Some((Status::Unreadable, _)) => Some(Outcome::Unreadable),
             _ => None,
         };
+        let already_met = already_met.into_iter().filter(|_| step.passed());
+        step.requirements = each_name_once(already_met.chain(requirements));
         self.dynamic_run.runner.record(step);
     }
 

@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
-pub use dynamic_run::{DynamicRun, ExternalStep, RunningTest};
+pub use dynamic_run::{DynamicRun, ExternalStep, ModelMove, RunningTest};
 pub use operator::PauseOptions;
 pub use schedule::Schedule;
 
@@ -113,6 +113,7 @@ fn announce_test(
         round,
         description: test.description().into(),
         tags: test.tags().map(String::from).collect(),
+        requirements: test.requirements(),
         cell: test.title(),
     }))?;
     *next += 1;

@@ -254,6 +254,9 @@ impl Runner<'_> {
             video: self.recorder.position(device),
             notes: Vec::new(),
             popups: Vec::new(),
+            rounds: Vec::new(),
+            log: Vec::new(),
+            requirements: Vec::new(),
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use rust_xlsxwriter::{Workbook, XlsxError};
 
 use super::sheets::add_sheet;
-use crate::base::Problem;
+use crate::base::{Problem, each_name_once};
 use crate::model::Stage;
 use crate::model::script::{DataMove, ScriptPart, Scripts};
 use crate::plan::{Entry, Plan, Sequence, Task};
@@ -57,9 +57,10 @@ impl Cases<'_> {
         let new_lines = || Lines { plan: self.plan, folder, lines: Vec::new(), device };
         let mut columns =
             vec![["IDX", "x", "x"].map(String::from), ["Name", "Description", "Testsequence"].map(String::from)];
+        let mut requirements = ["x", "Requirements"].map(String::from).to_vec();
         let mut script = vec![["Case", "Step", "Transition", "Comes to", "Req"].map(String::from).to_vec()];
         for (number, walk) in (1..).zip(self.walks) {
-            let mut lines = new_lines();
+            let (mut lines, mut covered) = (new_lines(), model.requirements_at(&model.start(false)));
             for (step, (&data_move, (_, after))) in
                 (1..).zip(walk.iter().zip(model.follow(walk.iter().map(|data_move| data_move.made))))
             {
@@ -67,16 +68,14 @@ impl Cases<'_> {
                 lines.lines.push(format!("# {step}. {}", title.replace(['\n', '\r'], " ")));
                 lines.add(&scripts.parts_of(data_move, &after));
                 let arrivals = model.arrivals(data_move.made, &after);
-                let fired =
-                    model.moves[data_move.made].transitions().flat_map(|at| &model.transitions[at].requirements);
-                let required: Vec<&str> = fired
-                    .chain(arrivals.iter().flat_map(|&at| &model.states[at].requirements))
-                    .map(String::as_str)
-                    .collect();
+                let required = model.requirements_of(data_move.made, &after);
                 let states: Vec<String> = arrivals.iter().map(|&state| model.state_title(state)).collect();
                 script.push(vec![number.to_string(), step.to_string(), title, states.join(", "), required.join(", ")]);
+                covered.extend(required);
             }
             lines.lines.extend(walk.is_empty().then(|| "# the start state".into()));
+            requirements.resize(columns.len(), String::new());
+            requirements.push(each_name_once(covered).join(", "));
             columns.extend(lines.columns(&number.to_string(), &format!("{}, {} moves", self.purpose, walk.len())));
         }
         // Any case may be run alone, and nothing in a table runs only once.
@@ -93,11 +92,9 @@ impl Cases<'_> {
             ["Made for", self.purpose],
         ];
         let mut book = Workbook::new();
-        add_sheet(
-            &mut book,
-            "Cases",
-            &[0, 1, 2].map(|row| columns.iter().map(|column| column[row].clone()).collect()),
-        )?;
+        let mut rows = [0, 1, 2].map(|row| columns.iter().map(|column| column[row].clone()).collect()).to_vec();
+        rows.extend((!model.all_requirements().is_empty()).then_some(requirements));
+        add_sheet(&mut book, "Cases", &rows)?;
         add_sheet(&mut book, "Script", &script)?;
         add_sheet(&mut book, "About", &about.map(|row| row.map(String::from).to_vec()))?;
         book.save_to_buffer()

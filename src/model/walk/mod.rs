@@ -21,7 +21,7 @@ use crate::base::{CellRef, Problem, counted, write_atomically};
 use crate::journal::{Coverage, Event, Phase, RunEnd, Status, WALKS};
 use crate::plan::Plan;
 use crate::rig::Rig;
-use crate::runner::{Conditions, DynamicRun, Listener, RunningTest};
+use crate::runner::{Conditions, DynamicRun, Listener, ModelMove, RunningTest};
 use crate::vision::Reader;
 use coverage::CoverageTracker;
 use trace::Trace;
@@ -201,11 +201,13 @@ impl<'a> Walker<'a> {
         {
             number.map_or(Ok(()), |number| self.trace.add(scripts, number, data_move))?;
             let sequences: Vec<_> = scripts.parts_of(data_move, &after).into_iter().map(ScriptPart::sequence).collect();
-            running_test.transition(
-                scripts.title(data_move),
-                model.move_cell(data_move.made).clone().unwrap_or(first.clone()),
-                &sequences,
-            );
+            let model_move = ModelMove {
+                title: scripts.title(data_move),
+                cell: model.move_cell(data_move.made).clone().unwrap_or(first.clone()),
+                requirements: model.requirements_of(data_move.made, &after),
+                already_met: if data_moves.is_empty() { model.requirements_at(&now) } else { Vec::new() },
+            };
+            running_test.transition(model_move, &sequences);
             data_moves.push(data_move);
             self.steps += usize::from(number.is_some());
             if running_test.is_sound() && number.is_some() {
@@ -243,7 +245,8 @@ impl<'a> Walker<'a> {
     fn emit_coverage(&self, dynamic_run: &mut DynamicRun) -> Result<(), Problem> {
         write_atomically(&self.folder.join(DIAGRAM), self.tracker.diagram().as_bytes())?;
         let summary = format!("{} in {}", self.tracker.summary(), counted(self.steps as u64, "move"));
-        dynamic_run.emit(Event::Coverage(Coverage { summary, diagram: format!("{WALKS}/{DIAGRAM}") }));
+        let requirements = self.options.scripts.model.all_requirements();
+        dynamic_run.emit(Event::Coverage(Coverage { summary, diagram: format!("{WALKS}/{DIAGRAM}"), requirements }));
         Ok(())
     }
 }

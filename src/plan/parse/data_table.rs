@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::requirements;
 use crate::base::{CellRef, Problem, bare_name, did_you_mean, is_typo, name_key};
 use crate::sheet::{Cell, Sheet};
 
@@ -23,6 +24,7 @@ pub struct DataTable {
     pub(in crate::plan) sequence: Option<u32>,
     pub(in crate::plan) description: Option<u32>,
     pub(in crate::plan) tags: Option<u32>,
+    pub(in crate::plan) requirements: Option<u32>,
     /// What is wrong with the layout. It counts only if the table is used.
     pub(in crate::plan) problems: Vec<Problem>,
     /// The sequence of a model's cell, which replaces the cell's own text. Other tables have none.
@@ -147,6 +149,7 @@ impl DataTable {
             sequence: None,
             description: None,
             tags: None,
+            requirements: None,
             problems: Vec::new(),
             part: None,
             blocks_by_key: HashMap::new(),
@@ -189,6 +192,7 @@ impl DataTable {
             "description" | "beschreibung" => &mut self.description,
             "tags" => &mut self.tags,
             key if SEQUENCE.contains(&key) => &mut self.sequence,
+            key if requirements::TITLES.contains(&key) && !self.is_in_a_sequence(key) => &mut self.requirements,
             "" => {
                 let problem = Problem::new("this row has a mark in IDX, but no name").at(place);
                 self.problems.push(problem.help("a mark begins a block: name its screen, or remove the mark"));
@@ -208,6 +212,15 @@ impl DataTable {
             self.problems.push(twice().help("a sheet holds one table, with one such row"));
         }
         None
+    }
+
+    /// Whether a test runs a block of this name. A device may well have a screen called Requirements.
+    fn is_in_a_sequence(&self, key: &str) -> bool {
+        let cells = || self.sheet.rows().flat_map(|row| row.cells());
+        let Some(title) = cells().find(|cell| is_title(cell, &SEQUENCE)) else { return false };
+        let sequences = cells().filter(|cell| turned(cell, self.sideways).0 == turned(&title, self.sideways).0);
+        let mut lines = sequences.filter_map(|cell| cell.text().ok()).flat_map(str::lines);
+        lines.any(|line| line.split('~').next().is_some_and(|head| block_key(head) == key))
     }
 
     fn read_columns(&mut self, idx: u32) {
@@ -325,7 +338,7 @@ impl DataTable {
         self.cell(row, column).map_or(Ok(""), |cell| cell.text())
     }
 
-    /// What a column has in the row `Description`, `Tags` or `Testsequence`.
+    /// What a column has in the row `Description`, `Tags`, `Requirements` or `Testsequence`.
     pub(in crate::plan) fn text_in(&self, row: Option<u32>, column: usize) -> Result<&str, Problem> {
         row.map_or(Ok(""), |row| self.text(row, self.columns[column].at))
     }
@@ -333,6 +346,10 @@ impl DataTable {
     pub(in crate::plan) fn tags_of(&self, column: usize) -> Result<impl Iterator<Item = &str>, Problem> {
         let tags = self.text_in(self.tags, column)?.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';'));
         Ok(tags.filter(|tag| !is_blank(tag)))
+    }
+
+    pub(in crate::plan) fn requirements_of(&self, column: usize) -> Result<impl Iterator<Item = &str>, Problem> {
+        self.text_in(self.requirements, column).map(requirements::listed_in)
     }
 
     /// Where a column's name stands.

@@ -6,6 +6,7 @@ pub mod entry;
 pub mod library;
 mod lost_suite;
 mod negation;
+pub mod requirements;
 pub mod suite;
 pub mod target;
 pub mod test_list;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::data_table::{is_blank, is_filled, is_title};
 use super::target::names_table;
-use super::test_list;
+use super::{requirements, test_list};
 use crate::base::{CellRef, Problem, Problems, bare_name, did_you_mean, yes_or_no};
 use crate::sheet::{Cell, Row, Sheet};
 
@@ -39,6 +39,7 @@ pub struct TestSet {
     pub variables: Vec<(String, String)>,
     /// The cell of `variables`.
     pub variables_cell: CellRef,
+    pub requirements: Vec<String>,
 }
 
 fn column(header: Row, titles: &[&str]) -> Option<u16> {
@@ -103,7 +104,9 @@ impl Suite {
             let variables = field(vars)?.map_or(Ok(Vec::new()), |vars| assignments(&vars))?;
             let (device, language) = (field(device)?, field(language)?);
             let variables_cell = sheet.place(row.index(), vars.unwrap_or_default());
-            Ok(Some(TestSet { table, tests, device, language, variables, variables_cell }))
+            let listed = field(column(header, requirements::TITLES))?.map(|field| field.text).unwrap_or_default();
+            let requirements = requirements::listed_in(&listed).map(String::from).collect();
+            Ok(Some(TestSet { table, tests, device, language, variables, variables_cell, requirements }))
         };
         sheet.rows().filter(|row| row.index() > self.header).filter_map(|row| problems.note(read(row))?).collect()
     }

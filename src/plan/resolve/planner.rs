@@ -13,7 +13,7 @@ use crate::plan::parse::data_table::DataTable;
 use crate::plan::parse::library::{Book, Library};
 use crate::plan::parse::variables::Scope;
 use crate::plan::secrets::Secrets;
-use crate::plan::tree::{Compiler, Sequence, Test};
+use crate::plan::tree::{Compiler, Sequence, SetFacts, Test};
 use crate::plan::{Plan, PlannedDevice, Request};
 use crate::rig::RigFile;
 use crate::vision::Alphabets;
@@ -57,7 +57,7 @@ pub struct SelectedTest {
     pub source: ColumnRef,
     pub context: Context,
     pub set: usize,
-    pub conditions: Arc<Vec<(String, String)>>,
+    pub of_set: Arc<SetFacts>,
 }
 
 pub struct Planner<'a> {

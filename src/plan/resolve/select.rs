@@ -13,6 +13,7 @@ use crate::plan::parse::suite::{Suite, TestSet};
 use crate::plan::parse::target::split_target;
 use crate::plan::parse::test_list;
 use crate::plan::parse::variables::Scope;
+use crate::plan::tree::SetFacts;
 
 /// What a row of a suite, or the command line, asks for.
 struct TestFilter<'a> {
@@ -21,7 +22,7 @@ struct TestFilter<'a> {
     place: Place,
     tests: Option<(&'a str, Place)>,
     context: Context,
-    conditions: Arc<Vec<(String, String)>>,
+    of_set: Arc<SetFacts>,
 }
 
 /// How far the walk through nested suites has come.
@@ -42,10 +43,10 @@ impl Planner<'_> {
         let mut scope = Scope::default();
         scope.given = request.variables.clone();
         let tests = request.tests.map(|list| (list, place.clone()));
-        let (context, conditions) = (Context { device: 0, scope }, Arc::default());
+        let (context, of_set) = (Context { device: 0, scope }, Arc::default());
         let mut walk = SuiteWalk::default();
         let mut choices =
-            self.gather(TestFilter { book: &book, sheet: request.sheet, place, tests, context, conditions }, &mut walk);
+            self.gather(TestFilter { book: &book, sheet: request.sheet, place, tests, context, of_set }, &mut walk);
         for suite in
             book.suites().filter(|suite| request.sheet.is_none() && !walk.visited.contains(suite.sheet.reference()))
         {
@@ -125,7 +126,7 @@ impl Planner<'_> {
                 source,
                 context: filter.context.clone(),
                 set: first + own.unwrap_or(0),
-                conditions: filter.conditions.clone(),
+                of_set: filter.of_set.clone(),
             }
         };
         sources.into_iter().map(choice).collect()
@@ -169,7 +170,8 @@ impl Planner<'_> {
     fn gather_set(&mut self, set: &TestSet, outer: &TestFilter, walk: &mut SuiteWalk) -> Option<Vec<SelectedTest>> {
         let mut context =
             Context { device: outer.context.device, scope: outer.context.scope.within(outer.book.texts.as_ref()) };
-        let mut conditions = outer.conditions.to_vec();
+        let SetFacts { mut conditions, mut requirements } = outer.of_set.as_ref().clone();
+        requirements.extend(set.requirements.iter().cloned());
         if let Some(device) = &set.device {
             context.device = self.note(self.device(&device.text), &device.cell)?;
             conditions.push((String::new(), format!("device {}", device.text)));
@@ -189,7 +191,8 @@ impl Planner<'_> {
         let book = self.note(book, &set.table.cell)?;
         let tests = set.tests.as_ref().map(|list| (list.text.as_str(), list.cell.clone().into()));
         let place = set.table.cell.clone().into();
-        Some(self.gather(TestFilter { book: &book, sheet, place, tests, context, conditions: conditions.into() }, walk))
+        let of_set = Arc::new(SetFacts { conditions, requirements });
+        Some(self.gather(TestFilter { book: &book, sheet, place, tests, context, of_set }, walk))
     }
 
     /// For each name of a test list, the columns of that name in these tables.

@@ -18,7 +18,8 @@ const LONGEST_WAIT_S: f64 = 86_400.0;
 impl Planner<'_> {
     /// A column with the setup and teardown of its sheet.
     pub fn test(&mut self, choice: &SelectedTest) -> Option<Test> {
-        let SelectedTest { source, context, set, conditions } = choice;
+        let SelectedTest { source, context, set, of_set } = choice;
+        self.problems.note(source.table.requirements_of(source.column).map(drop));
         let mut around = |name| {
             let column = source.table.column(name).filter(|&column| source.table.is_begun(column))?;
             self.sequence(&ColumnRef { column, ..source.clone() }, context)
@@ -35,7 +36,7 @@ impl Planner<'_> {
             let problem = Problem::new(format!("the test \"{}\" does nothing, so it would always pass", source.name()));
             self.problems.0.push(problem.at(body.cell()).help("fill it in; to switch it off, begin its name with _"));
         }
-        Some(Test { set: *set, round: None, setup, body, teardown, conditions: conditions.clone() })
+        Some(Test { set: *set, round: None, setup, body, teardown, of_set: of_set.clone() })
     }
 
     pub fn sequence(&mut self, source: &ColumnRef, outer: &Context) -> Option<Arc<Sequence>> {
@@ -227,7 +228,7 @@ impl Planner<'_> {
             if self.has_tag(&source, self.request.skip_tags) {
                 continue;
             }
-            let choice = SelectedTest { source, context: draft.context.clone(), set: 0, conditions: Arc::default() };
+            let choice = SelectedTest { source, context: draft.context.clone(), set: 0, of_set: Arc::default() };
             let Some(test) = self.test(&choice) else { continue };
             // What a row stores ends with the row.
             let stores = draft.outline.stores.clone();

@@ -2,7 +2,7 @@
 
 use super::draft::SequenceDraft;
 use super::planner::Planner;
-use crate::base::{Problem, name_key};
+use crate::base::{Problem, is_typo, name_key};
 use crate::plan::parse::data_table::{MODES, TableRow, is_blank};
 use crate::plan::parse::entry::{SequenceLine, mentions, switches_off};
 
@@ -24,7 +24,7 @@ impl Planner<'_> {
                 continue;
             }
             let Some(block) = row.block else {
-                let help = "a block begins at a row with a mark in IDX; so do Description, Tags and Testsequence";
+                let help = "a block begins at a row with a mark in IDX; so do Description, Tags, Requirements and Testsequence";
                 let problem =
                     || Problem::new("this cell is in no block, so it would be ignored").at(place()).help(help);
                 self.problems.0.extend((!row.marked).then(problem));
@@ -74,6 +74,9 @@ impl Planner<'_> {
             self.problems.0.push(problem.help("remove the mark"));
         } else if text.split([' ', ',', ';', '\n']).any(is_skipped) {
             self.problems.0.push(problem.help("put the tag in a row named Tags"));
+        } else if is_typo(&row.name, "requirements") {
+            self.warnings
+                .push(problem.help("did you mean \"Requirements\"? For your own notes, begin its name with _"));
         } else if !row.name.starts_with('_') {
             self.warnings.push(problem.help("if the row holds your own notes, begin its name with _"));
         }
