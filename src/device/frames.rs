@@ -32,6 +32,8 @@ impl Device {
     /// The device then looks at timed and transient objects just before a touch, and watches transient ones after it.
     pub fn anticipate<'o>(&mut self, objects: impl Iterator<Item = &'o Object>) {
         (self.to_watch, self.to_see_before_touch) = (None, None);
+        let rotation = self.rotation;
+        let objects = objects.filter(|object| object.rotation == rotation);
         for object in objects.filter(|object| object.transient || object.capabilities.times_its_appearance) {
             let area = self.with_margin(self.look_for(&object.locator).area);
             let with_area = |known: Option<Rect>| Some(known.map_or(area, |known| known.union(area)));
@@ -62,7 +64,11 @@ impl Device {
 
     /// Ink that runs out of a box can be seen only beyond the box.
     pub(super) fn with_margin(&self, area: Rect) -> Rect {
-        area.grown(vision::margin(area)).clipped(self.whole_screen())
+        let grown = area.grown(vision::margin(area));
+        let objects = || self.map.screens.iter().flat_map(|screen| &screen.objects);
+        let is_on_bezel = !self.whole_screen().contains(area)
+            && objects().any(|object| object.is_beside_screen && object.locator.area == Some(area));
+        if is_on_bezel { grown } else { grown.clipped(self.whole_screen()) }
     }
 
     /// When the screen was last touched, or may have been changed in another way. It waits for queued touches.

@@ -12,6 +12,7 @@ mod observe;
 mod observer;
 mod popup_watcher;
 mod popups;
+mod rotation;
 mod screen_history;
 mod search_cache;
 pub mod step_result;
@@ -30,8 +31,8 @@ pub use observation::Observation;
 pub use timing::{Span, Stutter};
 
 use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Time, Variables, Verdict};
-use crate::gui_map::{GuiMap, Locator, Object, ScreenMap};
-use crate::rig::{Gesture, Screen};
+use crate::gui_map::{GuiMap, Locator, Object, Rotation, ScreenMap};
+use crate::rig::{Feed, Gesture, RotatedScreen, Screen};
 use crate::vision::{Picture, Reader};
 use frame_log::FrameLog;
 use frame_query::VisionCache;
@@ -59,7 +60,9 @@ pub struct Device {
     /// The values of `${NAME}` in the map's texts.
     pub variables: Variables,
     screen: Box<dyn Screen>,
-    whole_screen: Rect,
+    map: Arc<GuiMap>,
+    /// That of the screen which the test has come to. All coordinates here follow it.
+    rotation: Rotation,
     cache: VisionCache,
     clock: Clock,
     interrupt: Interrupt,
@@ -112,8 +115,8 @@ impl Device {
         };
         Device {
             variables: Variables::default(),
-            screen,
-            whole_screen: map.size.rect(),
+            screen: Box::new(RotatedScreen::new(screen, map.size)),
+            rotation: Rotation::Upright,
             cache: VisionCache::new(reader),
             clock,
             interrupt,
@@ -135,11 +138,18 @@ impl Device {
             filmed: None,
             position_verified: false,
             taps_unproven: false,
+            map,
         }
     }
 
     pub fn whole_screen(&self) -> Rect {
-        self.whole_screen
+        self.size().rect()
+    }
+
+    /// Whether [`Gesture::TypeText`] and [`Gesture::ClearText`] can be made.
+    #[allow(dead_code)]
+    pub fn can_type(&self) -> bool {
+        self.screen.feed() == Feed::Direct
     }
 
     pub fn interrupt(&self) -> Interrupt {
@@ -190,7 +200,7 @@ impl Device {
         let before = self.come_to(screen);
         let Some(shows) = &screen.shows else { return Ok(Verdict::passed()) };
         let taps_unproven = self.taps_unproven;
-        let verdict = self.step(&Object::default(), |device| {
+        let verdict = self.step(&Object { timeout_s: screen.timeout_s, ..Object::default() }, |device| {
             device.observe(device.look_for(shows), |query| query.locate_any(shows)).map(|_| Verdict::passed())
         })?;
         // A test often comes to a screen that it has never left, so an unchanged picture is no sign of a missed tap.
@@ -203,12 +213,13 @@ impl Device {
 
     /// Gives the screen that was expected until now.
     fn come_to(&mut self, screen: &ScreenMap) -> Option<(String, Locator)> {
+        self.rotate(screen.rotation);
         std::mem::replace(&mut self.expected, screen.shows.clone().map(|shows| (screen.name.clone(), shows)))
     }
 
     /// Whether a screen is there. One that is not there must stay away for the quiet time, because it may be late.
     pub fn is_showing(&mut self, screen: &ScreenMap) -> Result<bool, Stop> {
-        let before = self.come_to(screen);
+        let (rotation, before) = (self.rotation, self.come_to(screen));
         let Some(shows) = &screen.shows else { return Ok(true) };
         let mut showing = false;
         let verdict = self.step(&Object::default(), |device| {
@@ -216,6 +227,7 @@ impl Device {
             Ok(Verdict::passed())
         })?;
         if !showing {
+            self.rotate(rotation);
             self.expected = before;
         }
         if verdict.is_pass() {

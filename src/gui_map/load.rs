@@ -13,10 +13,13 @@ use toml::Spanned;
 use super::keyboard::Keyboard;
 use super::locator::Locator;
 use super::object::Object;
+use super::rotation::Rotation;
 use super::settings::{RawSetting, SettingsReader};
 use super::transform::{MapTransform, Placed};
 use super::{GuiMap, Popup, ScreenMap};
-use crate::base::{Place, Problem, Problems, Project, Rect, Size, choices, name_key, read_text, toml_problem};
+use crate::base::{
+    Place, Problem, Problems, Project, Rect, Settings, Size, choices, name_key, read_text, toml_problem,
+};
 
 const LARGEST_SIDE: u32 = 8192;
 
@@ -54,8 +57,17 @@ struct ScreenEntry {
     shows: Option<String>,
     /// Where `shows` stands.
     within: Option<Rect>,
+    timeout_s: Option<f64>,
+    rotation: Option<Rotation>,
     #[serde(default)]
     objects: Named<Named<toml::Value>>,
+}
+
+impl ScreenEntry {
+    fn uses_keyboard(&self, name: &str) -> bool {
+        let mut keyboards = self.objects.values().filter_map(|settings| settings.get("keyboard")?.as_str());
+        keyboards.any(|keyboard| name_key(keyboard) == name_key(name))
+    }
 }
 
 #[derive(Deserialize)]
@@ -106,7 +118,31 @@ struct Draft {
 #[derive(Default)]
 struct ScreenDraft {
     shows: Option<Locator>,
+    timeout_s: Option<f64>,
+    rotation: Rotation,
     objects: Entries<ObjectDraft>,
+}
+
+impl ScreenDraft {
+    /// Takes all that an entry says but its objects.
+    fn merge(&mut self, entry: &ScreenEntry, transform: &MapTransform) -> Result<(), Problem> {
+        let rotation = entry.rotation.unwrap_or(self.rotation);
+        if rotation.is_turned() != self.rotation.is_turned() && (self.shows.is_some() || !self.objects.is_empty()) {
+            return Err(Problem::new("this screen has another rotation in the map that this one extends")
+                .help("give the turned screen a name of its own"));
+        }
+        (self.rotation, self.timeout_s) = (rotation, entry.timeout_s.or(self.timeout_s));
+        if let Some(text) = &entry.shows {
+            self.shows
+                .insert(Locator { in_phrase: true, ..Locator::by_text(text, entry.within) })
+                .place(&transform.rotated(rotation))?;
+        }
+        if self.timeout_s.is_some() && self.shows.is_none() {
+            return Err(Problem::new("a screen's `timeout_s` is for its `shows` text, and this screen has none")
+                .help("add shows = \"…\", or give timeout_s to the objects that are slow"));
+        }
+        self.timeout_s.map_or(Ok(()), Settings::validate_timeout)
+    }
 }
 
 /// An object is read when all files are known, because a later file may replace its keyboard.
@@ -138,10 +174,13 @@ fn entry<'a, T>(entries: &'a mut Entries<T>, name: &str, new: impl FnOnce() -> T
 }
 
 impl Draft {
-    fn merge(&mut self, file: MapFile, transform: &Rc<MapTransform>, problems: &mut Problems) {
+    fn merge(&mut self, file: MapFile, transform: &MapTransform, problems: &mut Problems) {
         let source = &file.source;
         for (name, place, mut keyboard) in source.entries(file.keyboard, problems) {
-            problems.note(keyboard.place(transform).map_err(|problem| problem.at(place)));
+            // Its keys count as the screens do that use it.
+            let users = file.screen.values().filter(|screen| screen.uses_keyboard(&name));
+            let rotation = users.filter_map(|screen| screen.rotation).find(|it| it.is_turned()).unwrap_or_default();
+            problems.note(keyboard.place(&transform.rotated(rotation)).map_err(|problem| problem.at(place)));
             let keyboard = Arc::new(keyboard);
             *entry(&mut self.keyboards, &name, || keyboard.clone()) = keyboard.clone();
         }
@@ -161,11 +200,10 @@ impl Draft {
                 let problem = Problem::new(format!("a sequence could not name the screen \"{name}\""));
                 problems.0.push(problem.at(place.clone()).help("leave : and ~ out of a screen's name"));
             }
-            let ScreenDraft { shows, objects } = entry(&mut self.screens, &name, Default::default);
-            if let Some(text) = screen.shows {
-                let shows = shows.insert(Locator { in_phrase: true, ..Locator::by_text(text, screen.within) });
-                problems.note(shows.place(transform).map_err(|problem| problem.at(place)));
-            }
+            let draft = entry(&mut self.screens, &name, Default::default);
+            problems.note(draft.merge(&screen, transform).map_err(|problem| problem.at(place)));
+            let transform = Rc::new(transform.rotated(draft.rotation));
+            let objects = &mut draft.objects;
             for (name, place, settings) in source.entries(screen.objects, problems) {
                 let with_place = |(name, value): (Spanned<String>, _)| RawSetting {
                     place: source.place(name.span()),
@@ -180,13 +218,14 @@ impl Draft {
 
     fn finish(self, path: PathBuf, size: Size, read_type: ReadType, problems: &mut Problems) -> GuiMap {
         let mut screens = Vec::new();
-        for (name, ScreenDraft { shows, objects: drafts }) in self.screens.into_values() {
-            let mut screen = ScreenMap { name, shows, objects: Vec::new(), map: path.clone(), by_name: HashMap::new() };
+        for (name, ScreenDraft { shows, timeout_s, rotation, objects: drafts }) in self.screens.into_values() {
+            let (objects, by_name) = Default::default();
+            let mut screen = ScreenMap { name, shows, timeout_s, rotation, objects, map: path.clone(), by_name };
             for (_, draft) in drafts.into_values() {
                 let place = draft.place.clone();
                 let object = draft.read(&self.keyboards, read_type).map_err(|problem| problem.at(place.clone()));
                 let Some(object) = problems.note(object) else { continue };
-                let object = Arc::new(object);
+                let object = Arc::new(Object { rotation, ..object });
                 for name in object.names() {
                     let other = screen.by_name.insert(name_key(name), object.clone());
                     if let Some(other) = other.filter(|other| !Arc::ptr_eq(other, &object)) {
@@ -257,7 +296,7 @@ impl GuiMap {
         let (mut draft, mut problems) = (Draft::default(), Problems::default());
         for (file, from) in chain.into_iter().rev().zip(sizes) {
             let folder = file.source.path.parent().unwrap_or(Path::new("")).to_owned();
-            draft.merge(file, &Rc::new(MapTransform { folder, from, to }), &mut problems);
+            draft.merge(file, &MapTransform { folder, from, to }, &mut problems);
         }
         let map = draft.finish(path, to, read_type, &mut problems);
         problems.or(map)

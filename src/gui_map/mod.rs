@@ -5,6 +5,7 @@ mod keyboard;
 mod load;
 mod locator;
 mod object;
+mod rotation;
 mod settings;
 mod transform;
 
@@ -16,6 +17,7 @@ pub use icon_file::IconFile;
 pub use keyboard::{Keyboard, Keystroke};
 pub use locator::Locator;
 pub use object::{Capabilities, Object};
+pub use rotation::Rotation;
 pub use settings::SettingsReader;
 
 use crate::base::{Problem, Size, choices, name_key, shown_path};
@@ -34,6 +36,10 @@ pub struct ScreenMap {
     pub name: String,
     /// A text by which this screen is recognised.
     pub shows: Option<Locator>,
+    /// How long its `shows` text may take to appear, if not as long as any other.
+    pub timeout_s: Option<f64>,
+    /// Its boxes and points count from the top left of the turned content.
+    pub rotation: Rotation,
     /// In the order of the file.
     pub objects: Vec<Arc<Object>>,
     map: PathBuf,

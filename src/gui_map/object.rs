@@ -6,8 +6,12 @@ use std::sync::Arc;
 
 use super::keyboard::Keyboard;
 use super::locator::Locator;
+use super::rotation::Rotation;
 use super::settings::SettingsReader;
 use crate::base::{Place, Point, Problem, Settings, name_key};
+
+/// The only type whose box may lie on the bezel.
+const MAY_BE_BESIDE_SCREEN: &str = "led";
 
 #[derive(Clone, Debug, Default)]
 pub struct Object {
@@ -21,6 +25,10 @@ pub struct Object {
     pub transient: bool,
     pub secret: bool,
     pub locator: Locator,
+    /// Whether its box reaches beyond the screen, where only a camera can see.
+    pub is_beside_screen: bool,
+    /// That of its screen.
+    pub rotation: Rotation,
     pub capabilities: Capabilities,
     /// The row and the column, if it was named as `Prices[tea;Net]`.
     pub cell: Option<[String; 2]>,
@@ -33,6 +41,12 @@ pub struct Object {
 pub struct Capabilities {
     /// The key that it presses, by the name that the rig file gives it.
     pub hard_key: Option<String>,
+    /// The keys that it presses, if it has several.
+    pub hard_keys: Vec<String>,
+    /// It may act with no touchscreen, although it names no key. A script may.
+    pub may_use_keys: bool,
+    /// It enters text as key events, which only VNC and adb can send.
+    pub types_directly: bool,
     /// Its value is a text, which has one spelling. A state has many, such as `on` and `red` for an LED.
     pub shows_free_text: bool,
     /// The values that the map allows, in words.
@@ -55,8 +69,10 @@ pub struct Capabilities {
 impl Object {
     /// Reads the settings that all types share.
     pub(super) fn read(name: String, place: Place, settings: &mut SettingsReader) -> Result<Object, Problem> {
-        let object = Object {
-            kind: name_key(&settings.get::<String>("type")?.unwrap_or_default()),
+        let kind = name_key(&settings.get::<String>("type")?.unwrap_or_default());
+        let beside = (kind == MAY_BE_BESIDE_SCREEN).then(|| settings.box_beside_screen()).flatten();
+        let mut object = Object {
+            kind,
             aliases: settings.get("aliases")?.unwrap_or_default(),
             timeout_s: settings.get("timeout_s")?,
             transient: settings.flag("transient")?,
@@ -66,6 +82,13 @@ impl Object {
             place: Some(place),
             ..Object::default()
         };
+        if let Some(area) = beside {
+            if object.locator != Locator::default() {
+                return Err(Problem::new("beside the screen, an object is found only by its box")
+                    .help("remove its text, its icon and what else says where it is"));
+            }
+            (object.locator, object.is_beside_screen) = (Locator::by_box(area), true);
+        }
         object.timeout_s.map_or(Ok(()), Settings::validate_timeout)?;
         Ok(object)
     }

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::keyboard::Keyboard;
 use super::transform::{MapTransform, Placed};
-use crate::base::{Place, Problem, did_you_mean};
+use crate::base::{Place, Problem, Rect, did_you_mean};
 
 /// Release 0.1.0 accepted these on every type, so a type that has no use for one ignores it. Do not add to this list.
 const ACCEPTED_ON_ANY_TYPE: &str = "glyphs placeholder masked keys keyboard done on off options selects up down opens \
@@ -58,6 +58,14 @@ impl<'a> SettingsReader<'a> {
 
     pub fn place(&self, setting: &mut dyn Placed) -> Result<(), Problem> {
         setting.place(self.transform)
+    }
+
+    /// The setting `box`, if it lies beside the screen. Any other box is left to be read as usual.
+    pub(super) fn box_beside_screen(&mut self) -> Option<Rect> {
+        let index = self.unread.iter().position(|setting| setting.name == "box")?;
+        let area = self.transform.beside_screen(self.unread[index].value.clone().try_into().ok()?)?;
+        self.unread.remove(index);
+        Some(area)
     }
 
     /// The keyboard of the map that the setting `keyboard` names.

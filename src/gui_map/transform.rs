@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::icon_file::IconFile;
+use super::rotation::Rotation;
 use crate::base::{Point, Problem, Rect, Size};
+
+/// How far beside the screen a box may lie, as a multiple of the screen's longer side. No camera sees more.
+const FURTHEST_BESIDE: f32 = 5.0;
 
 pub struct MapTransform {
     pub(super) folder: PathBuf,
@@ -21,6 +25,23 @@ pub trait Placed {
 impl MapTransform {
     fn factors(&self) -> (f32, f32) {
         (self.to.width as f32 / self.from.width as f32, self.to.height as f32 / self.from.height as f32)
+    }
+
+    /// The transform for a screen that has this rotation.
+    pub(super) fn rotated(&self, rotation: Rotation) -> MapTransform {
+        MapTransform { folder: self.folder.clone(), from: rotation.size(self.from), to: rotation.size(self.to) }
+    }
+
+    fn scaled(&self, area: Rect) -> Rect {
+        let (across, down) = self.factors();
+        Rect::new(area.x * across, area.y * down, area.width * across, area.height * down)
+    }
+
+    /// Converts a box that lies beside the screen, wholly or in part. Gives nothing for any other box.
+    pub(super) fn beside_screen(&self, area: Rect) -> Option<Rect> {
+        let screen = self.from.rect();
+        let is_near = screen.grown(FURTHEST_BESIDE * screen.width.max(screen.height)).contains(area);
+        (is_near && !area.is_empty() && !screen.contains(area)).then(|| self.scaled(area))
     }
 
     fn off_screen(&self, what: String) -> Problem {
@@ -45,9 +66,7 @@ impl Placed for Rect {
         if self.is_empty() || !transform.from.rect().contains(*self) {
             return Err(transform.off_screen(format!("the box {self}")));
         }
-        let (across, down) = transform.factors();
-        let scaled = Rect::new(self.x * across, self.y * down, self.width * across, self.height * down);
-        *self = scaled.clipped(transform.to.rect());
+        *self = transform.scaled(*self).clipped(transform.to.rect());
         Ok(())
     }
 }

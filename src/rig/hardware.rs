@@ -84,6 +84,7 @@ impl Hardware {
             place: device.place.clone(),
             size,
             taught: taught.clone(),
+            has_touchscreen: device.has_touchscreen,
             arm,
             zone,
             camera,

@@ -33,9 +33,11 @@ mod simulated;
 #[cfg(test)]
 mod tests;
 mod tracking;
+mod validate;
 
 pub use allow_motion::allow_motion;
 pub use backend::person::no_operator;
+pub use backend::rotated::RotatedScreen;
 pub use backend::still::frozen_screen;
 pub use calibration::calibrate;
 pub use camera::drivers::ffmpeg::{ffmpeg, require_ffmpeg};

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::camera::CameraHandle;
-use super::config::{Calibration, RobotDevice};
+use super::config::{Calibration, RobotDevice, hard_keys};
 use super::geometry::lens::Lens;
 use super::robot::arm::Arm;
+use super::screen::Gesture;
 use crate::base::{Place, Problem, Size};
 
 /// A device and what serves it, whether or not it has been calibrated.
@@ -16,6 +17,7 @@ pub struct DeviceMount {
     pub place: Place,
     pub size: Size,
     pub taught: RobotDevice,
+    pub has_touchscreen: bool,
     pub arm: Rc<RefCell<Arm>>,
     /// Its index among the zones of the motion limits.
     pub zone: usize,
@@ -25,6 +27,14 @@ pub struct DeviceMount {
 impl DeviceMount {
     pub fn problem(&self, what: impl std::fmt::Display, help: &str) -> Problem {
         Problem::new(format!("device {}: {what}", self.name)).at(self.place.clone()).help(help)
+    }
+
+    pub fn validate_gesture(&self, gesture: &Gesture) -> Result<(), Problem> {
+        if self.has_touchscreen || gesture.points().is_empty() {
+            Ok(())
+        } else {
+            Err(hard_keys::no_touchscreen(&self.name))
+        }
     }
 
     /// The calibration in the rig file, if it still holds, with its lens.

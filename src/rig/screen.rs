@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::camera::recording::RecordedFrame;
 use crate::base::{Point, Rect, Stop, Time};
-use crate::gui_map::Object;
+use crate::gui_map::{Object, Rotation};
 use crate::vision::Picture;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,14 @@ pub enum Gesture {
     Swipe(Point, Point),
     /// A key beside the screen, by the name that the rig file gives it.
     HardKey(String),
+    /// Such a key, held down for a time.
+    HeldKey(String, Duration),
+    /// Key events that type a text into the focused field.
+    #[allow(dead_code)]
+    TypeText(String),
+    /// Key events that empty the focused field: End, and then Backspace so many times.
+    #[allow(dead_code)]
+    ClearText(usize),
 }
 
 impl Gesture {
@@ -26,7 +34,19 @@ impl Gesture {
         match *self {
             Gesture::Tap(at) | Gesture::DoubleTap(at) | Gesture::LongPress(at, _) => vec![at],
             Gesture::Drag(from, to) | Gesture::Swipe(from, to) => vec![from, to],
-            Gesture::HardKey(_) => vec![],
+            Gesture::HardKey(_) | Gesture::HeldKey(..) | Gesture::TypeText(_) | Gesture::ClearText(_) => vec![],
+        }
+    }
+
+    /// The same gesture in other coordinates.
+    pub(super) fn with_points(&self, convert: impl Fn(Point) -> Point) -> Gesture {
+        match *self {
+            Gesture::Tap(at) => Gesture::Tap(convert(at)),
+            Gesture::DoubleTap(at) => Gesture::DoubleTap(convert(at)),
+            Gesture::LongPress(at, span) => Gesture::LongPress(convert(at), span),
+            Gesture::Drag(from, to) => Gesture::Drag(convert(from), convert(to)),
+            Gesture::Swipe(from, to) => Gesture::Swipe(convert(from), convert(to)),
+            Gesture::HardKey(_) | Gesture::HeldKey(..) | Gesture::TypeText(_) | Gesture::ClearText(_) => self.clone(),
         }
     }
 }
@@ -68,14 +88,22 @@ pub trait TouchInput {
 
     /// Waits until every gesture has been made. Returns None if there has been none.
     fn last_lift(&mut self) -> Result<Option<Lift>, Stop>;
+
+    /// Something other than a touch of this screen has ended, such as a `CALL`. From now on it counts as the last lift.
+    #[allow(dead_code)]
+    fn note_action(&mut self, _end: Lift) {}
 }
 
 /// Gives pictures of a screen.
 pub trait FrameSource {
     fn feed(&self) -> Feed;
 
+    /// Says how the content of the screen is turned from now on.
+    fn expect_rotation(&mut self, _rotation: Rotation) {}
+
     /// Returns the newest frame that no earlier call has returned. It was exposed at least `settle` after the last
-    /// touch, with the arm clear of `area`, and the picture covers `area`. If no such frame comes within a few seconds,
+    /// touch, with the arm clear of `area`, and the picture covers `area`, which for a camera may reach
+    /// beyond the screen. If no such frame comes within a few seconds,
     /// that is a rig fault.
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop>;
 

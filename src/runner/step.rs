@@ -319,7 +319,7 @@ impl Runner<'_> {
             let screen = screen.and_then(|it| self.redactor.hide_in_picture(device, it, self.clock.now() - FRAME_AGE));
             step.screen = screen.and_then(|screen| self.keep_picture(screen, false));
         }
-        let size = self.plan.devices[device].map.as_ref().map(|map| map.size);
+        let size = self.devices[device].as_ref().map(Device::size);
         step.size = size.filter(|_| step.screen.is_some() || !step.touches.is_empty());
     }
 

@@ -57,6 +57,11 @@ impl PhoneMount {
         (self.half.x + side - local.x.abs()).min(self.half.y + above + local.y).min(self.half.y + below - local.y)
     }
 
+    /// Two opposite corners of the light above the screen.
+    pub fn light(&self) -> [Placement; 2] {
+        [-1.0, 1.0].map(|side| Placement::new(0.0, -1.07 * self.half.y).add_scalar(side * 0.05 * self.half.x))
+    }
+
     pub fn key_at(&self, local: Placement) -> Option<&'static str> {
         let near = |x: f32| (local - Placement::new(x, self.half.y + 4.5)).norm() < KEY_RADIUS_MM;
         [("back", -20.0), ("home", 0.0), ("power", 20.0)].into_iter().find(|&(_, x)| near(x)).map(|(name, _)| name)

@@ -98,6 +98,7 @@ impl Optics {
         mount: PhoneMount,
         bump: Placement,
         display: Arc<RgbImage>,
+        light: Option<[u8; 3]>,
         tip: Vector3<f32>,
     ) -> RgbImage {
         if self.placed != Some((mount, bump)) {
@@ -110,6 +111,10 @@ impl Optics {
         }
         self.shown = Some(display);
         let mut frame = self.lit.clone();
+        if let Some(colour) = light {
+            let [from, to] = mount.light();
+            self.fill(&mut frame, self.outline(&mount, from, to), colour);
+        }
         self.draw_arm(&mut frame, tip);
         for row in frame.chunks_exact_mut(self.width * 3) {
             let noise = &self.noise[self.rng.usize(..NOISE_BYTES - row.len())..];
@@ -203,15 +208,19 @@ impl Optics {
             let corners = [(near, -1.0), (near, 1.0), (far, 1.0), (far, -1.0)].map(|([along, half, height], side)| {
                 self.project(tip + (ARM_DIRECTION * along + sideways * half * side).push(height))
             });
-            for y in span(corners.map(|corner| corner.y), self.height) {
-                let crossings = (0..4).filter_map(|i| {
-                    let (a, b) = (corners[i], corners[(i + 1) % 4]);
-                    let share = (y as f32 + 0.5 - a.y) / (b.y - a.y);
-                    (0.0..=1.0).contains(&share).then_some(a.x + (b.x - a.x) * share)
-                });
-                let columns = span(crossings, self.width);
-                frame[(y * self.width + columns.start) * 3..][..columns.len() * 3].fill(grey);
-            }
+            self.fill(frame, corners, [grey; 3]);
+        }
+    }
+
+    fn fill(&self, frame: &mut [u8], corners: [Placement; 4], colour: [u8; 3]) {
+        for y in span(corners.map(|corner| corner.y), self.height) {
+            let crossings = (0..4).filter_map(|i| {
+                let (a, b) = (corners[i], corners[(i + 1) % 4]);
+                let share = (y as f32 + 0.5 - a.y) / (b.y - a.y);
+                (0.0..=1.0).contains(&share).then_some(a.x + (b.x - a.x) * share)
+            });
+            let columns = span(crossings, self.width);
+            frame.as_chunks_mut().0[y * self.width + columns.start..][..columns.len()].fill(colour);
         }
     }
 }

@@ -19,6 +19,11 @@ pub trait Touchscreen: Send {
     /// A key beside the screen was pressed: `home`, `back` or `power`.
     fn hard_key(&mut self, name: &str, now: Time);
 
+    /// The colour of the light above the screen, unless it is off.
+    fn light(&mut self) -> Option<[u8; 3]> {
+        None
+    }
+
     /// What the display shows. The same `Arc` for as long as that does not change.
     fn display(&mut self, now: Time) -> Arc<RgbImage>;
 }

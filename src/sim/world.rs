@@ -229,7 +229,8 @@ impl World {
             let optics = phone
                 .optics
                 .get_or_insert_with(|| Optics::new(&PhoneMount::new(index, phone.screen.size()), &self.options));
-            optics.expose(phone.mount, self.bump, phone.screen.display(self.now), self.firmware.tip().cast()).into()
+            let (display, light) = (phone.screen.display(self.now), phone.screen.light());
+            optics.expose(phone.mount, self.bump, display, light, self.firmware.tip().cast()).into()
         });
         phone.frozen_frame = frozen.then(|| frame.clone());
         frame

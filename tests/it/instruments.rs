@@ -1,1 +1,4 @@
-//! Tests consoles, values, power and sound, against peers that the tests start.
+//! Tests the instruments of a rig, and devices that have more than an upright touchscreen.
+#![cfg(target_os = "linux")]
+
+mod panels;

@@ -216,6 +216,9 @@ impl Planner<'_> {
                 return Ok(None);
             };
             let step = Step { object: object.clone(), job, mode, row: row.at };
+            if let Some(map) = self.map(draft.context.device) {
+                self.rig.validate_step(draft.context.device, map.size, object, job == StepJob::Act)?;
+            }
             for text in object.texts() {
                 draft.uses(text, place);
                 self.validate_map_text(text, &draft.context.scope)?;

@@ -2,9 +2,10 @@
 
 use image::RgbImage;
 
-use crate::base::{Point, Size, Stop, Time};
+use crate::base::{Point, Problem, Rect, Size, Stop, Time};
 use crate::gui_map::Object;
 use crate::rig::screen::{Feed, Gesture};
+use crate::vision::Picture;
 
 /// One way to reach a device. The message of each fault continues "device A: ".
 pub trait Connection {
@@ -13,6 +14,11 @@ pub trait Connection {
 
     /// The whole screen, as it was at some moment during the call.
     fn grab(&mut self) -> Result<RgbImage, Stop>;
+
+    /// An area that reaches beyond the screen, as it was in the last grab. Only a camera can give that.
+    fn with_bezel(&self, _area: Rect) -> Option<Result<Picture, Problem>> {
+        None
+    }
 
     /// Makes a gesture whose points are on the screen. Returns the earliest moment at which it may have ended.
     fn make(&mut self, gesture: &Gesture, scale: Scale) -> Result<Time, Stop>;

@@ -10,6 +10,7 @@ pub mod person;
 pub mod polled;
 pub mod remote;
 pub mod robot_screen;
+pub mod rotated;
 pub mod still;
 
 use std::cell::RefCell;
@@ -21,7 +22,7 @@ use super::findings::Finding;
 use super::geometry::rectify::View;
 use super::screen::{Feed, FrameSource, Gesture, Lift, PositionCheck, Screen, TimedPicture, TouchInput};
 use crate::base::{Rect, Stop, Time};
-use crate::gui_map::Object;
+use crate::gui_map::{Object, Rotation};
 use crate::vision::Picture;
 
 /// A screen, and what the rig needs to keep it working.
@@ -72,11 +73,19 @@ impl TouchInput for SharedBackend {
     fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
         self.0.borrow_mut().last_lift()
     }
+
+    fn note_action(&mut self, end: Lift) {
+        self.0.borrow_mut().note_action(end);
+    }
 }
 
 impl FrameSource for SharedBackend {
     fn feed(&self) -> Feed {
         self.0.borrow().feed()
+    }
+
+    fn expect_rotation(&mut self, rotation: Rotation) {
+        self.0.borrow_mut().expect_rotation(rotation);
     }
 
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop> {

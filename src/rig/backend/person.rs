@@ -1,12 +1,14 @@
 //! Tells a person which gestures to make on a device, while a camera watches its screen.
 
+use std::sync::Arc;
+
 use image::RgbImage;
 
 use super::connection::{Connection, Scale};
-use crate::base::{Interrupt, Point, Problem, RigFault, Size, Stop, Time};
+use crate::base::{Interrupt, Point, Problem, Rect, RigFault, Size, Stop, Time};
 use crate::gui_map::Object;
 use crate::rig::camera::CameraHandle;
-use crate::rig::config::{DeviceEntry, ManualDevice};
+use crate::rig::config::{DeviceEntry, ManualDevice, hard_keys};
 use crate::rig::geometry::coordinates::CameraPx;
 use crate::rig::geometry::lens::Lens;
 use crate::rig::geometry::rectify::View;
@@ -16,6 +18,7 @@ use crate::rig::hardware::{Hardware, OperatorPrompt};
 use crate::rig::screen::{Feed, Gesture};
 use crate::rig::tracking::edges::Scene;
 use crate::rig::tracking::landmarks::{DevicePosition, Landmark, STILL_MM, device_position};
+use crate::vision::Picture;
 
 pub struct Person {
     name: String,
@@ -30,6 +33,8 @@ pub struct Person {
     /// The object of the current step.
     object: Object,
     has_been_opened: bool,
+    /// The camera's newest frame, and where the screen is in it.
+    last: Option<(Arc<RgbImage>, View)>,
 }
 
 impl Person {
@@ -55,6 +60,7 @@ impl Person {
             interrupt: hardware.interrupt.clone(),
             object: Object::default(),
             has_been_opened: false,
+            last: None,
         })
     }
 
@@ -72,7 +78,7 @@ impl Person {
         format!("{key}{region} ({:.0} % from the left, {:.0} % from the top)", across * 100.0, down * 100.0)
     }
 
-    fn instruction(&self, gesture: &Gesture) -> String {
+    fn instruction(&self, gesture: &Gesture) -> Result<String, Problem> {
         let way = |from: Point, to: Point| {
             let direction = match (to.x - from.x, to.y - from.y) {
                 (across, down) if across.abs() > down.abs() => ["left", "right"][usize::from(across > 0.0)],
@@ -87,10 +93,17 @@ impl Person {
             Gesture::Drag(from, to) => format!("Drag slowly {}; rest there before you let go", way(from, to)),
             Gesture::Swipe(from, to) => format!("Flick {}", way(from, to)),
             Gesture::HardKey(ref key) => format!("Press the device's \"{key}\" button"),
+            Gesture::HeldKey(ref key, span) => {
+                format!("Hold the device's \"{key}\" button for {:.1} s", span.as_secs_f32())
+            }
+            Gesture::TypeText(_) | Gesture::ClearText(_) => return Err(hard_keys::cannot_type()),
         };
         let subject =
             if self.object.name.is_empty() { String::new() } else { format!(", for \"{}\"", self.object.name) };
-        format!("Device {}{subject}: {action}.\nTake your hand out of the camera's view, then press Enter:", self.name)
+        Ok(format!(
+            "Device {}{subject}: {action}.\nTake your hand out of the camera's view, then press Enter:",
+            self.name
+        ))
     }
 }
 
@@ -99,7 +112,7 @@ impl Connection for Person {
         if std::mem::replace(&mut self.has_been_opened, true) {
             self.camera.reconnect();
         }
-        Ok(format!("a person presses it, and the camera {} sees it", self.camera.entry.shown_source()))
+        Ok(format!("the camera {} sees it", self.camera.entry.shown_source()))
     }
 
     fn grab(&mut self) -> Result<RgbImage, Stop> {
@@ -121,13 +134,18 @@ impl Connection for Person {
                 ));
             }
         }
-        Ok(View { lens, plane: self.plane, size: self.size }.picture(&image, self.size.rect()).image)
+        let (image, view) = self.last.insert((image, View { lens, plane: self.plane, size: self.size }));
+        Ok(view.picture(image, self.size.rect()).image)
+    }
+
+    fn with_bezel(&self, area: Rect) -> Option<Result<Picture, Problem>> {
+        self.last.as_ref().map(|(image, view)| view.picture_with_bezel(image, area))
     }
 
     fn make(&mut self, gesture: &Gesture, _: Scale) -> Result<Time, Stop> {
         let start = self.camera.clock.now();
         let ask = self.operator_prompt.get().ok_or_else(|| Stop::Test(no_operator()))?;
-        ask(&self.instruction(gesture));
+        ask(&self.instruction(gesture).map_err(Stop::Test)?);
         self.interrupt.check().map(|()| start)
     }
 

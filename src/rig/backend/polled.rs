@@ -3,14 +3,18 @@
 
 use std::time::Duration;
 
+use image::RgbImage;
+
 use super::Backend;
 use super::connection::{Connection, Scale};
 use super::frame_history::{FrameHistory, PolledFrame};
+use super::rotated::turned;
 use crate::base::{Clock, Interrupt, Problem, Rect, RigFault, Size, Stop, Time};
-use crate::gui_map::Object;
+use crate::gui_map::{Object, Rotation};
 use crate::rig::camera::recording::{Framing, RawFrame, RecordedFrame};
-use crate::rig::config::DeviceEntry;
+use crate::rig::config::{DeviceEntry, hard_keys};
 use crate::rig::findings::Finding;
+use crate::rig::geometry::rectify::{out_of_view, reaches_bezel};
 use crate::rig::geometry::shape;
 use crate::rig::lock::Lock;
 use crate::rig::motion::gestures;
@@ -24,6 +28,8 @@ const BETWEEN_WATCHED: Duration = Duration::from_millis(7);
 const ALIVE_FOR: Duration = Duration::from_secs(3);
 /// A touch relies on the screen's shape in a picture that is at most this old.
 const SHAPE_HOLDS_FOR: Duration = Duration::from_millis(500);
+/// How often a device that restarts is tried while it is down.
+const BETWEEN_RECONNECTS: Duration = Duration::from_millis(200);
 
 /// The last gesture ended between these two moments.
 #[derive(Clone, Copy)]
@@ -43,6 +49,11 @@ pub struct PolledScreen {
     frames: FrameHistory,
     touched: Option<GestureEnd>,
     watched: Time,
+    expected_rotation: Rotation,
+    /// The last rotation that was expected, other than upright. Pictures that arrive turned are taken to have it.
+    last_turn: Rotation,
+    /// How the newest picture was turned when it arrived. The kept frames all have the shape of the map.
+    arrived_with: Rotation,
     _lock: Option<Lock>,
 }
 
@@ -67,6 +78,9 @@ impl PolledScreen {
             frames: FrameHistory::default(),
             touched: None,
             watched: Time::default(),
+            expected_rotation: Rotation::Upright,
+            last_turn: Rotation::Upright,
+            arrived_with: Rotation::Upright,
         };
         screen.reconnect().map(|()| screen)
     }
@@ -94,8 +108,42 @@ impl PolledScreen {
         let due = self.frames.newest().map_or(Time::default(), |frame| frame.asked + spacing);
         self.clock.wait(due - self.clock.now(), &self.interrupt)?;
         let asked = self.clock.now();
-        let image = self.with(|connection| connection.grab())?;
-        Ok(self.frames.push(asked, self.clock.now() - asked, image))
+        let image = match self.device.restarts && self.reached.is_none() {
+            true => self.connect().and_then(|()| self.with(|connection| connection.grab())),
+            false => self.with(|connection| connection.grab()),
+        };
+        match image {
+            Err(Stop::Rig(_)) if self.device.restarts => {
+                let dark = RgbImage::new(self.map_size.width, self.map_size.height);
+                self.clock.wait(BETWEEN_RECONNECTS, &self.interrupt)?;
+                Ok(self.frames.push(asked, Duration::ZERO, dark))
+            }
+            image => {
+                let image = self.in_shape_of_map(image?);
+                Ok(self.frames.push(asked, self.clock.now() - asked, image))
+            }
+        }
+    }
+
+    fn connect(&mut self) -> Result<(), Stop> {
+        tracing::debug!("connecting to device {}", self.device.name);
+        self.reached = Some(String::new());
+        self.reached = Some(self.with(|connection| connection.open())?);
+        Ok(())
+    }
+
+    /// For a device that may be down while it restarts, this fails unless it is up again.
+    fn require_connection(&mut self) -> Result<(), Stop> {
+        if self.device.restarts && self.reached.is_none() { self.connect() } else { Ok(()) }
+    }
+
+    /// Android turns its screenshots with the application. Other devices draw the application turned, as a camera sees it.
+    fn in_shape_of_map(&mut self, image: RgbImage) -> RgbImage {
+        let has_shape = |size| shape::validate_picture(&image, size).is_ok();
+        let is_turned =
+            self.feed() == Feed::Direct && !has_shape(self.map_size) && has_shape(self.last_turn.size(self.map_size));
+        self.arrived_with = if is_turned { self.last_turn } else { Rotation::Upright };
+        turned(image, self.arrived_with)
     }
 
     /// Reconnecting does not turn a screen back, but a teardown may. So this ends only the test.
@@ -105,7 +153,10 @@ impl PolledScreen {
 
     fn timed_picture(&self, frame: &PolledFrame, area: Rect) -> Result<TimedPicture, Stop> {
         self.validate_shape(frame)?;
-        let picture = Picture::part_of(&frame.image, self.map_size.rect(), area.grown(1.0));
+        let picture = match reaches_bezel(area, self.map_size) {
+            true => self.connection.with_bezel(area).unwrap_or_else(|| Err(out_of_view(area))).map_err(Stop::Test)?,
+            false => Picture::part_of(&frame.image, self.map_size.rect(), area.grown(1.0)),
+        };
         Ok(TimedPicture { picture, exposed: frame.asked })
     }
 
@@ -113,8 +164,12 @@ impl PolledScreen {
     fn validate_shape_before_touch(&mut self) -> Result<(), Stop> {
         let last_touch = self.touched.map(|end| end.latest).unwrap_or_default();
         let oldest = last_touch.max(self.clock.now() - SHAPE_HOLDS_FOR);
-        let recent = self.frames.newest().filter(|frame| frame.asked >= oldest).cloned();
-        let frame = recent.map_or_else(|| self.grab(Duration::ZERO), Ok)?;
+        let recent = self.frames.newest().filter(|frame| frame.asked >= oldest && !self.last_turn.is_turned());
+        let frame = recent.cloned().map_or_else(|| self.grab(Duration::ZERO), Ok)?;
+        if self.arrived_with.is_turned() && !self.expected_rotation.is_turned() {
+            let problem = Problem::new("its screen is still turned, and this screen of the map is upright");
+            return Err(Stop::Test(self.device.problem(problem.help("give the screen a `shows` text to wait for"))));
+        }
         self.validate_shape(&frame)
     }
 }
@@ -126,9 +181,11 @@ impl Backend for PolledScreen {
     }
 
     fn reconnect(&mut self) -> Result<(), Stop> {
-        tracing::debug!("connecting to device {}", self.device.name);
-        self.reached = Some(String::new());
-        self.reached = Some(self.with(|connection| connection.open())?);
+        self.reached = None;
+        // A device that restarts may be switched off now. Each look tries to reach it.
+        if !self.device.restarts {
+            self.connect()?;
+        }
         self.grab(Duration::ZERO).map(drop)
     }
 
@@ -137,6 +194,7 @@ impl Backend for PolledScreen {
     }
 
     fn examine(&mut self) -> Result<Vec<Finding>, Stop> {
+        self.require_connection()?;
         (0..2).try_for_each(|_| self.grab(Duration::ZERO).map(drop))?;
         let frame = self.grab(Duration::ZERO)?;
         self.validate_shape(&frame)?;
@@ -166,13 +224,19 @@ impl TouchInput for PolledScreen {
 
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop> {
         let points = gesture.points();
+        if !self.device.has_touchscreen && !points.is_empty() {
+            return Err(Stop::Test(hard_keys::no_touchscreen(&self.device.name)));
+        }
+        self.require_connection()?;
         points.iter().try_for_each(|&point| gestures::validate(point, self.map_size)).map_err(Stop::Test)?;
         // A camera's picture is cut to the map's shape, and a hard key works on any shape.
         if self.feed() == Feed::Direct && !points.is_empty() {
             self.validate_shape_before_touch()?;
         }
-        let scale = Scale { map: self.map_size, device: self.device_size() };
-        let earliest = self.with(|connection| connection.make(gesture, scale))?;
+        let back = self.arrived_with.reversed();
+        let scale = Scale { map: back.size(self.map_size), device: back.size(self.device_size()) };
+        let gesture = gesture.with_points(|point| back.point(point, self.map_size));
+        let earliest = self.with(|connection| connection.make(&gesture, scale))?;
         self.touched = Some(GestureEnd { earliest, latest: self.clock.now() });
         Ok(())
     }
@@ -184,11 +248,22 @@ impl TouchInput for PolledScreen {
             Lift { at: earliest + half, uncertainty: half + self.frames.slowest() * 2 }
         }))
     }
+
+    fn note_action(&mut self, end: Lift) {
+        self.touched = Some(GestureEnd { earliest: end.at - end.uncertainty, latest: end.at + end.uncertainty });
+    }
 }
 
 impl FrameSource for PolledScreen {
     fn feed(&self) -> Feed {
         self.connection.feed()
+    }
+
+    fn expect_rotation(&mut self, rotation: Rotation) {
+        self.expected_rotation = rotation;
+        if rotation.is_turned() {
+            self.last_turn = rotation;
+        }
     }
 
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop> {
@@ -200,6 +275,8 @@ impl FrameSource for PolledScreen {
 
     fn watch(&mut self, area: Rect) -> Result<TimedPicture, Stop> {
         let kept = self.touched.and_then(|end| self.frames.first_after(end.latest.max(self.watched)).cloned());
+        // The kept frames show only the screen.
+        let kept = kept.filter(|_| !reaches_bezel(area, self.map_size));
         let frame = kept.map_or_else(|| self.grab(BETWEEN_WATCHED), Ok)?;
         self.watched = frame.asked;
         self.timed_picture(&frame, area)
@@ -226,6 +303,7 @@ impl FrameSource for PolledScreen {
 
 impl PositionCheck for PolledScreen {
     fn verify_position(&mut self) -> Result<(), Stop> {
+        self.require_connection()?;
         self.check()
     }
 }

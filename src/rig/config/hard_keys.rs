@@ -61,6 +61,16 @@ pub const ANDROID: &[(&str, u32)] = &[
     ("right", 22),
 ];
 
+/// For a robot or a person that is asked to send key events.
+pub fn cannot_type() -> Problem {
+    Problem::new("text can be entered directly only over VNC or adb").help("type it on the device's own keyboard")
+}
+
+pub fn no_touchscreen(device: &str) -> Problem {
+    Problem::new(format!("the device {device} has no touchscreen, so its screen cannot be pressed"))
+        .help("use its keys, or remove `touchscreen = false` from the rig file")
+}
+
 pub fn code(keys: &[(&str, u32)], name: &str) -> Result<u32, Stop> {
     let known = keys.iter().find(|(known, _)| *known == name_key(name)).map(|(_, code)| *code);
     known.ok_or_else(|| {

@@ -25,6 +25,8 @@ pub struct RigFile {
     pub(super) sim: Option<crate::sim::Options>,
     pub(super) devices: Vec<DeviceEntry>,
     commands: BTreeMap<String, Command>,
+    /// Whether a person stands in for the robot.
+    is_manual: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +36,9 @@ pub struct DeviceEntry {
     pub map: String,
     pub place: Place,
     pub(super) link: DeviceLink,
+    pub(super) has_touchscreen: bool,
+    /// Tests switch it off or restart it. While its connection is down, its screen then counts as dark.
+    pub(super) restarts: bool,
 }
 
 /// How a device is pressed and seen.
@@ -119,7 +124,7 @@ impl RigFile {
 
     /// Whether a person presses any of its devices.
     pub fn needs_operator(&self) -> bool {
-        self.devices.iter().any(|device| matches!(device.link, DeviceLink::Polled(Address::Manual(_))))
+        self.is_manual && self.devices.iter().any(DeviceEntry::is_only_watched)
     }
 
     pub fn command(&self, name: &str) -> Option<&Command> {
@@ -136,6 +141,11 @@ impl DeviceEntry {
     /// can be checked with no rig.
     pub fn has_any_key(&self) -> bool {
         matches!(self.link, DeviceLink::Still(_) | DeviceLink::Polled(Address::Manual(_)))
+    }
+
+    /// Whether a camera sees it, and no robot presses it.
+    pub(super) fn is_only_watched(&self) -> bool {
+        matches!(self.link, DeviceLink::Polled(Address::Manual(_)))
     }
 
     pub fn is_under_robot(&self) -> bool {

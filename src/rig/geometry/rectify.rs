@@ -5,7 +5,7 @@ use image::RgbImage;
 use super::coordinates::CameraPx;
 use super::lens::Lens;
 use super::screen_plane::ScreenPlane;
-use crate::base::{Point, Rect, Size};
+use crate::base::{Point, Problem, Rect, Size};
 use crate::vision::{LANES, Packed, Picture, sample, wide};
 
 /// The lens is computed on a grid with this spacing in pixels. Linear interpolation is exact enough in between.
@@ -27,14 +27,52 @@ impl View {
         (self.lens.pixels_per_mm(self.plane.centre) * self.plane.across.length()) as f32 / self.size.width as f32
     }
 
-    /// Pictures of different areas share one grid of pixels, so that they can be compared where they overlap.
-    pub fn picture(&self, frame: &RgbImage, area: Rect) -> Picture {
-        let resolution = self.resolution();
-        let scale = match resolution {
+    /// A picture's pixels for each unit of the screen.
+    fn scale(&self) -> f32 {
+        match self.resolution() {
             ..0.4 => 0.5,
             0.4..1.15 => 1.0,
             finer => ((finer * 4.0).ceil() / 4.0).min(8.0),
-        };
+        }
+    }
+
+    fn to_camera(self, point: Point) -> Point {
+        let CameraPx { x, y, .. } = self.lens.to_camera(self.plane.to_bed(point, self.size));
+        Point::new(x as f32, y as f32)
+    }
+
+    /// Whether a frame of this size shows a point, which may lie beside the screen.
+    pub fn shows(&self, point: Point, frame: Size) -> bool {
+        frame.rect().holds(self.to_camera(point))
+    }
+
+    /// Like [`View::picture`], for an area that may reach beyond the screen.
+    pub fn picture_with_bezel(&self, frame: &RgbImage, area: Rect) -> Result<Picture, Problem> {
+        if !reaches_bezel(area, self.size) {
+            return Ok(self.picture(frame, area));
+        }
+        // A margin may be out of view, but not the object in the middle of the area.
+        if !self.shows(area.centre(), Size::new(frame.width(), frame.height())) {
+            return Err(out_of_view(area));
+        }
+        let scale = self.scale();
+        let [left, top] = [area.x, area.y].map(|edge| (edge * scale).floor());
+        let [right, bottom] = [area.right(), area.bottom()].map(|edge| (edge * scale).ceil());
+        let mut image = RgbImage::from_fn((right - left) as u32, (bottom - top) as u32, |x, y| {
+            let seen = self.to_camera(Point::new((left + x as f32 + 0.5) / scale, (top + y as f32 + 0.5) / scale));
+            frame[((seen.x as u32).min(frame.width() - 1), (seen.y as u32).min(frame.height() - 1))]
+        });
+        if area.overlaps(self.size.rect()) {
+            let screen = self.picture(frame, area);
+            let [x, y] = [screen.area.x * scale - left, screen.area.y * scale - top].map(|at| at.round() as i64);
+            image::imageops::replace(&mut image, &screen.image, x, y);
+        }
+        Ok(Picture { image, area: Rect::from_edges(left / scale, top / scale, right / scale, bottom / scale) })
+    }
+
+    /// Pictures of different areas share one grid of pixels, so that they can be compared where they overlap.
+    pub fn picture(&self, frame: &RgbImage, area: Rect) -> Picture {
+        let (resolution, scale) = (self.resolution(), self.scale());
         let span = |from: f32, to: f32, length: u32| {
             let last = ((length as f32 * scale).ceil() as u32).max(1);
             let first = ((from * scale).floor() as u32).min(last - 1);
@@ -77,6 +115,16 @@ impl View {
         let CameraPx { x, y, .. } = self.lens.to_camera(self.plane.to_bed(point, self.size));
         [x, y].map(|at| ((at.clamp(-1e5, 1e5) - 0.5) * 256.0) as i32)
     }
+}
+
+/// Whether an area reaches beyond a screen by more than rounding explains.
+pub fn reaches_bezel(area: Rect, screen: Size) -> bool {
+    !screen.rect().grown(FRINGE_PX).contains(area)
+}
+
+pub fn out_of_view(area: Rect) -> Problem {
+    Problem::new(format!("the camera does not see the box {area}, which lies beside the screen"))
+        .help("correct the box; or move the camera back until it sees that place, and calibrate again")
 }
 
 /// Interpolates between two grid points, `steps` pixels from the first.

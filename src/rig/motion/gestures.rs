@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::limits::{DeviceZone, MotionLimits, MoveStep};
 use super::robot_info::AxisLimits;
 use crate::base::{Point, Problem, Size};
-use crate::rig::config::named;
+use crate::rig::config::{hard_keys, named};
 use crate::rig::geometry::coordinates::{BedMm, Tip};
 use crate::rig::screen::Gesture;
 
@@ -56,16 +56,18 @@ pub fn press(gesture: &Gesture, zone: &DeviceZone, size: Size, axis_limits: &Axi
         start: hover(from),
         strokes: vec![[&[MoveStep::Rapid(deep(from))], rest].concat()],
     };
+    let key = |name: &str| {
+        named(&zone.keys, name).copied().ok_or_else(|| {
+            Problem::new(format!("the rig file teaches no key \"{name}\"")).help("add it to the device's `keys`")
+        })
+    };
     Ok(match gesture {
         &Gesture::Tap(point) => taps(on_glass(point)?, SHORTEST_TOUCH, 1),
         &Gesture::DoubleTap(point) => taps(on_glass(point)?, SHORTEST_TOUCH, 2),
         &Gesture::LongPress(point, span) => taps(on_glass(point)?, span.max(SHORTEST_TOUCH), 1),
-        Gesture::HardKey(name) => {
-            let key = named(&zone.keys, name).ok_or_else(|| {
-                Problem::new(format!("the rig file teaches no key \"{name}\"")).help("add it to the device's `keys`")
-            })?;
-            taps(*key, KEY_PRESS, 1)
-        }
+        Gesture::HardKey(name) => taps(key(name)?, KEY_PRESS, 1),
+        Gesture::HeldKey(name, span) => taps(key(name)?, KEY_PRESS.max(*span), 1),
+        Gesture::TypeText(_) | Gesture::ClearText(_) => return Err(hard_keys::cannot_type()),
         &Gesture::Drag(from, to) => {
             let to = on_glass(to)?;
             slide(

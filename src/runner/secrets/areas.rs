@@ -14,6 +14,8 @@ const STAMP_ERROR: Duration = Duration::from_millis(500);
 const AFTER_TYPING: Duration = Duration::from_millis(1600);
 /// A share of the screen's width. If the device is pushed, its fields move with it.
 const MARGIN: f32 = 0.05;
+/// Where screens turn, a field has another place in a picture than in a video. So all of both is hidden.
+const EVERYTHING: Rect = Rect::new(0.0, 0.0, 1e5, 1e5);
 
 #[derive(Clone, PartialEq)]
 enum Cause {
@@ -49,12 +51,15 @@ fn fields(screen: &ScreenMap, whole: Rect) -> impl Iterator<Item = Rect> {
 }
 
 fn field(object: &Object, whole: Rect) -> Rect {
+    if whole == EVERYTHING {
+        return whole;
+    }
     object.locator.bounds(whole).grown(whole.width * MARGIN)
 }
 
 impl HiddenAreas {
     pub fn new(map: &GuiMap) -> HiddenAreas {
-        let whole = map.size.rect();
+        let whole = if map.screens.iter().any(|it| it.rotation.is_turned()) { EVERYTHING } else { map.size.rect() };
         HiddenAreas {
             whole,
             fields: map.screens.iter().flat_map(|screen| fields(screen, whole)).collect(),

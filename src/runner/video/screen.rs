@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::recorder::Recorder;
 use crate::base::{Rect, Stop};
-use crate::gui_map::Object;
+use crate::gui_map::{Object, Rotation};
 use crate::rig::{Feed, FrameSource, Gesture, Lift, PositionCheck, Screen, TimedPicture, TouchInput};
 use crate::runner::secrets::Redactor;
 use crate::vision::Picture;
@@ -43,11 +43,19 @@ impl TouchInput for RecordedScreen {
         let lift = self.screen.last_lift();
         self.after_waiting(lift)
     }
+
+    fn note_action(&mut self, end: Lift) {
+        self.screen.note_action(end);
+    }
 }
 
 impl FrameSource for RecordedScreen {
     fn feed(&self) -> Feed {
         self.screen.feed()
+    }
+
+    fn expect_rotation(&mut self, rotation: Rotation) {
+        self.screen.expect_rotation(rotation);
     }
 
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop> {

@@ -93,6 +93,11 @@ impl Touchscreen for Phone {
         self.logic.hard_key(name, now);
     }
 
+    fn light(&mut self) -> Option<[u8; 3]> {
+        let [_, colour @ ..] = u32::try_from(self.logic.evaluate("light!()").as_int().ok()?).ok()?.to_be_bytes();
+        Some(colour)
+    }
+
     fn display(&mut self, now: Time) -> Arc<RgbImage> {
         self.advance(now);
         let shown = self.logic.shown();

@@ -20,7 +20,7 @@ impl ScriptSettings {
         let own =
             ScriptSettings { table: settings.get("settings")?.unwrap_or_default(), field: Field::read(settings)? };
         let Capabilities { keyboard, texts, .. } = own.field.capabilities(object);
-        object.capabilities = Capabilities { keyboard, texts, ..Capabilities::default() };
+        object.capabilities = Capabilities { keyboard, texts, may_use_keys: true, ..Capabilities::default() };
         object.own_settings = Some(Arc::new(own));
         Ok(())
     }

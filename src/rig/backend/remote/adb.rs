@@ -1,6 +1,6 @@
-//! Reaches an Android device through the `adb` program. No text from a workbook ever reaches the device's shell.
+//! Reaches an Android device through the `adb` program. A workbook's text reaches the device's shell only in quotes.
 
-use std::io::{self, Cursor, ErrorKind, Read, Seek};
+use std::io::{self, Cursor, ErrorKind, Read, Seek, Write};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -16,6 +16,14 @@ const LARGEST_BYTES: u64 = 64 << 20;
 const SWIPE: Duration = Duration::from_millis(150);
 /// `input` cannot pause before it lifts, so a drag is slow instead. This is its speed, in screen lengths a second.
 const DRAG_SPEED: f32 = 0.25;
+
+/// Android's key codes for the end of a field, and for Backspace.
+const MOVE_END: &str = "123";
+const BACKSPACE: &str = " 67";
+/// The commands for a longer text may not fit into a pipe, and typing it would take minutes.
+const LONGEST_TEXT: usize = 1000;
+/// A slow phone needs this long for one key event.
+const KEYSTROKE: Duration = Duration::from_millis(100);
 
 pub struct Adb {
     /// Empty means the only device that is attached.
@@ -45,6 +53,15 @@ fn broken(error: io::Error) -> Stop {
     Stop::rig(RigFault::Connection, Problem::new("the program adb was not found").help(help))
 }
 
+/// A command that starts adb for one device. An empty serial number means the only one.
+pub fn adb(serial: &str) -> Command {
+    let mut command = Command::new("adb");
+    if !serial.is_empty() {
+        command.args(["-s", serial]);
+    }
+    command
+}
+
 impl Adb {
     pub fn new(serial: &str, clock: Clock, interrupt: Interrupt) -> Adb {
         Adb { serial: serial.into(), clock, interrupt }
@@ -52,14 +69,17 @@ impl Adb {
 
     /// Runs adb and returns what it prints. `lasts` is how long the gesture takes.
     fn run(&self, arguments: &[&str], lasts: Duration) -> Result<Vec<u8>, Stop> {
+        self.run_with_input(arguments, "", lasts)
+    }
+
+    fn run_with_input(&self, arguments: &[&str], input: &str, lasts: Duration) -> Result<Vec<u8>, Stop> {
         // The output goes to a file, because the server that adb leaves running could keep a pipe open.
         let mut output = tempfile::tempfile().map_err(broken)?;
-        let mut command = Command::new("adb");
-        if !self.serial.is_empty() {
-            command.args(["-s", &self.serial]);
-        }
-        command.args(arguments).stdin(Stdio::null()).stdout(output.try_clone().map_err(broken)?);
+        let mut command = adb(&self.serial);
+        command.args(arguments).stdin(Stdio::piped()).stdout(output.try_clone().map_err(broken)?);
         let mut program = Subprocess::start(&mut command).map_err(broken)?;
+        // If adb has ended already, its status says why.
+        _ = program.input().and_then(|mut pipe| pipe.write_all(input.as_bytes()));
         let status = program.wait(ANSWER + lasts, &self.interrupt);
         self.interrupt.check()?;
         match status {
@@ -71,11 +91,34 @@ impl Adb {
         output.rewind().and_then(|()| output.take(LARGEST_BYTES).read_to_end(&mut bytes)).map_err(broken)?;
         Ok(bytes)
     }
+
+    /// Older versions of `input` would take the option and its number for keys, and press those.
+    fn require_held_keys(&self) -> Result<(), Stop> {
+        let usage = self.run(&["shell", "input 2>&1; true"], Duration::ZERO)?;
+        memchr::memmem::find(&usage, b"--duration").map(drop).ok_or_else(|| {
+            let problem = Problem::new("this version of Android cannot hold a key over adb");
+            Stop::Test(problem.help("press the key with a robot or a relay"))
+        })
+    }
 }
 
 fn first_line(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     text.trim().lines().next().unwrap_or_default().replace(char::is_control, "")
+}
+
+/// The line that types a text. It is never quoted in a message, since it may be secret.
+fn typing(text: &str) -> Result<String, Stop> {
+    let refused = |what: String| Stop::Test(Problem::new(what).help("type it on the device's own keyboard"));
+    if !text.chars().all(|letter| matches!(letter, ' '..='~')) {
+        return Err(refused("adb can type only the letters, digits and signs of ASCII, on one line".into()));
+    }
+    if text.len() > LONGEST_TEXT {
+        return Err(refused(format!("adb types at most {LONGEST_TEXT} characters at a time")));
+    }
+    // `input` reads %s as a blank and has no escape for it, so each % ends a command.
+    let command = |part: &str| format!("input text '{}' && ", part.replace(' ', "%s").replace('\'', r"'\''"));
+    Ok(text.split_inclusive('%').map(command).collect::<String>() + "true")
 }
 
 /// The line for the device's shell, and how long the finger is down.
@@ -95,6 +138,14 @@ fn input(gesture: &Gesture, scale: Scale) -> Result<(String, Duration), Stop> {
         }
         Gesture::HardKey(ref name) => {
             (format!("input keyevent {}", hard_keys::code(hard_keys::ANDROID, name)?), Duration::ZERO)
+        }
+        Gesture::HeldKey(ref name, span) => {
+            let code = hard_keys::code(hard_keys::ANDROID, name)?;
+            (format!("input keyevent --duration {} {code}", span.as_millis()), span)
+        }
+        Gesture::TypeText(ref text) => (typing(text)?, Duration::ZERO),
+        Gesture::ClearText(length) => {
+            (format!("input keyevent {MOVE_END}{}", BACKSPACE.repeat(length.min(LONGEST_TEXT))), Duration::ZERO)
         }
     })
 }
@@ -128,12 +179,40 @@ impl Connection for Adb {
     }
 
     fn make(&mut self, gesture: &Gesture, scale: Scale) -> Result<Time, Stop> {
+        if matches!(gesture, Gesture::HeldKey(..)) {
+            self.require_held_keys()?;
+        }
         let ((line, lasts), start) = (input(gesture, scale)?, self.clock.now());
-        let said = self.run(&["shell", &line], lasts)?;
+        let said = match gesture {
+            // Every user of this computer can read a command line, and the text may be a password.
+            Gesture::TypeText(text) => {
+                self.run_with_input(&["shell", "-T", "sh"], &format!("{line}\n"), KEYSTROKE * text.len() as u32)?
+            }
+            Gesture::ClearText(length) => self.run(&["shell", &line], KEYSTROKE * *length as u32)?,
+            _ => self.run(&["shell", &line], lasts)?,
+        };
         // Before Android 7, a command that fails still ends with 0.
         match ["Exception", "Error", "Killed"].iter().find_map(|word| memchr::memmem::find(&said, word.as_bytes())) {
             Some(start) => Err(fault(format!("it refused a touch: {}", first_line(&said[start..])))),
             None => Ok(start + lasts),
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_arrives_as_it_is_through_a_shell_and_androids_escapes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let signs: Vec<char> = "%s '\"\\$`;&|(a)*#-".chars().collect();
+        for _ in 0..40 {
+            let text: String = (0..rng.usize(..30)).map(|_| signs[rng.usize(..signs.len())]).collect();
+            let script = format!("input() {{ printf '%s\\n' \"$2\"; }}; {}", typing(&text).unwrap());
+            let printed = String::from_utf8(Command::new("sh").args(["-c", &script]).output().unwrap().stdout).unwrap();
+            assert_eq!(printed.lines().map(|part| part.replace("%s", " ")).collect::<String>(), text);
+        }
+        assert!(typing("Zoë").is_err() && typing("a\nb").is_err());
     }
 }

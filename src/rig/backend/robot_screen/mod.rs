@@ -12,7 +12,7 @@ use crate::rig::calibration::steady;
 use crate::rig::camera::recording::{Framing, RecordedFrame};
 use crate::rig::camera::{Frame, Pick};
 use crate::rig::findings::Finding;
-use crate::rig::geometry::rectify::View;
+use crate::rig::geometry::rectify::{View, reaches_bezel};
 use crate::rig::motion::gestures;
 use crate::rig::mount::DeviceMount;
 use crate::rig::screen::{Feed, FrameSource, Gesture, Lift, PositionCheck, TimedPicture, TouchInput};
@@ -34,12 +34,14 @@ pub struct RobotScreen {
     /// The exposure of the last frame that `watch` has returned.
     watched: Time,
     touched: Time,
+    /// The end of an action that came after the last touch.
+    action: Option<Lift>,
 }
 
 impl RobotScreen {
     pub fn new(mount: DeviceMount) -> Result<RobotScreen, Problem> {
         let (looked, watched, touched) = Default::default();
-        Ok(RobotScreen { device: TrackedDevice::new(mount)?, last: None, looked, watched, touched })
+        Ok(RobotScreen { device: TrackedDevice::new(mount)?, last: None, looked, watched, touched, action: None })
     }
 
     /// Frames that were exposed before this moment are too old: the camera may have frozen since.
@@ -65,7 +67,8 @@ impl RobotScreen {
     fn see(&mut self, area: Rect, after: Time, settle: Duration, pick: Pick) -> Result<TimedPicture, Stop> {
         self.device.locate_if_needed()?;
         let (device, View { plane, size, .. }) = (&self.device, self.device.view);
-        device.uncover(&plane.area_on_bed(area.clipped(size.rect()), size))?;
+        let wanted = if reaches_bezel(area, size) { area } else { area.clipped(size.rect()) };
+        device.uncover(&plane.area_on_bed(wanted, size))?;
         let clear = {
             let arm = device.mount.arm.borrow();
             arm.in_place_since.max(arm.untouched_since + settle)
@@ -74,7 +77,8 @@ impl RobotScreen {
         self.last = Some(frame.clone());
         device.validate_place(&frame)?;
         self.looked = self.looked.max(frame.exposed);
-        Ok(TimedPicture { picture: device.view.picture(&frame.image, area), exposed: frame.exposed })
+        let picture = device.view.picture_with_bezel(&frame.image, area).map_err(Stop::Test)?;
+        Ok(TimedPicture { picture, exposed: frame.exposed })
     }
 }
 
@@ -104,6 +108,11 @@ impl Backend for RobotScreen {
         if findings.is_empty() {
             findings.push(Finding::Fine(format!("device {}: it is where it was calibrated", mount.name)));
         }
+        let park = mount.arm.borrow().limits.park.at;
+        if view.plane.holds(park) {
+            let help = "give a `park` position beside the screen, from which the arm hides none of it";
+            findings.push(Finding::Fault(mount.problem("the robot parks above its screen", help)));
+        }
         let tap = mount.arm.borrow().info.axis_limits.rising(mount.taught.press_mm) * 2;
         if tap > LONGEST_TAP {
             let what = format!("a tap lasts {} ms, which it may take for a long press", tap.as_millis());
@@ -122,7 +131,9 @@ impl Backend for RobotScreen {
 
 impl TouchInput for RobotScreen {
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop> {
+        self.device.mount.validate_gesture(gesture).map_err(Stop::Test)?;
         self.prepare_touch()?;
+        self.action = None;
         let mount = &self.device.mount;
         let arm = &mut *mount.arm.borrow_mut();
         let press = gestures::press(gesture, &arm.limits.zones[mount.zone], mount.size, &arm.info.axis_limits);
@@ -132,8 +143,12 @@ impl TouchInput for RobotScreen {
     fn last_lift(&mut self) -> Result<Option<Lift>, Stop> {
         let TrackedDevice { mount, calibration, .. } = &self.device;
         let surplus = mount.camera.latency - Duration::from_millis(calibration.latency_ms.into());
-        let lift = mount.arm.borrow_mut().last_lift()?;
+        let lift = self.action.or(mount.arm.borrow_mut().last_lift()?);
         Ok(lift.map(|lift| Lift { uncertainty: lift.uncertainty + LATENCY_DOUBT + surplus, ..lift }))
+    }
+
+    fn note_action(&mut self, end: Lift) {
+        self.action = Some(end);
     }
 }
 
@@ -143,7 +158,8 @@ impl FrameSource for RobotScreen {
     }
 
     fn look(&mut self, area: Rect, settle: Duration) -> Result<TimedPicture, Stop> {
-        self.see(area, self.recent(), settle, Pick::Newest)
+        let settled = self.action.map_or(Time::default(), |end| end.at + end.uncertainty + settle);
+        self.see(area, self.recent().max(settled), settle, Pick::Newest)
     }
 
     fn watch(&mut self, area: Rect) -> Result<TimedPicture, Stop> {

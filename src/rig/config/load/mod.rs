@@ -25,7 +25,14 @@ pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
         toml::from_str(text).map_err(|error| toml_problem(path, text, error.message(), error.span()))?;
     let mut reader = Reader { path, text, manual: false, problems: Problems::default() };
     let commands = reader.commands(tables.commands);
-    let mut file = RigFile { path: Some(path.into()), robot: None, sim: tables.sim, devices: Vec::new(), commands };
+    let mut file = RigFile {
+        path: Some(path.into()),
+        robot: None,
+        sim: tables.sim,
+        devices: Vec::new(),
+        commands,
+        is_manual: false,
+    };
     if file.sim.is_some() {
         if let Some(robot) = &tables.robot {
             reader.refuse(robot, "a simulated rig has its own robot", "remove either [robot] or [sim]");
@@ -39,7 +46,7 @@ pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
     }
     if let Some(table) = tables.robot.map(Spanned::into_inner) {
         reader.manual = *table.kind.get_ref() == RobotKind::Manual;
-        file.robot = reader.robot(table);
+        (file.is_manual, file.robot) = (reader.manual, reader.robot(table));
         // Reading the devices would only add that the robot is missing.
         if file.robot.is_none() && !reader.manual {
             return Err(reader.problems);
@@ -183,7 +190,8 @@ impl Reader<'_> {
                 ),
                 _ if table.connect.is_some() => devices.extend(self.device(&name, table, None, None)),
                 Some(device) if table.robot_corners.is_none() && table.glass_z.is_none() => {
-                    devices.push(DeviceEntry { map: table.map, place: self.place(&name), ..device.clone() });
+                    let (map, has_touchscreen) = (table.map, table.touchscreen != Some(false));
+                    devices.push(DeviceEntry { map, has_touchscreen, place: self.place(&name), ..device.clone() });
                 }
                 _ => self.refuse(
                     &name,
@@ -202,17 +210,30 @@ impl Reader<'_> {
         robot: Option<&RobotEntry>,
         camera: Option<&CameraEntry>,
     ) -> Option<DeviceEntry> {
-        let map = table.map.clone();
+        let (map, has_touchscreen, restarts) = (table.map.clone(), table.touchscreen != Some(false), table.restarts);
+        if restarts && table.connect.as_ref().is_none_or(|connect| !connect.get_ref().contains("://")) {
+            self.refuse(name, "`restarts` is for a device that is reached by VNC or adb", "remove it");
+        }
         let link = match &table.connect {
             Some(connect) if table.robot_corners.is_some() => {
                 self.refuse(connect, "the device has both `connect` and `robot_corners`", "keep one of them");
                 return None;
             }
             Some(connect) => self.connection(connect, &table)?,
-            None if self.manual => self.watched(name, table, camera)?,
+            // Relays may press the keys of a device that only a camera watches.
+            None if self.manual || !has_touchscreen && table.robot_corners.is_none() => {
+                self.watched(name, table, camera)?
+            }
             None => DeviceLink::Robot(self.taught(name, table, robot, camera)?.into()),
         };
-        Some(DeviceEntry { name: name.get_ref().clone(), map, place: self.place(name), link })
+        Some(DeviceEntry {
+            name: name.get_ref().clone(),
+            map,
+            place: self.place(name),
+            link,
+            has_touchscreen,
+            restarts,
+        })
     }
 
     fn taught(

@@ -70,6 +70,9 @@ pub enum Heights {
 pub struct DeviceTable {
     pub(super) map: String,
     pub(super) connect: Option<Spanned<String>>,
+    pub(super) touchscreen: Option<bool>,
+    #[serde(default)]
+    pub(super) restarts: bool,
     pub(super) password_env: Option<String>,
     pub(super) camera_corners: Option<Spanned<[CameraPx; 4]>>,
     #[serde(default)]

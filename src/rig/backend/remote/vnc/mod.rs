@@ -4,6 +4,7 @@
 //! when it has hung.
 
 pub mod handshake;
+mod keysyms;
 pub mod pixels;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,8 @@ use crate::rig::screen::Gesture;
 /// How long to wait for a connection, or for one picture.
 const ANSWER: Duration = Duration::from_secs(10);
 const TAP: Duration = Duration::from_millis(30);
+/// How long a key of a typed text is down. Small devices lose keys that come with no pause.
+const KEYSTROKE: Duration = Duration::from_millis(10);
 /// The pause between pointer events.
 const TICK: Duration = Duration::from_millis(15);
 /// A drag rests this long before it lets go, so that the device measures no speed.
@@ -93,6 +96,10 @@ impl Session {
         Ok(self.screen.clone())
     }
 
+    fn key(&mut self, keysym: u32, down: bool) -> io::Result<()> {
+        self.send(&[[4, down.into(), 0, 0], keysym.to_be_bytes()].concat())
+    }
+
     fn point(&mut self, [x, y]: [u32; 2], down: bool) -> io::Result<()> {
         self.send(&[[5, down.into()], (x as u16).to_be_bytes(), (y as u16).to_be_bytes()].concat())
     }
@@ -156,6 +163,22 @@ impl Vnc {
         Ok((Session { input, screen }, name))
     }
 
+    /// Holds one key after the other. It releases after an interrupt too.
+    fn press_keys(&mut self, keysyms: &[u32], span: Duration) -> Result<Time, Stop> {
+        let mut acted = self.clock.now();
+        for &keysym in keysyms {
+            acted = self.clock.now();
+            self.with(|session| session.key(keysym, true))?;
+            let held = self.clock.wait(span, &self.interrupt);
+            // A short press acts when the key goes down. A long one counts from its end, as a long touch does.
+            if span > TAP {
+                acted = self.clock.now();
+            }
+            held.and(self.with(|session| session.key(keysym, false)))?;
+        }
+        Ok(acted)
+    }
+
     /// Presses at the first point, moves through the others, pauses, and releases. It releases after an interrupt too.
     fn stroke(&mut self, path: &[[u32; 2]], rest: Duration) -> Result<Time, Stop> {
         let mut at = path[0];
@@ -202,13 +225,10 @@ impl Connection for Vnc {
             Gesture::LongPress(at, span) => self.stroke(&[scale.pixel(at)], span),
             Gesture::Drag(from, to) => self.stroke(&way(from, to, 24), DRAG_REST),
             Gesture::Swipe(from, to) => self.stroke(&way(from, to, 10), Duration::ZERO),
-            Gesture::HardKey(ref name) => {
-                let keysym = hard_keys::code(hard_keys::VNC, name)?.to_be_bytes();
-                let start = self.clock.now();
-                self.with(|session| session.send(&[[4, 1, 0, 0], keysym].concat()))?;
-                self.clock.sleep(TAP);
-                self.with(|session| session.send(&[[4, 0, 0, 0], keysym].concat())).map(|()| start)
-            }
+            Gesture::HardKey(ref name) => self.press_keys(&[hard_keys::code(hard_keys::VNC, name)?], TAP),
+            Gesture::HeldKey(ref name, span) => self.press_keys(&[hard_keys::code(hard_keys::VNC, name)?], span),
+            Gesture::TypeText(ref text) => self.press_keys(&keysyms::of_text(text)?, KEYSTROKE),
+            Gesture::ClearText(length) => self.press_keys(&keysyms::clearing(length)?, KEYSTROKE),
         }
     }
 }
