@@ -283,7 +283,7 @@ impl Runner<'_> {
         self.add_evidence(&mut step, device, secret, !was_interrupted);
         self.redactor.update(device, |areas, _| areas.end_step());
         if !step.passed() && run.finding.is_none() && !was_interrupted {
-            step.clip = self.recorder.clip(device);
+            step.clip = self.recorder.clip(device, &step);
         }
         self.remember_result(&step);
         self.record(step.clone());

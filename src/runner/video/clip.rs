@@ -9,11 +9,11 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::frame::{Frame, fitted};
+use super::frame::{Frame, PERIOD, fitted};
 use crate::base::{Problem, Rect, SecretValues, Settings, Size};
 use crate::journal::PICTURES;
 use crate::runner::secrets::EchoFinder;
-use crate::vision::resized;
+use crate::vision::{Picture, resized};
 
 const LONGEST_SIDE: u32 = 800;
 /// A night of failures must not fill the disk.
@@ -28,7 +28,16 @@ const CUBE: u8 = 216;
 const GREYS: u8 = 39;
 const UNCHANGED: u8 = 255;
 
-type ClipJob = (String, Vec<Frame>, Size, SecretValues);
+pub struct Clip {
+    pub frames: Vec<Frame>,
+    /// The screen as it was judged. The clip ends on it, since the arm may have moved over the object afterwards.
+    pub judged: Option<Picture>,
+    pub size: Size,
+    pub secrets: SecretValues,
+}
+
+/// A clip, and the name of its file.
+type ClipJob = (String, Clip);
 
 pub struct Clips {
     writer: Option<(SyncSender<ClipJob>, JoinHandle<Option<Problem>>)>,
@@ -44,10 +53,10 @@ impl Clips {
         let bytes = written.clone();
         let writer = std::thread::spawn(move || {
             let mut echo_finder = EchoFinder::new(settings);
-            let problems = queue.into_iter().filter_map(|(name, mut frames, size, secrets)| {
-                hide_echoes(&mut frames, &secrets, &mut echo_finder);
+            let problems = queue.into_iter().filter_map(|(name, mut clip)| {
+                hide_echoes(&mut clip, &mut echo_finder);
                 let path = folder.join(name);
-                let length = write(&path, &frames, fitted(size, LONGEST_SIDE));
+                let length = write(&path, clip);
                 length
                     .map(|length| bytes.fetch_add(length, Ordering::Relaxed))
                     .map_err(|it| Problem::io("write", &path, it))
@@ -59,12 +68,12 @@ impl Clips {
     }
 
     /// The clip's path within the run's folder, unless there are too many.
-    pub fn keep(&mut self, frames: Vec<Frame>, size: Size, secrets: SecretValues) -> Option<String> {
+    pub fn keep(&mut self, clip: Clip) -> Option<String> {
         self.left_out = self.count >= MAX_CLIPS || self.written.load(Ordering::Relaxed) >= MAX_BYTES;
         let (jobs, _) = self.writer.as_ref().filter(|_| !self.left_out)?;
         self.count += 1;
         let name = format!("{PICTURES}/clip-{:03}.gif", self.count);
-        jobs.send((name.clone(), frames, size, secrets)).ok().map(|()| name)
+        jobs.send((name.clone(), clip)).ok().map(|()| name)
     }
 
     /// Waits until all are written. Returns notes for the report on those that are missing.
@@ -79,11 +88,25 @@ impl Clips {
 }
 
 /// A place where any frame shows a secret is hidden in all of them, since the arm may cover too much of it to be read.
-fn hide_echoes(frames: &mut [Frame], secrets: &SecretValues, finder: &mut EchoFinder) {
-    let pictures = frames.iter().filter(|_| !secrets.is_empty()).filter_map(Frame::picture);
+fn hide_echoes(Clip { frames, judged, secrets, .. }: &mut Clip, finder: &mut EchoFinder) {
+    if secrets.is_empty() {
+        return;
+    }
+    let pictures = frames.iter().filter_map(Frame::picture).chain(judged.clone());
     let mut places: Vec<Rect> = pictures.flat_map(|picture| finder.places(&picture, secrets)).collect();
     places.dedup();
     frames.iter_mut().for_each(|frame| frame.hidden.extend(&places));
+    judged.iter_mut().for_each(|picture| places.iter().for_each(|&place| picture.blank(place)));
+}
+
+/// Each picture of a clip, with how long it stands.
+fn pictures(frames: &[Frame], judged: Option<Picture>) -> impl Iterator<Item = (Picture, Duration)> {
+    let last = if judged.is_some() { PERIOD } else { LAST_FRAME };
+    let recorded = frames.iter().enumerate().filter_map(move |(index, frame)| {
+        let stands = frames.get(index + 1).map_or(last, |next| next.recorded.exposed - frame.recorded.exposed);
+        Some((frame.picture()?, stands))
+    });
+    recorded.chain(judged.map(|picture| (picture, LAST_FRAME)))
 }
 
 fn palette() -> Vec<u8> {
@@ -102,21 +125,21 @@ fn nearest(rgb: [u8; 3]) -> u8 {
 }
 
 /// Returns the file's length.
-fn write(path: &Path, frames: &[Frame], size: Size) -> Result<u64, gif::EncodingError> {
+fn write(path: &Path, clip: Clip) -> Result<u64, gif::EncodingError> {
+    let size = fitted(clip.size, LONGEST_SIDE);
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let (width, height) = (size.width as u16, size.height as u16);
     let mut encoder = gif::Encoder::new(BufWriter::new(File::create(path)?), width, height, &palette())?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     let mut shown: Vec<Option<[u8; 3]>> = vec![None; usize::from(width) * usize::from(height)];
-    for (index, frame) in frames.iter().enumerate() {
-        let Some(image) = frame.picture().and_then(|picture| resized(picture.image, size)) else { continue };
+    for (picture, stands) in pictures(&clip.frames, clip.judged) {
+        let Some(image) = resized(picture.image, size) else { continue };
         let pixels = image.as_chunks::<3>().0.iter().zip(&mut shown).map(|(&pixel, shown)| {
             if shown.is_some_and(|shown| (0..3).all(|primary| shown[primary].abs_diff(pixel[primary]) < NOISE)) {
                 return UNCHANGED;
             }
             nearest(*shown.insert(pixel))
         });
-        let stands = frames.get(index + 1).map_or(LAST_FRAME, |next| next.recorded.exposed - frame.recorded.exposed);
         // Browsers stretch a delay of under two hundredths.
         let delay = (stands.as_millis() / 10).max(2) as u16;
         let (buffer, transparent, dispose) = (pixels.collect(), Some(UNCHANGED), gif::DisposalMethod::Keep);

@@ -6,14 +6,15 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::clip::Clips;
+use super::clip::{Clip, Clips};
 use super::frame::{Frame, PERIOD};
 use super::writer::VideoWriter;
 use crate::base::{Clock, Interrupt, Settings, Size, Stop, Time};
-use crate::journal::{VIDEO, VideoPosition};
+use crate::journal::{StepRecord, VIDEO, VideoPosition};
 use crate::plan::{Plan, PlannedDevice};
 use crate::rig::{Feed, RecordedFrame, Rig, Screen};
 use crate::runner::secrets::{HiddenAreas, Redactor};
+use crate::vision::Picture;
 
 /// Twice the usual timeout, so that a clip shows what was pressed before the wait.
 const CLIP: Duration = Duration::from_secs(10);
@@ -156,14 +157,23 @@ impl Recorder {
         Some(VideoPosition { file, seconds: (self.clock.now() - self.start).as_millis() as f64 / 1000.0 })
     }
 
-    /// Saves a device's last seconds. Returns the clip's path within the run's folder.
-    pub fn clip(&self, device: usize) -> Option<String> {
+    /// Saves the last seconds of a device before a step ended. Returns the clip's path within the run's folder.
+    pub fn clip(&self, device: usize, step: &StepRecord) -> Option<String> {
         self.collect();
+        let judged = self.judged_screen(device, step);
         let (recordings, areas) = (self.recordings.borrow(), self.redactor.areas(device)?);
         let recording = recordings[device].as_ref().filter(|recording| recording.recent.len() > 1)?;
         let frame = |it: &RecordedFrame| Frame { hidden: areas.during(it.exposed, it.exposed), recorded: it.clone() };
         let frames = recording.recent.iter().map(frame).collect();
-        self.clips.borrow_mut().keep(frames, recording.size, self.redactor.values_for_picture(false))
+        let secrets = self.redactor.values_for_picture(false);
+        self.clips.borrow_mut().keep(Clip { frames, judged, size: recording.size, secrets })
+    }
+
+    /// The screen as a step last saw it, if the step looked at it and may show it.
+    fn judged_screen(&self, device: usize, step: &StepRecord) -> Option<Picture> {
+        step.crop.as_ref().and(step.screen.as_ref())?;
+        let screen = self.recordings.borrow_mut()[device].as_mut()?.screen.snapshot()?;
+        self.redactor.hide_in_picture(device, screen, Time(Duration::from_secs_f64(step.at)))
     }
 
     /// Waits until everything is written. Returns notes for the report on what is missing.
