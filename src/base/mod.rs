@@ -6,6 +6,7 @@ mod geometry;
 pub mod logging;
 mod names;
 mod number;
+mod paths;
 mod problem;
 mod problem_kind;
 mod project;
@@ -26,6 +27,7 @@ pub use names::{
     bare_name, choices, counted, did_you_mean, each_name_once, is_typo, name_key, printable, printable_line, yes_or_no,
 };
 pub use number::{NoNumber, magnitudes_in, number_in, one_number, read_number};
+pub use paths::relative_path;
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef, shown_path};
 pub use problem_kind::{ProblemKind, RigFault};
 pub use project::{EngineChoice, OnFail, Project, Settings};

@@ -1,11 +1,11 @@
 //! Writes walks as an ordinary workbook. Each walk is a test column, which links the tester's own columns.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use rust_xlsxwriter::{Workbook, XlsxError};
 
 use super::sheets::add_sheet;
-use crate::base::{Problem, each_name_once};
+use crate::base::{Problem, each_name_once, relative_path};
 use crate::model::Stage;
 use crate::model::script::{DataMove, ScriptPart, Scripts};
 use crate::plan::{Entry, Plan, Sequence, Task};
@@ -87,7 +87,7 @@ impl Cases<'_> {
         }
         let about = [
             ["Made by tapsheet", "from a state model; plan it again when the model has changed"],
-            ["Model", &relative(&model.path, folder)],
+            ["Model", &relative_path(&model.path, folder)],
             ["SHA-256 of the model", &model.fingerprint],
             ["Made for", self.purpose],
         ];
@@ -129,7 +129,7 @@ impl Lines<'_> {
 
     fn link(&mut self, keyword: &str, to: &Sequence) {
         let sheet = to.cell().sheet;
-        self.lines.push(format!("{keyword}~~{}#{}~{}", relative(&sheet.book, self.folder), sheet.name, to.name()));
+        self.lines.push(format!("{keyword}~~{}#{}~{}", relative_path(&sheet.book, self.folder), sheet.name, to.name()));
     }
 
     /// Each as its name, description and sequence. A part begins on the device that the one before it ended on.
@@ -153,11 +153,4 @@ impl Lines<'_> {
             .chain(names.into_iter().zip(parts).map(|(name, part)| [name, String::new(), part]))
             .collect()
     }
-}
-
-/// The path uses `/`, which works on every system.
-fn relative(path: &Path, folder: &Path) -> String {
-    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    let steps = folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared));
-    steps.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }
