@@ -44,6 +44,8 @@ pub struct Settings {
     pub on_fail: OnFail,
     /// How long a program that `CALL` starts may take.
     pub call_timeout_s: u32,
+    /// The list of all requirements, relative to the project.
+    pub requirements: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -58,6 +60,7 @@ impl Default for Settings {
             quiet_ms: 1000,
             on_fail: OnFail::default(),
             call_timeout_s: 900,
+            requirements: None,
         }
     }
 }

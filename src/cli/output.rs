@@ -29,7 +29,7 @@ pub(super) fn print_results(run: &Run, lines: &[String], folder: Option<&Path>) 
     let places = folder
         .into_iter()
         .flat_map(|folder| reports.map(|(title, name)| format!("{title} {}", shown_path(&folder.join(name)))));
-    for line in [report::summary(run)].into_iter().chain(lines.iter().cloned()).chain(places) {
+    for line in [report::summary(run, folder)].into_iter().chain(lines.iter().cloned()).chain(places) {
         _ = writeln!(anstream::stdout(), "{line}");
     }
 }

@@ -23,6 +23,9 @@ pub struct Args {
     /// Also write the results and failures as one page with its pictures inside, to send by mail
     #[arg(long, value_name = "FILE.html", value_parser = page_name)]
     single_file: Option<PathBuf>,
+    /// A list of all requirements, to show those that have no test [default: the list that the run had]
+    #[arg(long, value_name = "FILE")]
+    requirements: Option<PathBuf>,
 }
 
 /// A typing mistake must not replace a workbook with the page.
@@ -36,10 +39,12 @@ pub fn run(args: Args) -> CommandResult {
         args.folders.iter().map(|folder| RunRecord::read(folder)).collect::<Result<_, _>>()?;
     let before = args.compare.as_deref().map(RunRecord::read).transpose()?;
     let before = before.as_ref().map(RunRecord::run).transpose()?;
+    let (requirements, locale) = (args.requirements.as_deref(), records[0].run()?.info.locale.clone());
+    let requirements = requirements.map(|list| report::read_requirements(list, &locale)).transpose()?;
     let is_out = |record: &RunRecord| {
         args.out.as_ref().is_some_and(|out| dunce::canonicalize(out).is_ok_and(|out| out == record.folder))
     };
-    let (record, folder) = if records.len() == 1 && (args.out.is_none() || is_out(&records[0])) {
+    let (mut record, folder) = if records.len() == 1 && (args.out.is_none() || is_out(&records[0])) {
         let folder = RunFolder::again(&records[0].folder)?;
         warn_of_unlisted_captures(&records[0]);
         (records.remove(0), folder)
@@ -55,8 +60,10 @@ pub fn run(args: Args) -> CommandResult {
         folder.earlier.as_deref().into_iter().for_each(print_earlier_run);
         (report::merge(records, &folder.path)?, folder)
     };
+    requirements.map(|list| record.keep_requirements(list)).transpose()?;
     let run = record.run()?;
-    let comparison = before.as_ref().map(|before| Comparison::new(before, &run));
+    before.iter().try_for_each(|before| Comparison::new(before, &run).keep(&folder.path))?;
+    let comparison = Comparison::kept_in(&folder.path)?;
     report::write(&run, comparison.as_ref(), &folder.path)?;
     let mut lines: Vec<String> = comparison.iter().map(report::changes).collect();
     if let Some(path) = &args.single_file {

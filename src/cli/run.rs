@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::exit::{CommandResult, Exit};
 use super::output::print_warning;
 use super::rerun::EarlierRun;
-use super::run_session::Terminal;
+use super::run_session::{RequirementsArg, Terminal};
 use super::target::{Planned, Selection};
 use crate::base::{EngineChoice, OnFail, Problem};
 use crate::journal::RunOptions;
@@ -31,6 +31,8 @@ pub struct GenArgs {
     /// The folder for the reports [default: reports/DATE-TIME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    list: RequirementsArg,
     /// What to do after a check that does not pass [default: `on_fail` in tapsheet.toml, else stop-test]
     #[arg(long, value_enum, value_name = "CHOICE")]
     on_fail: Option<OnFail>,
@@ -116,7 +118,7 @@ fn carry_out(mut args: GenArgs, request: Request, repeat: Option<u32>, mut run_o
     if rigs[0].plan.tests.is_empty() {
         return Ok(Exit::NoTests);
     }
-    let mut settings = rigs[0].project.settings.clone();
+    let mut settings = args.list.apply_to(rigs[0].project.settings.clone());
     settings.on_fail = args.on_fail.unwrap_or(settings.on_fail);
     settings.engine = args.engine.unwrap_or(settings.engine);
 

@@ -1,6 +1,6 @@
 //! Connects a session to the terminal: progress, questions, problems and the summary.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::operator::TerminalOperator;
@@ -12,6 +12,19 @@ use crate::journal::Event;
 use crate::report::{Progress, Run};
 use crate::session::{Frontend, Operator, RigPlan, SessionOptions};
 use crate::writeback::Written;
+
+#[derive(clap::Args)]
+pub struct RequirementsArg {
+    /// A list of all requirements, to show those that have no test [default: `requirements` in tapsheet.toml]
+    #[arg(long, value_name = "FILE", value_parser = |file: &str| std::path::absolute(file))]
+    requirements: Option<PathBuf>,
+}
+
+impl RequirementsArg {
+    pub fn apply_to(&self, settings: Settings) -> Settings {
+        Settings { requirements: self.requirements.clone().or(settings.requirements), ..settings }
+    }
+}
 
 pub struct Terminal {
     pub interrupt: Interrupt,

@@ -11,6 +11,7 @@ use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
 pub(super) use super::step::{StepRecord, TestId};
+use super::walks::{Coverage, ShrunkWalk};
 use crate::base::{CellRef, Problem, SheetRef};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +43,10 @@ pub struct CapturedBlock {
 pub enum Event {
     /// Always the first. A merged journal has one before the events of each of its runs.
     RunStarted(Box<RunInfo>),
+    /// The list of all requirements, if the project has one.
+    Requirements {
+        list: Vec<Requirement>,
+    },
     Workbook(WorkbookInfo),
     Table(TableCopy),
     /// Comes before the test starts. A test that never starts was not run.
@@ -84,8 +89,10 @@ pub enum Event {
         at: f64,
         text: String,
     },
-    /// What the walks of a state model have covered. A later one replaces it.
+    /// What the walks of a state model have covered. A later one of the same run replaces it.
     Coverage(Coverage),
+    /// Comes after its walk has ended.
+    Shrunk(ShrunkWalk),
     /// Missing if the program was killed.
     RunEnded {
         at: f64,
@@ -151,15 +158,11 @@ pub struct WorkbookInfo {
     pub fingerprint: String,
 }
 
+/// An entry of the project's list of all requirements.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Coverage {
-    /// As in `9 of 12 transitions, 5 of 5 states`.
-    pub summary: String,
-    /// The model as an SVG picture, coloured by coverage.
-    pub diagram: String,
-    /// Every requirement that the model names, covered or not.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub requirements: Vec<String>,
+pub struct Requirement {
+    pub id: String,
+    pub title: String,
 }
 
 /// A whole screen as a test found it, for the contact sheet.

@@ -7,19 +7,23 @@ mod captures;
 mod events;
 mod references;
 mod step;
+mod walks;
 
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use memchr::memmem::Finder;
+
 pub use captures::captured_blocks;
 pub use events::{
-    Capture, CapturedBlock, Coverage, Event, RunEnd, RunInfo, RunOptions, ScreenPicture, Shard, Status, TableCopy,
+    Capture, CapturedBlock, Event, Requirement, RunEnd, RunInfo, RunOptions, ScreenPicture, Shard, Status, TableCopy,
     TestInfo, WorkbookInfo,
 };
 pub use references::TestKey;
 pub use step::{LogLine, Phase, StepKind, StepRecord, TestId, VideoPosition};
+pub use walks::{Coverage, DIAGRAM_RANK, GoalPart, ShrunkWalk};
 
 pub use crate::base::SECRET;
 use crate::base::{Place, Problem};
@@ -75,14 +79,32 @@ impl Journal {
 
 /// The events of the run in this folder.
 pub fn read(folder: &Path) -> Result<Vec<Event>, Problem> {
+    read_lines(folder, |_| true)
+}
+
+/// The events of a run, without its tables and without the passed steps that have a plain value. That is all that a
+/// history needs, and a small part of a journal. The other lines are recognised as they are written, and never parsed.
+pub fn read_results(folder: &Path) -> Result<Vec<Event>, Problem> {
+    let [passed, cell_form] = [r#""outcome":"passed""#, r#""value":"<<"#].map(Finder::new);
+    read_lines(folder, |line| match line.strip_prefix(br#"{"event":"step""#) {
+        Some(step) => passed.find(step).is_none() || cell_form.find(step).is_some(),
+        None => !line.starts_with(br#"{"event":"table""#),
+    })
+}
+
+fn read_lines(folder: &Path, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Vec<Event>, Problem> {
+    const BUFFER_BYTES: usize = 1 << 17;
     let path = folder.join(FILE);
     let unread = |error| Problem::io("read", &path, error);
-    let mut file = BufReader::new(File::open(&path).map_err(unread)?);
+    let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(&path).map_err(unread)?);
     let (mut events, mut line, mut sheets) = (Vec::new(), Vec::new(), HashSet::new());
     for number in 1.. {
         line.clear();
         if file.read_until(b'\n', &mut line).map_err(unread)? == 0 {
             break;
+        }
+        if !is_wanted(&line) {
+            continue;
         }
         let place = || Place::Line(path.clone(), number);
         match serde_json::from_slice(&line) {

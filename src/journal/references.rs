@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::events::{Event, TestId, TestInfo};
+use super::step::{StepRecord, VideoPosition};
 use crate::base::{CellRef, Problem, SheetRef, name_key, stays_inside};
 
 /// Names a test from one run to the next: on any host, and wherever its column has moved.
@@ -43,6 +44,7 @@ impl Event {
             Event::Step(step) => Some(&mut step.test),
             Event::Captured(block) => Some(&mut block.test),
             Event::ScreenPicture(shown) => Some(&mut shown.test),
+            Event::Shrunk(walk) => Some(&mut walk.test),
             Event::Note { test, .. } => test.as_mut(),
             _ => None,
         }
@@ -53,6 +55,7 @@ impl Event {
             Event::Table(table) => vec![&mut table.sheet],
             Event::TestSelected(info) => vec![&mut info.cell.sheet],
             Event::Step(step) => vec![&mut step.cell.sheet],
+            Event::Shrunk(walk) => walk.steps.iter_mut().map(|step| &mut step.cell.sheet).collect(),
             Event::Captured(block) => {
                 block.cells.iter_mut().map(|capture| &mut capture.cell.sheet).chain([&mut block.header.sheet]).collect()
             }
@@ -77,18 +80,27 @@ impl Event {
         let mut rename = |name: &str| if stays_inside(name) { rename(name) } else { None };
         let mut change = |file: &mut Option<String>| *file = file.as_deref().and_then(&mut rename);
         match self {
-            Event::Step(step) => {
-                [&mut step.crop, &mut step.screen, &mut step.clip].into_iter().for_each(change);
-                step.video = step
-                    .video
-                    .take()
-                    .and_then(|moment| Some(super::step::VideoPosition { file: rename(&moment.file)?, ..moment }));
+            Event::Step(step) => step.change_files(&mut change),
+            Event::Shrunk(walk) => {
+                change(&mut walk.workbook);
+                walk.steps.iter_mut().for_each(|step| step.change_files(&mut change));
             }
             Event::Captured(block) => block.cells.iter_mut().for_each(|capture| change(&mut capture.picture)),
             Event::ScreenPicture(shown) => change(&mut shown.picture),
             Event::Coverage(coverage) => coverage.diagram = rename(&coverage.diagram).unwrap_or_default(),
             _ => {}
         }
+    }
+}
+
+impl StepRecord {
+    fn change_files(&mut self, mut change: impl FnMut(&mut Option<String>)) {
+        [&mut self.crop, &mut self.screen, &mut self.clip].into_iter().for_each(&mut change);
+        self.video = self.video.take().and_then(|VideoPosition { file, seconds }| {
+            let mut file = Some(file);
+            change(&mut file);
+            Some(VideoPosition { file: file?, seconds })
+        });
     }
 }
 

@@ -1,7 +1,8 @@
 //! Prints a run on the terminal: a line as each test ends, and then a summary.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anstyle::{AnsiColor, Style};
@@ -10,10 +11,13 @@ use comfy_table::{CellAlignment, ContentArrangement, Table};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::compare::Comparison;
+use super::requirements::Matrix;
 use super::run::Run;
-use super::wording::{dismissals, duration, first_line, is_a_check, recovery, title, verdict};
-use crate::base::printable_line;
-use crate::journal::{Event, Status, TestId};
+use super::titles::Titles;
+use super::warnings::Remarks;
+use super::wording::{dismissals, duration, first_line, is_a_check, on_device, recovery, verdict};
+use crate::base::{printable_line, shown_path};
+use crate::journal::{Event, Status, TestId, TestInfo};
 
 fn style(status: Status) -> Style {
     let colour = match status {
@@ -29,22 +33,31 @@ fn style(status: Status) -> Style {
 /// Follows a run as it happens. Its bar goes to stderr, and only to a terminal.
 pub struct Progress {
     bar: ProgressBar,
-    tests: Mutex<HashMap<TestId, TestProgress>>,
+    state: Mutex<State>,
 }
 
 #[derive(Default)]
+struct State {
+    project: PathBuf,
+    titles: Titles,
+    devices: HashSet<String>,
+    tests: HashMap<TestId, TestProgress>,
+}
+
 struct TestProgress {
-    title: String,
+    info: TestInfo,
     attempts: u32,
     rig: Option<String>,
     started: f64,
     checked: bool,
+    /// The device of the first step that did not pass.
+    failed_on: Option<String>,
 }
 
 impl Default for Progress {
     fn default() -> Progress {
         let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {wide_msg}").expect("a valid template");
-        Progress { bar: ProgressBar::hidden().with_style(style), tests: Mutex::default() }
+        Progress { bar: ProgressBar::hidden().with_style(style), state: Mutex::default() }
     }
 }
 
@@ -55,11 +68,19 @@ impl Progress {
     }
 
     pub fn show(&self, event: &Event) {
-        let mut tests = self.tests.lock().unwrap_or_else(PoisonError::into_inner);
+        let State { project, titles, devices, tests } = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let title = |info: &TestInfo| {
+            printable_line(format!("{}  {}", titles.title(project, info), first_line(&info.description)).trim_end())
+        };
         match event {
+            Event::RunStarted(info) => project.clone_from(&info.project),
             Event::TestSelected(info) => {
-                let title = printable_line(format!("{}  {}", title(info), first_line(&info.description)).trim_end());
-                tests.insert(info.test, TestProgress { title, ..TestProgress::default() });
+                titles.add(project, info);
+                let (info, (rig, failed_on)) = (info.clone(), Default::default());
+                tests.insert(
+                    info.test,
+                    TestProgress { info, attempts: 0, rig, started: 0.0, checked: false, failed_on },
+                );
             }
             Event::TestStarted { test, at, rig } => {
                 // Until now the terminal was needed for questions and warnings.
@@ -69,19 +90,27 @@ impl Progress {
                 self.bar.set_length(tests.len() as u64);
                 if let Some(test) = tests.get_mut(test) {
                     (test.started, test.rig, test.attempts) = (*at, rig.clone(), test.attempts + 1);
-                    self.bar.set_message(test.title.clone());
+                    test.failed_on = None;
+                    self.bar.set_message(title(&test.info));
                 }
             }
             Event::Step(step) => {
-                tests.entry(step.test).and_modify(|test| test.checked |= is_a_check(step));
+                devices.insert(step.device.clone());
+                if let Some(test) = tests.get_mut(&step.test) {
+                    test.checked |= is_a_check(step);
+                    test.failed_on = test.failed_on.take().or_else(|| (!step.passed()).then(|| step.device.clone()));
+                }
                 dismissals(step).for_each(|dismissal| self.note(&dismissal));
             }
             Event::TestEnded { status: Status::NotRun, .. } => self.bar.inc(1),
             Event::TestEnded { test, at, status, reason } => {
-                let Some(TestProgress { title, attempts, rig, started, checked }) = tests.get(test) else { return };
+                let Some(TestProgress { info, attempts, rig, started, checked, failed_on }) = tests.get(test) else {
+                    return;
+                };
+                let (title, device) = (title(info), failed_on.as_deref().filter(|_| devices.len() > 1));
                 let (style, word) = (style(*status), verdict(*status, *checked));
-                let reason = reason.as_ref().filter(|_| !status.is_good());
-                let reason = reason.map(|reason| format!("\n{:12}{}", "", printable_line(reason))).unwrap_or_default();
+                let reason = reason.clone().filter(|_| !status.is_good()).map(|reason| on_device(reason, device));
+                let reason = reason.map(|reason| format!("\n{:12}{}", "", printable_line(&reason))).unwrap_or_default();
                 let again = (*attempts > 1).then(|| format!("attempt {attempts}"));
                 let facts: Vec<String> =
                     [Some(duration(at - started)), again, rig.clone()].into_iter().flatten().collect();
@@ -90,6 +119,7 @@ impl Progress {
             }
             Event::Recovered { fault, action, .. } => self.note(&recovery(&fault.message, action)),
             Event::Note { text, .. } => self.note(text),
+            Event::Coverage(coverage) => self.say(&format!("{:11} {}", "covered", printable_line(&coverage.summary))),
             Event::RunEnded { .. } => self.bar.finish_and_clear(),
             _ => {}
         }
@@ -106,7 +136,7 @@ impl Progress {
 }
 
 /// The totals of each table, the tests that need attention, and the run's result.
-pub fn summary(run: &Run) -> String {
+pub fn summary(run: &Run, folder: Option<&Path>) -> String {
     let shown = run.statuses_to_show();
     let mut totals = table(["table"].into_iter().chain(shown.iter().map(|status| status.word())));
     for group in run.by_table() {
@@ -114,11 +144,20 @@ pub fn summary(run: &Run) -> String {
         totals.add_row([printable_line(&format!("{}#{}", group.book, group.sheet))].into_iter().chain(counts));
     }
     totals.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    let findings = run.findings().into_iter();
-    let findings = findings.map(|test| [title(test.info), test.verdict().into(), test.reason().into()]);
+    let findings = run.needing_attention().into_iter();
+    let findings = findings.map(|test| [run.title(test.info), test.verdict().into(), test.reason().into()]);
+    let mut lines = Vec::new();
+    for (test, walk) in run.tests.iter().filter_map(|test| Some((test, test.shrunk?))) {
+        lines.push(format!("{} {}:", run.title(test.info), walk.outcome));
+        lines.extend((1..).zip(&walk.moves).map(|(number, title)| format!("{number:5}  {title}")));
+        let workbook = folder.zip(walk.workbook.as_ref()).map(|(folder, file)| shown_path(&folder.join(file)));
+        lines.extend(workbook.map(|path| format!("It is a test in {path}")));
+    }
+    let facts = [("Covered", run.covered()), ("Requirements", Matrix::of(run).totals())].into_iter();
+    lines.extend(facts.filter(|(_, fact)| !fact.is_empty()).map(|(title, fact)| format!("{title}: {fact}")));
+    lines.extend(run.warnings().iter().flat_map(Remarks::few));
     let mut text = format!("\n{totals}\n{}", listing(["test", "result", "why"], findings));
-    text.extend(run.coverage.map(|coverage| format!("Covered: {}\n", printable_line(&coverage.summary))));
-    text.extend(run.warnings().iter().map(|(title, warning)| format!("{title}: {}\n", printable_line(warning))));
+    text.extend(lines.iter().map(|line| printable_line(line) + "\n"));
     let (style, rig, engine) = (style(run.worst()), printable_line(&run.rigs()), printable_line(&run.engines()));
     format!("{text}{style}{}{style:#} in {} on the rig {rig}, read by {engine}", run.totals(), duration(run.seconds()))
 }
@@ -138,10 +177,12 @@ pub fn changes(comparison: &Comparison) -> String {
 }
 
 /// The first few rows, or nothing if there are none.
-fn listing<const N: usize>(titles: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
+pub(super) fn listing<const N: usize>(titles: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
     const MOST: usize = 20;
     let (mut listing, count) = (table(titles.into_iter()), rows.len());
-    listing.add_rows(rows.take(MOST).map(|row| row.map(|text| printable_line(&text))));
+    listing.add_rows(
+        rows.take(MOST).map(|row| row.map(|text| text.lines().map(printable_line).collect::<Vec<_>>().join("\n"))),
+    );
     if count > MOST {
         listing.add_row([format!("and {} more", count - MOST)]);
     }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::files::{JUNIT, PAGE, PAGES, STYLE, WORKBOOK};
+use super::files::{COMPARISON, JUNIT, PAGE, PAGES, REQUIREMENTS, STYLE, WORKBOOK};
 use crate::base::{Problem, shown_path};
 use crate::journal::{self, captured_blocks};
 
@@ -16,7 +16,10 @@ const DATED: &str = "%Y-%m-%d-%H%M%S";
 const LOCK: &str = ".tapsheet-lock";
 
 /// What a run writes, but for its journal and what GEN leaves.
-const OURS: [&str; 10] = [
+pub(super) const OURS: &[&str] = &[
+    COMPARISON,
+    REQUIREMENTS,
+    journal::DEVICE_LOG,
     WORKBOOK,
     JUNIT,
     PAGE,
@@ -132,7 +135,7 @@ fn clear(run: &Path, is_gens: fn(&str) -> bool) {
     if !has_gens_files && has_unlisted_captures(run) {
         return;
     }
-    for name in OURS.into_iter().chain([OLD_JUNIT, LOCK]).chain((!has_gens_files).then_some(journal::FILE)) {
+    for name in OURS.iter().copied().chain([OLD_JUNIT, LOCK]).chain((!has_gens_files).then_some(journal::FILE)) {
         _ = std::fs::remove_file(run.join(name)).or_else(|_| std::fs::remove_dir_all(run.join(name)));
     }
     _ = std::fs::remove_dir(run);

@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::run::RunRecord;
+use super::files::device_logs;
+use super::record::RunRecord;
+use super::run::Run;
 use crate::base::{Problem, SheetRef};
 use crate::journal::{self, Event, Journal, Shard, TestId, TestKey};
 
@@ -39,6 +41,9 @@ pub fn merge(mut records: Vec<RunRecord>, folder: &Path) -> Result<RunRecord, Pr
         let home = home.get_or_insert_with(|| project.clone()).clone();
         let at_home = |book: &Path| home.join(TestKey::book_in(&project, book));
         let (mut sheets, mut copied) = (HashMap::new(), HashSet::new());
+        for log in device_logs(&record.folder) {
+            copy(&record.folder.join(&log), &folder.join(format!("{}/{number}/{log}", journal::PARTS)))?;
+        }
         for mut event in record.events {
             match &mut event {
                 Event::RunStarted(info) => info.project = home.clone(),
@@ -71,8 +76,8 @@ pub fn merge(mut records: Vec<RunRecord>, folder: &Path) -> Result<RunRecord, Pr
 }
 
 /// For each test of a `--failed` run, the number of the test that it repeats.
-fn repeated(merged: &[Event], run: &super::run::Run) -> HashMap<TestId, TestId> {
-    let Some(earlier) = run.info.options.rerun.then(|| super::run::Run::of(merged)).flatten() else {
+fn repeated(merged: &[Event], run: &Run) -> HashMap<TestId, TestId> {
+    let Some(earlier) = run.info.options.rerun.then(|| Run::of(merged)).flatten() else {
         return HashMap::new();
     };
     let mut tests: Vec<_> = earlier.tests.iter().collect();

@@ -1,8 +1,10 @@
 //! Makes the reports from a run's journal: the console, `results.xlsx`, `junit.xml` and `index.html`. They read only
 //! events, so they agree with each other, and a run that ended early has them too.
 
+mod causes;
 mod compare;
 mod console;
+mod coverage;
 mod files;
 mod folder;
 mod html;
@@ -10,7 +12,12 @@ mod junit;
 mod measures;
 mod merge;
 mod overview;
+mod record;
+mod requirements;
 mod run;
+mod test_result;
+mod titles;
+mod warnings;
 mod wording;
 mod workbook;
 
@@ -22,7 +29,9 @@ pub use files::{PAGE, WORKBOOK};
 pub use folder::RunFolder;
 pub use html::single_page;
 pub use merge::{merge, validate_merge};
-pub use run::{Run, RunRecord};
+pub use record::RunRecord;
+pub use requirements::{listed_requirements, read_requirements};
+pub use run::Run;
 
 use crate::base::Problems;
 use files::{JUNIT, save};

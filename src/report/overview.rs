@@ -1,11 +1,12 @@
-//! Sums up a run for all reports: its totals, its conditions, and the tests that need attention.
+//! Sums up a run for all reports: its totals and its conditions.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::run::{Part, Run, TestResult};
-use super::wording::{duration, title, title_of_all_rounds};
+use super::run::{Part, Run};
+use super::test_result::TestResult;
+use super::wording::duration;
 use crate::base::counted;
-use crate::journal::{Status, TestInfo};
+use crate::journal::Status;
 
 /// The tests of one table.
 pub(super) struct Group<'a> {
@@ -24,15 +25,6 @@ impl Group<'_> {
     }
 }
 
-/// A lower number is more urgent.
-pub(super) fn urgency(status: Status) -> usize {
-    use crate::journal::Status::*;
-    [Failed, Unreadable, Error, Interrupted, NotRun, Flaky, Generated]
-        .iter()
-        .take_while(|&&other| other != status)
-        .count()
-}
-
 impl<'a> Run<'a> {
     pub(super) fn by_table(&'a self) -> Vec<Group<'a>> {
         let (mut groups, mut places) = (Vec::new(), HashMap::new());
@@ -45,27 +37,6 @@ impl<'a> Run<'a> {
             groups[place].tests.push(test);
         }
         groups
-    }
-
-    /// The tests that ran and need attention, the most urgent first.
-    pub(super) fn findings(&self) -> Vec<&TestResult<'a>> {
-        let needs_a_look =
-            |test: &&TestResult| !matches!(test.status(), Status::Passed | Status::Generated | Status::NotRun);
-        let mut tests: Vec<&TestResult> = self.tests.iter().filter(needs_a_look).collect();
-        tests.sort_by_key(|test| urgency(test.status()));
-        tests
-    }
-
-    /// The colour of the run as a whole.
-    pub(super) fn worst(&self) -> Status {
-        let is_cut = self.parts.iter().any(|part| !part.is_completed_by_rerun && part.cut_short().is_some());
-        let doubt = (is_cut || !self.gaps.is_empty()).then_some(Status::Error);
-        self.tests
-            .iter()
-            .map(TestResult::status)
-            .chain(doubt)
-            .min_by_key(|&status| urgency(status))
-            .unwrap_or(Status::NotRun)
     }
 
     /// For the columns of a table of totals.
@@ -103,7 +74,7 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn targets(&self) -> String {
-        self.of_parts(|part| Some(part.info.target_in_project.as_ref().unwrap_or(&part.info.target).clone()))
+        self.of_parts(|part| Some(part.target().into()))
     }
 
     pub(super) fn rigs(&self) -> String {
@@ -147,71 +118,12 @@ impl<'a> Run<'a> {
             ("Time on the rig", duration(self.seconds())),
             ("Scope", scope),
             ("Shard", shards),
-            ("Covered", self.coverage.map(|coverage| coverage.summary.clone()).unwrap_or_default()),
+            ("Covered", self.covered()),
         ];
         self.conditions().into_iter().chain(titled(others)).collect()
-    }
-
-    /// What the totals alone would hide, each with its title.
-    pub(super) fn warnings(&self) -> Vec<(&'static str, String)> {
-        let cut_short = self.parts.iter().filter_map(|part| match (part.cut_short()?, self.parts.len()) {
-            (reason, 1) => Some(reason.into()),
-            (reason, _) => Some(format!("on {}, {reason}", part.info.rig)),
-        });
-        let titled = |title| move |text| (title, text);
-        (cut_short.map(titled("Cut short")))
-            .chain(self.gaps.iter().cloned().map(titled("Incomplete")))
-            .chain(few(self.unsteady()).into_iter().map(titled("Unsteady")))
-            .chain(few(self.popups()).into_iter().map(titled("Pop-up")))
-            .collect()
-    }
-
-    /// The warnings, and the notes that the console has shown as they came.
-    pub(super) fn warnings_and_notes(&self) -> Vec<(&'static str, String)> {
-        self.warnings().into_iter().chain(few(self.notes.clone()).into_iter().map(|note| ("Note", note))).collect()
-    }
-
-    /// How often each pop-up was dismissed, and in which test first.
-    fn popups(&self) -> Vec<String> {
-        let mut popups: BTreeMap<&String, (&TestInfo, u64)> = BTreeMap::new();
-        for test in &self.tests {
-            for popup in test.attempts().flat_map(|attempt| &attempt.steps).flat_map(|step| &step.popups) {
-                popups.entry(popup).or_insert((test.info, 0)).1 += 1;
-            }
-        }
-        let say = |(popup, (first, count))| {
-            format!("\"{popup}\" was dismissed {}, first in {}", counted(count, "time"), title(first))
-        };
-        popups.into_iter().map(say).collect()
-    }
-
-    /// The tests that passed in some rounds and not in others.
-    fn unsteady(&self) -> Vec<String> {
-        let mut rounds: BTreeMap<_, (&TestInfo, usize, usize)> = BTreeMap::new();
-        for test in self.tests.iter().filter(|test| test.info.round.is_some()) {
-            let (_, passed, not_passed) = rounds.entry(self.key(test)).or_insert((test.info, 0, 0));
-            *passed += usize::from(test.status().is_good());
-            *not_passed += usize::from(test.last.is_failure());
-        }
-        let say = |(info, passed, not_passed): (&TestInfo, usize, usize)| {
-            let title = title_of_all_rounds(info);
-            (passed > 0 && not_passed > 0)
-                .then(|| format!("{title} passed in {passed} of {} rounds", passed + not_passed))
-        };
-        rounds.into_values().filter_map(say).collect()
     }
 }
 
 fn titled<const N: usize>(facts: [(&str, String); N]) -> impl Iterator<Item = (String, String)> {
     facts.into_iter().filter(|(_, fact)| !fact.is_empty()).map(|(title, fact)| (title.into(), fact))
-}
-
-/// A night of these must not push the failures out of sight.
-fn few(mut lines: Vec<String>) -> Vec<String> {
-    const MOST: usize = 10;
-    if lines.len() > MOST + 1 {
-        let more = lines.drain(MOST..).count();
-        lines.push(format!("and {more} more"));
-    }
-    lines
 }

@@ -1,18 +1,31 @@
 //! Words what all reports share: names, verdicts, times, and the differences between two texts.
 
+use std::borrow::Borrow;
+
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::base::{Outcome, glyphs};
-use crate::journal::{Phase, SECRET, Status, StepKind, StepRecord, TestInfo};
+use crate::base::{Outcome, counted, glyphs};
+use crate::journal::{LogLine, Phase, SECRET, Status, StepKind, StepRecord, TestInfo};
 
 /// Only a test's own checks count: those of a setup that every test shares say nothing about this one.
 pub(super) fn is_a_check(step: &StepRecord) -> bool {
     let read_back = step.kind == StepKind::Act && step.seen.is_some();
-    step.phase == Phase::Test && (read_back || matches!(step.kind, StepKind::Check | StepKind::Eval | StepKind::Row))
+    let is_until = step.kind == StepKind::Loop && step.block.is_some();
+    let compares = matches!(step.kind, StepKind::Check | StepKind::Eval | StepKind::Row);
+    step.phase == Phase::Test && (read_back || is_until || compares)
 }
 
 pub(super) fn verdict(status: Status, checked: bool) -> &'static str {
     if status == Status::Passed && !checked { "passed, nothing checked" } else { status.word() }
+}
+
+/// A lower number is more urgent.
+pub(super) fn urgency(status: Status) -> usize {
+    use Status::*;
+    [Failed, Unreadable, Error, Interrupted, NotRun, Flaky, Generated]
+        .iter()
+        .take_while(|&&other| other != status)
+        .count()
 }
 
 /// What a step's outcome would make of a test.
@@ -41,14 +54,29 @@ pub(super) fn full_name(info: &TestInfo) -> String {
     if marks.is_empty() { info.name.clone() } else { format!("{} ({})", info.name, marks.join(", ")) }
 }
 
-/// With its sheet.
-pub(super) fn title(info: &TestInfo) -> String {
-    format!("{} {}", info.cell.sheet.name, full_name(info))
+/// A finding, with the device that it was made on if that needs saying.
+pub(super) fn on_device(finding: String, device: Option<&str>) -> String {
+    device.map(|device| format!("{finding} (on device {device})")).unwrap_or(finding)
 }
 
-/// For what is said of all its rounds together.
-pub(super) fn title_of_all_rounds(info: &TestInfo) -> String {
-    title(&TestInfo { round: None, ..info.clone() })
+/// As in `3 tests`. A template passes some of its values by reference.
+pub(super) fn how_many(count: impl Borrow<usize>, noun: &str) -> String {
+    counted(*count.borrow() as u64, noun)
+}
+
+/// The first few, and a count of the rest.
+pub(super) fn some_of(items: impl IntoIterator<Item = String>, separator: &str) -> String {
+    const MOST: usize = 8;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(MOST).collect();
+    shown.extend(Some(items.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+    shown.join(separator)
+}
+
+/// A line of a device's log, with its time from the start of a step: `-1.25 s  console < ready`.
+pub(super) fn log_line(step: &StepRecord, line: &LogLine) -> String {
+    let direction = if line.sent { '>' } else { '<' };
+    format!("{:+7.2} s  {} {direction} {}", line.at - step.at, line.instrument, line.text)
 }
 
 pub(super) fn first_line(text: &str) -> &str {

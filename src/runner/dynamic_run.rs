@@ -111,6 +111,10 @@ impl<'a> RunningTest<'_, 'a> {
         self.dynamic_run
     }
 
+    pub fn id(&self) -> TestId {
+        self.run.id
+    }
+
     /// Whether all has passed so far, and the run goes on.
     pub fn is_sound(&self) -> bool {
         self.run.finding.is_none() && !self.dynamic_run.has_ended()

@@ -114,6 +114,7 @@ impl<'a> Session<'a> {
         if options.video {
             rig::require_ffmpeg("--video")?;
         }
+        let requirements = report::listed_requirements(&rigs[0].project.root, &options.settings)?;
         #[cfg(windows)]
         keep_awake();
         let folder = make_folder(options.out, || Ok(rigs[0].project.reports()))?;
@@ -122,6 +123,7 @@ impl<'a> Session<'a> {
         let journal = Journal::create(&folder.path)?.into();
         let session = Session { options, frontend, rigs, rig_names: rig_names(rigs), folder, journal };
         session.emit(Event::RunStarted(session.run_info(engine).into()))?;
+        requirements.into_iter().try_for_each(|list| session.emit(Event::Requirements { list }))?;
         runner::announce(rigs[0].plan, &mut |event| session.emit(event))?;
         Ok(session)
     }

@@ -130,18 +130,55 @@ fn a_walk_finds_the_bug_that_shows_only_after_switching_apps_and_shrinks_it() {
         .tapsheet("model run workbooks/model-apps.xlsx --seed 1 --out out")
         .exits(1)
         .says("saw \"Error\"")
-        .says("shrank from");
+        .says("shrank from")
+        .says("1 failed in ");
     let shrunk = json_lines(&project.read("out/walks/failed-1.jsonl"));
     assert!(
         shrunk.len() <= 6 && shrunk.iter().any(|line| line["move"].as_str().unwrap().contains("Load")),
         "{shrunk:?}"
     );
-    assert_eq!(project.events("out", "test-ended").len(), 2, "the trials are left out");
-    assert!(project.read("out/index.html").contains("walks/coverage.svg"));
+    assert_eq!(project.events("out", "test-ended").len(), 1, "neither the trials nor the shrunk walk count as tests");
+    let page = project.read("out/index.html");
+    let place = |text: &str| page.find(text).unwrap_or_else(|| panic!("no {text}"));
+    assert!(place("href=\"./walks/failed-1.xlsx\"") < place("<ol>") && place("</ol>") < place("<dt>Where"));
+    assert_eq!(page[place("<ol>")..place("</ol>")].matches("<li>").count(), shrunk.len());
+    assert!(place("Steps of these moves") < place("walks/coverage.svg") && page.matches("Note:").count() == 1);
     project.tapsheet("run out/walks/failed-1.xlsx").exits(1).says("saw \"Error\"");
     project.write("rig.toml", "[sim]");
     project.tapsheet("model run workbooks/model-apps.xlsx --replay out/walks/failed-1.jsonl --out again").exits(0);
     assert_eq!(project.read("again/walks/trace.jsonl"), project.read("out/walks/failed-1.jsonl"));
+}
+
+/// The calculator shows 21 after the one move, and 0 after the other. Nothing leads to the last row.
+fn calculator_model() -> Project {
+    let (project, link) = (Example::new("").0, "LINK~~workbooks/model-apps.xlsx~");
+    let model = format!(
+        "From|Action|Do|To|Req\nZero|Type|{link}_twenty-one|Typed|R1\nZero|Rest|WAIT~1|Resting|R2\nLost|Return|WAIT~1|Zero|R3\n\n\
+         Phase|Do\nReset|{link}_calculator"
+    );
+    project.book("m.xlsx", &[("M", &model)]);
+    project
+}
+
+#[test]
+fn merged_model_runs_have_their_joint_coverage_and_requirements() {
+    let project = calculator_model();
+    for (folder, action) in [("one", "Type"), ("other", "Rest")] {
+        project.write("trace.jsonl", format!("{{\"walk\":1,\"move\":\"M: Zero > {action}\"}}\n"));
+        let ran = project.tapsheet(&format!("model run m.xlsx --replay trace.jsonl --out {folder}")).exits(0);
+        ran.says("1 of 3 transitions in 1 move").says("Requirements: 2 not reached, 1 passed");
+    }
+    let ran = project.tapsheet("report one other --out out").exits(0);
+    ran.says("Covered: 2 of 3 transitions in 2 moves").says("Requirements: 1 not reached, 2 passed");
+    let diagram = project.read("out/report-pages/coverage-1.svg");
+    let colour = |action: &str| {
+        diagram.split('<').find(|it| it.ends_with(action)).unwrap().split("fill=").nth(1).unwrap()[..9].to_string()
+    };
+    assert!(
+        colour("Type") == colour("Rest") && colour("Rest") == colour("passed") && colour("Return") != colour("Rest")
+    );
+    assert!(project.read("out/index.html").contains("report-pages/coverage-1.svg"));
+    assert!(project.read("out/junit.xml").contains(r#"name="requirement" value="R2""#));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::running::{BOTH, RIGHT, WRONG, project, results, table};
 use crate::support::Project;
 
 /// Nothing clears the display, so it shows 77 only the second time.
-const UNSTEADY: &str = "
+pub const UNSTEADY: &str = "
     IDX | Name         | open           | twice
     x   | Testsequence | Home⏎Calc      | Calc
     x   | Home         |                |
@@ -28,7 +28,7 @@ fn names(project: &Project, folder: &str) -> Vec<String> {
 }
 
 /// The first row of a sheet of a result workbook that begins with this text.
-fn row(project: &Project, sheet: &str, first: &str, other: &str) -> String {
+pub fn row(project: &Project, sheet: &str, first: &str, other: &str) -> String {
     use calamine::Reader;
     let range = calamine::open_workbook_auto(project.path("out/results.xlsx")).unwrap().worksheet_range(sheet).unwrap();
     let mut rows = range.rows().map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join("|"));
@@ -51,6 +51,8 @@ fn a_test_that_passes_when_retried_is_flaky_in_every_report() {
 
     project.tapsheet("run a.xlsx --out out --retries 1 --flaky-fails").exits(1).says("1 flaky");
     assert!(project.read("out/junit.xml").contains("<failure"));
+    let page = project.read("out/index.html");
+    assert!(page.contains("overview failed") && page.contains("--flaky-fails lets that fail the run"));
 }
 
 #[test]
@@ -140,6 +142,7 @@ fn a_journal_cut_after_any_line_gives_reports_that_are_never_green() {
     project.tapsheet("report out/journal.jsonl").exits(3).says(", 1 interrupted");
     project.tapsheet("run --failed out --out rest").exits(0);
     project.tapsheet("report out rest --out both").exits(0).says("2 passed");
+    assert!(!project.read("both/index.html").contains("Cut short"), "the rerun has made up for it");
     project.tapsheet("report gui-maps").exits(2).says("name the folder of a run");
 }
 
@@ -157,12 +160,13 @@ fn the_steps_of_a_long_run_are_on_pages_that_the_first_one_links() {
 #[test]
 fn two_rigs_share_the_tests_and_one_that_is_lost_costs_one_test() {
     let struck = |name| [name, "WAIT~60⏎Calc:enter⏎Calc:result", "7*6=", "CHK", "42", "", ""];
-    let project = project(&[("T", &table(&["1", "2", "3", "4"].map(struck)))]);
+    // A rig drops out only while tests remain, so there are enough for a busy machine.
+    let project = project(&[("T", &table(&["1", "2", "3", "4", "5", "6", "7", "8"].map(struck)))]);
     project.write("shaky.toml", "[sim]\nfaults = [\"nudge:50@50\"]");
     let ran = project.tapsheet("run a.xlsx --out out --rig shaky.toml --rig sim").exits(3);
-    ran.says("3 passed, 1 error").says("shaky.toml (simulated) dropped out");
+    ran.says("7 passed, 1 error").says("shaky.toml (simulated) dropped out");
     let rigs: Vec<Value> = project.events("out", "test-started").iter().map(|test| test["rig"].clone()).collect();
-    assert_eq!((rigs.len(), rigs.iter().filter(|rig| *rig == "sim").count()), (4, 3));
+    assert_eq!((rigs.len(), rigs.iter().filter(|rig| *rig == "sim").count()), (8, 7));
     let crops = project.events("out", "step").into_iter().filter_map(|step| step["crop"].as_str().map(String::from));
     assert!(crops.into_iter().all(|crop| crop.starts_with("parts/") && project.path("out").join(crop).is_file()));
     project.tapsheet("run a.xlsx --rig rig.toml --rig rig.toml").exits(2).says("given twice");

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::args::{ModelArgs, scripts_of};
 use crate::base::{EngineChoice, OnFail, Problem, Settings};
 use crate::cli::exit::CommandResult;
-use crate::cli::run_session::Terminal;
+use crate::cli::run_session::{RequirementsArg, Terminal};
 use crate::cli::target::RigArgs;
 use crate::model::walk::{self, Strategy, WalkOptions, read_trace};
 use crate::model::{Goal, Model, cover};
@@ -46,6 +46,8 @@ pub struct Args {
     /// The folder for the reports [default: reports/DATE-TIME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    list: RequirementsArg,
     /// The OCR engine [default: `engine` in tapsheet.toml, else auto]
     #[arg(long, value_enum)]
     engine: Option<EngineChoice>,
@@ -109,7 +111,7 @@ pub fn run(args: Args) -> CommandResult {
         live: &|coverage| bar.set_message(coverage),
     };
     // After a failure the device is no longer where the model thinks it is, so the walk cannot go on.
-    let usual = planned.project.settings.clone();
+    let usual = args.list.apply_to(planned.project.settings.clone());
     let settings = Settings { on_fail: OnFail::StopTest, engine: args.engine.unwrap_or(usual.engine), ..usual };
     let options = terminal.options(&args.source.target, &args.rig_args, settings)?;
     let options = SessionOptions { out: args.out.as_deref(), video: args.video, ..options };

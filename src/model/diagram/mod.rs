@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::Model;
 use super::goal::items::Mark;
+use crate::journal::DIAGRAM_RANK;
 use layout::Node;
 
 const LETTER: f32 = 6.6;
@@ -43,7 +44,12 @@ impl Tone {
     /// The line style differs too, so that the diagram does not depend on colour.
     fn stroke(self) -> String {
         let manner = [r#"stroke-dasharray="4 3""#, "", r#"stroke-width="1.5""#, r#"stroke-width="2.5""#][self as usize];
-        format!(r#"stroke="{}" {manner}"#, self.ink())
+        format!(r#"stroke="{}" {manner} {}"#, self.ink(), self.rank())
+    }
+
+    /// It lets a report join the diagrams of several runs.
+    fn rank(self) -> String {
+        format!(r#"{DIAGRAM_RANK}="{}""#, self as u8)
     }
 }
 
@@ -103,7 +109,8 @@ fn shortened(text: &str) -> String {
 }
 
 fn text(x: f32, y: f32, words: &str, tone: Tone, manner: &str) -> String {
-    format!(r#"<text x="{x:.0}" y="{y:.0}" fill="{}" {manner}>{}</text>"#, tone.ink(), quick_xml::escape::escape(words))
+    let (ink, rank, words) = (tone.ink(), tone.rank(), quick_xml::escape::escape(words));
+    format!(r#"<text x="{x:.0}" y="{y:.0}" fill="{ink}" {rank} {manner}>{words}</text>"#)
 }
 
 fn boxed(node: &Node, inset: f32, manner: &str) -> String {
@@ -142,9 +149,8 @@ fn panel(model: &Model, app: usize, tone: &dyn Fn(Mark) -> Tone) -> (String, (f3
     for (node, &state) in nodes.iter().zip(&states) {
         let tone = tone(Mark::State(state));
         svg += &boxed(node, 0.0, &format!(r#"fill="{}" {}"#, tone.fill(), tone.stroke()));
-        svg.extend(
-            model.states[state].is_end.then(|| boxed(node, 3.0, &format!(r#"fill="none" stroke="{}""#, tone.ink()))),
-        );
+        let inner_line = || boxed(node, 3.0, &format!(r#"fill="none" stroke="{}" {}"#, tone.ink(), tone.rank()));
+        svg.extend(model.states[state].is_end.then(inner_line));
         svg += &text(
             node.x,
             node.y + 4.0,

@@ -25,7 +25,7 @@ pub enum Mark {
 
 #[derive(Clone)]
 pub struct Item {
-    pub(super) noun: &'static str,
+    pub noun: &'static str,
     pub title: String,
     /// Any one of them covers it.
     pub marks: Vec<Mark>,

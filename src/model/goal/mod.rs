@@ -9,7 +9,7 @@ use super::Model;
 use super::moves::Situation;
 use items::{Item, Mark, all};
 
-const NOUNS: [&str; 6] = ["transitions", "states", "requirements", "pairs", "switches", "interleavings"];
+pub(super) const NOUNS: [&str; 6] = ["transitions", "states", "requirements", "pairs", "switches", "interleavings"];
 
 #[derive(Clone)]
 pub struct Goal {

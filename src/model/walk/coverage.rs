@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
+use crate::base::short_fingerprint;
+use crate::journal::{Coverage, GoalPart};
 use crate::model::Model;
 use crate::model::diagram::{Tone, diagram};
 use crate::model::goal::items::Mark;
-use crate::model::goal::{Done, Goal};
+use crate::model::goal::{Done, Goal, NOUNS};
 use crate::model::moves::Situation;
 
 pub struct CoverageTracker<'a> {
@@ -53,6 +55,14 @@ impl<'a> CoverageTracker<'a> {
         self.goals[0].0.summary(&self.goals[0].1)
     }
 
+    /// For the journal. `diagram` is the path of the picture.
+    pub fn coverage(&self, moves: usize, diagram: String) -> Coverage {
+        let [goal, everything] = self.goals.each_ref().map(|(goal, done)| parts(goal, done));
+        let model = Some(everything.into_iter().map(|part| part.items).collect());
+        let (summary, requirements) = (GoalPart::summary(&goal, moves), self.model.all_requirements());
+        Coverage { summary, diagram, requirements, model, moves, goal }
+    }
+
     pub fn diagram(&self) -> String {
         let (all, done) = &self.goals[1];
         let legend = [(Tone::Good, "passed"), (Tone::Bad, "failed"), (Tone::Unwalked, "not covered")];
@@ -62,4 +72,18 @@ impl<'a> CoverageTracker<'a> {
             false => Tone::Unwalked,
         })
     }
+}
+
+fn parts(goal: &Goal, done: &Done) -> Vec<GoalPart> {
+    let part = |noun: &str| {
+        let items = goal.items.iter().enumerate().filter(|(_, item)| item.noun == noun);
+        let (titles, covered): (Vec<&str>, String) =
+            items.map(|(index, item)| (item.title.as_str(), if done.has(index) { '1' } else { '0' })).unzip();
+        (!titles.is_empty()).then(|| GoalPart {
+            noun: noun.into(),
+            items: short_fingerprint(&titles.join("\n")),
+            covered,
+        })
+    };
+    NOUNS.into_iter().filter_map(part).collect()
 }

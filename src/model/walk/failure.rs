@@ -1,12 +1,12 @@
 //! Shrinks a failed walk, and saves the shortest walk that fails in the same way as a workbook and a trace.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use super::shrink::{Trial, shrink};
 use super::trace::Trace;
 use super::{WalkOptions, Walked, Walker};
-use crate::base::{Problem, counted, shown_path, write_atomically};
-use crate::journal::Status;
+use crate::base::{Problem, counted, write_atomically};
+use crate::journal::{Event, ShrunkWalk, Status, WALKS};
 use crate::model::export::Cases;
 use crate::model::script::DataMove;
 use crate::runner::DynamicRun;
@@ -24,7 +24,6 @@ impl<'a> Walker<'a> {
     ) -> Result<(), Problem> {
         let (options, length) = (self.options, walked.data_moves.len());
         let (deadline, mut trials) = (dynamic_run.now() + options.shrink_seconds, 0);
-        self.shrinking = number;
         self.watch.is_muted.set(true);
         let shrunk = shrink(options.scripts.model, &walked.data_moves, |data_moves| {
             (options.live)(format!("shrinking walk {number}: trying {}", counted(data_moves.len() as u64, "move")));
@@ -51,27 +50,28 @@ impl<'a> Walker<'a> {
             ),
         };
         let data_moves = shrunk.unwrap_or_else(|| walked.data_moves.clone());
-        let path = self.save(dynamic_run, number, &data_moves)?;
-        dynamic_run.note(format!("walk {number} {outcome}. It is a test in {}", shown_path(&path)));
+        let name = format!("failed-{number}.xlsx");
+        self.save(dynamic_run, &self.folder.join(&name), &data_moves)?;
+        let mut steps = Vec::new();
         if data_moves.len() < length {
-            dynamic_run.note(
-                data_moves.iter().map(|&data_move| options.scripts.title(data_move)).collect::<Vec<_>>().join("; "),
-            );
             // Once more, so that the report shows it with its pictures.
-            self.repeat(dynamic_run, &data_moves);
+            self.watch.is_muted.set(true);
+            steps.extend(self.repeat(dynamic_run, &data_moves).into_iter().flat_map(|_| self.watch.trial_steps.take()));
+            self.watch.is_muted.set(false);
         }
+        let moves = data_moves.iter().map(|&data_move| options.scripts.title(data_move)).collect();
+        let workbook = Some(format!("{WALKS}/{name}"));
+        dynamic_run.emit(Event::Shrunk(ShrunkWalk { test: walked.test, outcome, moves, workbook, steps }));
         Ok(())
     }
 
-    fn save(&self, dynamic_run: &mut DynamicRun, number: usize, data_moves: &[DataMove]) -> Result<PathBuf, Problem> {
-        let (WalkOptions { scripts, plan, project, .. }, path) =
-            (self.options, self.folder.join(format!("failed-{number}.xlsx")));
+    fn save(&self, dynamic_run: &mut DynamicRun, path: &Path, data_moves: &[DataMove]) -> Result<(), Problem> {
+        let WalkOptions { scripts, plan, project, .. } = self.options;
         let cases = Cases { scripts, plan, walks: &[data_moves.to_vec()], purpose: "a walk that failed" };
-        let (bytes, warning) = cases.workbook(&path, project)?;
-        write_atomically(&path, &bytes)?;
+        let (bytes, warning) = cases.workbook(path, project)?;
+        write_atomically(path, &bytes)?;
         warning.into_iter().for_each(|warning| dynamic_run.note(warning.in_one_line()));
         let mut trace = Trace::create(path.with_extension("jsonl"))?;
-        data_moves.iter().try_for_each(|&data_move| trace.add(scripts, 1, data_move))?;
-        Ok(path)
+        data_moves.iter().try_for_each(|&data_move| trace.add(scripts, 1, data_move))
     }
 }

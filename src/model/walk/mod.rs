@@ -18,7 +18,7 @@ use super::goal::Goal;
 use super::moves::Situation;
 use super::script::{DataMove, DataRowPicker, ScriptPart, Scripts};
 use crate::base::{CellRef, Problem, counted, write_atomically};
-use crate::journal::{Coverage, Event, Phase, RunEnd, Status, WALKS};
+use crate::journal::{Event, Phase, RunEnd, Status, StepRecord, TestId, WALKS};
 use crate::plan::Plan;
 use crate::rig::Rig;
 use crate::runner::{Conditions, DynamicRun, Listener, ModelMove, RunningTest};
@@ -58,9 +58,30 @@ struct WalkListener {
     is_muted: Cell<bool>,
     /// The first step of this walk that did not pass.
     failed_cell: RefCell<Option<CellRef>>,
+    /// The steps of the latest trial.
+    trial_steps: RefCell<Vec<StepRecord>>,
+}
+
+impl WalkListener {
+    /// Returns the event if it is for the journal.
+    fn filter(&self, event: Event) -> Option<Event> {
+        if let Event::Step(step) = &event
+            && !step.passed()
+        {
+            self.failed_cell.borrow_mut().get_or_insert_with(|| step.cell.clone());
+        }
+        match event {
+            Event::Step(step) if self.is_muted.get() => self.trial_steps.borrow_mut().push(*step),
+            Event::Recovered { .. } | Event::ScreenPicture(_) => return Some(event),
+            _ if !self.is_muted.get() => return Some(event),
+            _ => {}
+        }
+        None
+    }
 }
 
 struct Walked {
+    test: TestId,
     data_moves: Vec<DataMove>,
     status: Status,
     failed_cell: Option<CellRef>,
@@ -76,36 +97,17 @@ struct Walker<'a> {
     told: usize,
     steps: usize,
     has_started_up: bool,
-    /// The number of the walk that was last shrunk.
-    shrinking: usize,
 }
 
 pub fn run(options: &WalkOptions, rig: &mut Rig, reader: Reader, conditions: Conditions, listener: Listener) -> RunEnd {
     let (watch, folder) = (WalkListener::default(), conditions.folder.join(WALKS));
-    let mut watched = |event: Event| {
-        if let Event::Step(step) = &event
-            && !step.passed()
-        {
-            watch.failed_cell.borrow_mut().get_or_insert_with(|| step.cell.clone());
-        }
-        let is_of_the_rig = matches!(event, Event::Recovered { .. });
-        if watch.is_muted.get() && !is_of_the_rig { Ok(()) } else { listener(event) }
-    };
+    let mut watched = |event: Event| watch.filter(event).map_or(Ok(()), &mut *listener);
     let mut dynamic_run = DynamicRun::new(options.plan, rig, reader, conditions, &mut watched);
     let made = std::fs::create_dir_all(&folder).map_err(|error| Problem::io("write", &folder, error));
     let walked = made.and_then(|()| Trace::create(folder.join(trace::FILE))).and_then(|trace| {
         let tracker = CoverageTracker::new(options.scripts.model, options.goal);
-        let mut walker = Walker {
-            options,
-            watch: &watch,
-            folder,
-            trace,
-            tracker,
-            told: 0,
-            steps: 0,
-            has_started_up: false,
-            shrinking: 0,
-        };
+        let mut walker =
+            Walker { options, watch: &watch, folder, trace, tracker, told: 0, steps: 0, has_started_up: false };
         let walked = walker.walk_all(&mut dynamic_run);
         walker.emit_coverage(&mut dynamic_run).and(walked)
     });
@@ -179,9 +181,10 @@ impl<'a> Walker<'a> {
     ) -> Result<Option<Walked>, Problem> {
         let (scripts, model) = (self.options.scripts, self.options.scripts.model);
         let Some(first) = model.transitions[0].cell.clone() else { return Ok(None) };
-        let variant = number.map_or_else(|| format!("{}, shrunk", self.shrinking), |number| number.to_string());
+        let variant = number.map_or("trial".into(), |number| number.to_string());
         let Some(mut running_test) = dynamic_run.begin("walk", variant, first.clone()) else { return Ok(None) };
         self.watch.failed_cell.take();
+        self.watch.trial_steps.take();
         let play = |running_test: &mut RunningTest<'_, 'a>, phase, parts: Vec<ScriptPart<'a>>| {
             parts.into_iter().for_each(|part| running_test.play(phase, part.sequence()))
         };
@@ -216,11 +219,11 @@ impl<'a> Walker<'a> {
             (now, last) = (after, Some(data_move.made));
         }
         play(&mut running_test, Phase::Teardown, scripts.stage(Stage::TearDown));
-        let status = running_test.end();
+        let (test, status) = (running_test.id(), running_test.end());
         last.into_iter()
             .filter(|_| status == Status::Failed && number.is_some())
             .for_each(|made| self.tracker.fail(made, &now));
-        Ok(Some(Walked { data_moves, status, failed_cell: self.watch.failed_cell.take() }))
+        Ok(Some(Walked { test, data_moves, status, failed_cell: self.watch.failed_cell.take() }))
     }
 
     fn count(
@@ -231,11 +234,9 @@ impl<'a> Walker<'a> {
         after: &Situation,
     ) -> Result<(), Problem> {
         self.tracker.pass(before, made, after);
-        let progress = format!("{}: {}", counted(self.steps as u64, "move"), self.tracker.summary());
-        (self.options.live)(progress.clone());
+        (self.options.live)(format!("{}: {}", counted(self.steps as u64, "move"), self.tracker.summary()));
         if self.tracker.tenths() > self.told {
             self.told = self.tracker.tenths();
-            dynamic_run.note(progress);
             // A run that is killed still has its diagram.
             self.emit_coverage(dynamic_run)?;
         }
@@ -244,9 +245,7 @@ impl<'a> Walker<'a> {
 
     fn emit_coverage(&self, dynamic_run: &mut DynamicRun) -> Result<(), Problem> {
         write_atomically(&self.folder.join(DIAGRAM), self.tracker.diagram().as_bytes())?;
-        let summary = format!("{} in {}", self.tracker.summary(), counted(self.steps as u64, "move"));
-        let requirements = self.options.scripts.model.all_requirements();
-        dynamic_run.emit(Event::Coverage(Coverage { summary, diagram: format!("{WALKS}/{DIAGRAM}"), requirements }));
+        dynamic_run.emit(Event::Coverage(self.tracker.coverage(self.steps, format!("{WALKS}/{DIAGRAM}"))));
         Ok(())
     }
 }

@@ -1,7 +1,12 @@
 //! Writes `index.html`. Its style sheet and pictures are separate files, since Jenkins allows no script and nothing
 //! inline. The steps of a long run go to pages of their own, so that every page opens quickly.
 
-mod views;
+mod card;
+mod contact_sheet;
+mod index;
+mod pictures;
+mod steps;
+pub(super) mod style;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -10,137 +15,77 @@ use askama::Template;
 
 use super::compare::Comparison;
 use super::files::{PAGE, PAGES, STYLE, save};
-use super::measures::{Measure, measures};
-use super::overview::Group;
-use super::run::{Run, TestResult};
-use super::wording::{duration, first_line, full_name};
-use crate::base::Problem;
-use crate::journal::{Status, TestId};
-use views::{Card, Files, Listing, class};
+use super::run::Run;
+use super::test_result::TestResult;
+use crate::base::{Problem, write_atomically};
+use crate::journal::Status;
+use card::Card;
+use contact_sheet::ContactSheet;
+use index::{Index, MAX_CARDS, SCREENS_PAGE, joint_diagram_name};
+use pictures::{Embedded, Files};
 
-const CSS: &str = include_str!("../templates/report.css");
 /// On one page. Where scripts are forbidden, a browser loads every picture at once.
 const MAX_STEPS: usize = 1_500;
 /// With more steps than this in a run, only tests that need attention list theirs.
 const MAX_STEPS_IN_ALL: usize = 50_000;
-const MAX_CARDS: usize = 50;
-/// Of any other list but that of all tests.
-const MAX_ROWS: usize = 500;
-
-#[derive(Template)]
-#[template(path = "index.html")]
-struct Index<'a> {
-    run: &'a Run<'a>,
-    comparison: Option<&'a Comparison>,
-    findings: Vec<&'a TestResult<'a>>,
-    measures: Vec<Measure<'a>>,
-    files: Files<'a>,
-    /// For a long run, the page that has each test's steps.
-    pages: Option<HashMap<TestId, usize>>,
-}
+/// The way from a further page to the run's folder.
+const FROM_PAGES: Files = Files::At("../");
 
 #[derive(Template)]
 #[template(path = "page.html")]
-struct Page<'a> {
+struct StepsPage<'a> {
     run: &'a Run<'a>,
-    tests: &'a [&'a TestResult<'a>],
+    cards: Vec<Card<'a>>,
     /// From 1.
     number: usize,
     count: usize,
 }
 
-impl<'a> Index<'a> {
-    fn new(
-        run: &'a Run,
-        comparison: Option<&'a Comparison>,
-        files: Files<'a>,
-        pages: Option<HashMap<TestId, usize>>,
-    ) -> Self {
-        Index { run, comparison, findings: run.findings(), measures: measures(run), files, pages }
-    }
-
-    fn is_single(&self) -> bool {
-        matches!(self.files, Files::Inside(_))
-    }
-
-    fn leaves_steps_out(&self) -> bool {
-        self.pages.is_some() && self.run.tests.iter().any(|test| test.status().is_good() && self.link(test).is_none())
-    }
-
-    fn card(&self, test: &'a TestResult) -> Card<'a> {
-        Card {
-            run: self.run,
-            test,
-            files: self.files,
-            link: self.link(test).filter(|_| self.pages.is_some()),
-            with_steps: self.pages.is_none(),
-        }
-    }
-
-    fn listing(&self, test: &'a TestResult) -> Listing<'a> {
-        Listing { test, files: self.files }
-    }
-
-    /// To the test's steps, if they are on another page.
-    fn link(&self, test: &TestResult) -> Option<String> {
-        Some(format!("{PAGES}/{}.html#t{}", self.pages.as_ref()?.get(&test.info.test)?, test.info.test))
-    }
-
-    /// Each status with its count, and the start and length of its part of a bar that is 1000 long.
-    fn shares(&self) -> Vec<(Status, usize, f64, f64)> {
-        let (each, mut start) = (1000.0 / self.run.tests.len().max(1) as f64, 0.0);
-        let always = [Status::Passed, Status::Failed, Status::Flaky, Status::NotRun];
-        let share = |status| {
-            let (count, from) = (self.run.count(status), start);
-            start += count as f64 * each;
-            (count > 0 || always.contains(&status)).then_some((status, count, from, start - from))
-        };
-        Status::ALL.into_iter().filter_map(share).collect()
-    }
-
-    fn counts(&self, group: &Group) -> Vec<(Status, usize)> {
-        Status::ALL.into_iter().map(|status| (status, group.count(status))).filter(|(_, count)| *count > 0).collect()
-    }
-}
-
-impl<'a> Page<'a> {
-    fn card(&self, test: &'a TestResult) -> Card<'a> {
-        Card { run: self.run, test, files: Files::At("../"), link: None, with_steps: true }
-    }
+#[derive(Template)]
+#[template(path = "screens.html")]
+struct ScreensPage<'a> {
+    run: &'a Run<'a>,
+    sheet: ContactSheet<'a>,
 }
 
 pub(super) fn write(run: &Run, comparison: Option<&Comparison>, folder: &Path) -> Result<(), Problem> {
-    let pages = paginate(run);
     let own = folder.join(PAGES);
     _ = std::fs::remove_dir_all(&own);
-    for (number, tests) in (1..).zip(pages.iter().flatten()) {
-        let page = Page { run, tests, number, count: pages.as_ref().map_or(0, Vec::len) }.render();
-        let path = own.join(format!("{number}.html"));
+    let add = |name: &str, text: Result<String, askama::Error>| {
+        let path = own.join(name);
         let written =
-            std::fs::create_dir_all(&own).and_then(|()| std::fs::write(&path, page.map_err(std::io::Error::other)?));
-        written.map_err(|error| Problem::io("write", &path, error))?;
-    }
-    let numbered = |pages: Vec<Vec<&TestResult>>| {
-        (1..)
-            .zip(pages)
-            .flat_map(|(number, tests)| tests.into_iter().map(move |test| (test.info.test, number)))
-            .collect()
+            std::fs::create_dir_all(&own).and_then(|()| std::fs::write(&path, text.map_err(std::io::Error::other)?));
+        written.map_err(|error| Problem::io("write", &path, error))
     };
-    crate::base::write_atomically(&folder.join(STYLE), CSS.as_bytes())?;
-    save(&folder.join(PAGE), Index::new(run, comparison, Files::At("./"), pages.map(numbered)).render())
+    let (pages, mut page_of_test) = (paginate(run), HashMap::new());
+    for (number, tests) in (1..).zip(pages.iter().flatten()) {
+        page_of_test.extend(tests.iter().map(|test| (test.info.test, number)));
+        let cards = tests.iter().map(|test| Card { run, test, files: FROM_PAGES, link: None, with_steps: true });
+        let page = StepsPage { run, cards: cards.collect(), number, count: pages.as_ref().map_or(0, Vec::len) };
+        add(&format!("{number}.html"), page.render())?;
+    }
+    if !run.screens.is_empty() {
+        add(SCREENS_PAGE, ScreensPage { run, sheet: ContactSheet::new(run, FROM_PAGES) }.render())?;
+    }
+    for (index, joint) in run.coverages().iter().enumerate().filter(|(_, joint)| joint.only_diagram().is_none()) {
+        joint.diagram(folder).into_iter().try_for_each(|diagram| add(&joint_diagram_name(index), Ok(diagram)))?;
+    }
+    write_atomically(&folder.join(STYLE), style::CSS.as_bytes())?;
+    let index = Index::new(run, comparison, folder, Files::At("./"), pages.map(|_| page_of_test));
+    save(&folder.join(PAGE), index.render())
 }
 
-/// The results and the failures, with the style and the pictures inside.
+/// The results and every failure, with the style and the pictures inside.
 pub fn single_page(run: &Run, comparison: Option<&Comparison>, folder: &Path) -> Result<String, askama::Error> {
-    Index::new(run, comparison, Files::Inside(folder), Some(HashMap::new())).render()
+    let embedded = Embedded::choose(run, folder);
+    Index::new(run, comparison, folder, Files::Inside(&embedded), Some(HashMap::new())).render()
 }
 
 /// The tests of each page, those that need attention first. None if all fit on the first page.
 fn paginate<'a>(run: &'a Run<'a>) -> Option<Vec<Vec<&'a TestResult<'a>>>> {
     // A test's heading weighs about as much as a few steps.
-    let weight =
-        |test: &TestResult| 3 + test.attempts().map(|attempt| views::shown_steps(attempt).len()).sum::<usize>();
-    let (all, findings) = (run.tests.iter().map(weight).sum::<usize>(), run.findings());
+    let weight = |test: &TestResult| 3 + test.attempts().map(|it| steps::shown(&it.steps).len()).sum::<usize>();
+    let (all, findings) = (run.tests.iter().map(weight).sum::<usize>(), run.needing_attention());
     if all <= MAX_STEPS && findings.len() <= MAX_CARDS {
         return None;
     }

@@ -3,7 +3,7 @@
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, FormatUnderline, Url, Worksheet, XlsxError};
 
 use crate::journal::{Status, StepKind, StepRecord};
-use crate::report::run::TestResult;
+use crate::report::test_result::TestResult;
 use crate::report::wording::{Marked, status_of};
 
 /// Excel allows 65,530 links on a sheet, and a row has two at most.
@@ -12,7 +12,7 @@ const LONGEST_TEXT: usize = 32_767;
 
 /// A cell that ran several times gets the last of its colours in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fill {
+pub(in crate::report) enum Fill {
     None,
     Heading,
     Green,
@@ -36,7 +36,7 @@ impl Fill {
     }
 
     pub fn of_test(test: &TestResult) -> Fill {
-        if test.checks_nothing() { Fill::Amber } else { Fill::of(test.status()) }
+        Fill::of(test.tone())
     }
 
     pub fn of_step(step: &StepRecord) -> Fill {
@@ -74,7 +74,7 @@ impl Fill {
     }
 }
 
-pub(super) enum ReportCell {
+pub(in crate::report) enum ReportCell {
     Text(String),
     Tinted(String, Fill),
     /// With the colour of its marks.
@@ -130,7 +130,7 @@ impl ReportCell {
 }
 
 /// Rows under a row of titles.
-pub(super) struct List<'a> {
+pub(in crate::report) struct List<'a> {
     pub sheet: &'a mut Worksheet,
     /// The last one written.
     pub row: u32,

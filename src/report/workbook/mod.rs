@@ -1,6 +1,7 @@
-//! Writes `results.xlsx`: first the failures, then every test, the measures, and copies of the tester's tables.
+//! Writes `results.xlsx`: first the failures, then every test, the requirements, the measures, and copies of the tester's tables.
 
-mod cells;
+pub(super) mod cells;
+mod pictures;
 mod sheets;
 mod summary;
 mod tables;
@@ -11,18 +12,24 @@ use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 
 use super::compare::Comparison;
 use super::measures::{Measure, measures};
+use super::requirements::{Matrix, Row, Verification, requirements_of};
 use super::run::Run;
 use super::wording::full_name;
+use crate::journal::Status;
 use cells::{Fill, List, ReportCell};
-use sheets::{CHANGES, MEASURES, ResultSheets, SUMMARY, TESTS};
+use sheets::{CHANGES, MEASURES, REQUIREMENTS, ResultSheets, SUMMARY, TESTS};
 
 pub(super) fn render(run: &Run, comparison: Option<&Comparison>, folder: &Path) -> Result<Vec<u8>, XlsxError> {
     let (mut workbook, tabs, measures) = (Workbook::new(), ResultSheets::new(run), measures(run));
-    summary::write_summary(workbook.add_worksheet().set_name(SUMMARY)?, &tabs, comparison, folder)?;
+    let matrix = Matrix::of(run);
+    summary::write_summary(workbook.add_worksheet().set_name(SUMMARY)?, &tabs, comparison, &matrix, folder)?;
     if let Some(comparison) = comparison {
         write_changes(workbook.add_worksheet().set_name(CHANGES)?, comparison)?;
     }
     tabs.write_tests(workbook.add_worksheet().set_name(TESTS)?)?;
+    if !matrix.rows.is_empty() {
+        tabs.write_requirements(workbook.add_worksheet().set_name(REQUIREMENTS)?, &matrix)?;
+    }
     if !measures.is_empty() {
         tabs.write_measures(workbook.add_worksheet().set_name(MEASURES)?, &measures)?;
     }
@@ -46,25 +53,64 @@ impl<'a> ResultSheets<'a> {
             ("Attempts", 12),
             ("Rig", 24),
             ("Why", 70),
+            ("Requirements", 24),
         ];
         let mut list = List::new(sheet, 0, &columns)?;
         for test in &self.run.tests {
-            let (info, last) = (test.info, &test.last);
-            let why = [test.reason()].into_iter().chain(last.notes.iter().take(10).map(String::as_str));
+            let (info, counted) = (test.info, test.counted());
+            let why = [test.reason()].into_iter().chain(counted.notes.iter().take(10).map(String::as_str));
             let cells = [
                 ReportCell::Tinted(test.verdict().into(), Fill::of_test(test)),
                 ReportCell::Text(self.run.book_of(&info.cell)),
-                self.link(last, &info.cell),
+                self.link(counted, &info.cell),
                 ReportCell::Text(full_name(info)),
                 ReportCell::text(&info.description),
                 ReportCell::Text(info.tags.join(", ")),
                 ReportCell::Number(test.seconds(), "0.0"),
-                ReportCell::Number(last.steps.len() as f64, "0"),
+                ReportCell::Number(counted.steps.len() as f64, "0"),
                 ReportCell::Number(test.attempts().filter(|attempt| !attempt.rig.is_empty()).count() as f64, "0"),
-                ReportCell::text(last.rig),
+                ReportCell::text(counted.rig),
                 ReportCell::Text(why.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")),
+                ReportCell::Text(requirements_of(test).join(", ")),
             ];
             list.add(cells, 0)?;
+        }
+        list.finish()
+    }
+
+    /// A row for each requirement and test, so that both can be filtered.
+    fn write_requirements(&self, sheet: &mut Worksheet, matrix: &Matrix) -> Result<(), XlsxError> {
+        let columns = [
+            ("Requirement", 18),
+            ("Result", 16),
+            ("Title", 44),
+            ("Test", 34),
+            ("Test result", 16),
+            ("Cell", 20),
+            ("Why", 60),
+        ];
+        let mut list = List::new(sheet, 0, &columns)?;
+        let requirement = |row: &Row| {
+            let title = if row.is_unlisted { "(not on the list of requirements)" } else { row.title };
+            [
+                ReportCell::text(row.id),
+                ReportCell::Tinted(row.verdict().into(), Fill::of(row.tone())),
+                ReportCell::text(title),
+            ]
+        };
+        for row in &matrix.rows {
+            if row.verifications.is_empty() {
+                list.add(requirement(row).into_iter().chain([""; 4].map(ReportCell::text)), 0)?;
+            }
+            for Verification { title, verdict, tone, cell, test } in &row.verifications {
+                let cells = [
+                    ReportCell::text(title),
+                    ReportCell::Tinted((*verdict).into(), Fill::of(*tone)),
+                    self.link(test.counted(), cell),
+                    ReportCell::text(if *tone == Status::Passed { "" } else { test.reason() }),
+                ];
+                list.add(requirement(row).into_iter().chain(cells), 0)?;
+            }
         }
         list.finish()
     }
@@ -86,7 +132,7 @@ impl<'a> ResultSheets<'a> {
         for measure in measures {
             let cells = [
                 ReportCell::status(measure.status()),
-                ReportCell::text(&measure.test),
+                ReportCell::Text(self.run.title_of_all_rounds(measure.test.info)),
                 ReportCell::text(measure.step.subject()),
                 self.link(measure.attempt, &measure.step.cell),
                 ReportCell::text(&measure.step.value),

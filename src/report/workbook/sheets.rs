@@ -6,11 +6,13 @@ use rust_xlsxwriter::utility::quote_sheet_name;
 
 use super::cells::{ReportCell, cut};
 use crate::base::CellRef;
-use crate::report::run::{Attempt, Run};
+use crate::report::run::Run;
+use crate::report::test_result::Attempt;
 
 pub(super) const SUMMARY: &str = "Summary";
 pub(super) const CHANGES: &str = "Changes since";
 pub(super) const TESTS: &str = "All tests";
+pub(super) const REQUIREMENTS: &str = "Requirements";
 pub(super) const MEASURES: &str = "All measures";
 
 /// A run, with the names that its tables have in this workbook.
@@ -22,7 +24,8 @@ pub(super) struct ResultSheets<'a> {
 impl<'a> ResultSheets<'a> {
     /// Two workbooks may have sheets of one name, and other programs allow names that Excel does not.
     pub(super) fn new(run: &'a Run<'a>) -> ResultSheets<'a> {
-        let mut taken = HashSet::from([SUMMARY, CHANGES, TESTS, MEASURES, "History"].map(str::to_lowercase));
+        let mut taken =
+            HashSet::from([SUMMARY, CHANGES, TESTS, REQUIREMENTS, MEASURES, "History"].map(str::to_lowercase));
         let names = run.tables.iter().map(|table| {
             let own = table.sheet.name.replace(|c: char| c.is_control() || "[]:*?/\\'".contains(c), "_");
             let numbered = |number: u32| {

@@ -29,14 +29,16 @@ pub(super) fn marks(run: &Run) -> Vec<Marks> {
         }
     };
     for test in &run.tests {
-        for attempt in &test.earlier {
+        for attempt in test.other_attempts() {
+            let when = if test.status().is_good() { "at first" } else { "in another attempt" };
             let first_failures = attempt.steps.iter().filter(|step| !step.passed() && attempt.is_failure());
             first_failures.for_each(|step| {
-                mark(attempt, &step.cell, Fill::Violet, &|| Some(format!("at first, {}", remark(step)?)))
+                mark(attempt, &step.cell, Fill::Violet, &|| Some(format!("{when}, {}", remark(step)?)))
             });
         }
-        test.last.steps.iter().for_each(|step| mark(&test.last, &step.cell, Fill::of_step(step), &|| remark(step)));
-        mark(&test.last, &test.info.cell, Fill::of_test(test), &|| Some(test.verdict().into()));
+        let counted = test.counted();
+        counted.steps.iter().for_each(|step| mark(counted, &step.cell, Fill::of_step(step), &|| remark(step)));
+        mark(counted, &test.info.cell, Fill::of_test(test), &|| Some(test.verdict().into()));
     }
     marks
 }
@@ -49,8 +51,9 @@ fn remark(step: &StepRecord) -> Option<String> {
             || (step.kind == StepKind::Check && glyphs(seen) != glyphs(&step.value))
     };
     let seen = step.seen.as_ref().filter(is_news).map(|seen| format!("{}: {}", step.saw(), as_cell(seen)));
-    let warnings_and_notes: Vec<String> = seen.into_iter().chain(step.why.clone().filter(|_| !step.passed())).collect();
-    (!warnings_and_notes.is_empty()).then(|| warnings_and_notes.join("\n"))
+    let failure = [step.why.clone(), step.round().map(|round| format!("in {round}"))].into_iter().flatten();
+    let lines: Vec<String> = seen.into_iter().chain(failure.filter(|_| !step.passed())).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 pub(super) fn write_table(sheet: &mut Worksheet, table: &TableCopy, mut marks: Marks) -> Result<(), XlsxError> {
