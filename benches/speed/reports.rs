@@ -1,4 +1,4 @@
-//! Times `report`, which writes the result workbook, the web page and JUnit as a run does at its end.
+//! Times `history`, and `report`, which writes the result workbook, the web page and JUnit as a run does at its end.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -21,6 +21,23 @@ pub fn rows(table: &Table) {
             runs.iter().for_each(|folder| long_run(&example.0, folder, tests));
             cost(&example.0, arguments, 1)
         });
+    }
+    table.tenfold("`history`, 1,000 tests a run", 37, "run", |example, runs| {
+        nightly_runs(&example.0, runs);
+        cost(&example.0, "history", 0)
+    });
+}
+
+/// A run for each night, with a new version each week. Their journals differ only in the first line.
+fn nightly_runs(project: &Project, runs: usize) {
+    long_run(project, "night", 1000);
+    let journal = project.read("night/journal.jsonl");
+    let (first, rest) = journal.split_once('\n').unwrap();
+    let mut start: Value = serde_json::from_str(first).unwrap();
+    for night in 0..runs {
+        start["started"] = (chrono::Local::now() + chrono::Days::new(night as u64)).to_rfc3339().into();
+        start["variables"]["firmware"] = format!("1.{}", night / 7).into();
+        project.write(&format!("reports/{night}/journal.jsonl"), format!("{start}\n{rest}"));
     }
 }
 

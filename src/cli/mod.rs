@@ -7,6 +7,7 @@ mod calibrate;
 mod check;
 mod doctor;
 mod exit;
+mod history;
 mod init;
 mod model;
 mod new;
@@ -58,6 +59,8 @@ enum Command {
     Gen(run::GenArgs),
     /// Rebuild the reports of a run from its journal, merge runs, or compare two
     Report(report::Args),
+    /// Show the results of many runs: by firmware version, the flakiest tests, and plots of measures
+    History(history::Args),
     /// Write the changes of a run that its changes.xlsx accepts, without the robot
     Accept(accept::Args),
     /// Make an empty data table for screens of a GUI map
@@ -100,6 +103,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Gen(args) => run::generate(args),
         Command::Report(args) => report::run(args),
+        Command::History(args) => history::run(args),
         Command::Accept(args) => accept::run(args),
         Command::New(args) => new::run(args),
         Command::Model(action) => model::run(action),

@@ -52,7 +52,10 @@ impl<'a> Run<'a> {
 
     /// As in `7 passed (1 with nothing checked), 2 failed`.
     pub fn totals(&self) -> String {
-        let idle = self.idle();
+        self.totals_with(self.idle())
+    }
+
+    pub(super) fn totals_with(&self, idle: usize) -> String {
         let total = |status: Status| match (status, self.count(status)) {
             (_, 0) => None,
             (Status::Passed, count) if idle > 0 => Some(format!("{count} passed ({idle} with nothing checked)")),
