@@ -26,16 +26,16 @@ function browserPath() {
   return found;
 }
 
+export function launchBrowser() {
+  return chromium.launch({ executablePath: browserPath(), args: FLAGS, chromiumSandbox: process.getuid?.() !== 0 });
+}
+
 /**
  * @param {string} tapsheet the program @param {string} folder the project
  * @param {(tester: ReturnType<typeof testerAt>, address: string) => Promise<void>} story
  */
 export async function openTeachPage(tapsheet, folder, story) {
-  const browser = await chromium.launch({
-    executablePath: browserPath(),
-    args: FLAGS,
-    chromiumSandbox: process.getuid?.() !== 0,
-  });
+  const browser = await launchBrowser();
   const server = spawn(tapsheet, ["teach", "--no-browser"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(server, "exit");
   /** @type {string[]} */
