@@ -189,6 +189,14 @@ fn a_night_is_run_again_merged_and_filmed() {
 }
 
 #[test]
+fn two_nights_are_traced_compared_and_followed() {
+    let (project, chapter) = (example(), Chapter::open("docs/reports.md"));
+    project.book("requirements.xlsx", &[("All", &chapter.table("ID | Title"))]);
+    chapter.follow(&project).says("2 with no test").says("condition changed").says("2 runs of 5 tests");
+    assert!(project.read("reports/history.html").contains(">5 passed<"), "no test is said to check nothing");
+}
+
+#[test]
 fn rigs_and_shards_share_a_suite() {
     let project = example();
     ["left.toml", "right.toml"].into_iter().for_each(|rig| project.write(rig, "[sim]"));
@@ -258,8 +266,8 @@ fn the_manual_and_a_new_project_give_every_setting_with_its_default() {
     let defaults = format!("{:?}", tapsheet::base::Settings::default());
     for text in [listed.collect(), offered.concat()] {
         assert_eq!(format!("{:?}", toml::from_str::<tapsheet::base::Settings>(&text).unwrap()), defaults);
-        // All but `rig`, which has no default.
-        assert_eq!(text.lines().count(), defaults.matches(": ").count() - 1, "{text}");
+        let without_default = defaults.matches(": None").count();
+        assert_eq!(text.lines().count(), defaults.matches(": ").count() - without_default, "{text}");
     }
 }
 
