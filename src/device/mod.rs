@@ -7,12 +7,14 @@ mod frame_query;
 mod frames;
 mod liveness;
 mod locate;
+mod manner;
 mod observation;
 mod observe;
 mod observer;
 mod popup_watcher;
 mod popups;
 mod rotation;
+mod sampling;
 mod screen_history;
 mod search_cache;
 pub mod step_result;
@@ -28,6 +30,8 @@ pub use frame_query::FrameQuery;
 pub use frames::screen_at_rest;
 pub use locate::only;
 pub use observation::Observation;
+pub use observer::is_restless;
+pub use sampling::{Sample, Timing};
 pub use timing::{Span, Stutter};
 
 use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Time, Variables, Verdict};
@@ -36,6 +40,7 @@ use crate::rig::{Feed, Gesture, RotatedScreen, Screen};
 use crate::vision::{Picture, Reader};
 use frame_log::FrameLog;
 use frame_query::VisionCache;
+use manner::Manner;
 use popup_watcher::PopupWatcher;
 use screen_history::ScreenHistory;
 use step_result::{StepResult, caught};
@@ -75,6 +80,7 @@ pub struct Device {
 
     // The current step.
     timeouts: Timeouts,
+    manner: Manner,
     in_phrase: bool,
     dismissals: usize,
     step_has_touched: bool,
@@ -125,6 +131,7 @@ impl Device {
             expected: None,
             project_timeout: timeouts.timeout,
             timeouts,
+            manner: Manner::Usual,
             in_phrase: false,
             dismissals: 0,
             step_has_touched: false,
@@ -164,7 +171,7 @@ impl Device {
     ) -> Result<Verdict, Stop> {
         self.begin_step(object);
         let verdict = caught(step(self))?.unwrap_or_else(|verdict| verdict);
-        if !verdict.is_pass() {
+        if !verdict.is_pass() && !self.manner.is_sampling() {
             self.screen.verify_position()?;
         }
         Ok(verdict)
@@ -172,6 +179,9 @@ impl Device {
 
     fn begin_step(&mut self, object: &Object) {
         self.timeouts.timeout = object.timeout_s.map_or(self.project_timeout, Duration::from_secs_f64);
+        if self.manner.is_sampling() {
+            self.timeouts.timeout = Duration::ZERO;
+        }
         (self.in_phrase, self.step_has_touched, self.dismissals) = (object.locator.in_phrase, false, 0);
         self.screen.introduce(object);
     }

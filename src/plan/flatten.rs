@@ -73,7 +73,7 @@ impl Plan {
     }
 
     fn shown(&self, sequence: &Sequence, step: &Step, text: &str) -> String {
-        match Form::of(text) {
+        match Form::of(text).map(Form::untimed) {
             _ if step.object.secret => SECRET.into(),
             Ok(Form::Text(_)) => text.into(),
             _ => self.expanded(sequence, text),

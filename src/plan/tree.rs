@@ -250,8 +250,8 @@ impl Compiler {
 
     pub(super) fn value(&self, step: &Step, text: &str, variables: &Variables) -> Result<Value, Problem> {
         match step.job {
-            StepJob::Generate | StepJob::Store => Ok(Value::Capture),
-            StepJob::Act | StepJob::Check => Form::of(text)?.value(variables, self.point),
+            StepJob::Generate => Ok(Value::Capture),
+            StepJob::Act | StepJob::Check | StepJob::Store => Form::of(text)?.value(variables, self.point),
         }
     }
 }

@@ -21,7 +21,7 @@ impl Runner<'_> {
             self.variables = (sequence.scope.clone(), sequence.scope.all());
         }
         let mut variables = self.variables.1.clone();
-        run.stored.iter().for_each(|(name, value)| variables.set(name, value));
+        run.stored.iter().for_each(|(name, value)| variables.store(name, value));
         self.redactor.learn(&self.plan.secrets, &variables);
         variables
     }
@@ -104,7 +104,7 @@ impl Runner<'_> {
             return Err(Skipped);
         }
         let (plan, (cell, text)) = (self.plan, sequence.source(step));
-        let (secret, form) = (plan.secrets.cover(step, text), Form::of(text));
+        let (secret, form) = (plan.secrets.cover(step, text), Form::of(text).map(Form::untimed));
         let kind = match step.job {
             StepJob::Act => StepKind::Act,
             StepJob::Check => StepKind::Check,

@@ -1,5 +1,6 @@
 //! Reads the layout of tables and suites, and the syntax of their cells. Nothing here knows a GUI map.
 
+pub mod arithmetic;
 pub mod cell;
 pub mod data_table;
 pub mod entry;

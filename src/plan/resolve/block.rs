@@ -51,7 +51,7 @@ fn job(
             Form::Plain(text) => !(text.contains("${") || (kind == ObjectKind::Input && is_position(text))),
             form => matches!(form, Form::Text(_)),
         };
-    Ok(Some(match (options.mode, kind, form) {
+    Ok(Some(match (options.mode, kind, form.untimed()) {
         (Mode::Atr, _, Form::Store(_)) | (_, ObjectKind::Navigation, Form::Store(_)) => {
             return Err(Problem::new("there is no value here to store")
                 .help("<<store …>> keeps what an input, an output or a measure shows, in a SET or CHK block"));
@@ -223,9 +223,9 @@ impl Planner<'_> {
                 draft.uses(text, place);
                 self.validate_map_text(text, &draft.context.scope)?;
             }
-            let expandable = form.map_or("", Form::expandable);
-            if draft.uses(expandable, place) {
-                let value = self.compiler.value(&step, text, &draft.context.scope.used_in(expandable))?;
+            let expandable = form.map(Form::expandable).unwrap_or_default();
+            if draft.uses(&expandable, place) {
+                let value = self.compiler.value(&step, text, &draft.context.scope.used_in(&expandable))?;
                 self.compiler.wrappers.compile(object, mode, &value)?;
                 if mode != Mode::Atr {
                     self.validate_cell_text(object, &value)?;
@@ -233,7 +233,7 @@ impl Planner<'_> {
             } else if let Some(form) = form {
                 form.validate_without_values(self.compiler.point)?;
             }
-            if let Some(Form::Store(name)) = form {
+            if let Some(Form::Store(name)) = form.map(Form::untimed) {
                 draft.outline.stores.insert(name_key(name));
             }
             Ok(Some(step))

@@ -1,19 +1,16 @@
 //! Turns the lines of a column's test sequence into entries, and follows every link.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::draft::SequenceDraft;
 use super::planner::{ColumnRef, Context, DEEPEST, MAX_STEPS_OF_A_TEST, Planner, SelectedTest, every_test};
 use super::program;
 use crate::base::{Problem, Variables, did_you_mean, name_key};
-use crate::plan::parse::cell::number;
+use crate::plan::parse::arithmetic::duration;
 use crate::plan::parse::data_table::is_blank;
 use crate::plan::parse::entry::{BlockMode, SequenceLine};
 use crate::plan::parse::target::split_target;
 use crate::plan::tree::{Entry, Sequence, SequenceAction, Task, Test};
-
-const LONGEST_WAIT_S: f64 = 86_400.0;
 
 impl Planner<'_> {
     /// A column with the setup and teardown of its sheet.
@@ -171,7 +168,12 @@ impl Planner<'_> {
                 Task::Device
             }
             SequenceLine::Wait(seconds) => Task::Wait(
-                self.note(draft.expand(seconds).and_then(|seconds| wait(&seconds, self.compiler.point)), &cell)?,
+                self.note(
+                    draft
+                        .expand(seconds)
+                        .and_then(|seconds| duration(&seconds, &Variables::default(), self.compiler.point)),
+                    &cell,
+                )?,
             ),
             SequenceLine::Pause => Task::Pause,
         };
@@ -251,11 +253,4 @@ fn the_only_one(mut found: Vec<ColumnRef>) -> Result<ColumnRef, Problem> {
             .help(format!("add the sheet to the workbook's name, as in #{one}")));
     }
     Ok(found.swap_remove(0))
-}
-
-fn wait(seconds: &str, point: &str) -> Result<Duration, Problem> {
-    match number(seconds, point)? {
-        seconds @ 0.0..=LONGEST_WAIT_S => Ok(Duration::from_secs_f64(seconds.abs())),
-        _ => Err(Problem::new(format!("cannot wait {seconds} seconds")).help(format!("give 0 to {LONGEST_WAIT_S}"))),
-    }
 }

@@ -25,9 +25,9 @@ pub const FPS: BuiltIn = BuiltIn {
 };
 
 fn limits(cell: CellInput) -> Result<Span, Problem> {
-    match *cell.value {
-        Value::Between(least, most) => Ok(Span { least, most }),
-        Value::Capture => Ok(Span { least: f64::NEG_INFINITY, most: f64::INFINITY }),
+    match (cell.value.limits(), cell.value) {
+        (Some((least, most)), _) => Ok(Span { least, most }),
+        (_, Value::Capture) => Ok(Span { least: f64::NEG_INFINITY, most: f64::INFINITY }),
         _ => Err(Problem::new(format!("\"{}\" is measured, so it is never exactly {}", cell.object.name, cell.value))
             .help("give a limit: <<max N>>, <<min N>> or <<between A B>>")),
     }
