@@ -13,6 +13,7 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod connections;
 mod inputs;
+mod language;
 mod meter;
 mod models;
 mod objects;
@@ -34,6 +35,7 @@ fn main() {
     models::rows(&table);
     reports::rows(&table);
     objects::rows(&table);
+    language::rows(&table);
     #[cfg(target_os = "linux")]
     connections::rows(&table);
     teach::rows(&table);

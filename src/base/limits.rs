@@ -12,6 +12,8 @@ use super::time_text::{DAY_S, HOUR_S, MINUTE_S, TimeForm};
 /// The fields of `24:00`. A time of two fields that is as large cannot be hours and minutes of a day.
 const DAY_IN_FIELDS: f64 = DAY_S / MINUTE_S;
 
+const CLOCK: &str = "<<now>>";
+
 /// Why a text has no verdict.
 #[derive(Debug, PartialEq)]
 pub(super) enum NotCompared {
@@ -87,6 +89,16 @@ impl Limits {
         let near = target.value().zip(tolerance.value()).filter(|_| !target.is_time() && !tolerance.is_time());
         let least = target.clone().plus(tolerance.clone().negative()?)?;
         Ok(Limits { least, most: target.plus(tolerance)?, near, written })
+    }
+
+    /// `<<now>>`: the time now, within a minute.
+    pub fn clock() -> Limits {
+        let [least, most] = [-MINUTE_S, MINUTE_S].map(|error| Quantity::now(24).map(|_| error));
+        Limits { least, most, near: None, written: CLOCK.into() }
+    }
+
+    pub(super) fn is_clock(&self) -> bool {
+        self.written == CLOCK
     }
 
     /// The tolerance is a share of the target.

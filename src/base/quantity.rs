@@ -63,6 +63,10 @@ impl Quantity {
         self.time.is_some()
     }
 
+    pub fn has_seconds(&self) -> bool {
+        self.last_field_s() == Some(1.0)
+    }
+
     pub(super) fn is_of_day(&self) -> bool {
         self.time.is_some_and(|form| form.is_of_day)
     }

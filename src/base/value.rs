@@ -117,6 +117,11 @@ impl Value {
         matches!(self.innermost(), Value::Limits(limits) if limits.counts_from_now())
     }
 
+    /// Whether it is `<<now>>`, which a clock meets only while it runs.
+    pub fn is_clock(&self) -> bool {
+        matches!(self, Value::Limits(limits) if limits.is_clock())
+    }
+
     /// What `<<not …>>` makes of this value.
     pub fn opposite(self) -> Value {
         match self {

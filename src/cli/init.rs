@@ -28,6 +28,7 @@ const EXAMPLE: &[(&str, &[u8])] = &embedded![
     "workbooks/contacts.xlsx",
     "workbooks/measures.xlsx",
     "workbooks/objects.xlsx",
+    "workbooks/stopwatch.xlsx",
     "workbooks/model-apps.xlsx",
     "workbooks/model-call.xlsx",
     "workbooks/model-lamp.xlsx",

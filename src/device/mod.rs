@@ -81,6 +81,8 @@ pub struct Device {
     // The current step.
     timeouts: Timeouts,
     manner: Manner,
+    /// A check waits only for the quiet time, unless its object has a timeout of its own.
+    is_hurried: bool,
     in_phrase: bool,
     dismissals: usize,
     step_has_touched: bool,
@@ -132,6 +134,7 @@ impl Device {
             project_timeout: timeouts.timeout,
             timeouts,
             manner: Manner::Usual,
+            is_hurried: false,
             in_phrase: false,
             dismissals: 0,
             step_has_touched: false,
@@ -178,7 +181,7 @@ impl Device {
     }
 
     fn begin_step(&mut self, object: &Object) {
-        self.timeouts.timeout = object.timeout_s.map_or(self.project_timeout, Duration::from_secs_f64);
+        self.timeouts.timeout = self.timeout_of(object);
         if self.manner.is_sampling() {
             self.timeouts.timeout = Duration::ZERO;
         }

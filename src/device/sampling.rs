@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Device;
 use super::manner::{JudgedFrame, Manner, SingleFrames};
 use super::observer::is_restless;
-use super::step_result::{StepResult, caught};
+use super::step_result::caught;
 use crate::base::{Outcome, Rect, Stop, Time, Verdict};
 use crate::gui_map::Object;
 use crate::rig::TimedPicture;
@@ -50,20 +50,31 @@ impl Device {
         let (touched, quiet) = (self.last_disturbance()?, self.timeouts.quiet);
         let start = touched.map_or(start, |touched| start.max(touched));
         let answer_due = touched.map_or(start, |touched| start.max(touched + quiet));
-        Ok(Timing { start, answer_due, timeout: self.usual_timeout(object), quiet })
+        Ok(Timing { start, answer_due, timeout: self.timeout_of(object), quiet })
     }
 
     pub fn now(&self) -> Time {
         self.clock.now()
     }
 
-    fn usual_timeout(&self, object: &Object) -> Duration {
-        object.timeout_s.map_or(self.project_timeout, Duration::from_secs_f64)
+    pub(super) fn timeout_of(&self, object: &Object) -> Duration {
+        let usual = if self.is_hurried { self.project_timeout.min(self.timeouts.quiet) } else { self.project_timeout };
+        object.timeout_s.map_or(usual, Duration::from_secs_f64)
     }
 
-    /// A check that needs several moments, such as that of a blinking light, calls this first. It cannot be sampled.
+    /// Runs a check that asks how things are now: it gives up once the device has had its quiet time.
+    pub fn hurried<T>(&mut self, check: impl FnOnce(&mut Device) -> T) -> T {
+        self.is_hurried = true;
+        let result = check(self);
+        self.is_hurried = false;
+        result
+    }
+
+    /// A check that needs several moments, such as that of a blinking light, calls this first. It cannot be sampled or
+    /// hurried.
     pub fn wait_as_usual(&mut self, object: &Object) {
-        (self.manner, self.timeouts.timeout) = (Manner::Usual, self.usual_timeout(object));
+        (self.manner, self.is_hurried) = (Manner::Usual, false);
+        self.timeouts.timeout = self.timeout_of(object);
     }
 
     /// Runs a check as usual. Gives nothing, and does so early, if its picture keeps changing.
@@ -82,11 +93,9 @@ impl Device {
         follow: &mut dyn FnMut(Sample) -> Option<Verdict>,
     ) -> Result<Option<Verdict>, Stop> {
         let (mut sample, mut judged) = self.take_sample(check, presses, SingleFrames::default())?;
-        if sample.is_single_frame {
-            if self.finds_popup()? {
-                (sample, judged) = self.take_sample(check, presses, SingleFrames::default())?;
-            }
-            sample.at = self.clock.now();
+        // A look for pop-ups may move the arm, and then the first sample is out of date.
+        if sample.is_single_frame && (self.finds_popup()? || self.clock.now() - sample.at > POLL) {
+            (sample, judged) = self.take_sample(check, presses, SingleFrames::default())?;
         }
         let (mut judged_at, mut saw_frames) = (sample.at, false);
         let verdict = loop {
@@ -157,8 +166,6 @@ impl Device {
 
     /// Dismisses it too. One that does not go away counts as found.
     fn finds_popup(&mut self) -> Result<bool, Stop> {
-        self.timeouts.timeout = self.project_timeout;
-        let dismissed: StepResult<bool> = self.dismiss_popups();
-        Ok(caught(dismissed)? != Ok(false))
+        Ok(caught(self.dismiss_popups())? != Ok(false))
     }
 }

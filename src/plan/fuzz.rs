@@ -107,7 +107,14 @@ pub fn tables() -> Vec<Vec<u8>> {
     let suite = "run?|table|testset|device|vars|lang\nY|#One|1-2|B|t=1; u=2|de\n?N|a.xlsx#Two|?1";
     let plain = "IDX|Name|1|2\nx|Testvorgang|S^EVAL~f(1)|LINA~1\nx|S\n|L|${t}";
     let texts = "Name|en|de\nt|Hello|Hallo";
-    [[columns, rows, texts], [plain, suite, texts], [&plain.replace("^EVAL~f(1)", ""), suite, texts]]
-        .map(|sheets| sheets.join("$$").into())
-        .into()
+    let loops = "IDX|Name|1|2\nx|Testsequence|REPEAT~2*3^UNTIL~S~4^S:a^<<END>>^<<END>>|\
+        IF~S^S:a^<<ELSE>>^REPEAT~2^LINK~1^<<END>>^<<END>>\nx|S:a\n|E|${round}|${language}\nx|S\n|L|<<now>>|<<whole>>";
+    [
+        [loops, "", texts],
+        [columns, rows, texts],
+        [plain, suite, texts],
+        [&plain.replace("^EVAL~f(1)", ""), suite, texts],
+    ]
+    .map(|sheets| sheets.join("$$").into())
+    .into()
 }

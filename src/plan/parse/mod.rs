@@ -7,6 +7,7 @@ pub mod entry;
 pub mod library;
 mod lost_suite;
 mod negation;
+pub mod nesting;
 pub mod requirements;
 pub mod suite;
 pub mod target;

@@ -9,6 +9,7 @@ use crate::base::{Problem, Variables, did_you_mean, name_key};
 use crate::plan::parse::arithmetic::duration;
 use crate::plan::parse::data_table::is_blank;
 use crate::plan::parse::entry::{BlockMode, SequenceLine};
+use crate::plan::parse::nesting::{Node, nest, without_controls};
 use crate::plan::parse::target::split_target;
 use crate::plan::tree::{Entry, Sequence, SequenceAction, Task, Test};
 
@@ -49,12 +50,13 @@ impl Planner<'_> {
         }
         self.use_table(table);
         self.map(outer.device);
-        let (outline, entered, entries) = Default::default();
+        let (outline, entered, conditions, entries) = Default::default();
         let mut draft = SequenceDraft {
             source,
             context: key.1.clone(),
             outline,
             entered,
+            conditions,
             used_variables: Default::default(),
             cell: table.sequence_cell(column),
             entries,
@@ -104,24 +106,32 @@ impl Planner<'_> {
             .iter()
             .filter_map(|&text| Some((text, self.note(SequenceLine::read(text, table), &draft.cell)?)))
             .collect();
-        // A misspelt block is reported once, and not again for its values.
-        if lines.len() == texts.len() {
+        // A misspelt line is reported once, and not again for its values or its <<END>>.
+        let is_sound = lines.len() == texts.len();
+        if is_sound {
             self.validate_unread(draft, &lines);
         }
-        let entered = lines.iter().filter_map(|(_, line)| match line {
-            SequenceLine::Block(block, BlockMode::AsWritten | BlockMode::IfShowing) => Some(*block),
-            _ => None,
-        });
-        draft.entered = entered.collect();
-        for (text, line) in lines {
+        for (block, mode) in lines.iter().filter_map(|(_, line)| line.block()) {
+            match mode {
+                BlockMode::AsWritten | BlockMode::IfShowing => draft.entered.push(block),
+                BlockMode::Condition => draft.conditions.push(block),
+                BlockMode::Verify => {}
+            }
+        }
+        let nodes = if is_sound { self.note(nest(&lines), &draft.cell) } else { None };
+        self.add_all(draft, &nodes.unwrap_or_else(|| without_controls(&lines)));
+    }
+
+    pub(super) fn add_all(&mut self, draft: &mut SequenceDraft, nodes: &[Node]) {
+        for node in nodes {
             let before = draft.entries.len();
-            self.add(draft, text, line);
+            self.add(draft, node);
             self.hold(draft.entries.len() - before, &draft.cell);
             if draft.outline.steps > MAX_STEPS_OF_A_TEST {
                 let problem = Problem::new(format!(
-                    "the links of this sequence multiply to more than {MAX_STEPS_OF_A_TEST} steps"
+                    "the loops and links of this sequence multiply to more than {MAX_STEPS_OF_A_TEST} steps"
                 ));
-                self.give_up(problem.at(draft.cell.clone()).help("link fewer columns, or fewer times"));
+                self.give_up(problem.at(draft.cell.clone()).help("take fewer rounds, or link fewer columns"));
             }
             if self.given_up {
                 return;
@@ -129,10 +139,15 @@ impl Planner<'_> {
         }
     }
 
-    fn add(&mut self, draft: &mut SequenceDraft, text: &str, line: SequenceLine) -> Option<()> {
+    fn add(&mut self, draft: &mut SequenceDraft, node: &Node) -> Option<()> {
         let cell = draft.cell.clone();
-        let task = match line {
-            SequenceLine::Comment(_) => return None,
+        let task = match node.line.clone() {
+            SequenceLine::Comment(_) | SequenceLine::Else | SequenceLine::End => return None,
+            SequenceLine::Control(control) => {
+                let entry = self.control(draft, control, node)?;
+                draft.entries.push(entry);
+                return None;
+            }
             SequenceLine::Block(block, block_mode) => {
                 let block = self.block(draft, block, block_mode)?;
                 draft.outline.steps += block.steps.len().max(1) as u64;
@@ -180,7 +195,7 @@ impl Planner<'_> {
         draft.outline.steps += 1;
         draft.outline.does_something = true;
         draft.entries.push(Entry::Action(Box::new(SequenceAction {
-            line: text.into(),
+            line: node.text.into(),
             device: draft.context.device,
             task,
         })));

@@ -69,6 +69,7 @@ impl Control for Stopwatch {
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let limits = limits(cell)?;
         cell.act(false, move |device, object| {
+            device.wait_as_usual(object);
             let area = object.locator.bounds(device.whole_screen());
             let seconds = match object.locator.fixed() {
                 Some(_) => device.time_until_still(area)?,
@@ -93,6 +94,7 @@ impl Control for FrameRate {
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let limits = limits(cell)?;
         cell.act(false, move |device, object| {
+            device.wait_as_usual(object);
             let stutter = device.stutter(object.locator.bounds(device.whole_screen()))?;
             match self.measure.as_deref() {
                 Some("stall") => judge(stutter.longest_stall, limits, "s", 2),

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use super::cell::Compiled;
 use super::wrapper::{Action, ObjectKind};
-use crate::base::{Direction, Mode, Problem, Quantity, Stop, Value, Verdict};
-use crate::device::{Device, Sample, is_restless};
+use crate::base::{Direction, Mode, Outcome, Problem, Quantity, Stop, Value, Verdict};
+use crate::device::{Device, Sample, Timing, is_restless};
 use crate::gui_map::Object;
 use streak::{FEWEST_FRAMES, Streak};
 use trend::Trend;
@@ -37,13 +37,15 @@ struct Watch {
     job: Job,
     wait: Option<Duration>,
     notes_time: bool,
+    is_clock: bool,
 }
 
 pub fn compile(object: &Arc<Object>, kind: ObjectKind, mode: Mode, value: &Value, compile: Compile) -> Compiled {
     let (wait, value) = if let Value::Wait(span, inner) = value { (Some(*span), &**inner) } else { (None, value) };
     let (stays, value) = if let Value::Stays(span, inner) = value { (Some(*span), &**inner) } else { (None, value) };
     let watch = |action, job| -> Compiled {
-        Ok(Box::new(Watch { action, object: object.clone(), job, wait, notes_time: value.counts_from_now() }))
+        let (notes_time, is_clock) = (value.counts_from_now(), value.is_clock());
+        Ok(Box::new(Watch { action, object: object.clone(), job, wait, notes_time, is_clock }))
     };
     if let Value::Trend(direction) = *value.innermost() {
         validate_watchable(object, kind, mode, &value.to_string())?;
@@ -90,11 +92,11 @@ impl Action for Watch {
             Job::Store => self.store(device),
             Job::Stay(span) => self.stay(device, span),
             Job::Follow { direction, is_negated, stays } => {
-                let timing = device.timing(&self.object, device.now())?;
-                let mut trend = Trend::new(direction, is_negated, timing, self.wait, stays);
-                self.sample(device, &mut |sample| trend.add(sample)).map(or_hidden)
+                self.follow(device, |timing| Trend::new(direction, is_negated, timing, self.wait, stays))
             }
         };
+        let verdict =
+            verdict.and_then(|verdict| if self.is_clock { self.prove_running(device, verdict) } else { Ok(verdict) });
         if self.notes_time {
             device.note(format!("the computer's clock showed {}", chrono::Local::now().format("%H:%M:%S")));
         }
@@ -109,6 +111,28 @@ impl Watch {
         follow: &mut dyn FnMut(Sample) -> Option<Verdict>,
     ) -> Result<Option<Verdict>, Stop> {
         device.sample(&|device| self.action.run(device), self.action.presses(), follow)
+    }
+
+    fn follow(&self, device: &mut Device, trend: impl FnOnce(Timing) -> Trend) -> Result<Verdict, Stop> {
+        device.wait_as_usual(&self.object);
+        let mut trend = trend(device.timing(&self.object, device.now())?);
+        self.sample(device, &mut |sample| trend.add(sample)).map(or_hidden)
+    }
+
+    /// A clock that has just frozen still shows the right time. Only one with seconds can be seen to run so soon.
+    fn prove_running(&self, device: &mut Device, verdict: Verdict) -> Result<Verdict, Stop> {
+        let has_seconds = |seen: &String| Quantity::read(seen).is_ok_and(|time| time.has_seconds());
+        if !verdict.is_pass() || !verdict.seen.as_ref().is_some_and(has_seconds) {
+            return Ok(verdict);
+        }
+        let running = self.follow(device, |timing| Trend::new(Direction::Rising, false, timing, None, None))?;
+        Ok(match running.outcome {
+            Outcome::Passed => verdict,
+            Outcome::Failed => {
+                Verdict { why: Some("it shows the time now, but does not run forward".into()), ..running }
+            }
+            Outcome::Unreadable => running,
+        })
     }
 
     fn check(&self, device: &mut Device) -> Result<Verdict, Stop> {

@@ -22,6 +22,7 @@ struct Reading {
 struct Series {
     first: Reading,
     last: Reading,
+    before_last: Quantity,
     /// The one that lies furthest in the direction.
     peak: Quantity,
     readings: usize,
@@ -36,7 +37,8 @@ pub struct Trend {
     is_negated: bool,
     timing: Timing,
     stays: Option<Duration>,
-    /// What goes the wrong way after this time ends the check.
+    /// The cell gives the value time to begin, so it may go the other way until then.
+    has_wait: bool,
     begin_by: Time,
     series: Option<Series>,
     /// How many readings have gone the wrong way since then.
@@ -56,7 +58,17 @@ impl Trend {
         let usual_wait = if is_negated || stays.is_some() { Duration::ZERO } else { timing.timeout };
         let begin_by = timing.answer_due + wait.unwrap_or(usual_wait);
         let miss = Verdict::unreadable("it could not be read often enough");
-        Trend { direction, is_negated, timing, stays, begin_by, series: None, wrong_readings: 0, miss }
+        Trend {
+            direction,
+            is_negated,
+            timing,
+            stays,
+            has_wait: wait.is_some(),
+            begin_by,
+            series: None,
+            wrong_readings: 0,
+            miss,
+        }
     }
 
     /// Gives the verdict once there is one.
@@ -83,11 +95,12 @@ impl Trend {
             }
             _ => (Series::new(reading.clone()), Ordering::Equal),
         };
+        let (first, last) = (&series.first.text, &reading.text);
+        let seen = if first == last { first.clone() } else { format!("{first} to {last}") };
         let verdict = match self.is_negated {
             true => self.follow_standstill(&mut series, reading, order),
             false => self.follow_motion(&mut series, reading, order),
         };
-        let seen = format!("{} to {}", series.first.text, series.last.text);
         self.series = Some(series);
         verdict.map(|verdict| verdict.seeing(seen))
     }
@@ -107,14 +120,15 @@ impl Trend {
     fn follow_motion(&mut self, series: &mut Series, reading: Reading, order: Ordering) -> Option<Verdict> {
         let (at, Timing { timeout, quiet, .. }) = (reading.at, self.timing);
         let is_late = at > self.begin_by;
-        if self.stays.is_some() && is_late && (order == Ordering::Less || self.wrong_readings > 0) {
-            // The next reading must confirm a step back, so it is compared with the same one.
-            self.wrong_readings += 1;
-            if self.wrong_readings == 1 {
-                return None;
+        let may_turn = !is_late && (self.has_wait || self.stays.is_some());
+        if order == Ordering::Less && !may_turn {
+            return self.step_back(series, &reading);
+        }
+        if std::mem::take(&mut self.wrong_readings) > 0 {
+            if self.stays.is_some() {
+                return Some(single_reading());
             }
-            let why = format!("it went back from {} to {}", series.last.text, reading.text);
-            return Some(if order == Ordering::Less { Verdict::failed(why) } else { single_reading() });
+            series.turn();
         }
         let is_new_peak = self.order(&reading.quantity, &series.peak) == Some(Ordering::Greater);
         let idle = at - series.stepped.map_or(series.first.at, |(_, last)| last);
@@ -127,7 +141,7 @@ impl Trend {
             (series.steps, series.stepped) = (0, None);
         }
         series.take(reading, order, is_new_peak);
-        let span = self.stays.unwrap_or_default().max(quiet);
+        let span = self.stays.unwrap_or(quiet * 2).max(quiet);
         let fewest_steps = if series.has_turned { FEWEST_STEPS_AFTER_A_TURN } else { FEWEST_STEPS };
         let has_lasted = series.stepped.is_some_and(|(first, last)| last - first >= span);
         let has_ended = is_late && (idle > longest_idle || at > self.begin_by + span + timeout);
@@ -137,10 +151,28 @@ impl Trend {
         (has_ended && series.readings >= FEWEST_FRAMES).then(|| self.unproven(series))
     }
 
+    /// Blames the device only if two readings lie behind the two before them. A single one may have been misread.
+    fn step_back(&mut self, series: &Series, reading: &Reading) -> Option<Verdict> {
+        self.wrong_readings += 1;
+        (self.wrong_readings > 1).then(|| match self.order(&reading.quantity, &series.before_last) {
+            Some(Ordering::Less) => {
+                Verdict::failed(format!("it went the other way, from {} to {}", series.last.text, reading.text))
+            }
+            _ => single_reading(),
+        })
+    }
+
     fn unproven(&self, series: &Series) -> Verdict {
         let direction = self.direction;
+        // A slow value rests between its steps too, but for no longer each time.
+        let has_stopped = series.steps >= FEWEST_STEPS
+            && series
+                .stepped
+                .is_some_and(|(first, last)| series.last.at - last > (last - first + self.timing.quiet) * 2);
         match self.order(&series.last.quantity, &series.first.quantity) {
-            Some(Ordering::Greater) if self.stays.is_some() => Verdict::failed(format!("it did not keep {direction}")),
+            Some(Ordering::Greater) if self.stays.is_some() || has_stopped => {
+                Verdict::failed(format!("it did not keep {direction}"))
+            }
             Some(Ordering::Greater) | None => Verdict::unreadable(format!(
                 "it has changed, but was not seen {direction} steadily; give it more time with <<wait SECONDS <<{direction}>>>>"
             )),
@@ -169,7 +201,7 @@ impl Trend {
 impl Series {
     fn new(first: Reading) -> Series {
         let (last, peak) = (first.clone(), first.quantity.clone());
-        Series { first, last, peak, readings: 0, steps: 0, stepped: None, has_turned: false }
+        Series { first, last, before_last: peak.clone(), peak, readings: 0, steps: 0, stepped: None, has_turned: false }
     }
 
     fn take(&mut self, reading: Reading, order: Ordering, is_new_peak: bool) {
@@ -178,13 +210,18 @@ impl Series {
                 self.steps += 1;
                 self.stepped = Some((self.stepped.map_or(reading.at, |(first, _)| first), reading.at));
             }
-            Ordering::Less => (self.steps, self.stepped, self.has_turned) = (0, None, true),
+            Ordering::Less => self.turn(),
             Ordering::Equal => {}
         }
         if is_new_peak {
             self.peak = reading.quantity.clone();
         }
-        (self.last, self.readings) = (reading, self.readings + 1);
+        self.before_last = std::mem::replace(&mut self.last, reading).quantity;
+        self.readings += 1;
+    }
+
+    fn turn(&mut self) {
+        (self.steps, self.stepped, self.has_turned) = (0, None, true);
     }
 }
 
@@ -233,8 +270,19 @@ mod tests {
         assert_eq!(of_number(|_| 20.0), [Failed, Passed, Failed]);
         assert_eq!(of_number(|seconds| 99.0 - seconds), [Failed, Passed, Failed]);
         assert_eq!(of_number(|seconds| seconds.min(4.0)), [Passed, Failed, Failed]);
+        assert_eq!(of_number(|seconds| seconds.min(1.0) * 10.0), [Failed; 3]);
         assert_eq!(of_number(|seconds| seconds.min(1.0)), [Unreadable, Unreadable, Failed]);
         assert_eq!(of_number(|seconds| if (3.0..3.07).contains(&seconds) { 0.0 } else { seconds })[2], Unreadable);
+    }
+
+    #[test]
+    fn a_value_that_jumps_back_while_it_is_watched_is_not_rising_although_it_gains() {
+        for period in [0.7, 1.0, 1.5, 1.9] {
+            let jumping = |seconds: f64| seconds * 20.0 - (seconds / period).floor() * 8.0;
+            assert_eq!(of_number(jumping), [Failed; 3], "{period}");
+        }
+        let misread = |number| move |seconds: f64| if (1.0..1.07).contains(&seconds) { number } else { seconds * 20.0 };
+        assert_eq!([of_number(misread(0.0))[0], of_number(misread(999.0))[0]], [Passed, Unreadable]);
     }
 
     #[test]

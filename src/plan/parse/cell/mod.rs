@@ -38,6 +38,7 @@ pub enum Form<'a> {
     Store(&'a str),
     Trend(Direction),
     Whole,
+    Now,
     Wait {
         seconds: &'a str,
         inner: &'a str,
@@ -95,7 +96,7 @@ impl<'a> Form<'a> {
             "rising" if argument.is_empty() => return Ok(Form::Trend(Direction::Rising)),
             "falling" if argument.is_empty() => return Ok(Form::Trend(Direction::Falling)),
             "whole" if argument.is_empty() => return Ok(Form::Whole),
-            "now" if argument.is_empty() => return Ok(Form::Limit(LimitKind::Near, "now 1:00")),
+            "now" if argument.is_empty() => return Ok(Form::Now),
             "text" => return Ok(Form::Text(rest)),
             "not" if argument.starts_with("<<") && argument.ends_with(">>") => Form::Negated(argument),
             "not" => negation::validate_text(argument).map(|()| Form::Not(argument))?,
@@ -183,7 +184,7 @@ impl<'a> Form<'a> {
         let own_part = |form: Form<'a>| match form {
             Plain(text) | Match(text) | Contains(text) | Not(text) | Limit(_, text) => text,
             Wait { seconds, .. } | Stays { seconds, .. } => seconds,
-            Negated(_) | Text(_) | Store(_) | Trend(_) | Whole => "",
+            Negated(_) | Text(_) | Store(_) | Trend(_) | Whole | Now => "",
         };
         match self.inner() {
             None => own_part(self).into(),

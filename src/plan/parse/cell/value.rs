@@ -53,6 +53,7 @@ impl Form<'_> {
             Form::Store(_) => Value::Stored,
             Form::Trend(direction) => Value::Trend(direction),
             Form::Whole => Value::Whole,
+            Form::Now => Value::within(Limits::clock()),
             Form::Wait { seconds, inner } => Value::Wait(duration(seconds, variables, point)?, value_of(inner)?),
             Form::Stays { seconds, inner } => stays(duration(seconds, variables, point)?, *value_of(inner)?)?,
         })
