@@ -2,7 +2,7 @@
 # Tests are built with optimisation too: see `[profile.test]` in Cargo.toml.
 
 PACKAGES := build-essential pkg-config clang libclang-dev libtesseract-dev libleptonica-dev tesseract-ocr-script-latn
-TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg fonts-wqy-microhei tesseract-ocr-script-cyrl python3-pip chromium
+TEST_PACKAGES := eclipse-titan ffmpeg tigervnc-standalone-server tigervnc-tools x11-apps xfonts-base fonts-dejavu-core fonts-liberation2 fonts-dseg fonts-wqy-microhei tesseract-ocr-script-cyrl sox python3-pymodbus python3-serial-asyncio python3-pip chromium
 # The tools that lint the teaching page and drive the browser. The page itself needs none.
 NODE_TOOLS := tests/browser/node_modules/.bin
 SCRIPTS := src/teach/page/*.js tests/browser/*.mjs

@@ -14,7 +14,7 @@ use tapsheet::fuzz::{model, plan, rig, sheet};
 /// Its name, what is done with an input, and the first inputs.
 type Target = (&'static str, fn(&[u8]), fn() -> Vec<Vec<u8>>);
 
-const TARGETS: [Target; 13] = [
+const TARGETS: [Target; 16] = [
     ("cells", plan::cell, plan::cells),
     ("lists", plan::list, plan::lists),
     ("tables", plan::table, plan::tables),
@@ -28,6 +28,9 @@ const TARGETS: [Target; 13] = [
     ("firmware", rig::firmware, rig::replies),
     ("mjpeg", rig::mjpeg, rig::streams),
     ("vnc", rig::vnc, rig::sessions),
+    ("console", rig::console, rig::dialogues),
+    ("answers", rig::answer, rig::answers),
+    ("sound", rig::sound, rig::sounds),
 ];
 
 /// With no name, it lists them all and ends.

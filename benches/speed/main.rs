@@ -4,6 +4,10 @@
 #[path = "../../tests/it"]
 mod it {
     pub mod example;
+    #[cfg(target_os = "linux")]
+    pub mod instruments {
+        pub mod peers;
+    }
     pub mod mocks;
     pub mod support;
     pub mod teach_client;
@@ -13,7 +17,8 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod connections;
 mod inputs;
-mod language;
+#[cfg(target_os = "linux")]
+mod instruments;
 mod meter;
 mod models;
 mod objects;
@@ -24,6 +29,8 @@ mod rtsp;
 mod table;
 mod teach;
 
+#[cfg(target_os = "linux")]
+use it::mocks;
 use it::{example, support, teach_client};
 use table::Table;
 use tapsheet::base;
@@ -35,8 +42,9 @@ fn main() {
     models::rows(&table);
     reports::rows(&table);
     objects::rows(&table);
-    language::rows(&table);
     #[cfg(target_os = "linux")]
     connections::rows(&table);
+    #[cfg(target_os = "linux")]
+    instruments::rows(&table);
     teach::rows(&table);
 }

@@ -82,13 +82,18 @@ impl Subprocess {
         let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
     }
 
+    /// The end of its standard error so far.
+    pub fn said(&self) -> String {
+        String::from_utf8_lossy(&self.said.lock().unwrap_or_else(PoisonError::into_inner)).into_owned()
+    }
+
     /// The last lines on the standard error of a program that is ending, as one line.
     pub fn last_words(&self) -> String {
         let start = Instant::now();
         while !self.listener.is_finished() && start.elapsed() < Duration::from_millis(500) {
             std::thread::sleep(POLL);
         }
-        let said = String::from_utf8_lossy(&self.said.lock().unwrap_or_else(PoisonError::into_inner)).into_owned();
+        let said = self.said();
         let lines: Vec<&str> = said.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         lines[lines.len().saturating_sub(3)..].join("; ").replace(char::is_control, " ")
     }

@@ -17,6 +17,8 @@ macro_rules! embedded {
 /// The project at the root of this package.
 const EXAMPLE: &[(&str, &[u8])] = &embedded![
     "tapsheet.toml",
+    "rigs/oven.toml",
+    "gui-maps/oven.toml",
     "gui-maps/phone.toml",
     "gui-maps/phone-large.toml",
     "gui-maps/icons/plane.png",
@@ -28,7 +30,7 @@ const EXAMPLE: &[(&str, &[u8])] = &embedded![
     "workbooks/contacts.xlsx",
     "workbooks/measures.xlsx",
     "workbooks/objects.xlsx",
-    "workbooks/stopwatch.xlsx",
+    "workbooks/oven.xlsx",
     "workbooks/model-apps.xlsx",
     "workbooks/model-call.xlsx",
     "workbooks/model-lamp.xlsx",
@@ -66,6 +68,7 @@ pub(super) fn run(args: Args) -> CommandResult {
     }
     suggest("run workbooks/calculator.xlsx", "five tests, to open in Excel and read first");
     suggest("run workbooks/suite.xlsx", "all of them");
+    suggest("run workbooks/oven.xlsx --rig rigs/oven.toml", "an oven, with power, a console and sound");
     suggest("teach", "record a test, or set up your own rig, by clicking");
     if lacks_model && cfg!(feature = "tesseract") {
         suggest("ocr-model install", "recommended: with the OCR models, far fewer checks end as unreadable");

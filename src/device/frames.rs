@@ -33,27 +33,15 @@ impl Device {
     pub fn anticipate<'o>(&mut self, objects: impl Iterator<Item = &'o Object>) {
         (self.to_watch, self.to_see_before_touch) = (None, None);
         let rotation = self.rotation;
-        let objects = objects.filter(|object| object.rotation == rotation);
+        let objects: Vec<&Object> = objects.collect();
+        self.listens_next = objects.iter().any(|object| object.capabilities.instrument.is_some());
+        let objects = objects.into_iter().filter(|object| object.rotation == rotation);
         for object in objects.filter(|object| object.transient || object.capabilities.times_its_appearance) {
             let area = self.with_margin(self.look_for(&object.locator).area);
             let with_area = |known: Option<Rect>| Some(known.map_or(area, |known| known.union(area)));
             self.to_see_before_touch = with_area(self.to_see_before_touch);
             self.to_watch = if object.transient { with_area(self.to_watch) } else { self.to_watch };
         }
-    }
-
-    /// Whether a timed or transient object is checked next.
-    pub fn anticipates(&self) -> bool {
-        self.to_see_before_touch.is_some()
-    }
-
-    /// The whole screen at rest. Unless it `is_recognised`, the device is first given its time to answer the last touch.
-    pub fn whole_picture(&mut self, is_recognised: bool) -> Result<Picture, Stop> {
-        if let Some(touched) = self.last_disturbance()?.filter(|_| !is_recognised) {
-            self.clock.wait(touched + self.timeouts.quiet - self.clock.now(), &self.interrupt)?;
-        }
-        let whole = self.whole_screen();
-        screen_at_rest(self.screen.as_mut(), whole, self.timeouts.settle)
     }
 
     /// Watches the anticipated transient objects until a time. Returns at once if there are none.

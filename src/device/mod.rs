@@ -5,16 +5,15 @@ mod evidence;
 mod frame_log;
 mod frame_query;
 mod frames;
+mod instruments;
 mod liveness;
 mod locate;
-mod manner;
 mod observation;
 mod observe;
 mod observer;
 mod popup_watcher;
 mod popups;
 mod rotation;
-mod sampling;
 mod screen_history;
 mod search_cache;
 pub mod step_result;
@@ -28,19 +27,17 @@ use std::time::Duration;
 pub use evidence::Evidence;
 pub use frame_query::FrameQuery;
 pub use frames::screen_at_rest;
+pub use instruments::Moment;
 pub use locate::only;
 pub use observation::Observation;
-pub use observer::is_restless;
-pub use sampling::{Sample, Timing};
 pub use timing::{Span, Stutter};
 
 use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Time, Variables, Verdict};
 use crate::gui_map::{GuiMap, Locator, Object, Rotation, ScreenMap};
-use crate::rig::{Feed, Gesture, RotatedScreen, Screen};
+use crate::rig::{Feed, Gesture, Instruments, Lift, RotatedScreen, Screen};
 use crate::vision::{Picture, Reader};
 use frame_log::FrameLog;
 use frame_query::VisionCache;
-use manner::Manner;
 use popup_watcher::PopupWatcher;
 use screen_history::ScreenHistory;
 use step_result::{StepResult, caught};
@@ -65,6 +62,7 @@ pub struct Device {
     /// The values of `${NAME}` in the map's texts.
     pub variables: Variables,
     screen: Box<dyn Screen>,
+    instruments: Instruments,
     map: Arc<GuiMap>,
     /// That of the screen which the test has come to. All coordinates here follow it.
     rotation: Rotation,
@@ -80,19 +78,22 @@ pub struct Device {
 
     // The current step.
     timeouts: Timeouts,
-    manner: Manner,
-    /// A check waits only for the quiet time, unless its object has a timeout of its own.
-    is_hurried: bool,
     in_phrase: bool,
     dismissals: usize,
     step_has_touched: bool,
+    /// Its first touch has begun. Before that, it may only have made sure that no pop-up shows.
+    step_has_acted: bool,
 
     // The checks that follow it.
     to_watch: Option<Rect>,
     to_see_before_touch: Option<Rect>,
+    /// One of them uses an instrument.
+    listens_next: bool,
 
     // The last touch, and what has been seen since.
     last_touch: Option<LastTouch>,
+    /// The end of a `CALL`, or of an action through an instrument, that has come after it.
+    action: Option<Lift>,
     /// When the screen was last touched, or may have been changed in another way.
     disturbed: Option<Time>,
     /// From when transient objects count, if not from the last touch.
@@ -124,6 +125,7 @@ impl Device {
         Device {
             variables: Variables::default(),
             screen: Box::new(RotatedScreen::new(screen, map.size)),
+            instruments: Instruments::none(clock.clone()),
             rotation: Rotation::Upright,
             cache: VisionCache::new(reader),
             clock,
@@ -133,14 +135,15 @@ impl Device {
             expected: None,
             project_timeout: timeouts.timeout,
             timeouts,
-            manner: Manner::Usual,
-            is_hurried: false,
             in_phrase: false,
             dismissals: 0,
             step_has_touched: false,
+            step_has_acted: false,
             to_watch: None,
             to_see_before_touch: None,
+            listens_next: false,
             last_touch: None,
+            action: None,
             disturbed: None,
             watched_since: None,
             history: ScreenHistory::default(),
@@ -174,18 +177,16 @@ impl Device {
     ) -> Result<Verdict, Stop> {
         self.begin_step(object);
         let verdict = caught(step(self))?.unwrap_or_else(|verdict| verdict);
-        if !verdict.is_pass() && !self.manner.is_sampling() {
+        if !verdict.is_pass() && self.depends_on_position(object) {
             self.screen.verify_position()?;
         }
         Ok(verdict)
     }
 
     fn begin_step(&mut self, object: &Object) {
-        self.timeouts.timeout = self.timeout_of(object);
-        if self.manner.is_sampling() {
-            self.timeouts.timeout = Duration::ZERO;
-        }
+        self.timeouts.timeout = object.timeout_s.map_or(self.project_timeout, Duration::from_secs_f64);
         (self.in_phrase, self.step_has_touched, self.dismissals) = (object.locator.in_phrase, false, 0);
+        self.step_has_acted = false;
         self.screen.introduce(object);
     }
 
@@ -266,17 +267,24 @@ impl Device {
             self.see_before_touch(!is_dismissal && index + 1 == gestures.len())?;
             self.interrupt.check()?;
             self.evidence.touches.extend(gesture.points());
-            self.disturb(is_dismissal);
-            self.filmed = None;
-            self.last_touch = Some(match self.to_watch {
-                _ if is_dismissal => LastTouch::PopupDismissal,
-                Some(_) => LastTouch::BeforeTransient,
-                None => LastTouch::Step,
-            });
+            if !is_dismissal && !std::mem::replace(&mut self.step_has_acted, true) {
+                self.begin_touching()?;
+            }
+            self.begin_touch(is_dismissal);
             self.screen.touch(gesture)?;
             self.disturbed = Some(self.clock.now());
         }
         Ok(())
+    }
+
+    fn begin_touch(&mut self, is_dismissal: bool) {
+        self.disturb(is_dismissal);
+        (self.filmed, self.action) = (None, None);
+        self.last_touch = Some(match self.to_watch {
+            _ if is_dismissal => LastTouch::PopupDismissal,
+            Some(_) => LastTouch::BeforeTransient,
+            None => LastTouch::Step,
+        });
     }
 
     pub fn tap(&mut self, at: Point) -> StepResult<()> {

@@ -1,6 +1,7 @@
 //! Defines how a part of a step ends: with a value, with a verdict that did not pass, or with a stop.
 
 use crate::base::{Problem, Stop, Verdict};
+use crate::rig::InstrumentError;
 
 /// Why a step goes no further: it has not passed, or the rig or the operator has stopped it.
 #[derive(Clone, Debug)]
@@ -34,6 +35,15 @@ impl From<Stop> for StepError {
 impl From<Problem> for StepError {
     fn from(problem: Problem) -> StepError {
         StepError::Stop(Stop::Test(problem))
+    }
+}
+
+impl From<InstrumentError> for StepError {
+    fn from(error: InstrumentError) -> StepError {
+        match error {
+            InstrumentError::Refused(what) => Verdict::failed(what).into(),
+            InstrumentError::Down(stop) | InstrumentError::Stop(stop) => stop.into(),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Loads a GUI map: a TOML file that describes the screens and objects of one kind of device.
 
 mod icon_file;
+mod instrument;
 mod keyboard;
 mod load;
 mod locator;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use icon_file::IconFile;
+pub use instrument::{Channel, Format, InstrumentRole, InstrumentUse, LinePattern, Method};
 pub use keyboard::{Keyboard, Keystroke};
 pub use locator::Locator;
 pub use object::{Capabilities, Object};

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::instrument::InstrumentUse;
 use super::keyboard::Keyboard;
 use super::locator::Locator;
 use super::rotation::Rotation;
@@ -39,6 +40,8 @@ pub struct Object {
 /// What an object's type declares about it, for the parts of the program that know no types.
 #[derive(Clone, Debug, Default)]
 pub struct Capabilities {
+    /// The instrument that it uses instead of the screen.
+    pub instrument: Option<InstrumentUse>,
     /// The key that it presses, by the name that the rig file gives it.
     pub hard_key: Option<String>,
     /// The keys that it presses, if it has several.

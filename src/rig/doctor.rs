@@ -35,7 +35,7 @@ fn examine(rig: &Rig, report: &mut dyn FnMut(Finding)) -> Result<(), Stop> {
             Err(Stop::Interrupted) => return Err(Stop::Interrupted),
         }
     }
-    Ok(())
+    rig.instruments.examine(report)
 }
 
 fn examine_robot(RobotInfo { name, axis_limits, warnings, .. }: &RobotInfo, report: &mut dyn FnMut(Finding)) {

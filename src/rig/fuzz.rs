@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::backend::remote::vnc::{handshake, pixels};
 use super::camera::drivers::mjpeg::next_jpeg;
 use super::config::RigFile;
+pub use super::instruments::fuzz::{answer, answers, console, dialogues, sound, sounds};
 use super::motion::gestures;
 use super::robot::Robot;
 use super::robot::arm::Arm;

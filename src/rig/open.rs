@@ -1,4 +1,4 @@
-//! Opens the devices of a rig file, recovers from faults, and parks the robot at the end.
+//! Opens the devices and instruments of a rig file, recovers from faults, and parks the robot at the end.
 
 use std::time::Duration;
 
@@ -14,11 +14,12 @@ use super::calibration::learn;
 use super::config::{Address, DeviceEntry, DeviceLink, RigFile};
 use super::error::OpenError;
 use super::hardware::{Hardware, start};
+use super::instruments::Instruments;
 use super::preview::Preview;
 use super::recovery_limit::RecoveryLimit;
 use super::robot::safety_stop::is_safety_stop;
 use super::screen::Screen;
-use crate::base::{Clock, Interrupt, Problem, Problems, Size, Stop, name_key};
+use crate::base::{Clock, Interrupt, Problem, ProblemKind, Problems, Size, Stop, name_key};
 use crate::sim::Options;
 
 /// How long a recovery waits for a cable or a camera to come back.
@@ -28,6 +29,7 @@ pub struct Rig {
     /// Each with the name of its device.
     pub(super) backends: Vec<(String, SharedBackend)>,
     pub(super) hardware: Hardware,
+    pub(super) instruments: Instruments,
     pub(super) recoveries: RecoveryLimit,
 }
 
@@ -57,6 +59,12 @@ impl Rig {
         }
         let mounts = hardware.mounts(devices)?;
         problems.0.extend(mounts.iter().filter_map(|mount| mount.calibration().err()));
+        let Hardware { bench, clock, interrupt, .. } = &hardware;
+        let instruments = Instruments::new(&file.instruments, bench.as_ref(), clock.clone(), interrupt.clone());
+        // They belong to the run that holds the rig.
+        if problems.0.iter().all(|problem| problem.kind != ProblemKind::RigInUse) {
+            problems.0.extend(instruments.open()?);
+        }
         start(&hardware, &mounts, problems)?;
         for mut mount in mounts {
             if file.sim.as_ref().is_some_and(Options::moves_cameras) {
@@ -64,7 +72,7 @@ impl Rig {
             }
             backends.push((mount.name.clone(), SharedBackend::new(RobotScreen::new(mount)?)));
         }
-        Ok(Rig { backends, hardware, recoveries: RecoveryLimit::default() })
+        Ok(Rig { backends, hardware, instruments, recoveries: RecoveryLimit::default() })
     }
 
     /// For devices that a person presses. `ask` shows an instruction, and returns when the person has followed it.
@@ -74,6 +82,11 @@ impl Rig {
 
     pub fn clock(&self) -> Clock {
         self.hardware.clock.clone()
+    }
+
+    /// They stay valid across [`Rig::recover`].
+    pub fn instruments(&self) -> Instruments {
+        self.instruments.clone()
     }
 
     pub(super) fn backend(&self, device: &str) -> Option<&SharedBackend> {
@@ -89,6 +102,7 @@ impl Rig {
     pub fn check(&mut self) -> Result<(), Stop> {
         self.hardware.arm.iter().try_for_each(|arm| arm.borrow_mut().check())?;
         self.backends.iter().try_for_each(|(_, backend)| backend.0.borrow_mut().check())?;
+        self.instruments.check()?;
         self.recoveries.note_sound_rig();
         Ok(())
     }
@@ -99,6 +113,10 @@ impl Rig {
         self.recoveries.check(self.clock().now())?;
         tracing::debug!("recovering the rig");
         let mut done = Vec::new();
+        for name in self.instruments.lost() {
+            self.retry(|| self.instruments.reopen(&name))?;
+            done.push(format!("reconnected the instrument {name}"));
+        }
         if let Some(arm) = &self.hardware.arm {
             self.retry(|| arm.borrow_mut().connect())?;
             arm.borrow_mut().home()?;

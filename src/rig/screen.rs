@@ -90,7 +90,6 @@ pub trait TouchInput {
     fn last_lift(&mut self) -> Result<Option<Lift>, Stop>;
 
     /// Something other than a touch of this screen has ended, such as a `CALL`. From now on it counts as the last lift.
-    #[allow(dead_code)]
     fn note_action(&mut self, _end: Lift) {}
 }
 

@@ -14,7 +14,8 @@ use crate::sim::{self, Bench};
 const PHONES: [(&str, &str); 2] = [("A", "phone"), ("B", "phone-large")];
 
 pub fn bench(options: &sim::Options) -> Result<Bench, Problem> {
-    Ok(Bench::new(options, sim::phones(&PHONES.map(|(_, model)| model), &options.language, &options.bugs)?))
+    let models = PHONES.map(|(name, model)| if options.oven && name == "A" { "oven" } else { model });
+    Ok(Bench::new(options, sim::phones(&models, &options.language, &options.bugs)?))
 }
 
 pub fn port(bench: &Bench) -> Opener {

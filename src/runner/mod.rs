@@ -6,10 +6,8 @@
 mod anticipate;
 mod call;
 mod capture;
-mod condition;
-mod contact_sheet;
-mod control;
 mod dynamic_run;
+mod instruments;
 mod operator;
 mod pictures;
 mod schedule;
@@ -19,7 +17,7 @@ mod test;
 mod video;
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -33,6 +31,7 @@ use crate::journal::{Event, RunEnd, TestId, TestInfo};
 use crate::plan::{Ask, Plan, Scope, Test};
 use crate::rig::Rig;
 use crate::vision::Reader;
+use instruments::DeviceLog;
 use pictures::Pictures;
 use secrets::Redactor;
 use video::{RecordedScreen, Recorder};
@@ -68,6 +67,7 @@ struct Runner<'a> {
     pictures: Pictures,
     recorder: Recorder,
     redactor: Redactor,
+    device_log: DeviceLog,
     /// The scope that was last in use, with its variables.
     variables: (Scope, Variables),
     /// The rig must recover from this before the next test.
@@ -82,8 +82,6 @@ struct Runner<'a> {
     may_retry: bool,
     /// Why that test, and each of its rows, first did not pass.
     first_failures: HashMap<TestId, String>,
-    /// Each device, screen and language that the contact sheet has a picture of.
-    pictured: HashSet<(usize, &'a str, &'a str)>,
 }
 
 /// The events that say what a plan holds. They come before the rig is opened, so that a run that never starts still
@@ -162,14 +160,17 @@ impl<'a> Runner<'a> {
                 recorder: recorder.clone(),
                 redactor: redactor.clone(),
             });
-            Some(Device::new(
-                screen,
-                map,
-                reader.clone(),
-                conditions.settings,
-                clock.clone(),
-                conditions.interrupt.clone(),
-            ))
+            Some(
+                Device::new(
+                    screen,
+                    map,
+                    reader.clone(),
+                    conditions.settings,
+                    clock.clone(),
+                    conditions.interrupt.clone(),
+                )
+                .with_instruments(rig.instruments()),
+            )
         });
         Runner {
             plan,
@@ -178,6 +179,7 @@ impl<'a> Runner<'a> {
             pictures: Pictures::new(folder, settings.clone()),
             recorder,
             redactor,
+            device_log: DeviceLog::default(),
             conditions,
             clock,
             listener,
@@ -190,7 +192,6 @@ impl<'a> Runner<'a> {
             last_result: None,
             may_retry: false,
             first_failures: HashMap::new(),
-            pictured: HashSet::new(),
         }
     }
 
@@ -200,6 +201,7 @@ impl<'a> Runner<'a> {
             self.end(RunEnd::Interrupted);
         }
         self.rig.finish();
+        self.end_instruments_of_run();
         let at = self.now();
         for text in self.pictures.finish().into_iter().chain(self.recorder.finish()) {
             // If this fails, the run's last event fails too, and that is reported.

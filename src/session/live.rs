@@ -98,6 +98,7 @@ impl LiveDevice {
             None => {
                 let screen = self.rig.screen(&self.name).ok_or_else(|| not_open(&self.name))?;
                 Device::new(screen, step.map.clone(), reader, settings, self.rig.clock(), self.interrupt.clone())
+                    .with_instruments(self.rig.instruments())
             }
         };
         let (device, _) = self.device.insert((device, popups));

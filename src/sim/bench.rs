@@ -1,4 +1,4 @@
-//! Gives access to the simulated bench through a serial port and cameras, on a virtual clock.
+//! Gives access to the simulated bench through a serial port, cameras and instruments, on a virtual clock.
 
 use std::cell::{RefCell, RefMut};
 use std::io::{self, ErrorKind, Read, Write};
@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use image::RgbImage;
 
+use super::instruments::{Outlet, Streams};
 use super::options::Options;
 use super::touchscreen::Touchscreen;
+use super::wires::Wires;
 use super::world::{STEP, World};
 use crate::base::{Clock, Time};
 
@@ -20,13 +22,14 @@ const READ_TIMEOUT: Duration = Duration::from_millis(10);
 #[derive(Clone)]
 pub struct Bench {
     world: Rc<RefCell<World>>,
+    streams: Rc<RefCell<Streams>>,
     clock: Clock,
 }
 
 impl Bench {
     /// One robot, and one or two phones with a camera each.
     pub fn new(options: &Options, phones: Vec<Box<dyn Touchscreen>>) -> Bench {
-        Bench { world: Rc::new(World::new(options, phones).into()), clock: Clock::simulated() }
+        Bench { world: Rc::new(World::new(options, phones).into()), streams: Rc::default(), clock: Clock::simulated() }
     }
 
     pub fn clock(&self) -> Clock {
@@ -46,6 +49,20 @@ impl Bench {
         }
         world.firmware.port_opened();
         Ok(Port { bench: self.clone(), plugging: world.plugging })
+    }
+
+    pub(super) fn with_wires<T>(&self, work: impl FnOnce(&mut dyn Wires, Time) -> T) -> Option<T> {
+        self.present().wires().map(|wires| work(wires, self.clock.now()))
+    }
+
+    /// Sends whole lines to a console.
+    pub fn send(&self, outlet: Outlet, bytes: &[u8]) {
+        self.with_wires(|wires, now| self.streams.borrow_mut().send(outlet, bytes, wires, now));
+    }
+
+    /// The bytes that a console or the microphone has sent since the last call, with their times.
+    pub fn receive(&self, outlet: Outlet) -> Vec<(Time, Vec<u8>)> {
+        self.with_wires(|wires, now| self.streams.borrow_mut().receive(outlet, wires, now)).unwrap_or_default()
     }
 
     /// Waits for the first frame of a phone's camera that arrives after this moment. Gives it with its arrival.

@@ -3,17 +3,20 @@
 
 mod bench;
 mod firmware;
+mod instruments;
 mod layout;
 mod motion;
 mod optics;
 mod options;
 mod phone;
 mod touchscreen;
+mod wires;
 mod world;
 
 pub use bench::Bench;
 #[cfg(test)]
 pub use bench::Port;
+pub use instruments::{ModbusPort, Outlet};
 pub use options::Options;
 pub use phone::phones;
 #[cfg(test)]

@@ -10,6 +10,8 @@ pub struct Options {
     /// Mistakes planted in the phones.
     pub bugs: Vec<String>,
     pub language: String,
+    /// Whether an oven, with instruments wired to it, lies in the place of the first phone.
+    pub oven: bool,
     pub faults: Vec<Fault>,
     pub firmware: Flavour,
     pub optics: Quality,
@@ -26,6 +28,7 @@ impl Default for Options {
         Options {
             bugs: Vec::new(),
             language: "en".into(),
+            oven: false,
             faults: Vec::new(),
             firmware: Flavour::Grbl,
             optics: Quality::Camera,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use image::RgbImage;
 
+use super::wires::Wires;
 use crate::base::{Point, Size, Time};
 
 /// A simulated device. Calls come in the order of their times.
@@ -21,6 +22,11 @@ pub trait Touchscreen: Send {
 
     /// The colour of the light above the screen, unless it is off.
     fn light(&mut self) -> Option<[u8; 3]> {
+        None
+    }
+
+    /// Nothing if no instrument is wired to it.
+    fn wires(&mut self) -> Option<&mut dyn Wires> {
         None
     }
 

@@ -13,6 +13,7 @@ use super::motion::Mm;
 use super::optics::Optics;
 use super::options::{Fault, FaultKind, Options, StopCause};
 use super::touchscreen::Touchscreen;
+use super::wires::Wires;
 use crate::base::{Point, Time};
 
 pub const STEP: Duration = Duration::from_millis(1);
@@ -112,6 +113,10 @@ impl World {
 
     pub fn frame_period(&self) -> Duration {
         Duration::from_secs(1) / self.options.fps.get().into()
+    }
+
+    pub fn wires(&mut self) -> Option<&mut dyn Wires> {
+        self.phones.first_mut()?.screen.wires()
     }
 
     pub fn plant(&mut self, fault: Fault) {

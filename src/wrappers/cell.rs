@@ -123,7 +123,7 @@ impl Action for ClosureAction {
 
     fn run(&self, device: &mut Device) -> Result<Verdict, Stop> {
         let verdict = device.step(&self.object, |device| (self.run)(device, &self.object))?;
-        if self.captures {
+        if self.captures && device.depends_on_position(&self.object) {
             device.verify_position()?;
         }
         Ok(verdict)

@@ -38,7 +38,7 @@ impl Chapter {
     }
 
     /// The first table whose titles begin so, as a grid for [`Project::book`].
-    fn table(&self, titles: &str) -> String {
+    pub fn table(&self, titles: &str) -> String {
         let tables = self.find(r"(?m)((?:^\|.*\n)+)");
         let table = tables.iter().find(|table| table.starts_with(&format!("| {titles} |")));
         let rows = table.unwrap_or_else(|| panic!("{} has no table {titles}", self.name)).lines();
@@ -53,7 +53,7 @@ impl Chapter {
     }
 
     /// Types the page's indented commands into a shell, one after another. Each must exit with 0.
-    fn follow(&self, project: &Project) -> Ran {
+    pub fn follow(&self, project: &Project) -> Ran {
         // These wait for a person or a server, or would download.
         let is_alone = |line: &&String| !["teach", "adapter", "ocr-model"].iter().any(|word| line.contains(word));
         let lines = self.find(r"(?m)^    (tapsheet .*|cd \S+)$");
@@ -152,14 +152,6 @@ fn the_first_table_passes_and_fills_in_its_gen_block() {
     project.book("workbooks/sums.xlsx", &[("Sheet1", &first_table())]);
     Chapter::open("docs/writing-tests.md").follow(&project).says("1 passed").says("1 generated");
     assert_eq!(["D12", "D13"].map(|cell| project.cell("workbooks/sums.xlsx", &format!("Sheet1!{cell}"))), ["CHK", "9"]);
-}
-
-#[test]
-fn the_table_with_loops_passes() {
-    let project = example();
-    project.book("t.xlsx", &[("T", &Chapter::open("docs/writing-tests.md").table("IDX | Name | count"))]);
-    project.tapsheet("run t.xlsx --out out").exits(0).says("2 passed");
-    assert_eq!(project.events("out", "step").last().unwrap()["object"], "Reset");
 }
 
 #[test]

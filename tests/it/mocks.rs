@@ -15,7 +15,7 @@ use serialport::{SerialPort, TTYPort};
 use crate::support::Project;
 
 /// Ends with the test.
-pub struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {

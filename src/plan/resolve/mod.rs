@@ -2,12 +2,10 @@
 
 mod binding;
 mod block;
-mod control;
 mod draft;
 mod oversights;
 pub mod parts;
 pub mod planner;
-mod program;
 mod readable;
 mod select;
 mod sequence;

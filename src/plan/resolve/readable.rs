@@ -16,12 +16,13 @@ impl Planner<'_> {
         if !needs_ocr(object) {
             return Ok(());
         }
-        match value.innermost() {
+        match value {
             Value::Plain(text) | Value::Literal(text) | Value::Contains(text) | Value::Not(text) => {
                 self.alphabets.check(text)
             }
+            Value::Negated(inner) => self.validate_cell_text(object, inner),
             // A pattern may name characters that need not show, as in a range or an alternative.
-            _ => Ok(()),
+            Value::Match(_) | Value::Between(..) | Value::Capture => Ok(()),
         }
     }
 }

@@ -40,7 +40,8 @@ impl Planner<'_> {
         let (request, opened) = (self.request, self.library.open(workbook));
         let Some(book) = self.problems.note(opened) else { return Vec::new() };
         let place = Place::File(book.workbook.path().into());
-        let scope = Scope::new(request.variables.clone(), request.language);
+        let mut scope = Scope::default();
+        scope.given = request.variables.clone();
         let tests = request.tests.map(|list| (list, place.clone()));
         let (context, of_set) = (Context { device: 0, scope }, Arc::default());
         let mut walk = SuiteWalk::default();
@@ -176,7 +177,7 @@ impl Planner<'_> {
             conditions.push((String::new(), format!("device {}", device.text)));
         }
         if let Some(language) = &set.language {
-            context.scope.set_language(&language.text);
+            context.scope.language = Some(name_key(&language.text).into());
             conditions.push((String::new(), language.text.clone()));
             self.language = Some(language.text.clone());
         }

@@ -105,7 +105,7 @@ pub fn learn(mount: &DeviceMount) -> Result<(Calibration, Vec<Finding>), Stop> {
         .map(|part| part.sightings.iter().filter(|(tip, _)| plane.is_within(tip.at, -8.0) && tip.z < safe_z));
     let central =
         clear.filter_map(|sightings| sightings.min_by_key(|(tip, _)| (tip.at - plane.centre).length() as u32)).next();
-    let finger = central.map(|&(pose, seen)| {
+    let finger = central.map(|&(pose, seen)| -> Result<FingerTemplate, Stop> {
         mount.arm.borrow_mut().park()?;
         let without = steady(&mount.camera, 3)?;
         mount.arm.borrow_mut().go(pose)?;

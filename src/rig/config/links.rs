@@ -2,9 +2,9 @@
 
 use std::fmt;
 use std::num::NonZeroU16;
-use std::path::PathBuf;
 use std::time::Duration;
 
+use super::command::Command;
 use crate::base::{Place, Size};
 use crate::rig::geometry::coordinates::CameraPx;
 use crate::rig::tracking::landmarks::Landmark;
@@ -90,13 +90,4 @@ impl CameraEntry {
         let rest = rest.rsplit('@').next().and_then(|rest| rest.split(['?', '=']).next());
         format!("{scheme}://{}", rest.unwrap_or_default())
     }
-}
-
-/// A program that a sheet may start with `CALL`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Command {
-    pub program: PathBuf,
-    pub args: Vec<String>,
-    /// Where it runs: beside the rig file.
-    pub folder: PathBuf,
 }

@@ -1,8 +1,10 @@
 //! Describes a rig as its rig file does, with every number validated. It opens no hardware.
 
 mod calibration;
+pub mod command;
 mod edits;
 pub mod hard_keys;
+pub mod instruments;
 pub mod links;
 mod load;
 
@@ -15,7 +17,9 @@ pub(super) use links::{Address, Driver, ManualDevice, UsbMode, VncServer};
 use super::geometry::coordinates::{BedMm, Tip};
 use super::geometry::screen_plane::ScreenPlane;
 use crate::base::{Place, Problem, name_key, shown_path};
-use links::{CameraEntry, Command};
+use command::Command;
+use instruments::InstrumentEntry;
+use links::CameraEntry;
 
 #[derive(Clone, Debug)]
 pub struct RigFile {
@@ -24,6 +28,7 @@ pub struct RigFile {
     pub(super) robot: Option<RobotEntry>,
     pub(super) sim: Option<crate::sim::Options>,
     pub(super) devices: Vec<DeviceEntry>,
+    pub(super) instruments: Vec<InstrumentEntry>,
     commands: BTreeMap<String, Command>,
     /// Whether a person stands in for the robot.
     is_manual: bool,
@@ -125,6 +130,10 @@ impl RigFile {
     /// Whether a person presses any of its devices.
     pub fn needs_operator(&self) -> bool {
         self.is_manual && self.devices.iter().any(DeviceEntry::is_only_watched)
+    }
+
+    pub fn instrument_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.instruments.iter().map(|instrument| instrument.name.as_str())
     }
 
     pub fn command(&self, name: &str) -> Option<&Command> {

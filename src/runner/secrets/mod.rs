@@ -107,7 +107,6 @@ impl Redactor {
                 step.why = Some("the details are hidden, because the value is secret".into());
             }
         }
-        step.log.iter_mut().for_each(|line| _ = self.mask(&mut line.text));
         let texts = [&mut step.value].into_iter().chain(&mut step.seen).chain(&mut step.why).chain(&mut step.notes);
         let masked = texts.map(|text| self.mask(text)).filter(|&masked| masked).count();
         !is_secret && masked == 0

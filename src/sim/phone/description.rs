@@ -10,13 +10,15 @@ use crate::base::{Rect, Size};
 pub(super) const DRAWN: Size = Size::new(480, 800);
 
 /// Views are drawn in this order, and the last one drawn is touched first.
-const FILES: [&str; 5] = [
+pub const PHONE: &[&str] = &[
     include_str!("data/home.toml"),
     include_str!("data/people.toml"),
     include_str!("data/settings.toml"),
     include_str!("data/tools.toml"),
     include_str!("data/system.toml"),
+    include_str!("data/languages.toml"),
 ];
+pub const OVEN: &[&str] = &[include_str!("data/oven.toml")];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -103,9 +105,9 @@ pub struct Widget {
 }
 
 impl Description {
-    pub fn built_in() -> Description {
+    pub fn built_in(files: &[&str]) -> Description {
         let mut whole = Description::default();
-        for text in FILES.into_iter().chain([include_str!("data/languages.toml")]) {
+        for text in files {
             let part: Description = toml::from_str(text).expect("the built-in description is valid");
             whole.script += &part.script;
             whole.bugs.extend(part.bugs);

@@ -78,6 +78,8 @@ pub struct Logic {
     number: String,
     revision: u64,
     shown: Arc<[Shown]>,
+    /// What the scripts have sent to the console and the buzzer, and when.
+    pub signals: Vec<(Time, Dynamic)>,
 }
 
 impl Logic {
@@ -100,6 +102,7 @@ impl Logic {
             number: String::new(),
             revision: 0,
             shown,
+            signals: Vec::new(),
         };
         logic.number = logic.evaluate("number").to_string();
         logic.lay_out();
@@ -132,8 +135,12 @@ impl Logic {
 
     /// Schedules a script to run a moment from now.
     pub fn react(&mut self, script: &str, given: impl IntoIterator<Item = (&'static str, Dynamic)>, now: Time) {
+        self.react_at_once(script, given, now + LAG);
+    }
+
+    pub fn react_at_once(&mut self, script: &str, given: impl IntoIterator<Item = (&'static str, Dynamic)>, now: Time) {
         let given = given.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        self.network.post(self.number.clone(), now + LAG, script, given);
+        self.network.post(self.number.clone(), now, script, given);
     }
 
     pub fn hard_key(&mut self, name: &str, now: Time) {
@@ -155,8 +162,10 @@ impl Logic {
         }
     }
 
-    /// Scripts leave work for later in `timers`, and events for other phones in `outbox`.
+    /// Scripts leave work for later in `timers`, events for other phones in `outbox`, and lines and beeps in `signals`.
     fn post_pending_scripts(&mut self, now: Time) {
+        let signals = self.array("signals.drain(0, signals.len)");
+        self.signals.extend(signals.into_iter().map(|signal| (now, signal)));
         for timer in self.array("timers.drain(0, timers.len)").into_iter().map(Dynamic::cast::<Map>) {
             let delay = Duration::from_millis(timer["ms"].as_int().unwrap_or_default().unsigned_abs());
             self.network.post(self.number.clone(), now + delay, &timer["script"].to_string(), Map::new());

@@ -1,10 +1,11 @@
-//! Simulates phones that react to touches and draw their screens. The files in `data/` describe what they show and do.
+//! Simulates phones, and an oven, that react to touches and draw their screens. The files in `data/` describe what they show and do.
 
 mod description;
 mod draw;
 mod finger;
 mod logic;
 mod touch;
+mod wired;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,28 +14,33 @@ use std::time::Duration;
 use image::RgbImage;
 
 use super::touchscreen::Touchscreen;
+use super::wires::Wires;
 use crate::base::{Point, Problem, Size, Time, choices};
-use description::{DRAWN, Description};
+use description::{DRAWN, Description, OVEN, PHONE};
 use draw::{Motion, Painter};
 use logic::{Logic, Network};
 use touch::{Fling, Touch};
 
-const MODELS: [(&str, Size); 2] = [("phone", DRAWN), ("phone-large", Size::new(600, 1000))];
+const MODELS: [(&str, Size); 3] = [("phone", DRAWN), ("phone-large", Size::new(600, 1000)), ("oven", DRAWN)];
 
 /// Phones on one network, with the numbers 5550101, 5550102 and so on.
 pub fn phones(models: &[&str], language: &str, bugs: &[String]) -> Result<Vec<Box<dyn Touchscreen>>, Problem> {
-    let description = Arc::new(Description::built_in());
+    let description = Arc::new(Description::built_in(PHONE));
+    let oven = models.contains(&"oven").then(|| Arc::new(Description::built_in(OVEN)));
     for bug in bugs {
-        one_of("bug", bug, description.bugs.keys().map(String::as_str))?;
+        one_of("bug", bug, oven.iter().chain([&description]).flat_map(|it| it.bugs.keys()).map(String::as_str))?;
     }
     one_of("language", language, description.languages.keys().map(String::as_str))?;
     let network = Network::default();
     let phone = |(index, model): (usize, &&str)| {
         let size = MODELS[one_of("model", model, MODELS.iter().map(|(name, _)| *name))?].1;
+        let oven = oven.as_ref().filter(|_| *model == "oven");
+        let (description, language) = oven.map_or((&description, language), |oven| (oven, "en"));
         let facts =
             [("model", model.to_string()), ("number", format!("555{:04}", 101 + index)), ("language", language.into())];
         Ok(Box::new(Phone {
             size,
+            is_wired: oven.is_some(),
             logic: Logic::new(description.clone(), network.clone(), facts, bugs),
             painter: Painter::new(size),
             touch: None,
@@ -55,6 +61,7 @@ fn one_of<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clo
 
 struct Phone {
     size: Size,
+    is_wired: bool,
     logic: Logic,
     painter: Painter,
     touch: Option<Touch>,
@@ -96,6 +103,10 @@ impl Touchscreen for Phone {
     fn light(&mut self) -> Option<[u8; 3]> {
         let [_, colour @ ..] = u32::try_from(self.logic.evaluate("light!()").as_int().ok()?).ok()?.to_be_bytes();
         Some(colour)
+    }
+
+    fn wires(&mut self) -> Option<&mut dyn Wires> {
+        self.is_wired.then_some(self)
     }
 
     fn display(&mut self, now: Time) -> Arc<RgbImage> {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::instruments::named::using;
 use crate::base::{Problem, name_key, one_number};
-use crate::gui_map::{Capabilities, Object, SettingsReader};
+use crate::gui_map::{Capabilities, InstrumentRole, Object, SettingsReader};
 use crate::rig::Gesture;
 use crate::wrappers::built_in::{BuiltIn, Control, ControlResult, without_settings};
 use crate::wrappers::cell::{CellInput, Compiled, placed};
@@ -27,6 +28,9 @@ pub const HARD_KEY: BuiltIn = BuiltIn {
 /// A robot's motion limits allow no longer press.
 const LONGEST_HOLD_S: f64 = 120.0;
 
+/// Longer than a contact bounces, and shorter than a long press.
+const RELAY_PRESS: Duration = Duration::from_millis(120);
+
 fn button(cell: CellInput) -> Compiled {
     cell.press_if(cell.yes()?, |device, object| device.press(&object.locator))
 }
@@ -34,6 +38,8 @@ fn button(cell: CellInput) -> Compiled {
 struct HardKey {
     /// The name that the rig file gives it.
     key: String,
+    /// The relay that is wired across it, and presses it instead of the rig.
+    relay: Option<String>,
     /// For a cell that only says yes.
     hold: Option<Duration>,
 }
@@ -42,7 +48,7 @@ impl HardKey {
     fn read(object: &Object, settings: &mut SettingsReader) -> ControlResult {
         let key = settings.get("key")?.unwrap_or_else(|| object.name.clone());
         let hold = settings.get::<f64>("hold_ms")?.map(|ms| hold_of(ms / 1000.0)).transpose()?;
-        Ok(Arc::new(HardKey { key, hold }))
+        Ok(Arc::new(HardKey { key, relay: settings.get("instrument")?, hold }))
     }
 }
 
@@ -64,7 +70,10 @@ fn hold_in(text: &str) -> Option<Result<Duration, Problem>> {
 
 impl Control for HardKey {
     fn capabilities(&self, _: &Object) -> Capabilities {
-        Capabilities { hard_key: Some(self.key.clone()), ..Capabilities::default() }
+        match &self.relay {
+            Some(relay) => using(relay, InstrumentRole::Relay),
+            None => Capabilities { hard_key: Some(self.key.clone()), ..Capabilities::default() },
+        }
     }
 
     fn validate(&self, _: &Object) -> Result<(), Problem> {
@@ -73,11 +82,12 @@ impl Control for HardKey {
 
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let asked = hold_in(cell.text()?).transpose()?;
-        cell.press_if(asked.is_some() || cell.yes()?, move |device, _| {
-            device.touch(match asked.or(self.hold) {
-                Some(span) => Gesture::HeldKey(self.key.clone(), span),
-                None => Gesture::HardKey(self.key.clone()),
-            })
+        cell.press_if(asked.is_some() || cell.yes()?, move |device, _| match (&self.relay, asked.or(self.hold)) {
+            (Some(relay), span) => {
+                device.act(relay, |instruments| instruments.pulse(relay, span.unwrap_or(RELAY_PRESS)))
+            }
+            (None, Some(span)) => device.touch(Gesture::HeldKey(self.key.clone(), span)),
+            (None, None) => device.touch(Gesture::HardKey(self.key.clone())),
         })
     }
 }

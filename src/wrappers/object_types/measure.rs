@@ -24,16 +24,22 @@ pub const FPS: BuiltIn = BuiltIn {
     read: |_, settings| Ok(Arc::new(FrameRate { measure: settings.get("measure")? })),
 };
 
-fn limits(cell: CellInput) -> Result<Span, Problem> {
-    match (cell.value.limits(), cell.value) {
-        (Some((least, most)), _) => Ok(Span { least, most }),
-        (_, Value::Capture) => Ok(Span { least: f64::NEG_INFINITY, most: f64::INFINITY }),
+pub fn limits(cell: CellInput) -> Result<Span, Problem> {
+    match *cell.value {
+        Value::Between(least, most) => Ok(Span { least, most }),
+        Value::Capture => Ok(Span { least: f64::NEG_INFINITY, most: f64::INFINITY }),
         _ => Err(Problem::new(format!("\"{}\" is measured, so it is never exactly {}", cell.object.name, cell.value))
             .help("give a limit: <<max N>>, <<min N>> or <<between A B>>")),
     }
 }
 
+/// For a figure that a camera has measured.
 fn judge(figure: Span, limits: Span, unit: &str, decimals: usize) -> StepResult<Verdict> {
+    let verdict = compare(figure, limits, unit, decimals);
+    passing(Verdict { why: verdict.why.map(|why| format!("{why}; a faster camera would narrow it")), ..verdict })
+}
+
+pub fn compare(figure: Span, limits: Span, unit: &str, decimals: usize) -> Verdict {
     let seen = match figure.most.is_finite() {
         true => format!(
             "{:.decimals$} ± {:.decimals$} {unit}",
@@ -46,12 +52,10 @@ fn judge(figure: Span, limits: Span, unit: &str, decimals: usize) -> StepResult<
         limits.least <= figure.least && figure.most <= limits.most,
         figure.most < limits.least || limits.most < figure.least,
     );
-    passing(match inside || outside {
+    match inside || outside {
         true => Verdict::compared(inside, seen),
-        false => {
-            Verdict::unreadable("the limit lies within the uncertainty; a faster camera would narrow it").seeing(seen)
-        }
-    })
+        false => Verdict::unreadable("the limit lies within the uncertainty").seeing(seen),
+    }
 }
 
 /// Measures the time until the object's text or icon appears. With only a box, until the box stops changing.
@@ -69,7 +73,6 @@ impl Control for Stopwatch {
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let limits = limits(cell)?;
         cell.act(false, move |device, object| {
-            device.wait_as_usual(object);
             let area = object.locator.bounds(device.whole_screen());
             let seconds = match object.locator.fixed() {
                 Some(_) => device.time_until_still(area)?,
@@ -94,7 +97,6 @@ impl Control for FrameRate {
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let limits = limits(cell)?;
         cell.act(false, move |device, object| {
-            device.wait_as_usual(object);
             let stutter = device.stutter(object.locator.bounds(device.whole_screen()))?;
             match self.measure.as_deref() {
                 Some("stall") => judge(stutter.longest_stall, limits, "s", 2),

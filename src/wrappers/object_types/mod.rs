@@ -8,7 +8,7 @@ pub mod gesture;
 mod icon;
 mod instruments;
 mod keypad;
-pub mod label;
+mod label;
 mod led;
 mod list;
 mod measure;

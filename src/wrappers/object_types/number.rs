@@ -31,12 +31,15 @@ impl NumberRange {
             Problem::new(format!("\"{text}\" is not one plain number"))
                 .help("write it without a separator for thousands, as in 1250 or 1.25")
         })?;
+        self.require(number, cell.object).map(|()| number)
+    }
+
+    pub fn require(&self, number: f64, object: &Object) -> Result<(), Problem> {
         let (min, max) = (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY));
-        if !(min..=max).contains(&number) {
-            let name = &cell.object.name;
-            return Err(Problem::new(format!("\"{name}\" goes from {min} to {max}, so it cannot be {text}")));
+        if (min..=max).contains(&number) {
+            return Ok(());
         }
-        Ok(number)
+        Err(Problem::new(format!("\"{}\" goes from {min} to {max}, so it cannot be {number}", object.name)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads a rig file and gathers all that is wrong with it, each problem with its line.
 
+mod instruments;
 mod links;
 mod tables;
 
@@ -9,7 +10,8 @@ use std::time::Duration;
 
 use toml::Spanned;
 
-use super::links::{CameraEntry, Command, Driver, UsbMode};
+use super::command::Command;
+use super::links::{CameraEntry, Driver, UsbMode};
 use super::{DeviceEntry, DeviceLink, RigFile, RobotDevice, RobotEntry};
 use crate::base::{Place, Problem, Problems, Project, name_key, read_text, shown_path, toml_problem};
 use crate::rig::geometry::coordinates::{BedMm, Tip};
@@ -30,6 +32,7 @@ pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
         robot: None,
         sim: tables.sim,
         devices: Vec::new(),
+        instruments: reader.instruments(tables.instrument),
         commands,
         is_manual: false,
     };
@@ -37,6 +40,7 @@ pub fn parse(path: &Path, text: &str) -> Result<RigFile, Problems> {
         if let Some(robot) = &tables.robot {
             reader.refuse(robot, "a simulated rig has its own robot", "remove either [robot] or [sim]");
         }
+        reader.validate_simulated(&file);
         let bench = parse(Path::new(RigFile::BUILT_IN), include_str!("sim.toml"))?;
         file.devices = reader.simulated_devices(tables.device, &bench);
         let is_marlin = file.sim.as_ref().is_some_and(|sim| sim.firmware.is_marlin());
@@ -163,16 +167,8 @@ impl Reader<'_> {
     }
 
     fn command<T>(&mut self, at: &Spanned<T>, what: &str, words: &[String]) -> Option<Command> {
-        let Some((program, args)) = words.split_first().filter(|(program, _)| !program.is_empty()) else {
-            self.refuse(at, format!("{what} is empty"), "write [\"program\", \"argument\"]");
-            return None;
-        };
-        if program.contains(char::is_control) {
-            self.refuse(at, format!("the program of {what} has a control character in its name"), Problem::BACKSLASH);
-        }
-        // A bare name is looked for on the PATH.
-        let program = if program.contains(['/', '\\']) { self.folder().join(program) } else { program.into() };
-        Some(Command { program, args: args.into(), folder: self.folder().into() })
+        let command = Command::new(what, words, self.folder()).map_err(|problem| problem.at(self.place(at)));
+        self.problems.note(command)
     }
 
     /// The simulated bench is fixed: a file can only choose among its phones, and give them other maps.

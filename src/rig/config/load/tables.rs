@@ -32,6 +32,8 @@ pub struct Tables {
     #[serde(default)]
     pub(super) device: Named<DeviceTable>,
     #[serde(default)]
+    pub(super) instrument: Named<toml::Table>,
+    #[serde(default)]
     pub(super) commands: Named<Vec<String>>,
     pub(super) sim: Option<sim::Options>,
 }

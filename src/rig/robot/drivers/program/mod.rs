@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use crate::base::{Clock, Interrupt, Place, Problem, RigFault, Stop, Subprocess, shown_path};
 use crate::rig::config::RobotEntry;
-use crate::rig::config::links::Command;
+use crate::rig::config::command::Command;
 use crate::rig::geometry::coordinates::Tip;
 use crate::rig::motion::limits::{CheckedMove, MoveStep};
 use crate::rig::motion::robot_info::{AxisLimits, RobotInfo};
