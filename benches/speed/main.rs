@@ -19,6 +19,7 @@ mod connections;
 mod inputs;
 #[cfg(target_os = "linux")]
 mod instruments;
+mod language;
 mod meter;
 mod models;
 mod objects;
@@ -42,6 +43,7 @@ fn main() {
     models::rows(&table);
     reports::rows(&table);
     objects::rows(&table);
+    language::rows(&table);
     #[cfg(target_os = "linux")]
     connections::rows(&table);
     #[cfg(target_os = "linux")]

@@ -3,16 +3,20 @@
 mod clock;
 mod files;
 mod geometry;
+mod limits;
 pub mod logging;
 mod names;
 mod number;
 mod paths;
+mod pattern;
 mod problem;
 mod problem_kind;
 mod project;
+mod quantity;
 mod secret_values;
 mod subprocess;
 mod text;
+mod time_text;
 mod value;
 mod variables;
 mod verdict;
@@ -23,6 +27,7 @@ pub use files::{
     write_atomically_if, write_new,
 };
 pub use geometry::{Point, Rect, Size};
+pub use limits::Limits;
 pub use names::{
     bare_name, choices, counted, did_you_mean, each_name_once, is_typo, name_key, printable, printable_line, yes_or_no,
 };
@@ -31,9 +36,10 @@ pub use paths::relative_path;
 pub use problem::{CellRef, Place, Problem, Problems, SheetRef, shown_path};
 pub use problem_kind::{ProblemKind, RigFault};
 pub use project::{EngineChoice, OnFail, Project, Settings};
+pub use quantity::Quantity;
 pub use secret_values::{SECRET, SecretValues};
 pub use subprocess::Subprocess;
 pub use text::{contains_text, glyphs, is_same_text};
-pub use value::{Mode, Value};
+pub use value::{Direction, Mode, Value};
 pub use variables::Variables;
 pub use verdict::{Outcome, Stop, Verdict};

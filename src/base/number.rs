@@ -38,6 +38,8 @@ pub enum NoNumber {
     NoDigits,
     #[error("it does not show one single number")]
     Several,
+    #[error("it does not show one single time")]
+    NoTime,
     #[error("\"{0}\" may change what the number means")]
     NotUnderstood(String),
 }
@@ -71,6 +73,13 @@ pub fn one_number(text: &str) -> Option<f64> {
 /// What the digits alone may mean, whatever stands around them. This must not be used for a verdict.
 pub fn magnitudes_in(text: &str) -> Vec<f64> {
     split(text).map(|parts| parts.magnitudes).unwrap_or_default()
+}
+
+/// The currency before a text's number and all that follows it, without blanks.
+pub(super) fn unit_in(text: &str) -> String {
+    let Ok(Parts { before, after, .. }) = split(text) else { return String::new() };
+    let currency = currency_at_end(before.trim_end_matches([' ', '-', '+']));
+    glyphs(&format!("{currency}{}", after.trim_end_matches(['.', '!']))).replace('º', "°")
 }
 
 struct Parts {
@@ -152,7 +161,7 @@ fn changes_meaning(word: &str) -> bool {
 
 /// Words before a number are its label only if something shows that the number is a quantity: its unit, a colon, or
 /// a word such as "Level". Otherwise they may name a code, as in `E04`.
-fn is_label(label: &str, has_unit: bool) -> bool {
+pub(super) fn is_label(label: &str, has_unit: bool) -> bool {
     let name = label.trim_end_matches([':', '=', ' ']);
     let words: Vec<&str> = name.split([' ', ':', '/', '\'']).filter(|word| !word.is_empty()).collect();
     let Some(last) = words.last() else { return label.is_empty() };

@@ -1,12 +1,13 @@
 //! Defines what a cell asks of an object, once its syntax is read and its variables are expanded.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::time::Duration;
 
-use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::number::{NoNumber, read_number};
+use super::limits::{Limits, NotCompared, is_between};
+use super::pattern::Pattern;
 use super::problem::Problem;
 use super::text::{contains_text, glyphs, is_same_text};
 use super::verdict::Verdict;
@@ -31,6 +32,19 @@ impl fmt::Display for Mode {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Rising,
+    Falling,
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(if *self == Direction::Rising { "rising" } else { "falling" })
+    }
+}
+
+/// `Stored`, `Trend`, `Wait` and `Stays` need more than one look, so no object type is given them.
 #[derive(Clone, Debug)]
 pub enum Value {
     /// A cell's own text. An object type may give it a meaning, as a list does with `#3`.
@@ -42,12 +56,22 @@ pub enum Value {
     Contains(String),
     /// Any text but this one.
     Not(String),
-    /// The opposite of a `Match`, a `Contains` or a `Between`. Made by [`Value::opposite`].
+    /// The opposite of anything but a text. Made by [`Value::opposite`].
     Negated(Box<Value>),
     /// The number shown lies within these limits, both included. One may be infinite.
     Between(f64, f64),
     /// Any sure reading passes, and is what GEN or `<<store>>` keeps.
     Capture,
+    /// Any other limit: one that is strict, has a tolerance or a unit, or is a time. Made by [`Value::within`].
+    Limits(Arc<Limits>),
+    /// A text that is not shortened.
+    Whole,
+    /// As `Capture`, but a number or a time that never stands still is kept too.
+    Stored,
+    Trend(Direction),
+    /// With its own timeout.
+    Wait(Duration, Box<Value>),
+    Stays(Duration, Box<Value>),
 }
 
 impl Value {
@@ -58,6 +82,44 @@ impl Value {
             Problem::new(format!("\"{pattern}\" is not a valid regular expression: {cause}"))
                 .help("put a backslash before each of ( ) [ ] . * + ? that stands for itself")
         })
+    }
+
+    pub fn within(limits: Limits) -> Value {
+        match limits.values().filter(|_| limits.is_plain()) {
+            Some((least, most)) => Value::Between(least, most),
+            None => Value::Limits(limits.into()),
+        }
+    }
+
+    /// The least and the most that a limit allows, both included. A duration is in seconds.
+    pub fn limits(&self) -> Option<(f64, f64)> {
+        match self {
+            Value::Between(least, most) => Some((*least, *most)),
+            Value::Limits(limits) => limits.values(),
+            _ => None,
+        }
+    }
+
+    /// The target and the tolerance of `<<near …>>` with two numbers.
+    pub fn near(&self) -> Option<(f64, f64)> {
+        if let Value::Limits(limits) = self { limits.target_and_tolerance() } else { None }
+    }
+
+    /// The value within any `<<not …>>`, `<<wait …>>` and `<<stays …>>`.
+    pub fn innermost(&self) -> &Value {
+        match self {
+            Value::Negated(inner) | Value::Wait(_, inner) | Value::Stays(_, inner) => inner.innermost(),
+            value => value,
+        }
+    }
+
+    pub fn counts_from_now(&self) -> bool {
+        matches!(self.innermost(), Value::Limits(limits) if limits.counts_from_now())
+    }
+
+    /// Whether it is `<<now>>`, which a clock meets only while it runs.
+    pub fn is_clock(&self) -> bool {
+        matches!(self, Value::Limits(limits) if limits.is_clock())
     }
 
     /// What `<<not …>>` makes of this value.
@@ -93,8 +155,20 @@ impl Value {
             Value::Contains(part) => contains_text(seen, part),
             Value::Not(text) => glyphs(text) != glyphs(seen),
             Value::Negated(value) => value.is_ruled_out_by(seen),
-            Value::Between(least, most) => is_within(seen, *least, *most) == Ok(Some(true)),
-            Value::Capture => true,
+            Value::Between(..) | Value::Limits(_) => self.compare_limits(seen) == Some(Ok(true)),
+            Value::Whole => !glyphs(seen).is_empty() && !has_ellipsis(seen),
+            Value::Capture | Value::Stored => true,
+            Value::Wait(_, inner) => inner.accepts(seen),
+            Value::Trend(_) | Value::Stays(..) => false,
+        }
+    }
+
+    /// Nothing if this value is no limit.
+    fn compare_limits(&self, seen: &str) -> Option<Result<bool, NotCompared>> {
+        match self {
+            Value::Between(least, most) => Some(is_between(seen, *least, *most)),
+            Value::Limits(limits) => Some(limits.contain(seen)),
+            _ => None,
         }
     }
 
@@ -103,7 +177,9 @@ impl Value {
         match self {
             Value::Match(pattern) => !pattern.may_match(seen),
             Value::Contains(part) => !glyphs(seen).contains(&glyphs(part)),
-            Value::Between(least, most) => is_within(seen, *least, *most) == Ok(Some(false)),
+            Value::Between(..) | Value::Limits(_) => self.compare_limits(seen) == Some(Ok(false)),
+            Value::Whole => has_ellipsis(seen),
+            Value::Trend(_) | Value::Wait(..) | Value::Stays(..) => false,
             other => !other.accepts(seen),
         }
     }
@@ -119,15 +195,7 @@ impl Value {
 
     /// Why the digits in a text cannot be compared with this limit.
     pub fn why_not_compared(&self, seen: &str) -> Option<String> {
-        let cause = match self {
-            Value::Negated(value) => return value.why_not_compared(seen),
-            Value::Between(least, most) => match is_within(seen, *least, *most) {
-                Ok(Some(_)) | Err(NoNumber::NoDigits) => return None,
-                Ok(None) => "its separator could be a decimal point or could group thousands".into(),
-                Err(cause) => cause.to_string(),
-            },
-            _ => return None,
-        };
+        let Some(Err(NotCompared::Because(cause))) = self.innermost().compare_limits(seen) else { return None };
         Some(format!("the number was not compared, because {cause}; if the screen is right, check it as a text"))
     }
 
@@ -137,80 +205,10 @@ impl Value {
     }
 }
 
-/// Gives `None` if the number has two meanings, of which only one is within the limits.
-fn is_within(seen: &str, least: f64, most: f64) -> Result<Option<bool>, NoNumber> {
-    let meanings = read_number(seen)?;
-    let within = meanings.iter().filter(|number| (least..=most).contains(number)).count();
-    Ok((within == 0 || within == meanings.len()).then_some(within > 0))
-}
-
-/// A regular expression that is compiled when it is first used. Compiling takes milliseconds, and `check` needs only
-/// to know that the syntax is right.
-#[derive(Debug)]
-pub struct Pattern {
-    source: String,
-    exact: OnceLock<Option<Regex>>,
-    /// The same pattern, with its blanks optional.
-    loose: OnceLock<Option<Regex>>,
-}
-
-impl Pattern {
-    /// A class such as `\w` compiles to about 50 kB, so this many need at most 50 MB.
-    const MAX_UNCHECKED_CLASSES: usize = 1000;
-
-    fn new(source: &str) -> Result<Pattern, regex::Error> {
-        // Alone first: "a)|(b" would compile inside the anchors, and escape them.
-        for text in [source, &anchored(source)] {
-            // With no room for the result, the library stops once it has checked the syntax.
-            if let Err(error @ regex::Error::Syntax(_)) = RegexBuilder::new(text).size_limit(0).build() {
-                return Err(error);
-            }
-        }
-        let exact = match most_classes(source) > Pattern::MAX_UNCHECKED_CLASSES {
-            true => Some(Regex::new(&anchored(source))?).into(),
-            false => OnceLock::new(),
-        };
-        Ok(Pattern { source: source.into(), exact, loose: OnceLock::new() })
-    }
-
-    fn matches(&self, seen: &str) -> bool {
-        covers(self.exact.get_or_init(|| compile(&self.source)), seen)
-    }
-
-    /// Whether it would match if the screen had blanks that the reading has lost.
-    fn may_match(&self, seen: &str) -> bool {
-        let loose = || compile(&self.source.replace(' ', " ?").replace(r"\s", r"\s?"));
-        self.matches(seen) || covers(self.loose.get_or_init(loose), seen)
-    }
-}
-
-fn anchored(source: &str) -> String {
-    format!("^(?:{source})$")
-}
-
-fn compile(source: &str) -> Option<Regex> {
-    RegexBuilder::new(&anchored(source)).size_limit(usize::MAX).build().ok()
-}
-
-/// A camera cannot count blanks, so the pattern may describe the text with them or without.
-fn covers(regex: &Option<Regex>, seen: &str) -> bool {
-    let words: Vec<String> = seen.split_whitespace().map(glyphs).collect();
-    regex
-        .as_ref()
-        .is_some_and(|regex| [seen, &words.join(" "), &words.concat()].iter().any(|text| regex.is_match(text)))
-}
-
-/// An upper bound on the character classes of a pattern, once its counts such as `{3}` are written out.
-fn most_classes(source: &str) -> usize {
-    let braces = source.split('{').skip(1).filter_map(|rest| rest.split('}').next());
-    let counts = braces.filter_map(|range| range.split(',').filter_map(|count| count.trim().parse().ok()).max());
-    let may_nest = source.contains('(') || source.matches('{').count() > source.matches(['\\', '[']).count();
-    let repeats = if may_nest {
-        counts.fold(1, |all: usize, count: usize| all.saturating_mul(count.max(1)))
-    } else {
-        counts.max().unwrap_or(1)
-    };
-    repeats.saturating_mul(1 + source.matches(['\\', '[']).count())
+/// The dots may stand anywhere, because a long name is often shortened in its middle.
+fn has_ellipsis(seen: &str) -> bool {
+    let glyphs = glyphs(seen);
+    glyphs.contains("..") || glyphs.contains(['⋯', '‥'])
 }
 
 /// Shows the value as a cell would hold it.
@@ -226,7 +224,12 @@ impl fmt::Display for Value {
             Value::Between(least, f64::INFINITY) => write!(f, "<<min {least}>>"),
             Value::Between(f64::NEG_INFINITY, most) => write!(f, "<<max {most}>>"),
             Value::Between(least, most) => write!(f, "<<between {least} {most}>>"),
-            Value::Capture => write!(f, "any text"),
+            Value::Capture | Value::Stored => write!(f, "any text"),
+            Value::Limits(limits) => write!(f, "{limits}"),
+            Value::Whole => write!(f, "<<whole>>"),
+            Value::Trend(direction) => write!(f, "<<{direction}>>"),
+            Value::Wait(span, inner) => write!(f, "<<wait {} {inner}>>", span.as_secs_f64()),
+            Value::Stays(span, inner) => write!(f, "<<stays {} {inner}>>", span.as_secs_f64()),
         }
     }
 }
@@ -252,12 +255,6 @@ mod tests {
         for wrong in ["a)|(b", r"\p{Nothing}", "(?x)a#", r"(\w{100}){100}"] {
             assert!(Value::matching(wrong).is_err(), "{wrong}");
         }
-    }
-
-    #[test]
-    fn a_pattern_is_compiled_only_when_it_is_used() {
-        let pattern = Pattern::new(r"\w+ \d{4}-\d{2}-\d{2}").unwrap();
-        assert!(pattern.exact.get().is_none() && pattern.matches("Öl 2026-01-31"));
     }
 
     #[test]

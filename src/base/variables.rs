@@ -13,15 +13,30 @@ static USE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([^{}]*)\}").exp
 
 /// Names match as all names do. Cheap to clone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Variables(Arc<BTreeMap<String, String>>);
+pub struct Variables(Arc<BTreeMap<String, Variable>>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Variable {
+    text: String,
+    was_stored: bool,
+}
 
 impl Variables {
     pub fn set(&mut self, name: &str, value: impl Into<String>) {
-        Arc::make_mut(&mut self.0).insert(name_key(name), value.into());
+        Arc::make_mut(&mut self.0).insert(name_key(name), Variable { text: value.into(), was_stored: false });
+    }
+
+    /// Sets a variable to a text that was read from the device.
+    pub fn store(&mut self, name: &str, value: impl Into<String>) {
+        Arc::make_mut(&mut self.0).insert(name_key(name), Variable { text: value.into(), was_stored: true });
+    }
+
+    pub fn was_stored(&self, name: &str) -> bool {
+        self.0.get(&name_key(name)).is_some_and(|variable| variable.was_stored)
     }
 
     pub fn find(&self, name: &str) -> Option<&str> {
-        self.0.get(&name_key(name)).map(String::as_str)
+        self.0.get(&name_key(name)).map(|variable| variable.text.as_str())
     }
 
     pub fn get(&self, name: &str) -> Result<&str, Problem> {
@@ -37,7 +52,7 @@ impl Variables {
 
     /// Names, as they are compared, with their values.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.0.iter().map(|(name, value)| (name.as_str(), value.text.as_str()))
     }
 
     /// The names that a text uses.

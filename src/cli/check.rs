@@ -2,16 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
+use std::path::Path;
 
 use super::exit::{CommandResult, Exit};
 use super::output::print_listing;
 use super::target::{Planned, Selection};
-use crate::base::{CellRef, Place, Problems, counted, shown_path};
+use crate::base::{CellRef, Place, Problem, Problems, Project, counted, read_text, shown_path};
+use crate::gui_map::GuiMap;
 use crate::plan::{Request, Test, Usage};
+use crate::wrappers::Wrappers;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// book.xlsx, or book.xlsx#Sheet
+    /// book.xlsx, book.xlsx#Sheet, or a GUI map
     #[arg(required = true, value_name = "TARGET")]
     targets: Vec<String>,
     #[command(flatten)]
@@ -26,7 +29,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> CommandResult {
     let (mut problems, mut usage, mut tests) = (Problems::default(), Usage::default(), 0);
+    let mut has_maps = false;
     for target in &args.targets {
+        if target.to_lowercase().ends_with(".toml") {
+            let Some(map) = problems.note(check_map(Path::new(target))) else { continue };
+            let (screens, objects) =
+                (map.screens.len(), map.screens.iter().map(|screen| screen.objects.len()).sum::<usize>());
+            let (screens, objects) = (counted(screens as u64, "screen"), counted(objects as u64, "object"));
+            print_listing(|out| writeln!(out, "{target}: {screens}, {objects}, no problems"))?;
+            has_maps = true;
+            continue;
+        }
         let planned = args.selection.plan(target, Request { frozen: args.frozen, ..Request::default() });
         let Some(Planned { plan, .. }) = problems.note(planned) else { continue };
         let (verdicts, steps) = (plan.tests.iter().map(Test::verdicts).sum(), plan.tests.iter().map(Test::steps).sum());
@@ -44,7 +57,14 @@ pub fn run(args: Args) -> CommandResult {
     if args.usage {
         print_listing(|out| print_usage(&usage, out))?;
     }
-    Ok(if tests == 0 { Exit::NoTests } else { Exit::Passed })
+    Ok(if tests == 0 && !has_maps { Exit::NoTests } else { Exit::Passed })
+}
+
+fn check_map(path: &Path) -> Result<GuiMap, Problems> {
+    let (text, project) = (read_text(path)?, Project::around(path)?);
+    let path = std::path::absolute(path).map_err(|error| Problem::io("find", path, error))?;
+    let map = GuiMap::draft(&project, path, text)?;
+    Wrappers::load(&project)?.validate(&map).map(|()| map)
 }
 
 fn print_usage(usage: &Usage, out: &mut dyn Write) -> std::io::Result<()> {

@@ -31,6 +31,7 @@ const EXAMPLE: &[(&str, &[u8])] = &embedded![
     "workbooks/measures.xlsx",
     "workbooks/objects.xlsx",
     "workbooks/oven.xlsx",
+    "workbooks/stopwatch.xlsx",
     "workbooks/model-apps.xlsx",
     "workbooks/model-call.xlsx",
     "workbooks/model-lamp.xlsx",

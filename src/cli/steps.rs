@@ -1,6 +1,7 @@
 //! Implements `tapsheet steps`, which prints what a run would do, as a script for a person or as lines of JSON.
 
 use std::io::Write;
+use std::num::NonZeroUsize;
 
 use serde::Serialize;
 
@@ -9,7 +10,7 @@ use super::output::print_listing;
 use super::target::{Planned, Selection};
 use crate::base::{Mode, printable_line};
 use crate::journal::Phase;
-use crate::plan::{FlatStep, Plan, Request, StepJob, Test};
+use crate::plan::{FlatStep, Plan, Request, Role, StepJob, Test};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,6 +36,12 @@ struct JsonLine<'a> {
     /// The block runs only if its screen shows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     optional: bool,
+    /// An `IF` or `UNTIL` looks at the block.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    condition: bool,
+    /// How many loops and `IF`s it is in, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<NonZeroUsize>,
 }
 
 pub fn run(args: Args) -> CommandResult {
@@ -46,12 +53,13 @@ pub fn run(args: Args) -> CommandResult {
 
 fn print_json(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Result<()> {
     let mut text = Vec::new();
-    plan.script(test, &mut |FlatStep { test, phase, device, cell, block, optional, mode, object, value }| {
+    plan.script(test, &mut |FlatStep { test, phase, device, cell, block, role, depth, mode, object, value }| {
+        let (optional, condition, depth) = (role == Role::Optional, role == Role::Condition, NonZeroUsize::new(depth));
         let (test, object, cell) = (test.name(), object.map(|(name, _)| name), cell.to_string());
         text.clear();
         serde_json::to_writer(
             &mut text,
-            &JsonLine { test, mode, block, object, value: &value, cell, phase, device, optional },
+            &JsonLine { test, mode, block, object, value: &value, cell, phase, device, optional, condition, depth },
         )?;
         text.push(b'\n');
         out.write_all(&text)
@@ -72,15 +80,27 @@ fn print_script(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Resul
             Phase::Teardown => Some("teardown".into()),
         };
         let device = several_devices.then(|| format!("device {}", line.device));
-        let block =
-            line.block.map(|block| if line.optional { format!("{block}, only if it shows") } else { block.into() });
+        let block = line.block.map(|block| match line.role {
+            Role::Optional => format!("{block}, only if it shows"),
+            Role::Condition => format!("{block}, as the condition"),
+            Role::Step | Role::Control => block.into(),
+        });
+        let indent = "|   ".repeat(line.depth);
+        if line.role == Role::Control {
+            // What follows gets a heading of its own.
+            last_heading = "\n".into();
+            let control = [row, phase, Some(line.value)].into_iter().flatten().collect::<Vec<String>>().join(" > ");
+            return writeln!(out, "  {indent}{}", printable_line(&control));
+        }
         let heading = [row, phase, device, block].into_iter().flatten().collect::<Vec<String>>().join(" > ");
         if heading != last_heading {
-            writeln!(out, "  {}", printable_line(if heading.is_empty() { "then" } else { &heading }))?;
+            writeln!(out, "  {indent}{}", printable_line(if heading.is_empty() { "then" } else { &heading }))?;
             last_heading = heading;
         }
         let what = match (line.object, line.block) {
             (Some((object, StepJob::Act)), _) => format!("set     {object}: {}", line.value),
+            (Some((object, _)), _) if line.role == Role::Condition => format!("look at {object}: {}", line.value),
+            (None, Some(_)) if line.role == Role::Condition => "look for this screen".into(),
             (Some((object, StepJob::Check)), _) => format!("check   {object}: {}", line.value),
             (Some((object, StepJob::Store)), _) => format!("read    {object}: {}", line.value),
             (Some((object, StepJob::Generate)), _) => format!("capture {object}"),
@@ -88,7 +108,7 @@ fn print_script(plan: &Plan, test: &Test, out: &mut dyn Write) -> std::io::Resul
             (None, None) => line.value,
         };
         number += 1;
-        writeln!(out, "  {number:4}. {:56} {}", printable_line(&what), line.cell)
+        writeln!(out, "  {:62} {}", format!("{indent}{number:4}. {}", printable_line(&what)), line.cell)
     })?;
     writeln!(out)
 }

@@ -44,6 +44,20 @@ impl Device {
         }
     }
 
+    /// Whether a timed or transient object is checked next.
+    pub fn anticipates(&self) -> bool {
+        self.to_see_before_touch.is_some()
+    }
+
+    /// The whole screen at rest. Unless it `is_recognised`, the device is first given its time to answer the last touch.
+    pub fn whole_picture(&mut self, is_recognised: bool) -> Result<Picture, Stop> {
+        if let Some(touched) = self.last_disturbance()?.filter(|_| !is_recognised) {
+            self.clock.wait(touched + self.timeouts.quiet - self.clock.now(), &self.interrupt)?;
+        }
+        let whole = self.whole_screen();
+        screen_at_rest(self.screen.as_mut(), whole, self.timeouts.settle)
+    }
+
     /// Watches the anticipated transient objects until a time. Returns at once if there are none.
     pub fn watch_until(&mut self, end: Time) -> Result<(), Stop> {
         self.to_watch.map_or(Ok(()), |area| self.log_until(area, end))

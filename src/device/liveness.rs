@@ -41,6 +41,14 @@ impl Device {
         self.await_proof(&self.expected_screen().unwrap_or(self.not_blank()))
     }
 
+    /// The doubt that a blank screen casts on the step that has just failed. There is none if it did not use the screen.
+    pub fn doubt_of_blank_screen(&mut self) -> Result<Option<Verdict>, Stop> {
+        if self.evidence.area.is_none() {
+            return Ok(None);
+        }
+        Ok(caught(self.await_proof(&self.not_blank()))?.err())
+    }
+
     /// Whether the map says how the current screen can be recognised.
     pub fn knows_screen(&self) -> bool {
         self.expected.is_some()

@@ -8,12 +8,14 @@ mod frames;
 mod instruments;
 mod liveness;
 mod locate;
+mod manner;
 mod observation;
 mod observe;
 mod observer;
 mod popup_watcher;
 mod popups;
 mod rotation;
+mod sampling;
 mod screen_history;
 mod search_cache;
 pub mod step_result;
@@ -30,6 +32,8 @@ pub use frames::screen_at_rest;
 pub use instruments::Moment;
 pub use locate::only;
 pub use observation::Observation;
+pub use observer::is_restless;
+pub use sampling::{Sample, Timing};
 pub use timing::{Span, Stutter};
 
 use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Time, Variables, Verdict};
@@ -38,6 +42,7 @@ use crate::rig::{Feed, Gesture, Instruments, Lift, RotatedScreen, Screen};
 use crate::vision::{Picture, Reader};
 use frame_log::FrameLog;
 use frame_query::VisionCache;
+use manner::Manner;
 use popup_watcher::PopupWatcher;
 use screen_history::ScreenHistory;
 use step_result::{StepResult, caught};
@@ -78,6 +83,9 @@ pub struct Device {
 
     // The current step.
     timeouts: Timeouts,
+    manner: Manner,
+    /// A check waits only for the quiet time, unless its object has a timeout of its own.
+    is_hurried: bool,
     in_phrase: bool,
     dismissals: usize,
     step_has_touched: bool,
@@ -135,6 +143,8 @@ impl Device {
             expected: None,
             project_timeout: timeouts.timeout,
             timeouts,
+            manner: Manner::Usual,
+            is_hurried: false,
             in_phrase: false,
             dismissals: 0,
             step_has_touched: false,
@@ -177,14 +187,17 @@ impl Device {
     ) -> Result<Verdict, Stop> {
         self.begin_step(object);
         let verdict = caught(step(self))?.unwrap_or_else(|verdict| verdict);
-        if !verdict.is_pass() && self.depends_on_position(object) {
+        if !verdict.is_pass() && !self.manner.is_sampling() && self.depends_on_position(object) {
             self.screen.verify_position()?;
         }
         Ok(verdict)
     }
 
     fn begin_step(&mut self, object: &Object) {
-        self.timeouts.timeout = object.timeout_s.map_or(self.project_timeout, Duration::from_secs_f64);
+        self.timeouts.timeout = self.timeout_of(object);
+        if self.manner.is_sampling() {
+            self.timeouts.timeout = Duration::ZERO;
+        }
         (self.in_phrase, self.step_has_touched, self.dismissals) = (object.locator.in_phrase, false, 0);
         self.step_has_acted = false;
         self.screen.introduce(object);

@@ -6,8 +6,9 @@ use super::Device;
 use super::animation_mask::{AnimationMask, Motion};
 use super::frame_query::{FrameQuery, Grounds};
 use super::liveness::ScreenProof;
+use super::manner::{JudgedFrame, Manner};
 use super::observation::{Observation, Purpose};
-use super::observer::{Action, Frame, Hold, Judgement, Mode, Observer, Rules};
+use super::observer::{Action, Frame, Hold, Judgement, Mode, Observer, Rules, keeps_changing};
 use super::step_result::{StepResult, caught};
 use crate::base::{Outcome, Rect, Time, Verdict};
 use crate::gui_map::{Locator, Object};
@@ -53,6 +54,9 @@ impl Device {
     }
 
     fn observe_until_pass(&mut self, look: Observation, judge: Judge) -> StepResult<()> {
+        if look.gives_verdict() && matches!(self.manner, Manner::SingleFrames(_)) {
+            return self.judge_single_frame(look.with_purpose(Purpose::Check), judge);
+        }
         let popups_matter = !matches!(look.purpose, Purpose::Glance | Purpose::Transient);
         loop {
             let ending = match self.screen.feed() {
@@ -83,6 +87,27 @@ impl Device {
         Ok(judged.judgement.result.clone().map(|()| judged))
     }
 
+    /// Judges the frame that was seen to differ, or else the next one.
+    fn judge_single_frame(&mut self, look: Observation, judge: Judge) -> StepResult<()> {
+        let Manner::SingleFrames(mut frames) = std::mem::take(&mut self.manner) else { return Ok(()) };
+        let area = self.with_margin(look.area);
+        let changed = frames.changed.clone().filter(|frame| frame.picture.area.grown(1.0).contains(area));
+        let frame = changed.map_or_else(|| self.look(area), Ok)?;
+        let frame = self.object_in(look, frame);
+        let is_alike = |old: &&JudgedFrame| {
+            old.frame.picture.area == frame.picture.area
+                && !vision::differs(&old.frame.picture, &frame.picture, look.area)
+        };
+        let alike = frames.judged_before.iter().find(is_alike).map(|old| &old.frame);
+        let Judged { picture, grounds, focus, judgement, proof } = self.judge(look, alike, &frame, judge)?;
+        self.evidence.saw(&picture, focus);
+        let is_still = alike.is_some();
+        frames.judged.push(JudgedFrame { look, frame, focus, is_still, must_stay: grounds.must_stay });
+        self.manner = Manner::SingleFrames(frames);
+        judgement.result?;
+        proof.map_or(Ok(()), |proof| self.await_proof(&proof))
+    }
+
     /// Gives the judgement that passed, or the verdict. Gives nothing if a pop-up was dismissed on the way.
     fn run_observer(&mut self, look: Observation, judge: Judge) -> StepResult<Option<Result<Judged, Verdict>>> {
         let (area, started) = (self.with_margin(look.area), self.clock.now());
@@ -111,7 +136,7 @@ impl Device {
                         && new.grounds.focus.is_some()
                         && previous.as_ref().is_some_and(has_moved)
                     {
-                        new.judgement.result = Err(Verdict::unreadable("it keeps changing"));
+                        new.judgement.result = Err(keeps_changing());
                     }
                     if new.judgement.result.is_err() && !(is_transient && new.judgement.is_empty && judged.is_some()) {
                         self.record_unless_glance(look, &new.picture, new.focus);
@@ -163,6 +188,7 @@ impl Device {
             started,
             touched: self.last_disturbance()?,
             noisy: self.screen.feed() == Feed::Camera,
+            ends_if_restless: look.purpose == Purpose::Check && matches!(self.manner, Manner::UntilRestless),
         })
     }
 
@@ -175,7 +201,7 @@ impl Device {
     }
 
     /// The part of a frame that is judged.
-    fn object_in(&self, look: Observation, mut frame: TimedPicture) -> TimedPicture {
+    pub(super) fn object_in(&self, look: Observation, mut frame: TimedPicture) -> TimedPicture {
         let area = self.with_margin(look.area);
         if !area.grown(4.0).contains(frame.picture.area) {
             frame.picture = frame.picture.crop(area);

@@ -19,8 +19,11 @@ impl Device {
         // Dismissing looks and touches too, and must not look for pop-ups again.
         let Some(mut popups) = self.popups.take() else { return Ok(false) };
         let in_phrase = std::mem::take(&mut self.in_phrase);
+        // However little time the step has, a pop-up takes its own to go.
+        let timeout = self.timeouts.timeout;
+        self.timeouts.timeout = timeout.max(self.project_timeout);
         let dismissed = popups.iter_mut().try_fold(false, |any, popup| Ok(self.dismiss(popup)? || any));
-        (self.popups, self.in_phrase) = (Some(popups), in_phrase);
+        (self.popups, self.in_phrase, self.timeouts.timeout) = (Some(popups), in_phrase, timeout);
         dismissed
     }
 

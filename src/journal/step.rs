@@ -143,7 +143,8 @@ impl StepRecord {
 
     /// What it is about.
     pub fn subject(&self) -> &str {
-        self.object.as_ref().or(self.block.as_ref()).unwrap_or(&self.value)
+        let block = self.block.as_ref().filter(|_| !matches!(self.kind, StepKind::Loop | StepKind::Condition));
+        self.object.as_ref().or(block).unwrap_or(&self.value)
     }
 
     /// The words that go before what it has `seen`.
@@ -161,7 +162,8 @@ impl StepRecord {
     pub fn finding(&self) -> String {
         let expected =
             (self.object.is_some() && self.kind == StepKind::Check).then(|| format!("expected \"{}\"", self.value));
-        let seen = self.seen.as_ref().map(|seen| format!("{} \"{seen}\"", self.saw()));
+        let seen =
+            self.seen.as_ref().filter(|_| self.kind != StepKind::Loop).map(|seen| format!("{} \"{seen}\"", self.saw()));
         let facts: Vec<String> = [expected, seen, self.why.clone()].into_iter().flatten().collect();
         let round = self.round().map(|round| format!(" in {round}")).unwrap_or_default();
         format!("{} {}{round}: {}", self.cell, self.subject(), facts.join(", "))

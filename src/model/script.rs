@@ -107,12 +107,16 @@ impl<'a> Scripts<'a> {
     }
 
     fn pressing_checks(&self) -> impl Iterator<Item = Problem> {
-        fn presses(sequence: &Sequence) -> Option<CellRef> {
-            sequence.entries.iter().find_map(|entry| match entry {
+        fn presses(sequence: &Sequence, entries: &[Entry]) -> Option<CellRef> {
+            entries.iter().find_map(|entry| match entry {
                 Entry::Block(block) => {
                     block.steps.iter().find(|step| step.job == StepJob::Act).map(|step| sequence.source(step).0)
                 }
-                Entry::Link(linked) => presses(linked),
+                Entry::Link(linked) => presses(linked, &linked.entries),
+                Entry::Loop(a_loop) => presses(sequence, &a_loop.body),
+                Entry::Choice(choice) => {
+                    presses(sequence, &choice.then).or_else(|| presses(sequence, &choice.otherwise))
+                }
                 Entry::Rows(_) | Entry::Action(_) => None,
             })
         }
@@ -121,7 +125,7 @@ impl<'a> Scripts<'a> {
             let message = format!(
                 "the check of \"{}\" presses or enters something, in {}",
                 self.model.state_title(state),
-                presses(check)?
+                presses(check, &check.entries)?
             );
             Some(
                 Problem::new(message)

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::parse::cell::{Form, cell_for};
 use super::parse::test_list;
 use super::{Plan, Request};
-use crate::base::{Project, Variables, glyphs, number_in};
+use crate::base::{Project, Quantity, Variables, glyphs};
 use crate::rig::RigFile;
 
 pub fn cell(input: &[u8]) {
@@ -13,11 +13,16 @@ pub fn cell(input: &[u8]) {
     let (cell, seen) = text.split_once('|').unwrap_or((&text, ""));
     let mut variables = Variables::default();
     variables.set("a", seen);
+    variables.store("b", seen);
     let value = |cell: &str| Form::of(cell)?.value(&variables, ".");
     if let Ok(value) = value(cell) {
-        _ = (value.accepts(seen), value.to_string());
+        _ = (value.verdict(seen), value.to_string(), value.limits());
+        let is_lasting = !value.counts_from_now();
+        assert!(!(is_lasting && value.accepts(seen) && value.opposite().accepts(seen)));
     }
-    _ = number_in(seen);
+    if let (Ok(one), Ok(other)) = (Quantity::read(seen), Quantity::read(cell)) {
+        assert_eq!(one.compared_with(&other), other.compared_with(&one).map(std::cmp::Ordering::reverse));
+    }
     let captured = value(&cell_for(cell, true)).expect("GEN writes a cell that can be read");
     assert_eq!(captured.text().map(glyphs), Some(glyphs(cell)));
 }
@@ -26,7 +31,10 @@ pub fn cells() -> Vec<Vec<u8>> {
     let forms =
         ["<<clear>>|", "<<text <<leer>>>>|x", "<<match \\d+${a}>>|42", "<<contains é>>|Zoe\u{301}", "<<store a>>"];
     let more = ["<<not <<clear>>>>|#3", "<<between -1,5 2>>|−1.5 V", "<<min 1'000>>|1 234,5 €", "<<max ${a}>>|No.5"];
-    forms.into_iter().chain(more).map(Vec::from).collect()
+    let limits = ["<<near (${b} + 0.5)*2 5%>>|20,5 °C", "<<between 23:50 0:10>>|12:05 AM", "<<above now-1:00>>|1h 5m"];
+    let timed =
+        ["<<wait 1:30 <<stays 2 <<not <<rising>>>>>>>>", "<<not <<wait 5 <<whole>>>>>>|a…", "23:59:59|0:00:01.5"];
+    forms.into_iter().chain(more).chain(limits).chain(timed).map(Vec::from).collect()
 }
 
 pub fn list(input: &[u8]) {
@@ -99,7 +107,14 @@ pub fn tables() -> Vec<Vec<u8>> {
     let suite = "run?|table|testset|device|vars|lang\nY|#One|1-2|B|t=1; u=2|de\n?N|a.xlsx#Two|?1";
     let plain = "IDX|Name|1|2\nx|Testvorgang|S^EVAL~f(1)|LINA~1\nx|S\n|L|${t}";
     let texts = "Name|en|de\nt|Hello|Hallo";
-    [[columns, rows, texts], [plain, suite, texts], [&plain.replace("^EVAL~f(1)", ""), suite, texts]]
-        .map(|sheets| sheets.join("$$").into())
-        .into()
+    let loops = "IDX|Name|1|2\nx|Testsequence|REPEAT~2*3^UNTIL~S~4^S:a^<<END>>^<<END>>|\
+        IF~S^S:a^<<ELSE>>^REPEAT~2^LINK~1^<<END>>^<<END>>\nx|S:a\n|E|${round}|${language}\nx|S\n|L|<<now>>|<<whole>>";
+    [
+        [loops, "", texts],
+        [columns, rows, texts],
+        [plain, suite, texts],
+        [&plain.replace("^EVAL~f(1)", ""), suite, texts],
+    ]
+    .map(|sheets| sheets.join("$$").into())
+    .into()
 }

@@ -21,15 +21,15 @@ use std::sync::Arc;
 
 pub use authoring::recorded::{Recorded, RecordedStep};
 pub use authoring::template;
-pub use flatten::FlatStep;
+pub use flatten::{FlatStep, Role};
 pub use parse::cell::{Form, cell_for};
 pub use parse::entry::BlockMode;
 pub use parse::suite::Ask;
 pub use parse::target::split_target;
-pub use parse::variables::{Scope, texts_of};
+pub use parse::variables::{ROUND, Scope, texts_of};
 pub use resolve::parts::Part;
 pub use secrets::Secrets;
-pub use tree::{BlockRun, Compiler, Entry, Sequence, SequenceAction, Step, StepJob, Task, Test};
+pub use tree::{BlockRun, Choice, Compiler, Entry, Loop, Sequence, SequenceAction, Step, StepJob, Task, Test};
 pub use usage::Usage;
 
 use crate::base::{Problem, Variables};

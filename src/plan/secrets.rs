@@ -45,7 +45,7 @@ impl Secrets {
     fn add_cell(&mut self, text: &str) {
         self.are_in_workbooks = true;
         self.variables.extend(Variables::used_in(text).map(name_key));
-        match Form::of(text) {
+        match Form::of(text).map(Form::untimed) {
             Ok(Form::Store(name)) => _ = self.variables.insert(name_key(name)),
             Ok(Form::Plain(text)) if text.contains("${") => {}
             Ok(Form::Plain(text) | Form::Text(text)) => self.values.add(text),
@@ -102,7 +102,7 @@ impl Secrets {
 
     /// Whether what a step enters, expects and sees is secret.
     pub fn cover(&self, step: &Step, text: &str) -> bool {
-        let stored = || matches!(Form::of(text), Ok(Form::Store(name)) if self.variables.contains(&name_key(name)));
+        let stored = || matches!(Form::of(text).map(Form::untimed), Ok(Form::Store(name)) if self.variables.contains(&name_key(name)));
         step.object.secret || self.taint(text) || step.object.texts().any(|text| self.taint(text)) || stored()
     }
 

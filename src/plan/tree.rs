@@ -52,7 +52,7 @@ pub(super) struct Outline {
     pub needs: Vec<(String, CellRef)>,
     /// Variables that it is sure to store.
     pub stores: BTreeSet<String>,
-    /// With its links expanded.
+    /// With its links expanded. Each loop counts with all its rounds, and each `IF` with its longer branch.
     pub steps: u64,
     /// Rows of row tables, each of which is a test.
     pub rows: u64,
@@ -68,6 +68,28 @@ pub enum Entry {
     /// The rows that `LINX` runs.
     Rows(Vec<Test>),
     Action(Box<SequenceAction>),
+    Loop(Box<Loop>),
+    Choice(Box<Choice>),
+}
+
+/// `REPEAT` or `UNTIL`. Like a [`Choice`], it runs no rows, and ends on the device that it began on.
+pub struct Loop {
+    /// As the sequence has it.
+    pub line: String,
+    pub device: usize,
+    /// For an `UNTIL`, the most that may run.
+    pub rounds: u32,
+    pub until: Option<BlockRun>,
+    pub body: Vec<Entry>,
+}
+
+/// `IF`.
+pub struct Choice {
+    /// As the sequence has it.
+    pub line: String,
+    pub condition: BlockRun,
+    pub then: Vec<Entry>,
+    pub otherwise: Vec<Entry>,
 }
 
 /// An entry that is one step by itself.
@@ -218,7 +240,7 @@ impl Sequence {
             match entry {
                 Entry::Link(linked) => linked.gather_rows(rows),
                 Entry::Rows(tests) => rows.extend(tests),
-                Entry::Block(_) | Entry::Action(_) => {}
+                Entry::Block(_) | Entry::Action(_) | Entry::Loop(_) | Entry::Choice(_) => {}
             }
         }
     }
@@ -250,8 +272,8 @@ impl Compiler {
 
     pub(super) fn value(&self, step: &Step, text: &str, variables: &Variables) -> Result<Value, Problem> {
         match step.job {
-            StepJob::Generate | StepJob::Store => Ok(Value::Capture),
-            StepJob::Act | StepJob::Check => Form::of(text)?.value(variables, self.point),
+            StepJob::Generate => Ok(Value::Capture),
+            StepJob::Act | StepJob::Check | StepJob::Store => Form::of(text)?.value(variables, self.point),
         }
     }
 }

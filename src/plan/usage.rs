@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Plan;
-use super::tree::{Entry, Sequence, Test};
+use super::tree::{BlockRun, Entry, Sequence, Test};
 use crate::base::CellRef;
 
 #[derive(Default)]
@@ -57,41 +57,51 @@ impl Usage {
         link: Option<&Sequence>,
         visited: &mut HashSet<*const Sequence>,
     ) {
-        let table = &sequence.table;
-        let column = self.columns.entry(table.title(sequence.column)).or_default();
+        let column = self.columns.entry(sequence.table.title(sequence.column)).or_default();
         column.runs |= link.is_none();
         column.links.extend(link.map(Sequence::cell));
-        if !visited.insert(sequence) {
-            return;
+        if visited.insert(sequence) {
+            self.add_entries(plan, sequence, &sequence.entries, visited);
         }
-        for entry in &sequence.entries {
+    }
+
+    fn add_entries(
+        &mut self,
+        plan: &Plan,
+        sequence: &Sequence,
+        entries: &[Entry],
+        visited: &mut HashSet<*const Sequence>,
+    ) {
+        for entry in entries {
             match entry {
                 Entry::Link(linked) => self.add_sequence(plan, linked, Some(sequence), visited),
                 Entry::Rows(rows) => rows.iter().for_each(|row| self.add_test(plan, row, Some(sequence), visited)),
                 Entry::Action(_) => {}
-                Entry::Block(block) => {
-                    let Some(map) = &plan.devices[block.device].map else { continue };
-                    for step in &block.steps {
-                        // `Prices[tea;Net]` is a use of `Prices`.
-                        let is_it = |name: &&String| {
-                            step.object
-                                .name
-                                .strip_prefix(*name)
-                                .is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
-                        };
-                        let name = block
-                            .screen
-                            .objects
-                            .iter()
-                            .map(|object| &object.name)
-                            .filter(is_it)
-                            .max_by_key(|name| name.len());
-                        let key =
-                            (map.path.clone(), block.screen.name.clone(), name.unwrap_or(&step.object.name).clone());
-                        self.objects.entry(key).or_default().insert(table.place(step.row, table.corner.1));
-                    }
+                Entry::Block(block) => self.add_block(plan, sequence, block),
+                Entry::Loop(a_loop) => {
+                    a_loop.until.iter().for_each(|until| self.add_block(plan, sequence, until));
+                    self.add_entries(plan, sequence, &a_loop.body, visited);
+                }
+                Entry::Choice(choice) => {
+                    self.add_block(plan, sequence, &choice.condition);
+                    self.add_entries(plan, sequence, &choice.then, visited);
+                    self.add_entries(plan, sequence, &choice.otherwise, visited);
                 }
             }
+        }
+    }
+
+    fn add_block(&mut self, plan: &Plan, sequence: &Sequence, block: &BlockRun) {
+        let (Some(map), table) = (&plan.devices[block.device].map, &sequence.table) else { return };
+        for step in &block.steps {
+            // `Prices[tea;Net]` is a use of `Prices`.
+            let is_it = |name: &&String| {
+                step.object.name.strip_prefix(*name).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
+            };
+            let name =
+                block.screen.objects.iter().map(|object| &object.name).filter(is_it).max_by_key(|name| name.len());
+            let key = (map.path.clone(), block.screen.name.clone(), name.unwrap_or(&step.object.name).clone());
+            self.objects.entry(key).or_default().insert(table.place(step.row, table.corner.1));
         }
     }
 }

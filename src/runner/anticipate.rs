@@ -1,36 +1,66 @@
 //! Tells the devices which checks come next, so that they can watch the screen for toasts and timed objects.
 
-use std::iter::{empty, successors};
+use std::iter::successors;
 use std::time::Duration;
 
 use super::Runner;
 use crate::base::Stop;
-use crate::plan::{Entry, Step, StepJob};
+use crate::plan::{Choice, Entry, Loop, Step, StepJob};
 
 /// Looking further ahead at every step would make a long run of checks slow. A toast that is checked later than this is
 /// watched from the step at which it comes into reach.
 const MAX_STEPS_AHEAD: usize = 200;
 
-/// The entries that are still to run in a sequence, and in the sequences that link it.
+/// The entries that are still to run in a sequence, and in the loops and sequences around it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Remaining<'a> {
     pub entries: &'a [Entry],
+    /// A loop that may begin another round after these entries.
+    pub again: Option<&'a Loop>,
     pub outer: Option<&'a Remaining<'a>>,
 }
 
-/// Steps with the index of their device. None stands for a row table, whose rows are tests of their own.
-type Steps<'a> = Box<dyn Iterator<Item = Option<(usize, &'a Step)>> + 'a>;
+/// The checks that may come before the next press, each with the index of its device.
+///
+/// Each method follows a part of the plan, and returns whether the test may get through that part without a press.
+#[derive(Default)]
+struct ChecksAhead<'a>(Vec<(usize, &'a Step)>);
 
-fn steps_on(device: usize, steps: &[Step]) -> Steps<'_> {
-    Box::new(steps.iter().map(move |step| Some((device, step))))
-}
+impl<'a> ChecksAhead<'a> {
+    fn steps(&mut self, device: usize, steps: &'a [Step]) -> bool {
+        steps.iter().all(|step| {
+            let goes_on = step.job != StepJob::Act && self.0.len() < MAX_STEPS_AHEAD;
+            self.0.extend(goes_on.then_some((device, step)));
+            goes_on
+        })
+    }
 
-fn steps_of(entry: &Entry) -> Steps<'_> {
-    match entry {
-        Entry::Block(block) => steps_on(block.device, &block.steps),
-        Entry::Link(linked) => Box::new(linked.entries.iter().flat_map(steps_of)),
-        Entry::Rows(_) => Box::new([None].into_iter()),
-        Entry::Action(_) => Box::new(empty()),
+    fn entries(&mut self, entries: &'a [Entry]) -> bool {
+        entries.iter().all(|entry| match entry {
+            Entry::Block(block) => self.steps(block.device, &block.steps),
+            Entry::Link(linked) => self.entries(&linked.entries),
+            // Rows are tests of their own.
+            Entry::Rows(_) => false,
+            Entry::Action(_) => true,
+            Entry::Loop(a_loop) => self.round(a_loop) || a_loop.until.is_some() || a_loop.rounds == 0,
+            Entry::Choice(choice) => self.choice(choice),
+        })
+    }
+
+    fn round(&mut self, a_loop: &'a Loop) -> bool {
+        a_loop.until.iter().all(|until| self.steps(until.device, &until.steps)) && self.entries(&a_loop.body)
+    }
+
+    fn choice(&mut self, Choice { condition, then, otherwise, .. }: &'a Choice) -> bool {
+        self.steps(condition.device, &condition.steps) && (self.entries(then) | self.entries(otherwise))
+    }
+
+    fn remaining(&mut self, later: &Remaining<'a>) -> bool {
+        successors(Some(later), |later| later.outer).all(|later| {
+            let goes_on = self.entries(later.entries);
+            later.again.iter().filter(|_| goes_on).for_each(|a_loop| _ = self.round(a_loop));
+            goes_on
+        })
     }
 }
 
@@ -38,9 +68,19 @@ impl Runner<'_> {
     /// Gives each device those of its objects that are checked before anything else is pressed.
     /// `steps` are those left in the running block, which is on `device`.
     pub(super) fn anticipate(&mut self, device: usize, steps: &[Step], later: Remaining) {
-        let entries = successors(Some(&later), |later| later.outer).flat_map(|later| later.entries);
-        let ahead = steps_on(device, steps).chain(entries.flat_map(steps_of)).take(MAX_STEPS_AHEAD);
-        let checks: Vec<_> = ahead.map_while(|next| next.filter(|(_, step)| step.job != StepJob::Act)).collect();
+        let mut checks = ChecksAhead::default();
+        _ = checks.steps(device, steps) && checks.remaining(&later);
+        self.announce_checks(checks);
+    }
+
+    /// Before the condition of an `IF` is looked at.
+    pub(super) fn anticipate_choice(&mut self, choice: &Choice, later: Remaining) {
+        let mut checks = ChecksAhead::default();
+        _ = checks.choice(choice) && checks.remaining(&later);
+        self.announce_checks(checks);
+    }
+
+    fn announce_checks(&mut self, ChecksAhead(checks): ChecksAhead) {
         for (index, device) in self.devices.iter_mut().enumerate() {
             if let Some(device) = device {
                 device.anticipate(checks.iter().filter(|(owner, _)| *owner == index).map(|(_, step)| &*step.object));

@@ -6,6 +6,9 @@
 mod anticipate;
 mod call;
 mod capture;
+mod condition;
+mod contact_sheet;
+mod control;
 mod dynamic_run;
 mod instruments;
 mod operator;
@@ -17,7 +20,7 @@ mod test;
 mod video;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -82,6 +85,8 @@ struct Runner<'a> {
     may_retry: bool,
     /// Why that test, and each of its rows, first did not pass.
     first_failures: HashMap<TestId, String>,
+    /// Each device, screen and language that the contact sheet has a picture of.
+    pictured: HashSet<(usize, &'a str, &'a str)>,
 }
 
 /// The events that say what a plan holds. They come before the rig is opened, so that a run that never starts still
@@ -192,6 +197,7 @@ impl<'a> Runner<'a> {
             last_result: None,
             may_retry: false,
             first_failures: HashMap::new(),
+            pictured: HashSet::new(),
         }
     }
 

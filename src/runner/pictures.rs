@@ -22,8 +22,18 @@ const MB: u64 = 1_000_000;
 const SHARES: (u64, u64) = (50 * MB, 250 * MB);
 const MAX_HELD: usize = 30;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Worth {
+    /// It shows a failure, a capture or a screen of the contact sheet.
+    Important,
+    /// It shows a passed step.
+    Routine,
+    /// It shows a passed step in a late round of a loop, so it stays only if it leads to a failure.
+    Repeated,
+}
+
 enum PictureJob {
-    Write { name: String, picture: Picture, routine: bool, secrets: SecretValues },
+    Write { name: String, picture: Picture, worth: Worth, secrets: SecretValues },
     EndTest { passed: bool },
 }
 
@@ -54,14 +64,14 @@ impl Pictures {
         Pictures { queue, writer, is_full, count: 0 }
     }
 
-    /// The picture's path within the run's folder. A routine one may be gone from there later.
-    pub fn keep(&mut self, picture: Picture, routine: bool, secrets: SecretValues) -> Option<String> {
+    /// The picture's path within the run's folder. One that is not important may be gone from there later.
+    pub fn keep(&mut self, picture: Picture, worth: Worth, secrets: SecretValues) -> Option<String> {
         if self.is_full.load(Ordering::Relaxed) {
             return None;
         }
         self.count += 1;
         let name = format!("{PICTURES}/{:05}.jpg", self.count);
-        self.queue.send(PictureJob::Write { name: name.clone(), picture, routine, secrets }).ok()?;
+        self.queue.send(PictureJob::Write { name: name.clone(), picture, worth, secrets }).ok()?;
         Some(name)
     }
 
@@ -90,16 +100,16 @@ struct Store {
 impl Store {
     fn work(&mut self, job: PictureJob, echo_finder: &mut EchoFinder) {
         match job {
-            PictureJob::Write { name, mut picture, routine, secrets } => {
+            PictureJob::Write { name, mut picture, worth, secrets } => {
                 echo_finder.places(&picture, &secrets).into_iter().for_each(|area| picture.blank(area));
                 let path = self.folder.join(name);
                 match write(&path, &picture.image) {
                     Err(problem) => self.problem = Some(problem),
-                    Ok(size) if !routine => {
+                    Ok(size) if worth == Worth::Important => {
                         self.important += size;
                         self.keep_held();
                     }
-                    Ok(size) if self.routine < self.shares.0 => self.routine += size,
+                    Ok(size) if worth == Worth::Routine && self.routine < self.shares.0 => self.routine += size,
                     Ok(size) => self.held.push_back((path, size)),
                 }
                 self.hold_only(MAX_HELD);
@@ -146,7 +156,9 @@ mod tests {
         for &(steps, passed) in tests {
             names.push(
                 (0..steps)
-                    .flat_map(|_| pictures.keep(Picture::whole(RgbImage::new(4, 4)), true, SecretValues::default()))
+                    .flat_map(|_| {
+                        pictures.keep(Picture::whole(RgbImage::new(4, 4)), Worth::Routine, SecretValues::default())
+                    })
                     .collect::<Vec<_>>(),
             );
             pictures.end_test(passed);

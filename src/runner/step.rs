@@ -2,17 +2,24 @@
 
 use std::time::Duration;
 
+use super::pictures::Worth;
 use super::secrets::HiddenAreas;
 use super::test::{Skipped, TestRun, reason_of};
 use super::{Runner, call, capture};
 use crate::base::{CellRef, Problem, Stop, Time, Variables, Verdict};
 use crate::device::Device;
 use crate::journal::{self, Event, StepKind};
-use crate::plan::{BlockMode, BlockRun, Form, Secrets, Sequence, SequenceAction, Step, StepJob, Task};
+use crate::plan::{BlockMode, BlockRun, Form, ROUND, Secrets, Sequence, SequenceAction, Step, StepJob, Task};
 use crate::vision::Picture;
 
 /// How old the last frame may be when a step ends.
 const FRAME_AGE: Duration = Duration::from_secs(1);
+/// After so many rounds of a test's loops, the pictures of passed steps add nothing.
+const ROUNDS_WITH_PICTURES: u64 = 20;
+
+fn shows_of(block: &BlockRun) -> String {
+    block.screen.shows.iter().flat_map(|shows| shows.texts()).collect::<Vec<_>>().join(" ")
+}
 
 impl Runner<'_> {
     /// What the sequence's variables are now.
@@ -21,13 +28,16 @@ impl Runner<'_> {
             self.variables = (sequence.scope.clone(), sequence.scope.all());
         }
         let mut variables = self.variables.1.clone();
-        run.stored.iter().for_each(|(name, value)| variables.set(name, value));
+        run.stored.iter().for_each(|(name, value)| variables.store(name, value));
+        if let Some(round) = run.rounds.last().filter(|_| variables.find(ROUND).is_none()) {
+            variables.set(ROUND, round.to_string());
+        }
         self.redactor.learn(&self.plan.secrets, &variables);
         variables
     }
 
     /// Lets `work` use a device, unless the operator has interrupted.
-    fn on_device<T>(
+    pub(super) fn on_device<T>(
         &mut self,
         run: &mut TestRun,
         sequence: &Sequence,
@@ -53,6 +63,19 @@ impl Runner<'_> {
         step.job == StepJob::Act || action().is_ok_and(|action| action.presses())
     }
 
+    /// Whether the `shows` text of its screen uses a secret.
+    pub(super) fn has_secret_title(&self, block: &BlockRun) -> bool {
+        self.plan.secrets.taint(&shows_of(block))
+    }
+
+    /// Hides the secrets that the block's screen may show.
+    pub(super) fn expect_screen(&mut self, block: &BlockRun) {
+        self.redactor.update(block.device, |areas, _| areas.expect_screen(&block.screen));
+        if self.has_secret_title(block) {
+            self.redactor.begin_secret(block.device, None, false);
+        }
+    }
+
     /// Returns whether the block is to run.
     pub(super) fn enter_screen(
         &mut self,
@@ -60,20 +83,16 @@ impl Runner<'_> {
         sequence: &Sequence,
         block: &BlockRun,
     ) -> Result<bool, Skipped> {
-        let shows = block.screen.shows.iter().flat_map(|shows| shows.texts()).collect::<Vec<_>>().join(" ");
-        let mut record = self.begin(run, StepKind::Screen, block.device, sequence.header(block).0, shows);
+        let mut record = self.begin(run, StepKind::Screen, block.device, sequence.header(block).0, shows_of(block));
         record.block = Some(sequence.block_name(block).into());
-        let (mut showing, secret) = (true, self.plan.secrets.taint(&record.value));
-        self.redactor.update(block.device, |areas, _| areas.expect_screen(&block.screen));
-        if secret {
-            self.redactor.begin_secret(block.device, None, false);
-        }
+        let (mut showing, secret) = (true, self.has_secret_title(block));
+        self.expect_screen(block);
         let verdict = self.on_device(run, sequence, block.device, |device| match block.block_mode {
             BlockMode::IfShowing => {
                 showing = device.is_showing(&block.screen)?;
                 Ok(Verdict::passed())
             }
-            BlockMode::AsWritten | BlockMode::Verify => device.arrive(&block.screen),
+            BlockMode::AsWritten | BlockMode::Verify | BlockMode::Condition => device.arrive(&block.screen),
         });
         if !showing {
             record.notes.push("the screen was not showing, so the block was left out".into());
@@ -104,7 +123,7 @@ impl Runner<'_> {
             return Err(Skipped);
         }
         let (plan, (cell, text)) = (self.plan, sequence.source(step));
-        let (secret, form) = (plan.secrets.cover(step, text), Form::of(text));
+        let (secret, form) = (plan.secrets.cover(step, text), Form::of(text).map(Form::untimed));
         let kind = match step.job {
             StepJob::Act => StepKind::Act,
             StepJob::Check => StepKind::Check,
@@ -256,7 +275,7 @@ impl Runner<'_> {
             video: self.recorder.position(device),
             notes: Vec::new(),
             popups: Vec::new(),
-            rounds: Vec::new(),
+            rounds: run.rounds.clone(),
             log: Vec::new(),
             requirements: Vec::new(),
         }
@@ -282,7 +301,18 @@ impl Runner<'_> {
             Err(stop) => step.why = Some(reason_of(stop)),
         }
         let was_interrupted = verdict == Err(Stop::Interrupted);
-        self.add_evidence(&mut step, device, secret, !was_interrupted);
+        let worth = match step.kind {
+            _ if !step.passed() => Worth::Important,
+            _ if !step.rounds.is_empty() && run.rounds_begun > ROUNDS_WITH_PICTURES => Worth::Repeated,
+            StepKind::Capture => Worth::Important,
+            _ => Worth::Routine,
+        };
+        self.add_evidence(&mut step, device, secret, worth);
+        if !step.passed() && !was_interrupted && !secret {
+            self.add_screen(&mut step, device);
+        }
+        let size = self.devices[device].as_ref().map(Device::size);
+        step.size = size.filter(|_| step.screen.is_some() || !step.touches.is_empty());
         self.redactor.update(device, |areas, _| areas.end_step());
         if !step.passed() && run.finding.is_none() && !was_interrupted {
             step.clip = self.recorder.clip(device, &step);
@@ -304,7 +334,7 @@ impl Runner<'_> {
     }
 
     /// Adds what the device saw and did, with all secrets hidden.
-    fn add_evidence(&mut self, step: &mut journal::StepRecord, device: usize, secret: bool, with_screen: bool) {
+    fn add_evidence(&mut self, step: &mut journal::StepRecord, device: usize, secret: bool, worth: Worth) {
         let evidence = self.devices[device].as_mut().map(Device::take_evidence).unwrap_or_default();
         step.notes.extend(evidence.notes);
         step.popups = evidence.popups;
@@ -313,21 +343,19 @@ impl Runner<'_> {
             (step.area, step.touches) = (evidence.area, evidence.touches);
             let began = Time(Duration::from_secs_f64(step.at));
             let crop = evidence.crop.and_then(|crop| self.redactor.hide_in_picture(device, crop, began));
-            let is_routine = step.passed() && step.kind != StepKind::Capture;
             step.crop_area = crop.as_ref().map(|crop| crop.area);
-            step.crop = crop.and_then(|crop| self.keep_picture(crop, is_routine));
+            step.crop = crop.and_then(|crop| self.keep_picture(crop, worth));
         }
-        if !step.passed() && with_screen && !secret {
-            let screen = self.devices[device].as_mut().and_then(Device::snapshot);
-            let screen = screen.and_then(|it| self.redactor.hide_in_picture(device, it, self.clock.now() - FRAME_AGE));
-            step.screen = screen.and_then(|screen| self.keep_picture(screen, false));
-        }
-        let size = self.devices[device].as_ref().map(Device::size);
-        step.size = size.filter(|_| step.screen.is_some() || !step.touches.is_empty());
     }
 
-    fn keep_picture(&mut self, picture: Picture, is_routine: bool) -> Option<String> {
-        self.pictures.keep(picture, is_routine, self.redactor.values_for_picture(is_routine))
+    fn add_screen(&mut self, step: &mut journal::StepRecord, device: usize) {
+        let screen = self.devices[device].as_mut().and_then(Device::snapshot);
+        let screen = screen.and_then(|it| self.redactor.hide_in_picture(device, it, self.clock.now() - FRAME_AGE));
+        step.screen = screen.and_then(|screen| self.keep_picture(screen, Worth::Important));
+    }
+
+    pub(super) fn keep_picture(&mut self, picture: Picture, worth: Worth) -> Option<String> {
+        self.pictures.keep(picture, worth, self.redactor.values_for_picture(worth != Worth::Important))
     }
 
     pub(super) fn record(&mut self, mut step: journal::StepRecord) {

@@ -10,7 +10,7 @@ use crate::base::{Mode, OnFail, Outcome, Stop, Variables};
 use crate::device::Device;
 use crate::gui_map::ScreenMap;
 use crate::journal::{Event, Phase, RunEnd, Status, StepKind, TestId};
-use crate::plan::{BlockMode, BlockRun, Entry, Sequence, Test};
+use crate::plan::{BlockMode, BlockRun, Entry, Sequence, StepJob, Test};
 
 const MAX_FAILED_SETUPS: u32 = 3;
 
@@ -33,10 +33,21 @@ pub(super) struct TestRun<'a> {
     /// The device and screen that the test has last come to.
     pub screen: Option<(usize, &'a Arc<ScreenMap>)>,
     pub next_row: TestId,
+    /// The round of each loop that is running, the outermost first.
+    pub rounds: Vec<u32>,
+    /// Of all its loops together.
+    pub rounds_begun: u64,
+    /// What has first gone wrong in the innermost loop.
+    pub trouble: Option<Status>,
 }
 
 impl TestRun<'_> {
+    pub fn is_on_screen_of(&self, block: &BlockRun) -> bool {
+        self.screen.is_some_and(|(device, screen)| device == block.device && Arc::ptr_eq(screen, &block.screen))
+    }
+
     fn find(&mut self, status: Status, reason: String) {
+        self.trouble.get_or_insert(status);
         // When the setup or the teardown goes wrong, that says nothing about the subject of the test.
         let finding = match (self.phase, status) {
             (Phase::Test, _) | (_, Status::Interrupted) => (status, reason),
@@ -88,6 +99,9 @@ impl<'a> Runner<'a> {
             pending_wait: Duration::ZERO,
             screen: None,
             next_row: 0,
+            rounds: Vec::new(),
+            rounds_begun: 0,
+            trouble: None,
         })
     }
 
@@ -137,15 +151,23 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn run_sequence(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence) -> Result<(), Skipped> {
-        self.run_entries(run, sequence, Remaining::default())
+        self.run_entries(run, sequence, &sequence.entries, Remaining::default())
     }
 
-    fn run_entries(&mut self, run: &mut TestRun<'a>, sequence: &'a Sequence, outer: Remaining) -> Result<(), Skipped> {
-        sequence.entries.iter().enumerate().try_for_each(|(index, entry)| {
-            let later = Remaining { entries: &sequence.entries[index + 1..], outer: Some(&outer) };
+    pub(super) fn run_entries(
+        &mut self,
+        run: &mut TestRun<'a>,
+        sequence: &'a Sequence,
+        entries: &'a [Entry],
+        outer: Remaining,
+    ) -> Result<(), Skipped> {
+        entries.iter().enumerate().try_for_each(|(index, entry)| {
+            let later = Remaining { entries: &entries[index + 1..], again: None, outer: Some(&outer) };
             match entry {
                 Entry::Block(block) => self.run_block(run, sequence, block, later),
-                Entry::Link(linked) => self.run_entries(run, linked, later),
+                Entry::Link(linked) => self.run_entries(run, linked, &linked.entries, later),
+                Entry::Loop(a_loop) => self.run_loop(run, sequence, a_loop, later),
+                Entry::Choice(choice) => self.run_choice(run, sequence, choice, later),
                 Entry::Rows(rows) => self.run_rows(run, sequence, rows),
                 Entry::Action(action) => {
                     self.anticipate(action.device, &[], later);
@@ -168,17 +190,23 @@ impl<'a> Runner<'a> {
         if run.checks_only && block.steps.first().is_some_and(|step| self.presses(run, sequence, step)) {
             return Err(Skipped);
         }
-        let is_there =
-            run.screen.is_some_and(|(device, screen)| device == block.device && Arc::ptr_eq(screen, &block.screen));
-        let looks = block.block_mode == BlockMode::IfShowing || !is_there || block.steps.is_empty();
+        let looks = block.block_mode == BlockMode::IfShowing || !run.is_on_screen_of(block) || block.steps.is_empty();
         if looks && !self.enter_screen(run, sequence, block)? {
             return Ok(());
         }
         run.screen = Some((block.device, &block.screen));
         run.captures.begin(run.id, sequence, block);
+        let first_press = block.steps.iter().position(|step| step.job == StepJob::Act);
         for (index, step) in block.steps.iter().enumerate() {
             self.anticipate(block.device, &block.steps[index + 1..], later);
+            if first_press == Some(index) {
+                self.picture_screen(run, sequence, block)?;
+            }
             self.run_step(run, sequence, block, step)?;
+        }
+        // Taking a picture would make the next check miss its moment.
+        if first_press.is_none() && !self.devices.iter().flatten().any(Device::anticipates) {
+            self.picture_screen(run, sequence, block)?;
         }
         run.captures.complete(block.mode == Mode::Gen);
         Ok(())
@@ -204,12 +232,7 @@ impl<'a> Runner<'a> {
             run.next_row += row.verdicts() as TestId;
             run.captures.generated |= status == Status::Generated;
             step.why = reason;
-            step.outcome = match status {
-                Status::Passed | Status::Generated | Status::Flaky => Some(Outcome::Passed),
-                Status::Failed => Some(Outcome::Failed),
-                Status::Unreadable => Some(Outcome::Unreadable),
-                Status::Error | Status::Interrupted | Status::NotRun => None,
-            };
+            step.outcome = outcome_of(status);
             if !status.is_good() {
                 run.find(status, step.finding());
                 all_good = false;
@@ -262,6 +285,16 @@ impl<'a> Runner<'a> {
             OnFail::Continue | OnFail::StopTest | OnFail::Ask => {}
         }
         choice
+    }
+}
+
+/// The outcome of a step that stands for a whole row or loop.
+pub(super) fn outcome_of(status: Status) -> Option<Outcome> {
+    match status {
+        Status::Passed | Status::Generated | Status::Flaky => Some(Outcome::Passed),
+        Status::Failed => Some(Outcome::Failed),
+        Status::Unreadable => Some(Outcome::Unreadable),
+        Status::Error | Status::Interrupted | Status::NotRun => None,
     }
 }
 

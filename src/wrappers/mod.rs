@@ -9,6 +9,7 @@ mod script;
 #[cfg(test)]
 mod tests;
 mod text_source;
+mod watching;
 mod wrapper;
 
 use std::path::PathBuf;
@@ -102,7 +103,13 @@ impl Wrappers {
     /// The action for one cell, in any of the four modes.
     pub fn compile(&self, object: &Arc<Object>, mode: Mode, value: &Value) -> Result<Box<dyn Action>, Problem> {
         let wrapper = self.of(object)?;
-        if mode == Mode::Atr { attributes::compile(object, value) } else { wrapper.compile(object, mode, value) }
+        if matches!(value.innermost(), Value::Whole) {
+            object_types::label::validate_whole(object)?;
+        }
+        watching::compile(object, wrapper.kind(), mode, value, &|object, mode, value| match mode {
+            Mode::Atr => attributes::compile(object, value),
+            _ => wrapper.compile(object, mode, value),
+        })
     }
 
     /// The action for what follows `EVAL~`.

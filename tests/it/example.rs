@@ -113,6 +113,9 @@ planted! {
     a_low_frame_rate_fails: "scrolling-slow", "measures.xlsx --tests panning", "Frame rate: 4.";
     a_stall_fails: "scrolling-stalls", "measures.xlsx --tests panning", "Longest stall: 0.";
     a_low_score_fails: "benchmark-is-low", "measures.xlsx --tests score", "Score: 3120";
+    a_stopwatch_that_hangs_fails: "stopwatch-hangs", "stopwatch.xlsx --tests runs", "Time: 00:00.5";
+    a_stopwatch_that_jumps_back_fails: "stopwatch-jumps-back", "stopwatch.xlsx --tests runs", "Time: 00:0";
+    a_lost_lap_fails: "stopwatch-drops-lap", "stopwatch.xlsx --tests laps", "Laps: Laps: 4";
     a_stuck_stepper_fails: "volume-sticks", "objects.xlsx --tests stepper", "Volume: 6";
     a_stuck_radio_button_fails: "theme-sticks", "objects.xlsx --tests radio", "Theme: ";
     a_bank_that_takes_any_pin_fails: "bank-takes-any-pin", "objects.xlsx --tests keypad", "Toast: ";

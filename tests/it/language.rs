@@ -55,6 +55,14 @@ pub fn one_test(sequence: &str, status: &str) -> String {
 }
 
 #[test]
+fn a_map_can_be_checked_alone() {
+    let project = project(&[]);
+    project.tapsheet("check gui-maps/panel.toml").exits(0).says("2 screens, 8 objects, no problems");
+    project.write("gui-maps/panel.toml", MAP.replace("checkbox", "chekbox"));
+    project.tapsheet("check gui-maps/panel.toml").exits(2).says("did you mean \"checkbox\"?");
+}
+
+#[test]
 fn setup_links_and_teardown_stand_in_their_places() {
     let project = project(&[(
         "T",

@@ -155,6 +155,14 @@ fn the_first_table_passes_and_fills_in_its_gen_block() {
 }
 
 #[test]
+fn the_table_with_loops_passes() {
+    let project = example();
+    project.book("t.xlsx", &[("T", &Chapter::open("docs/writing-tests.md").table("IDX | Name | count"))]);
+    project.tapsheet("run t.xlsx --out out").exits(0).says("2 passed");
+    assert_eq!(project.events("out", "step").last().unwrap()["object"], "Reset");
+}
+
+#[test]
 fn the_row_table_passes_and_the_texts_have_their_languages() {
     let (project, chapter) = (example(), Chapter::open("docs/writing-tests.md"));
     let (rows, texts) = (chapter.table("IDX | x"), chapter.table("Name | en"));

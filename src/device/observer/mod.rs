@@ -45,6 +45,22 @@ pub struct Rules {
     pub touched: Option<Time>,
     /// One frame that differs may be a burst of camera noise.
     pub noisy: bool,
+    /// Give up as soon as the picture has kept changing for the quiet time. The caller then judges single frames.
+    pub ends_if_restless: bool,
+}
+
+fn not_at_rest() -> Verdict {
+    Verdict::unreadable("the picture did not come to rest")
+}
+
+/// The verdict on an object that moves while the picture around it is still.
+pub fn keeps_changing() -> Verdict {
+    Verdict::unreadable("it keeps changing")
+}
+
+/// Whether a verdict says only that the object did not stand still.
+pub fn is_restless(verdict: &Verdict) -> bool {
+    [not_at_rest(), keeps_changing()].contains(verdict)
 }
 
 /// What is known of a frame before it is judged.
@@ -142,6 +158,8 @@ pub struct Observer {
     /// The hold of the last judgement that passed.
     last_pass: Option<Hold>,
     popup_suspected: bool,
+    /// The first and the last of the changes that have followed each other closely.
+    changing: Option<(Time, Time)>,
 }
 
 impl Observer {
@@ -161,6 +179,7 @@ impl Observer {
             has_failed: false,
             last_pass: None,
             popup_suspected: false,
+            changing: None,
         }
     }
 
@@ -169,6 +188,9 @@ impl Observer {
         (self.now, self.still) = (frame.at, frame.still);
         self.longest_gap = self.longest_gap.max(frame.gap);
         self.unjudged_frames += 1;
+        if self.rules.ends_if_restless && self.keeps_changing(&frame) {
+            return Action::Reject(not_at_rest());
+        }
         let in_time = self.now < self.latest();
         if let Some(standing) = &mut self.standing {
             if !frame.changed || standing.is_passing_absence() && in_time {
@@ -186,6 +208,19 @@ impl Observer {
             self.standing = None;
         }
         if frame.still { Action::Judge } else { self.decide() }
+    }
+
+    /// Notes a change of the picture. Returns whether such changes have gone on for the quiet time.
+    fn keeps_changing(&mut self, frame: &Frame) -> bool {
+        let has_changed = self.standing.as_ref().map_or(!frame.still, |old| frame.changed && !old.is_passing_absence());
+        if !has_changed {
+            return false;
+        }
+        // With the usual quiet time of a second, this takes in a clock that shows seconds.
+        let goes_on = |(_, last): &(Time, Time)| self.now - *last <= self.rules.quiet * 3 / 2;
+        let first = self.changing.filter(goes_on).map_or(self.now, |(first, _)| first);
+        self.changing = Some((first, self.now));
+        self.now - first >= self.rules.quiet
     }
 
     pub fn judged(&mut self, judgement: Judgement) -> Action {
@@ -291,7 +326,7 @@ impl Observer {
             Some(current) => Some(current),
             None => last.filter(|verdict| verdict.outcome == Outcome::Failed),
         };
-        Action::Reject(verdict.unwrap_or_else(|| Verdict::unreadable("the picture did not come to rest")))
+        Action::Reject(verdict.unwrap_or_else(not_at_rest))
     }
 
     fn doubt_of_gap(&self) -> Option<Verdict> {

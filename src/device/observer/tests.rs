@@ -87,6 +87,7 @@ impl Timeline {
             mode: self.mode,
             timeout: at(TIMEOUT).0,
             quiet: at(QUIET).0,
+            ends_if_restless: false,
             started: at(self.started),
             touched: Some(at(0)),
             noisy: self.noisy,
@@ -192,6 +193,7 @@ fn the_quiet_time_counts_only_while_the_screen_is_alive() {
 #[test]
 fn one_noisy_frame_costs_no_second_reading() {
     let rules = Rules {
+        ends_if_restless: false,
         mode: Mode::Wait,
         timeout: at(TIMEOUT).0,
         quiet: at(QUIET).0,

@@ -123,7 +123,14 @@ impl Lines<'_> {
                 self.device = if matches!(action.task, Task::Device) { Some(action.device) } else { self.device };
                 self.lines.push(action.line.clone());
             }
-            Entry::Block(_) => unreachable!("a model's cell has no blocks"),
+            Entry::Loop(a_loop) => {
+                let first = self.lines.len();
+                a_loop.body.iter().for_each(|entry| self.entry(entry));
+                // As one line, it is never divided between two cells.
+                let body = self.lines.split_off(first).join("\n");
+                self.lines.push(format!("{}\n{body}\n<<END>>", a_loop.line));
+            }
+            Entry::Block(_) | Entry::Choice(_) => unreachable!("a model's cell has no blocks"),
         }
     }
 

@@ -4,7 +4,21 @@ use super::data_table::{DataTable, block_key};
 use super::target::names_table;
 use crate::base::{Problem, did_you_mean, name_key};
 
-const KEYWORDS: [&str; 8] = ["LINK", "LINA", "LINX", "CALL", "EVAL", "DEVICE", "WAIT", "<<PAUSE>>"];
+const KEYWORDS: [&str; 13] = [
+    "LINK",
+    "LINA",
+    "LINX",
+    "CALL",
+    "EVAL",
+    "DEVICE",
+    "WAIT",
+    "<<PAUSE>>",
+    "REPEAT",
+    "UNTIL",
+    "IF",
+    "<<ELSE>>",
+    "<<END>>",
+];
 
 /// How a sequence runs a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,8 +28,19 @@ pub enum BlockMode {
     Verify,
     /// `Block~IF`
     IfShowing,
+    /// `IF~Block` and `UNTIL~Block`: as `Verify`, but a check that does not hold is an answer and no failure.
+    Condition,
 }
 
+/// An entry that controls those which follow it, up to its `<<END>>`.
+#[derive(Clone, Copy)]
+pub enum Control<'a> {
+    Repeat { rounds: &'a str },
+    Until { block: usize, rounds: &'a str },
+    If { block: usize },
+}
+
+#[derive(Clone)]
 pub enum SequenceLine<'a> {
     Block(usize, BlockMode),
     Link { table: &'a str, tests: &'a str },
@@ -26,6 +51,9 @@ pub enum SequenceLine<'a> {
     Wait(&'a str),
     Pause,
     Comment(&'a str),
+    Control(Control<'a>),
+    Else,
+    End,
 }
 
 impl<'a> SequenceLine<'a> {
@@ -46,6 +74,7 @@ impl<'a> SequenceLine<'a> {
         let malformed = |shape: &str| {
             Err(Problem::new(format!("\"{line}\" is incomplete, or has too many ~")).help(format!("write {shape}")))
         };
+        let condition = |name| table.block(name).ok_or_else(|| unknown_block(name, "", table));
         match name_key(head).as_str() {
             "link" | "lina" => match fields[..] {
                 [_, table, tests] | [table, tests] if !tests.is_empty() => Ok(SequenceLine::Link { table, tests }),
@@ -67,9 +96,36 @@ impl<'a> SequenceLine<'a> {
             "wait" if rest.is_empty() => malformed("WAIT~2.5, in seconds"),
             "wait" => Ok(SequenceLine::Wait(rest)),
             "<<pause>>" if rest.is_empty() => Ok(SequenceLine::Pause),
+            "repeat" => match fields[..] {
+                [rounds] if !rounds.is_empty() => Ok(SequenceLine::Control(Control::Repeat { rounds })),
+                _ => malformed("REPEAT~5, then the entries to repeat, then <<END>>"),
+            },
+            "until" => match fields[..] {
+                [block, rounds] if !block.is_empty() && !rounds.is_empty() => {
+                    Ok(SequenceLine::Control(Control::Until { block: condition(block)?, rounds }))
+                }
+                _ => malformed("UNTIL~Block~20, with the block that must come to hold and the most rounds it may take"),
+            },
+            "if" => match fields[..] {
+                [block] if !block.is_empty() => Ok(SequenceLine::Control(Control::If { block: condition(block)? })),
+                _ => malformed("IF~Block, with the block whose checks decide"),
+            },
+            "<<else>>" if rest.is_empty() => Ok(SequenceLine::Else),
+            "<<end>>" if rest.is_empty() => Ok(SequenceLine::End),
             _ if block.is_some() => Err(Problem::new(format!("a block cannot be run with ~{rest}"))
                 .help("write ~CHK or ~IF; any other mode goes in the block's header cell")),
             key => Err(unknown_block(head, key, table)),
+        }
+    }
+
+    /// The block that it runs or looks at, and how.
+    pub fn block(&self) -> Option<(usize, BlockMode)> {
+        match *self {
+            SequenceLine::Block(block, mode) => Some((block, mode)),
+            SequenceLine::Control(Control::Until { block, .. } | Control::If { block }) => {
+                Some((block, BlockMode::Condition))
+            }
+            _ => None,
         }
     }
 }
@@ -77,6 +133,8 @@ impl<'a> SequenceLine<'a> {
 fn unknown_block(name: &str, key: &str, table: &DataTable) -> Problem {
     let help = if key == "exec" || ["exe:", "lnk:", "lna:"].iter().any(|old| key.starts_with(old)) {
         "of EMOS's entries, write LINK~ for LNK: and LNA:, and EVAL~ for EXEC and EXE:".into()
+    } else if let Some(help) = help_on_controls(key) {
+        help.into()
     } else if name.split([',', ';']).all(|part| table.block(part).is_some()) {
         "put each entry on a line of its own, with Alt+Enter".into()
     } else {
@@ -84,6 +142,21 @@ fn unknown_block(name: &str, key: &str, table: &DataTable) -> Problem {
             .unwrap_or("a block is a row with a mark in IDX, and with this name".into())
     };
     Problem::new(format!("this table has no block \"{name}\"")).help(help)
+}
+
+/// For the spellings of other languages.
+fn help_on_controls(key: &str) -> Option<&'static str> {
+    let mut words = key.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+    Some(match words.next()? {
+        "end" | "endif" | "endrepeat" | "enduntil" | "endloop" | "ende" => {
+            "a REPEAT, UNTIL or IF ends with the line <<END>>"
+        }
+        "else" | "elif" | "elseif" => "write <<ELSE>> on a line of its own; another IF~Block may follow it",
+        "repeat" | "for" | "loop" => "write REPEAT~5, then the entries to repeat, then <<END>>",
+        "until" | "while" => "write UNTIL~Block~20, then the entries to repeat until the block holds, then <<END>>",
+        "if" => "write IF~Block, then the entries that run if the block holds, then <<END>>",
+        _ => return None,
+    })
 }
 
 /// Whether a comment begins with the block's name, as an entry does that has been switched off.

@@ -64,8 +64,12 @@ fn refuse(text: &str, advice: Option<String>, literally: &str) -> Result<(), Pro
 /// The form that a text such as `contains Error` was meant to be.
 fn form_without_brackets(text: &str) -> Option<String> {
     let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    // With a capital, these words are likely the text of a trend indicator.
+    if ["rising", "falling"].contains(&text) {
+        return Some(format!("<<{text}>>"));
+    }
     let (word, rest) = (name_key(word.trim_end_matches(':')), rest.trim());
-    let has_limit = rest.trim_start_matches(['-', '−', '+', '.']).starts_with(|c: char| c.is_ascii_digit() || c == '$');
+    let has_limit = begins_with_limit(rest);
     let keyword = match word.as_str() {
         "clear" | "leer" | "empty" | "blank" if rest.is_empty() => return Some("<<clear>>".into()),
         _ if rest.is_empty() => return None,
@@ -73,12 +77,14 @@ fn form_without_brackets(text: &str) -> Option<String> {
         "match" | "matches" | "matching" | "regex" | "like" => "match",
         "contains" | "containing" | "includes" | "include" | "enthält" => "contains",
         word if is_typo(word, "contains") => "contains",
-        "min" | "above" if has_limit => "min",
-        "max" | "below" if has_limit => "max",
-        "between" if has_limit => "between",
+        word @ ("min" | "max" | "above" | "below" | "between" | "near" | "stays") if has_limit => word,
         _ => return None,
     };
     Some(format!("<<{keyword} {rest}>>"))
+}
+
+pub fn begins_with_limit(text: &str) -> bool {
+    text.trim_start_matches(['-', '−', '+', '.']).starts_with(|c: char| c.is_ascii_digit() || c == '$')
 }
 
 fn mistake_in_text(text: &str) -> Option<&'static str> {

@@ -1,13 +1,13 @@
 //! Reads a list of requirements.
 
-use super::data_table::is_blank;
+use crate::base::glyphs;
 
 /// The names of the row in a table, and of the column in a suite.
 pub const TITLES: &[&str] = &["requirements", "requirement", "req"];
 
 /// Blanks separate only between numbered names, as in `SRS-1 SRS-2`. So `REQ 12` and `Fast start` are one name each.
 pub fn listed_in(text: &str) -> impl Iterator<Item = &str> {
-    let items = text.split([',', ';', '\n', '\r']).filter(|item| !is_blank(item));
+    let items = text.split([',', ';', '\n', '\r']).filter(|item| !glyphs(item).is_empty());
     items.flat_map(|item| {
         let are_numbered = item.split_whitespace().all(|word| word.contains(|c: char| c.is_ascii_digit()));
         if are_numbered { item.split_whitespace().collect() } else { vec![item.trim()] }

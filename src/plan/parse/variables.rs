@@ -8,6 +8,12 @@ use super::data_table::{is_blank, is_filled, is_title};
 use crate::base::{CellRef, Place, Problem, Problems, Variables, did_you_mean, name_key};
 use crate::sheet::{Cell, Row, Sheet};
 
+/// The variable that names the language of a run.
+pub(in crate::plan) const LANGUAGE: &str = "language";
+
+/// The variable that counts the rounds of the innermost loop, from 1.
+pub const ROUND: &str = "round";
+
 /// A sheet `Texts`.
 pub struct Texts {
     sheet: Sheet,
@@ -18,6 +24,8 @@ pub struct Texts {
 }
 
 struct Language {
+    /// The title of its column, as the variable [`LANGUAGE`].
+    title: Variables,
     values: Variables,
     /// Rows with no usable text in this language. Each is a problem only where it is used.
     gaps: HashMap<String, Problem>,
@@ -49,7 +57,7 @@ impl Language {
     fn read(sheet: &Sheet, language: Option<&str>) -> Result<Language, Problems> {
         let (name, title) = find_columns(sheet, language)?;
         let language = title.text()?.trim();
-        let mut texts = Language { values: Variables::default(), gaps: HashMap::new() };
+        let mut texts = Language { title: named(language), values: Variables::default(), gaps: HashMap::new() };
         let (mut problems, mut first) = (Problems::default(), HashMap::<String, CellRef>::new());
         for cell in sheet.rows().filter(|row| row.index() > title.row()).filter_map(|row| row.cell(name)) {
             let Some(name) = problems.note(cell.text()).filter(|name| !is_blank(name)).map(str::trim) else { continue };
@@ -72,6 +80,12 @@ impl Language {
         }
         problems.or(texts)
     }
+}
+
+fn named(language: &str) -> Variables {
+    let mut variables = Variables::default();
+    variables.set(LANGUAGE, language.trim());
+    variables
 }
 
 /// The column of the names, and the title of the language.
@@ -105,10 +119,29 @@ pub struct Scope {
     /// The texts of the nearest workbook come last, and take precedence.
     texts: Vec<Arc<Texts>>,
     /// The language that a suite asks for in place of the run's, by [`name_key`].
-    pub(in crate::plan) language: Option<Arc<str>>,
+    language: Option<Arc<str>>,
+    /// The language that was asked for, as the variable [`LANGUAGE`]. Any other value of that name takes precedence.
+    built_in: Variables,
 }
 
 impl Scope {
+    /// The scope of a run, outside any workbook.
+    pub(in crate::plan) fn new(given: Variables, language: Option<&str>) -> Scope {
+        Scope { given, built_in: language.map(named).unwrap_or_default(), ..Scope::default() }
+    }
+
+    /// For a row of a suite.
+    pub(in crate::plan) fn set_language(&mut self, language: &str) {
+        (self.language, self.built_in) = (Some(name_key(language).into()), named(language));
+    }
+
+    /// The title of the column in use, of the nearest sheet `Texts` that has several languages.
+    pub fn language_among_several(&self) -> Option<&str> {
+        // One of the titles is that of the names.
+        let texts = self.texts.iter().rfind(|texts| texts.others.len() > 2)?;
+        texts.language(self.language.as_deref()).ok()?.title.find(LANGUAGE)
+    }
+
     /// The scope within a workbook that has these texts.
     pub(in crate::plan) fn within(&self, texts: Option<&Arc<Texts>>) -> Scope {
         let mut scope = self.clone();
@@ -120,7 +153,9 @@ impl Scope {
     }
 
     fn layers(&self) -> impl DoubleEndedIterator<Item = &Variables> {
-        self.languages().flatten().map(|language| &language.values).chain([&self.given])
+        let titles = self.languages().flatten().map(|language| &language.title);
+        let texts = self.languages().flatten().map(|language| &language.values);
+        [&self.built_in].into_iter().chain(titles).chain(texts).chain([&self.given])
     }
 
     fn languages(&self) -> impl DoubleEndedIterator<Item = Result<&Language, Problems>> {
@@ -154,10 +189,17 @@ impl Scope {
         });
         gap.unwrap_or_else(|| {
             let known = self.layers().flat_map(Variables::iter).map(|(name, _)| name).chain(stored);
-            let help = did_you_mean(name, known).unwrap_or_else(|| {
+            let built_in = match name_key(name).as_str() {
+                LANGUAGE => Some("give --lang, or add a sheet Texts with a column for each language".into()),
+                ROUND => {
+                    Some("it counts the rounds between REPEAT or UNTIL and <<END>>, and has a value only there".into())
+                }
+                _ => None,
+            };
+            let help = built_in.or_else(|| did_you_mean(name, known)).unwrap_or_else(|| {
                 format!(
                     "give --var {name}=VALUE, add a row to the sheet Texts, or <<store {name}>> it earlier in the same \
-                     test, in a block that is not run with ~IF"
+                     test, in a block that is sure to run: not with ~IF, in an UNTIL or in only one branch of an IF"
                 )
             });
             Problem::new(format!("the variable \"{name}\" has no value")).help(help)

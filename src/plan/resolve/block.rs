@@ -22,6 +22,8 @@ struct BlockOptions {
     mode: Mode,
     /// `Block~CHK`: navigation is left out.
     skips_navigation: bool,
+    /// An `IF` or `UNTIL` looks at it.
+    is_condition: bool,
     /// Whether the sequence also enters this block's inputs. `gen` must then leave them alone.
     entered: bool,
     regenerate: bool,
@@ -51,12 +53,21 @@ fn job(
             Form::Plain(text) => !(text.contains("${") || (kind == ObjectKind::Input && is_position(text))),
             form => matches!(form, Form::Text(_)),
         };
-    Ok(Some(match (options.mode, kind, form) {
+    Ok(Some(match (options.mode, kind, form.untimed()) {
         (Mode::Atr, _, Form::Store(_)) | (_, ObjectKind::Navigation, Form::Store(_)) => {
             return Err(Problem::new("there is no value here to store")
                 .help("<<store …>> keeps what an input, an output or a measure shows, in a SET or CHK block"));
         }
+        (_, _, Form::Store(_)) if options.is_condition => {
+            return Err(Problem::new("a block that IF or UNTIL looks at cannot store a value")
+                .help("put <<store …>> into a block of its own, and run that"));
+        }
         (Mode::Atr, ..) => (StepJob::Check, Mode::Atr),
+        (_, ObjectKind::Navigation, _) if options.is_condition && !options.entered => {
+            return Err(Problem::new("IF and UNTIL only look at this block, so this cell would be ignored").help(
+                "move it to a block that the sequence runs; to ask whether a button is there, use ATR with visible:1",
+            ));
+        }
         (_, ObjectKind::Measure, Form::Store(_)) => (StepJob::Store, Mode::Chk),
         (_, _, Form::Store(_)) => (StepJob::Store, Mode::Gen),
         (_, ObjectKind::Navigation, _) if options.skips_navigation => return Ok(None),
@@ -99,6 +110,12 @@ impl Planner<'_> {
                 .0
                 .push(problem.help("run it once without --frozen, look at what was captured, and keep that"));
         }
+        let is_condition = block_mode == BlockMode::Condition;
+        if written == Mode::Gen && is_condition {
+            let problem = Problem::new("a block that IF or UNTIL looks at cannot be set to GEN").at(header);
+            self.problems.0.push(problem.help("write CHK, and fill in the values that decide"));
+            return None;
+        }
         if block_mode == BlockMode::IfShowing && binding.screen.shows.is_none() {
             let problem = Problem::new(format!("~IF cannot tell whether the screen \"{}\" shows", binding.screen.name));
             let help = "in the GUI map, give the screen a text that identifies it: shows = \"…\"";
@@ -111,10 +128,12 @@ impl Planner<'_> {
             self.note(self.validate_map_text(text, &draft.context.scope), &header);
         }
 
-        let skips_navigation = block_mode == BlockMode::Verify;
+        let skips_navigation = block_mode == BlockMode::Verify || is_condition;
         let mode = if skips_navigation && written == Mode::Set { Mode::Chk } else { written };
-        let entered = written == Mode::Set && draft.entered.contains(&block);
-        let options = BlockOptions { mode, skips_navigation, entered, regenerate: self.request.regenerate };
+        let entered = (written == Mode::Set || is_condition) && draft.entered.contains(&block);
+        // A condition says what to do next, so it is the tester's own work.
+        let regenerate = self.request.regenerate && !draft.conditions.contains(&block);
+        let options = BlockOptions { mode, skips_navigation, is_condition, entered, regenerate };
         let (all, filled) = (&table.blocks[block].rows, column.filled_in(&table.blocks[block]));
         let named = |row: &u32| !table.rows[*row as usize].name.is_empty() || filled.binary_search(row).is_ok();
         let every: Vec<u32> = if mode == Mode::Gen { all.clone().skip(1).filter(named).collect() } else { Vec::new() };
@@ -130,7 +149,16 @@ impl Planner<'_> {
             draft.outline.stores = stores;
         }
         let is_sound = problems == self.problems.0.len() + self.quoting.len();
-        if is_sound && matches!(mode, Mode::Chk | Mode::Atr) && steps.iter().all(|step| step.job == StepJob::Act) {
+        if is_sound && is_condition && steps.is_empty() && binding.screen.shows.is_none() {
+            let problem =
+                Problem::new(format!("the block \"{}\" has no value that could decide", table.blocks[block].name));
+            let help = "fill in what the screen must show, or give the screen a `shows` text in the GUI map";
+            self.problems.0.push(problem.at(header.clone()).help(help));
+        } else if is_sound
+            && !is_condition
+            && matches!(mode, Mode::Chk | Mode::Atr)
+            && steps.iter().all(|step| step.job == StepJob::Act)
+        {
             // A formula may give the empty text on purpose.
             let has_formula = filled
                 .iter()
@@ -223,9 +251,9 @@ impl Planner<'_> {
                 draft.uses(text, place);
                 self.validate_map_text(text, &draft.context.scope)?;
             }
-            let expandable = form.map_or("", Form::expandable);
-            if draft.uses(expandable, place) {
-                let value = self.compiler.value(&step, text, &draft.context.scope.used_in(expandable))?;
+            let expandable = form.map(Form::expandable).unwrap_or_default();
+            if draft.uses(&expandable, place) {
+                let value = self.compiler.value(&step, text, &draft.context.scope.used_in(&expandable))?;
                 self.compiler.wrappers.compile(object, mode, &value)?;
                 if let Some(text) = value.text().filter(|_| job == StepJob::Act) {
                     self.rig.validate_entry(object, text)?;
@@ -236,7 +264,7 @@ impl Planner<'_> {
             } else if let Some(form) = form {
                 form.validate_without_values(self.compiler.point)?;
             }
-            if let Some(Form::Store(name)) = form {
+            if let Some(Form::Store(name)) = form.map(Form::untimed) {
                 draft.outline.stores.insert(name_key(name));
             }
             Ok(Some(step))

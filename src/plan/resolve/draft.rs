@@ -14,6 +14,8 @@ pub struct SequenceDraft<'a> {
     pub outline: Outline,
     /// The blocks whose inputs this sequence enters.
     pub entered: Vec<usize>,
+    /// The blocks that an `IF` or `UNTIL` of this sequence looks at.
+    pub conditions: Vec<usize>,
     /// The variables that it uses, by [`name_key`].
     pub used_variables: BTreeSet<String>,
     pub(super) cell: CellRef,
@@ -36,6 +38,10 @@ impl SequenceDraft<'_> {
         settled
     }
 
+    pub(super) fn count_steps(&mut self, steps: u64) {
+        self.outline.steps = self.outline.steps.saturating_add(steps);
+    }
+
     fn need(&mut self, name: &str, cell: CellRef) {
         // Each link copies this list to its caller, so it must stay short.
         const MOST: usize = 200;
@@ -51,9 +57,9 @@ impl SequenceDraft<'_> {
                 self.need(name, cell.clone());
             }
         }
+        self.count_steps(linked.outline.steps.max(1));
         let outline = &mut self.outline;
         outline.stores.extend(linked.outline.stores.iter().cloned());
-        outline.steps = outline.steps.saturating_add(linked.outline.steps.max(1));
         outline.rows = outline.rows.saturating_add(linked.outline.rows);
         outline.does_something |= linked.outline.does_something;
         outline.depth = outline.depth.max(linked.outline.depth + 1);
@@ -64,7 +70,7 @@ impl SequenceDraft<'_> {
         self.used_variables.extend(Variables::used_in(text).map(name_key));
         match Variables::used_in(text).find(|name| self.context.scope.get(name).is_none()) {
             Some(name) => Err(Problem::new(format!("the variable \"{name}\" has no value before the run"))
-                .help("WAIT and DEVICE take variables from --var, a suite or the sheet Texts")),
+                .help("WAIT, DEVICE and a number of rounds take variables from --var, a suite or the sheet Texts")),
             None => Ok(self.context.scope.used_in(text).expand(text)?.into()),
         }
     }

@@ -2,6 +2,7 @@
 
 mod binding;
 mod block;
+mod control;
 mod draft;
 mod oversights;
 pub mod parts;

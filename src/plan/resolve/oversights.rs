@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use super::planner::Planner;
 use crate::base::{CellRef, Place, Problem, bare_name, did_you_mean, is_typo, name_key};
 use crate::plan::parse::data_table::{DataTable, is_blank};
+use crate::plan::parse::variables::LANGUAGE;
 
 impl Planner<'_> {
     /// Call this when all the tests are resolved.
@@ -17,7 +18,8 @@ impl Planner<'_> {
             self.validate_skip_tags(&tables().map(|table| table.as_ref()).collect::<Vec<_>>());
         }
         self.validate_given_variables();
-        if let Some(language) = self.language.as_ref().filter(|_| books.iter().all(|book| book.texts.is_none())) {
+        let has_effect = self.used_variables.contains(LANGUAGE) || books.iter().any(|book| book.texts.is_some());
+        if let Some(language) = self.language.as_ref().filter(|_| !has_effect) {
             let warning = Problem::new(format!("the language \"{language}\" changes nothing: there is no sheet Texts"));
             self.warnings.push(warning.help("name the sheet of translations Texts"));
         }

@@ -54,8 +54,7 @@ impl Planner<'_> {
         let sheet = self.note(book.workbook.sheet(&part.cell.sheet.name), part.cell)?;
         let table = Arc::new(DataTable::of_part(sheet, part.cell, &part.text));
         let device = part.device.map_or(Some(0), |(name, cell)| self.note(self.device(name), cell))?;
-        let mut scope = Scope::default();
-        scope.given = self.request.variables.clone();
+        let scope = Scope::new(self.request.variables.clone(), self.request.language);
         self.sequence(&ColumnRef { book, table, column: 0 }, &Context { device, scope })
     }
 }

@@ -16,13 +16,12 @@ impl Planner<'_> {
         if !needs_ocr(object) {
             return Ok(());
         }
-        match value {
+        match value.innermost() {
             Value::Plain(text) | Value::Literal(text) | Value::Contains(text) | Value::Not(text) => {
                 self.alphabets.check(text)
             }
-            Value::Negated(inner) => self.validate_cell_text(object, inner),
             // A pattern may name characters that need not show, as in a range or an alternative.
-            Value::Match(_) | Value::Between(..) | Value::Capture => Ok(()),
+            _ => Ok(()),
         }
     }
 }

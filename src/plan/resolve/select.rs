@@ -40,8 +40,7 @@ impl Planner<'_> {
         let (request, opened) = (self.request, self.library.open(workbook));
         let Some(book) = self.problems.note(opened) else { return Vec::new() };
         let place = Place::File(book.workbook.path().into());
-        let mut scope = Scope::default();
-        scope.given = request.variables.clone();
+        let scope = Scope::new(request.variables.clone(), request.language);
         let tests = request.tests.map(|list| (list, place.clone()));
         let (context, of_set) = (Context { device: 0, scope }, Arc::default());
         let mut walk = SuiteWalk::default();
@@ -177,7 +176,7 @@ impl Planner<'_> {
             conditions.push((String::new(), format!("device {}", device.text)));
         }
         if let Some(language) = &set.language {
-            context.scope.language = Some(name_key(&language.text).into());
+            context.scope.set_language(&language.text);
             conditions.push((String::new(), language.text.clone()));
             self.language = Some(language.text.clone());
         }

@@ -1,18 +1,16 @@
 //! Turns the lines of a column's test sequence into entries, and follows every link.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::draft::SequenceDraft;
 use super::planner::{ColumnRef, Context, DEEPEST, MAX_STEPS_OF_A_TEST, Planner, SelectedTest, every_test};
 use crate::base::{Problem, Variables, did_you_mean, name_key};
-use crate::plan::parse::cell::number;
+use crate::plan::parse::arithmetic::duration;
 use crate::plan::parse::data_table::is_blank;
 use crate::plan::parse::entry::{BlockMode, SequenceLine};
+use crate::plan::parse::nesting::{Node, nest, without_controls};
 use crate::plan::parse::target::split_target;
 use crate::plan::tree::{Entry, Sequence, SequenceAction, Task, Test};
-
-const LONGEST_WAIT_S: f64 = 86_400.0;
 
 impl Planner<'_> {
     /// A column with the setup and teardown of its sheet.
@@ -51,12 +49,13 @@ impl Planner<'_> {
         }
         self.use_table(table);
         self.map(outer.device);
-        let (outline, entered, entries) = Default::default();
+        let (outline, entered, conditions, entries) = Default::default();
         let mut draft = SequenceDraft {
             source,
             context: key.1.clone(),
             outline,
             entered,
+            conditions,
             used_variables: Default::default(),
             cell: table.sequence_cell(column),
             entries,
@@ -106,24 +105,32 @@ impl Planner<'_> {
             .iter()
             .filter_map(|&text| Some((text, self.note(SequenceLine::read(text, table), &draft.cell)?)))
             .collect();
-        // A misspelt block is reported once, and not again for its values.
-        if lines.len() == texts.len() {
+        // A misspelt line is reported once, and not again for its values or its <<END>>.
+        let is_sound = lines.len() == texts.len();
+        if is_sound {
             self.validate_unread(draft, &lines);
         }
-        let entered = lines.iter().filter_map(|(_, line)| match line {
-            SequenceLine::Block(block, BlockMode::AsWritten | BlockMode::IfShowing) => Some(*block),
-            _ => None,
-        });
-        draft.entered = entered.collect();
-        for (text, line) in lines {
+        for (block, mode) in lines.iter().filter_map(|(_, line)| line.block()) {
+            match mode {
+                BlockMode::AsWritten | BlockMode::IfShowing => draft.entered.push(block),
+                BlockMode::Condition => draft.conditions.push(block),
+                BlockMode::Verify => {}
+            }
+        }
+        let nodes = if is_sound { self.note(nest(&lines), &draft.cell) } else { None };
+        self.add_all(draft, &nodes.unwrap_or_else(|| without_controls(&lines)));
+    }
+
+    pub(super) fn add_all(&mut self, draft: &mut SequenceDraft, nodes: &[Node]) {
+        for node in nodes {
             let before = draft.entries.len();
-            self.add(draft, text, line);
+            self.add(draft, node);
             self.hold(draft.entries.len() - before, &draft.cell);
             if draft.outline.steps > MAX_STEPS_OF_A_TEST {
                 let problem = Problem::new(format!(
-                    "the links of this sequence multiply to more than {MAX_STEPS_OF_A_TEST} steps"
+                    "the loops and links of this sequence multiply to more than {MAX_STEPS_OF_A_TEST} steps"
                 ));
-                self.give_up(problem.at(draft.cell.clone()).help("link fewer columns, or fewer times"));
+                self.give_up(problem.at(draft.cell.clone()).help("take fewer rounds, or link fewer columns"));
             }
             if self.given_up {
                 return;
@@ -131,10 +138,15 @@ impl Planner<'_> {
         }
     }
 
-    fn add(&mut self, draft: &mut SequenceDraft, text: &str, line: SequenceLine) -> Option<()> {
+    fn add(&mut self, draft: &mut SequenceDraft, node: &Node) -> Option<()> {
         let cell = draft.cell.clone();
-        let task = match line {
-            SequenceLine::Comment(_) => return None,
+        let task = match node.line.clone() {
+            SequenceLine::Comment(_) | SequenceLine::Else | SequenceLine::End => return None,
+            SequenceLine::Control(control) => {
+                let entry = self.control(draft, control, node)?;
+                draft.entries.push(entry);
+                return None;
+            }
             SequenceLine::Block(block, block_mode) => {
                 let block = self.block(draft, block, block_mode)?;
                 draft.outline.steps += block.steps.len().max(1) as u64;
@@ -170,14 +182,19 @@ impl Planner<'_> {
                 Task::Device
             }
             SequenceLine::Wait(seconds) => Task::Wait(
-                self.note(draft.expand(seconds).and_then(|seconds| wait(&seconds, self.compiler.point)), &cell)?,
+                self.note(
+                    draft
+                        .expand(seconds)
+                        .and_then(|seconds| duration(&seconds, &Variables::default(), self.compiler.point)),
+                    &cell,
+                )?,
             ),
             SequenceLine::Pause => Task::Pause,
         };
         draft.outline.steps += 1;
         draft.outline.does_something = true;
         draft.entries.push(Entry::Action(Box::new(SequenceAction {
-            line: text.into(),
+            line: node.text.into(),
             device: draft.context.device,
             task,
         })));
@@ -250,11 +267,4 @@ fn the_only_one(mut found: Vec<ColumnRef>) -> Result<ColumnRef, Problem> {
             .help(format!("add the sheet to the workbook's name, as in #{one}")));
     }
     Ok(found.swap_remove(0))
-}
-
-fn wait(seconds: &str, point: &str) -> Result<Duration, Problem> {
-    match number(seconds, point)? {
-        seconds @ 0.0..=LONGEST_WAIT_S => Ok(Duration::from_secs_f64(seconds.abs())),
-        _ => Err(Problem::new(format!("cannot wait {seconds} seconds")).help(format!("give 0 to {LONGEST_WAIT_S}"))),
-    }
 }

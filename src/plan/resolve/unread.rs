@@ -31,7 +31,7 @@ impl Planner<'_> {
                 continue;
             };
             let name = &table.blocks[block].name;
-            let is_run = lines.iter().any(|(_, line)| matches!(line, SequenceLine::Block(named, _) if *named == block));
+            let is_run = lines.iter().any(|(_, line)| line.block().is_some_and(|(named, _)| named == block));
             if is_run || comments().any(|comment| switches_off(comment, name)) {
                 done = row.block;
                 continue;

@@ -30,6 +30,7 @@ fn compile(cell: CellInput) -> Compiled {
     let word = if matches!(cell.value, Value::Capture) { None } else { Some(name_key(cell.text()?)) };
     if word.as_deref() == Some("blinking") {
         return cell.act(false, |device, object| {
+            device.wait_as_usual(object);
             // It must change three times. One or two changes could be a light that was only switched.
             let mut lit = device.observe(device.look_at(object), |query| light(query, object))?.is_some();
             for _ in 0..3 {

@@ -25,9 +25,9 @@ pub const FPS: BuiltIn = BuiltIn {
 };
 
 pub fn limits(cell: CellInput) -> Result<Span, Problem> {
-    match *cell.value {
-        Value::Between(least, most) => Ok(Span { least, most }),
-        Value::Capture => Ok(Span { least: f64::NEG_INFINITY, most: f64::INFINITY }),
+    match (cell.value.limits(), cell.value) {
+        (Some((least, most)), _) => Ok(Span { least, most }),
+        (_, Value::Capture) => Ok(Span { least: f64::NEG_INFINITY, most: f64::INFINITY }),
         _ => Err(Problem::new(format!("\"{}\" is measured, so it is never exactly {}", cell.object.name, cell.value))
             .help("give a limit: <<max N>>, <<min N>> or <<between A B>>")),
     }
@@ -73,6 +73,7 @@ impl Control for Stopwatch {
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let limits = limits(cell)?;
         cell.act(false, move |device, object| {
+            device.wait_as_usual(object);
             let area = object.locator.bounds(device.whole_screen());
             let seconds = match object.locator.fixed() {
                 Some(_) => device.time_until_still(area)?,
@@ -97,6 +98,7 @@ impl Control for FrameRate {
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let limits = limits(cell)?;
         cell.act(false, move |device, object| {
+            device.wait_as_usual(object);
             let stutter = device.stutter(object.locator.bounds(device.whole_screen()))?;
             match self.measure.as_deref() {
                 Some("stall") => judge(stutter.longest_stall, limits, "s", 2),

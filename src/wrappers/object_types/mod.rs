@@ -8,7 +8,7 @@ pub mod gesture;
 mod icon;
 mod instruments;
 mod keypad;
-mod label;
+pub mod label;
 mod led;
 mod list;
 mod measure;

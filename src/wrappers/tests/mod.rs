@@ -1,5 +1,6 @@
 //! Tests the object types on scripted devices that are wrong in ways that are easy to miss.
 
 mod bench;
+mod changing_values;
 mod presses;
 mod verdicts;
