@@ -1,17 +1,15 @@
-"""Writes a checkpoint as the ONNX file that the program embeds."""
+"""Writes a network as the ONNX file that the program embeds."""
 
-import argparse
 import io
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
+from torch import nn
 
-from camera import HEIGHT
-from network import Network
-
-MODEL = Path(__file__).parents[1] / "src/vision/display/display.onnx"
+VISION = Path(__file__).parents[2] / "src/vision"
+Axes = dict[int, str]
 
 
 def halve_weights(model: onnx.ModelProto) -> None:
@@ -25,27 +23,19 @@ def halve_weights(model: onnx.ModelProto) -> None:
             model.graph.node.insert(0, onnx.helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("model", type=Path, nargs="?", default=MODEL)
-    args = parser.parse_args()
-    network, exported = Network().eval(), io.BytesIO()
-    network.load_state_dict(torch.load(args.checkpoint))
+def write_model(network: nn.Module, size: tuple[int, int], free: Axes, outputs: dict[str, Axes], name: str) -> None:
+    """`size` is that of an example picture, and `free` names the axes in which other pictures may differ."""
+    exported = io.BytesIO()
     torch.onnx.export(
         network,
-        (torch.zeros(1, 3, HEIGHT, 64),),
+        (torch.zeros(1, 3, *size),),
         exported,
         input_names=["picture"],
-        output_names=["steps", "kinds"],
-        dynamic_axes={"picture": {3: "width"}, "steps": {0: "steps"}},
+        output_names=list(outputs),
+        dynamic_axes={"picture": free, **outputs},
         opset_version=17,
         dynamo=False,
     )
     model = onnx.load_from_string(exported.getvalue())
     halve_weights(model)
-    onnx.save(model, args.model)
-
-
-if __name__ == "__main__":
-    main()
+    onnx.save(model, VISION / name)

@@ -8,23 +8,11 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-import texts
-from drawing import GLYPH_HEIGHT, UNKNOWN, Drawing, Glyph, Kind, Mask, blank, paste
+from common.fonts import installed, ordinary_font
+from display import texts
+from display.drawing import GLYPH_HEIGHT, UNKNOWN, Drawing, Glyph, Kind, Mask, blank, paste
 
-FONTS = Path("/usr/share/fonts")
 LINE_HEIGHT, BASELINE = 96, 72
-
-
-@cache
-def installed(*patterns: str) -> list[Path]:
-    found = [sorted(FONTS.glob(pattern)) for pattern in patterns]
-    if not all(found):
-        raise SystemExit(f"some of the fonts {patterns} are missing: install the packages in training/README.md")
-    return [path for paths in found for path in paths]
-
-
-def ordinary_font(random: Random) -> Path:
-    return random.choice(installed("*/dejavu/DejaVuS*", "*/liberation2/*", "*/roboto/**/*.ttf"))
 
 
 @cache

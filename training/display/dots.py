@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-import fonts
-import texts
-from drawing import UNKNOWN, Drawing, Glyph, Kind, Mask, blank
+from common.fonts import installed
+from display import texts
+from display.drawing import UNKNOWN, Drawing, Glyph, Kind, Mask, blank
 
 # X11 bitmap fonts, and their sizes.
 SMALL_FONTS = {"4x6": 6, "5x7": 7, "5x8": 8, "6x9": 9, "6x10": 10, "clR6x8": 8, "clR5x8": 8, "clB8x8": 8}
@@ -35,7 +35,7 @@ def five_by_seven() -> dict[str, list[Mask]]:
 @cache
 def bitmap(name: str, character: str) -> Mask:
     size = (SMALL_FONTS | LARGE_FONTS)[name]
-    font = ImageFont.truetype(fonts.installed(f"X11/misc/{name}.pcf.gz")[0], size)
+    font = ImageFont.truetype(installed(f"X11/misc/{name}.pcf.gz")[0], size)
     image = Image.new("1", (max(1, int(font.getlength("8"))), size))
     ImageDraw.Draw(image).text((0, 0), character, 1, font)
     return np.asarray(image).astype(np.uint8)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from drawing import UNKNOWN, Drawing, Kind, Mask
+from display.drawing import UNKNOWN, Drawing, Kind, Mask
 
 Plane = NDArray[Any]
 

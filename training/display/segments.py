@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-import fonts
-import texts
-from drawing import GLYPH_HEIGHT, UNKNOWN, Drawing, Glyph, Kind, Mask, blank, paste
+from common.fonts import ordinary_font
+from display import fonts, texts
+from display.drawing import GLYPH_HEIGHT, UNKNOWN, Drawing, Glyph, Kind, Mask, blank, paste
 
 Polygon = NDArray[np.float64]
 
@@ -178,7 +178,7 @@ def seven_segments(random: Random) -> Drawing:
     extra = random.random() if text[-1].isdigit() else 1
     if extra < 0.1:
         unit = random.choice([*texts.UNITS, "°C", "°C", "%", "V"])
-        piece = fonts.typeset(fonts.ordinary_font(random), unit)[0][12:82, 14:-14]
+        piece = fonts.typeset(ordinary_font(random), unit)[0][12:82, 14:-14]
         panel.beside(unit, piece, random.uniform(0.35, 0.8))
     elif extra < 0.12:
         panel.beside(UNKNOWN, fonts.icon(random), random.uniform(0.4, 0.8))

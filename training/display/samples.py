@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator
 from random import Random
 
-import dots
-import fonts
-import segments
-from camera import Sample, photograph
-from drawing import Drawing
+from display import dots, fonts, segments
+from display.camera import Sample, photograph
+from display.drawing import Drawing
 
 SHARES: dict[Callable[[Random], Drawing], float] = {
     segments.seven_segments: 50,

@@ -3,19 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from camera import HEIGHT
-from drawing import ALPHABET, Kind
+from common.layers import convolution
+from display.camera import HEIGHT
+from display.drawing import ALPHABET, Kind
 
 FEATURES = 128
 
 
-def convolution(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1), size: int = 3) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, size, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True)
-    )
-
-
 class Network(nn.Module):
+    OUTPUTS = ("characters", "kinds")
+
     def __init__(self) -> None:
         super().__init__()
         self.stem = nn.Sequential(convolution(4, 32, (2, 2), 4), convolution(32, 48, (2, 2)))
