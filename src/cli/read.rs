@@ -121,7 +121,7 @@ fn report_places(found: Found) -> Exit {
             Exit::Failed,
         ),
         Found::Absent => ("absent".into(), Exit::Failed),
-        Found::Unsure(why) => (format!("unsure: {why}"), Exit::Trouble),
+        Found::Unsure(why) | Found::AtLeast(_, why) => (format!("unsure: {why}"), Exit::Trouble),
     };
     writeln!(std::io::stdout(), "{report}").ok();
     exit

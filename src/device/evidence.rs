@@ -1,5 +1,9 @@
 //! Records what a step saw and did, for the reports.
 
+use std::path::PathBuf;
+
+use super::Device;
+use super::frame_query::Candidate;
 use crate::base::{Point, Rect};
 use crate::vision::Picture;
 
@@ -20,5 +24,21 @@ pub struct Evidence {
 impl Evidence {
     pub(super) fn saw(&mut self, picture: &Picture, area: Rect) {
         (self.area, self.crop) = (Some(area), Some(picture.crop(area.grown(SURROUNDINGS))));
+    }
+}
+
+impl Device {
+    /// Offers a picture for approval.
+    pub fn propose(&mut self, picture: Picture, folder: PathBuf, suffix: String) {
+        self.cache.candidate = Some(Candidate { picture, folder, suffix });
+    }
+
+    pub fn take_candidate(&mut self) -> Option<Candidate> {
+        self.cache.candidate.take()
+    }
+
+    /// Gives the report this picture of the step, instead of the last one that was judged.
+    pub fn show(&mut self, picture: Picture) {
+        self.evidence.crop = Some(picture);
     }
 }

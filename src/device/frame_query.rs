@@ -11,7 +11,7 @@ use super::search_cache::{SearchCache, Wanted};
 use super::step_result::{StepResult, passing};
 use crate::base::{Problem, Rect, Value, Variables, Verdict};
 use crate::gui_map::IconFile;
-use crate::vision::{self, Found, FoundText, Glyphs, Icon, Picture, Reader, Search};
+use crate::vision::{self, Found, FoundText, Glyphs, Icon, IconMatch, Picture, Reader, Search};
 
 /// What is kept from one picture to the next: the OCR engine, the files that the map names, and earlier results.
 pub(super) struct VisionCache {
@@ -21,12 +21,21 @@ pub(super) struct VisionCache {
     searches: SearchCache,
     /// A result that took long to compute, and the part of the picture that it came from.
     kept: Option<(Picture, Box<dyn Any>)>,
+    pub candidate: Option<Candidate>,
+}
+
+/// A picture that GEN has captured, and where it goes once it is approved.
+pub struct Candidate {
+    pub picture: Picture,
+    pub folder: PathBuf,
+    /// What follows its name, such as `.png`.
+    pub suffix: String,
 }
 
 impl VisionCache {
     pub fn new(reader: Rc<RefCell<Reader>>) -> VisionCache {
         let (icons, glyphs, searches) = Default::default();
-        VisionCache { reader, icons, glyphs, searches, kept: None }
+        VisionCache { reader, icons, glyphs, searches, kept: None, candidate: None }
     }
 }
 
@@ -171,9 +180,10 @@ impl<'a> FrameQuery<'a> {
         self.cache.reader.borrow_mut().words(self.picture, within)
     }
 
-    pub fn likeness(&mut self, icon: &IconFile, area: Rect) -> StepResult<f32> {
+    /// The thing in a box that differs least from a taught picture.
+    pub fn best_match(&mut self, icon: &IconFile, area: Rect) -> StepResult<Option<IconMatch>> {
         let picture = self.picture;
-        Ok(self.icon(icon)?.likeness(picture, area))
+        Ok(self.icon(icon)?.best_match(picture, area))
     }
 
     pub fn expand(&self, text: &str) -> StepResult<String> {
@@ -185,7 +195,13 @@ impl<'a> FrameQuery<'a> {
         self.cache.searches.find(&mut self.cache.reader.borrow_mut(), self.picture, search, wanted)
     }
 
-    pub(super) fn icon(&mut self, file: &IconFile) -> StepResult<&Icon> {
+    pub(super) fn search_icons(&mut self, files: &[IconFile], within: Rect) -> StepResult<Found> {
+        files.iter().try_for_each(|file| self.icon(file).map(drop))?;
+        let icons: Vec<&Icon> = files.iter().map(|file| &self.cache.icons[&file.path]).collect();
+        Ok(Icon::find(&icons, self.picture, within))
+    }
+
+    fn icon(&mut self, file: &IconFile) -> StepResult<&Icon> {
         loaded(&mut self.cache.icons, &file.path, || Icon::load(&file.path, file.scale))
     }
 }

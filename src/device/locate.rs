@@ -24,6 +24,14 @@ impl FrameQuery<'_> {
         self.places(locator, Wanted::Any).map(|places| self.is_any(&places))
     }
 
+    /// How many times something is there. One more may still come, so the count must hold for the quiet time.
+    pub fn count(&mut self, locator: &Locator) -> StepResult<usize> {
+        let places = self.places(locator, Wanted::All)?;
+        self.grounds.found_nothing = true;
+        self.mark_met_by_silence();
+        Ok(places.len())
+    }
+
     /// Whether these words are there, alone or inside a phrase. Variables are not expanded.
     pub fn are_words_there(&mut self, text: &str, within: Rect) -> StepResult<bool> {
         let found = self.search_text(text, within, true, Wanted::Any);
@@ -112,7 +120,7 @@ impl FrameQuery<'_> {
     }
 
     fn describe(&self, locator: &Locator) -> StepResult<String> {
-        Ok(match (locator.texts().next(), &locator.icon) {
+        Ok(match (locator.texts().next(), locator.icon.first()) {
             (_, Some(icon)) => format!("the icon {}", icon.path.file_name().unwrap_or_default().display()),
             (text, None) => format!("\"{}\"", self.expand(text.unwrap_or_default())?),
         })
@@ -122,6 +130,9 @@ impl FrameQuery<'_> {
         if let Some(area) = locator.fixed() {
             return Ok(vec![self.rests_on(area)]);
         }
+        if locator.nth.is_some() {
+            wanted = Wanted::All;
+        }
         let bounds = locator.bounds(self.area);
         let (mut within, mut first_anchor) = (bounds, None);
         for (text, side) in [(&locator.right_of, Side::Right), (&locator.below, Side::Below)] {
@@ -130,14 +141,16 @@ impl FrameQuery<'_> {
             (first_anchor, wanted) = (first_anchor.or(Some((anchor, side))), Wanted::All);
             within = within.clipped(next_to(anchor, side));
         }
-        let mut places = match (&locator.text, &locator.icon, first_anchor) {
+        let mut places = match (&locator.text, &locator.icon[..], first_anchor) {
             (Some(text), ..) => {
                 let found = self.search_text(&self.expand(text)?, within, locator.in_phrase, wanted);
                 self.certain(found)?
             }
-            (_, Some(icon), _) => {
-                let picture = self.picture;
-                let found = self.icon(icon)?.find(picture, within);
+            (_, icons @ [_, ..], _) => {
+                let found = match self.search_icons(icons, within)? {
+                    Found::AtLeast(places, _) if wanted == Wanted::Any => Found::among(places),
+                    found => found,
+                };
                 self.certain(found)?
             }
             (.., Some((anchor, side))) => {
@@ -150,6 +163,11 @@ impl FrameQuery<'_> {
             }
             _ => vec![within],
         };
+        if let Some(nth) = locator.nth {
+            // Another match may come or go before it.
+            self.rests_on(within);
+            return Ok(places.get(nth).copied().into_iter().collect());
+        }
         // If several sections have the same label, the one nearest to the anchor is meant.
         if let (Some((anchor, _)), 2..) = (first_anchor, places.len()) {
             let distance = |place: &Rect| place.centre().distance(anchor.centre());
@@ -161,12 +179,12 @@ impl FrameQuery<'_> {
 
     /// The places of a search, unless the picture leaves doubt.
     fn certain(&mut self, found: Found) -> StepResult<Vec<Rect>> {
-        self.grounds.found_nothing |= matches!(found, Found::Absent | Found::Unsure(_));
+        self.grounds.found_nothing |= matches!(found, Found::Absent | Found::Unsure(_) | Found::AtLeast(..));
         let places = match found {
             Found::One(place) => vec![place],
             Found::Several(places) => places,
             Found::Absent => Vec::new(),
-            Found::Unsure(why) => return Err(Verdict::unreadable(why).into()),
+            Found::Unsure(why) | Found::AtLeast(_, why) => return Err(Verdict::unreadable(why).into()),
         };
         self.grounds.saw_content |= !places.is_empty();
         Ok(places.into_iter().map(|place| self.rests_on(place)).collect())
@@ -190,7 +208,7 @@ pub fn only(places: &[Rect], what: &str) -> StepResult<Rect> {
         [] => Err(Verdict::failed(format!("{what} is not on the screen")).into()),
         [first, second, ..] => Err(Verdict::unreadable(format!(
             "{what} is on the screen {} times, first at {first} and {second}; \
-             choose one in the map with within, right_of or below",
+             choose one in the map with within, right_of, below or nth",
             places.len()
         ))
         .into()),

@@ -38,7 +38,7 @@ pub use timing::{Span, Stutter};
 
 use crate::base::{Clock, Interrupt, Outcome, Point, Problem, Rect, Settings, Stop, Time, Variables, Verdict};
 use crate::gui_map::{GuiMap, Locator, Object, Rotation, ScreenMap};
-use crate::rig::{Feed, Gesture, Instruments, Lift, RotatedScreen, Screen};
+use crate::rig::{Gesture, Instruments, Lift, RotatedScreen, Screen};
 use crate::vision::{Picture, Reader};
 use frame_log::FrameLog;
 use frame_query::VisionCache;
@@ -167,12 +167,6 @@ impl Device {
 
     pub fn whole_screen(&self) -> Rect {
         self.size().rect()
-    }
-
-    /// Whether [`Gesture::TypeText`] and [`Gesture::ClearText`] can be made.
-    #[allow(dead_code)]
-    pub fn can_type(&self) -> bool {
-        self.screen.feed() == Feed::Direct
     }
 
     pub fn interrupt(&self) -> Interrupt {

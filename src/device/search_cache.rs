@@ -44,7 +44,7 @@ impl SearchCache {
                     Found::One(place) => vec![place],
                     Found::Several(places) => places,
                     Found::Absent => Vec::new(),
-                    unsure @ Found::Unsure(_) => return unsure,
+                    unsure @ (Found::Unsure(_) | Found::AtLeast(..)) => return unsure,
                 },
                 text: search.text.into(),
                 within: search.within,
@@ -52,11 +52,7 @@ impl SearchCache {
                 picture: picture.crop(search.within),
             },
         };
-        let found = match past.places[..] {
-            [] => Found::Absent,
-            [place] => Found::One(place),
-            _ => Found::Several(past.places.clone()),
-        };
+        let found = Found::among(past.places.clone());
         self.0.push_front(past);
         self.0.truncate(KEPT);
         found

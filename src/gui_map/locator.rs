@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::icon_file::IconFile;
+use super::icon_file::{IconFile, IconFiles};
 use super::settings::SettingsReader;
 use super::transform::{MapTransform, Placed};
 use crate::base::{Problem, Rect};
@@ -14,7 +14,11 @@ pub struct Locator {
     #[serde(rename = "box")]
     pub area: Option<Rect>,
     pub text: Option<String>,
-    pub icon: Option<IconFile>,
+    /// Any one of these pictures counts.
+    #[serde(deserialize_with = "IconFile::one_or_more")]
+    pub icon: Vec<IconFile>,
+    /// Which of several matches is meant, in reading order and counted from 0.
+    pub nth: Option<usize>,
     pub within: Option<Rect>,
     pub right_of: Option<String>,
     pub below: Option<String>,
@@ -40,7 +44,8 @@ impl Locator {
         let mut locator = Locator {
             area: settings.get("box")?,
             text: settings.get("text")?,
-            icon: settings.get("icon")?,
+            icon: settings.get::<IconFiles>("icon")?.map(Vec::from).unwrap_or_default(),
+            nth: settings.get("nth")?,
             within: settings.get("within")?,
             right_of: settings.get("right_of")?,
             below: settings.get("below")?,
@@ -52,7 +57,7 @@ impl Locator {
 
     /// Its box, if that alone says where it is.
     pub fn fixed(&self) -> Option<Rect> {
-        self.area.filter(|_| self.icon.is_none() && self.texts().next().is_none())
+        self.area.filter(|_| self.icon.is_empty() && self.texts().next().is_none())
     }
 
     /// Where it is searched for.
@@ -62,12 +67,12 @@ impl Locator {
 
     /// Whether it gives no place at all.
     pub fn is_blank(&self) -> bool {
-        self.area.is_none() && self.icon.is_none() && self.texts().next().is_none()
+        self.area.is_none() && self.icon.is_empty() && self.texts().next().is_none()
     }
 
     /// Whether it is recognised by its own text or icon.
     pub fn has_own_look(&self) -> bool {
-        self.text.is_some() || self.icon.is_some()
+        self.text.is_some() || !self.icon.is_empty()
     }
 
     /// Its texts, which may use variables.
@@ -78,8 +83,13 @@ impl Locator {
 
 impl Placed for Locator {
     fn place(&mut self, transform: &MapTransform) -> Result<(), Problem> {
-        if self.text.is_some() && self.icon.is_some() {
+        if self.text.is_some() && !self.icon.is_empty() {
             return Err(Problem::new("an object is found by its text or by its icon, not by both"));
+        }
+        if self.nth.is_some() && !self.has_own_look() {
+            return Err(Problem::new(
+                "`nth` chooses among the matches of a text or an icon, and this object has neither",
+            ));
         }
         if self.texts().any(|text| text.trim().is_empty()) {
             return Err(Problem::new("an empty text cannot be found on the screen"));

@@ -24,6 +24,20 @@ pub struct Capture {
     /// What the cell is to hold, as text: `<<clear>>` and `<<text …>>` are in place. Equal to `old` if that still holds.
     pub new: String,
     pub picture: Option<String>,
+    /// The approved pictures that the cell is to name, one for each language.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<CapturedFile>,
+}
+
+/// A picture that becomes an approved picture when its cell is accepted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapturedFile {
+    /// Within the run's folder.
+    pub source: String,
+    /// Where approved pictures are kept.
+    pub folder: PathBuf,
+    /// What follows the picture's name, such as `@de.png`.
+    pub suffix: String,
 }
 
 /// One block of one column. It is written whole or not at all.
@@ -36,6 +50,9 @@ pub struct CapturedBlock {
     pub cells: Vec<Capture>,
     /// Why it must not be written: a doubtful reading, a failure, or captures that disagree.
     pub withheld: Option<String>,
+    /// It is withheld only because another reading was doubtful, so a tester may accept it.
+    #[serde(default)]
+    pub reviewable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -18,8 +18,8 @@ use memchr::memmem::Finder;
 
 pub use captures::captured_blocks;
 pub use events::{
-    Capture, CapturedBlock, Event, Requirement, RunEnd, RunInfo, RunOptions, ScreenPicture, Shard, Status, TableCopy,
-    TestInfo, WorkbookInfo,
+    Capture, CapturedBlock, CapturedFile, Event, Requirement, RunEnd, RunInfo, RunOptions, ScreenPicture, Shard,
+    Status, TableCopy, TestInfo, WorkbookInfo,
 };
 pub use references::TestKey;
 pub use step::{LogLine, Phase, StepKind, StepRecord, TestId, VideoPosition};

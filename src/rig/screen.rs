@@ -21,10 +21,8 @@ pub enum Gesture {
     /// Such a key, held down for a time.
     HeldKey(String, Duration),
     /// Key events that type a text into the focused field.
-    #[allow(dead_code)]
     TypeText(String),
     /// Key events that empty the focused field: End, and then Backspace so many times.
-    #[allow(dead_code)]
     ClearText(usize),
 }
 

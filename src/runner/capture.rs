@@ -2,7 +2,7 @@
 
 use crate::base::{Mode, Stop, Verdict, glyphs};
 use crate::device::Device;
-use crate::journal::{self, Capture, CapturedBlock, Status, TestId};
+use crate::journal::{self, Capture, CapturedBlock, CapturedFile, Status, TestId};
 use crate::plan::{BlockRun, Form, Plan, Sequence, Step, StepJob, cell_for};
 use crate::wrappers::ObjectKind;
 
@@ -15,6 +15,10 @@ pub(super) struct Captures {
     done: Vec<CapturedBlock>,
     /// Why nothing that is captured from now on can be trusted.
     distrust: Option<String>,
+    /// Something worse than a doubtful reading has happened.
+    has_failed: bool,
+    /// The block that is running lacks a value, so it must not turn from GEN into CHK.
+    has_hole: bool,
 }
 
 impl Captures {
@@ -22,24 +26,38 @@ impl Captures {
         self.close();
         if block.mode == Mode::Gen || block.steps.iter().any(|step| step.job == StepJob::Generate) {
             let ((header, mode), name) = (sequence.header(block), sequence.block_name(block).into());
-            let withheld = self.distrust.clone();
-            self.open = Some((CapturedBlock { test, block: name, header, cells: Vec::new(), withheld }, mode.into()));
-            self.generated = true;
+            let (withheld, reviewable) = (self.distrust.clone(), !self.has_failed);
+            let block = CapturedBlock { test, block: name, header, cells: Vec::new(), withheld, reviewable };
+            (self.open, self.generated, self.has_hole) = (Some((block, mode.into())), true, false);
         }
     }
 
-    pub fn add(&mut self, step: &journal::StepRecord, old: &str, new: String) {
+    pub fn add(&mut self, step: &journal::StepRecord, old: &str, new: String, file: Option<CapturedFile>) {
         if let Some((block, _)) = &mut self.open {
             let (cell, object) = (step.cell.clone(), step.object.clone().unwrap_or_default());
-            block.cells.push(Capture { cell, object, old: old.into(), new, picture: step.crop.clone() });
+            block.cells.push(Capture {
+                cell,
+                object,
+                old: old.into(),
+                new,
+                picture: step.crop.clone(),
+                files: Vec::from_iter(file),
+            });
         }
     }
 
     /// The block has run to its end.
     pub fn complete(&mut self, header_says_gen: bool) {
-        if let Some((block, old)) = self.open.as_mut().filter(|_| header_says_gen) {
+        if let Some((block, old)) = self.open.as_mut().filter(|_| header_says_gen && !self.has_hole) {
             let (cell, old) = (block.header.clone(), old.clone());
-            block.cells.push(Capture { cell, object: String::new(), old, new: "CHK".into(), picture: None });
+            block.cells.push(Capture {
+                cell,
+                object: String::new(),
+                old,
+                new: "CHK".into(),
+                picture: None,
+                files: Vec::new(),
+            });
         }
         self.close();
     }
@@ -48,13 +66,23 @@ impl Captures {
         self.done.extend(self.open.take().map(|(block, _)| block));
     }
 
-    /// A step did not pass. A doubtful reading leaves the blocks before it as good as they were. A failure does not:
-    /// it may be the first sign of a press that went astray earlier.
+    /// A step did not pass. A doubtful reading leaves the blocks before it as good as they were, and a tester may accept
+    /// the others. A failure may be the first sign of a press that went astray earlier, so it spoils them all.
     pub fn withhold(&mut self, status: Status, reason: &str) {
+        let is_doubt = status == Status::Unreadable;
+        (self.has_failed, self.has_hole) = (self.has_failed || !is_doubt, true);
         let reason = self.distrust.get_or_insert_with(|| reason.into());
-        let earlier = self.done.iter_mut().filter(|_| status != Status::Unreadable);
+        let earlier = self.done.iter_mut().filter(|_| !is_doubt);
         for block in earlier.chain(self.open.as_mut().map(|(block, _)| block)) {
             block.withheld.get_or_insert_with(|| reason.clone());
+            block.reviewable &= is_doubt;
+        }
+    }
+
+    /// A value of the running block cannot be kept.
+    pub fn refuse(&mut self, reason: &str) {
+        if let Some((block, _)) = &mut self.open {
+            (block.withheld, self.has_hole) = (Some(reason.into()), true);
         }
     }
 

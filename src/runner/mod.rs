@@ -11,6 +11,7 @@ mod contact_sheet;
 mod control;
 mod dynamic_run;
 mod instruments;
+mod keep_capture;
 mod operator;
 mod pictures;
 mod schedule;

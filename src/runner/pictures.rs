@@ -42,6 +42,7 @@ pub(super) struct Pictures {
     writer: JoinHandle<Vec<String>>,
     is_full: Arc<AtomicBool>,
     count: u64,
+    folder: PathBuf,
 }
 
 impl Pictures {
@@ -51,9 +52,8 @@ impl Pictures {
 
     fn within(folder: &Path, settings: Settings, shares: (u64, u64)) -> Pictures {
         let ((queue, jobs), is_full) = (sync_channel(16), Arc::<AtomicBool>::default());
-        let (folder, full) = (folder.to_owned(), is_full.clone());
+        let (mut store, full) = (Store { folder: folder.into(), shares, ..Store::default() }, is_full.clone());
         let writer = std::thread::spawn(move || {
-            let mut store = Store { folder, shares, ..Store::default() };
             let mut echo_finder = EchoFinder::new(settings);
             for job in jobs {
                 store.work(job, &mut echo_finder);
@@ -61,7 +61,12 @@ impl Pictures {
             }
             store.notes()
         });
-        Pictures { queue, writer, is_full, count: 0 }
+        Pictures { queue, writer, is_full, count: 0, folder: folder.into() }
+    }
+
+    /// The run's folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// The picture's path within the run's folder. One that is not important may be gone from there later.

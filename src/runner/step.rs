@@ -162,8 +162,8 @@ impl Runner<'_> {
         match (step.job, form, kept) {
             (StepJob::Store, Ok(Form::Store(name)), Some(seen)) => run.stored.set(name, seen),
             (StepJob::Generate, _, Some(seen)) => {
-                let new = if still_holds { text.into() } else { capture::new_text(plan, step, text, &seen) };
-                run.captures.add(&record, text, new);
+                let seen = (!still_holds).then_some(seen.as_str());
+                self.keep_capture(&mut run.captures, (block.device, step), &record, text, seen);
             }
             _ => {}
         }

@@ -3,19 +3,25 @@
 //! Every answer needs evidence in the picture. Without it, the answer is a doubt.
 
 mod change;
+mod compare;
 mod controls;
 mod display;
+mod network;
 mod pixels;
 pub mod text;
 
 pub use change::{average, differs, is_blank};
-pub use controls::colour::{Colour, colour};
-pub use controls::icon::Icon;
-pub use controls::{changed_tiles, contrast, dots, extent, field_frame, highlighted, is_checked, knob, switched_on};
+pub use compare::{Likeness, approved};
+pub use controls::colour::{Colour, colour, ink_colour};
+pub use controls::emphasis::{contrast, highlighted, is_greyed, selected};
+pub use controls::icon::{Icon, IconMatch};
+pub use controls::marks::{SeenMark, State, Style, knob, marks_beside, marks_in};
+pub use controls::progress::filled;
+pub use controls::{changed_tiles, dots, extent, field_frame};
 pub use display::glyphs::Glyphs;
 pub use pixels::gray::{GrayF32, quantile};
 pub use pixels::picture::{Picture, margin};
-pub use pixels::raster::{LANES, Packed, jpeg, resized, sample};
+pub use pixels::raster::{LANES, Packed, jpeg, png, resized, sample};
 pub use pixels::simd::wide;
 pub use text::boxes::{Side, beside, is_same_row, text_boxes};
 pub use text::caret::without_tall_caret;
@@ -24,3 +30,4 @@ pub use text::engine::{model, model_is_recommended};
 pub use text::find::{Found, FoundText, Search};
 pub use text::judge::{Explanation, Hypothesis};
 pub use text::reader::Reader;
+pub use text::script::are_alike;

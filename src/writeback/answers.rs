@@ -67,9 +67,20 @@ pub(super) fn read(run: &CapturedRun, written: &mut Written) -> Result<Vec<(Stri
     }
     problems.or(())?;
 
+    let answer = |capture: &Capture| answers.get(&capture.cell).copied().flatten();
+    let label = |block: &CapturedBlock| block.cells.iter().find_map(answer).unwrap_or_default().0.to_owned();
+    let accepted = whole_blocks(run, written, |capture| Some(answer(capture)?.1));
+    Ok(accepted.into_iter().map(|block| (label(&block), block)).collect())
+}
+
+/// The blocks for whose every change `answer` gives a new value, with those values.
+pub(super) fn whole_blocks<'a>(
+    run: &CapturedRun,
+    written: &mut Written,
+    answer: impl Fn(&Capture) -> Option<&'a str>,
+) -> Vec<CapturedBlock> {
     let mut accepted = Vec::new();
     for block in &run.changed {
-        let answer = |capture: &Capture| answers.get(&capture.cell).copied().flatten();
         if let Some(rejected) = block.cells.iter().find(|capture| answer(capture).is_none()) {
             // If every row of a block is rejected, the tester wanted that, and no warning is needed.
             let why = Problem::new("the change of this cell is not accepted, and a block is written whole");
@@ -78,13 +89,9 @@ pub(super) fn read(run: &CapturedRun, written: &mut Written) -> Result<Vec<(Stri
             written.held.extend(is_split.then(|| unwritten(block, why.at(rejected.cell.clone()).help(help))));
             continue;
         }
-        let (mut block, mut label) = (block.clone(), "");
-        for capture in &mut block.cells {
-            if let Some((book, new)) = answer(capture) {
-                (label, capture.new) = (book, new.into());
-            }
-        }
-        accepted.push((label.into(), block));
+        let mut block = block.clone();
+        block.cells.iter_mut().for_each(|capture| capture.new = answer(capture).unwrap_or_default().into());
+        accepted.push(block);
     }
-    Ok(accepted)
+    accepted
 }

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::old_files::keep_old;
+use super::pictures;
 use super::run::{CapturedRun, LIST, Written, unwritten};
 use crate::base::{Place, Problem, counted, shown_path, write_atomically, write_atomically_if};
 use crate::journal::CapturedBlock;
@@ -54,9 +56,13 @@ pub fn open_in(book: &Path) -> Option<(&'static str, String)> {
 /// Writes each block whose cells the patcher all accepts.
 pub(super) fn write(run: &CapturedRun, book: &Workbook, mut blocks: Vec<CapturedBlock>, written: &mut Written) {
     while !blocks.is_empty() {
-        let edits: Vec<Edit> = (blocks.iter().flat_map(|block| &block.cells))
+        let captures = || blocks.iter().flat_map(|block| &block.cells);
+        let edits: Vec<Edit> = (captures().filter(|capture| capture.new != capture.old))
             .map(|capture| Edit { cell: capture.cell.clone(), text: capture.new.clone() })
             .collect();
+        if edits.is_empty() {
+            return captures().for_each(|capture| pictures::approve(run, capture, written));
+        }
         let problems = match book.patched(&edits) {
             Ok(bytes) => {
                 // CI publishes the run's folder, so a workbook with a password must not be copied there.
@@ -66,6 +72,7 @@ pub(super) fn write(run: &CapturedRun, book: &Workbook, mut blocks: Vec<Captured
                     Ok(old) => {
                         let (cells, path) = (counted(edits.len() as u64, "cell"), shown_path(book.path()));
                         written.lines.push(format!("Wrote {cells} to {path}; the old file is {}", shown_path(&old)));
+                        captures().for_each(|capture| pictures::approve(run, capture, written));
                     }
                     Err(problem) => written.failed.push(run.kept(problem)),
                 };
@@ -95,7 +102,7 @@ pub fn backup_folder(book: &Path) -> Result<PathBuf, Problem> {
 
 /// Replaces a workbook's file. It keeps the old file below `keep_in`, and returns that copy's path.
 pub fn replace(keep_in: &Path, book: &Workbook, bytes: &[u8]) -> Result<PathBuf, Problem> {
-    let old = keep_old(keep_in, book)?;
+    let old = keep_old(keep_in, book.path(), book.bytes())?;
     // Patching takes a moment, in which the tester may have opened or saved the workbook.
     let is_undisturbed = || match open_in(book.path()).is_none() && std::fs::read(book.path())? == book.bytes() {
         true => Ok(()),
@@ -103,24 +110,4 @@ pub fn replace(keep_in: &Path, book: &Workbook, bytes: &[u8]) -> Result<PathBuf,
     };
     write_atomically_if(book.path(), bytes, is_undisturbed)?;
     Ok(old)
-}
-
-/// Saves a copy in `old/` under the workbook's name. If another file has that name, it uses `old-2/`, and so on.
-fn keep_old(keep_in: &Path, book: &Workbook) -> Result<PathBuf, Problem> {
-    let mut folder = keep_in.join("old");
-    for number in 2.. {
-        let path = folder.join(book.path().file_name().unwrap_or_default());
-        match std::fs::read(&path) {
-            Ok(bytes) if bytes == book.bytes() => return Ok(path),
-            Err(error) if error.kind() == ErrorKind::NotFound => break,
-            Err(error) => return Err(Problem::io("read", &path, error)),
-            Ok(_) => folder.set_file_name(format!("old-{number}")),
-        }
-    }
-    std::fs::create_dir_all(&folder).map_err(|error| Problem::io("make", &folder, error))?;
-    let path = folder.join(book.path().file_name().unwrap_or_default());
-    write_atomically(&path, book.bytes())?;
-    // The copy may hold passwords, so it gets the workbook's permissions. Not every file system supports that.
-    _ = book.path().metadata().and_then(|original| std::fs::set_permissions(&path, original.permissions()));
-    Ok(path)
 }

@@ -11,7 +11,9 @@ use crate::journal::{Capture, CapturedBlock, Event};
 
 pub(super) const SHEET: &str = "Changes";
 const PICTURE: u16 = 3;
+/// The most room for the picture of a text, and for one that is to be approved.
 const PICTURE_SIZE: (f64, f64) = (280.0, 44.0);
+const APPROVED_SIZE: (f64, f64) = (280.0, 260.0);
 /// With their widths in pixels. The first sheet's are read back by their titles.
 const COLUMNS: [(&str, u32); 10] = [
     ("cell", 130),
@@ -29,14 +31,17 @@ const COLUMNS: [(&str, u32); 10] = [
 /// In the order of the list: a changed digit is the likeliest to be a fault of the device, or of the reading.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Change {
+    /// It was read for certain, but its test also had a doubtful reading.
+    BesideDoubt,
     Digits,
     Text,
+    Picture,
     FirstValue,
     Mode,
 }
 
 impl Change {
-    fn of(capture: &Capture) -> Change {
+    fn of(block: &CapturedBlock, capture: &Capture) -> Change {
         // Signs and separators belong to a number, and full stops elsewhere do not.
         let numbers = |text: &str| {
             let runs = text.split(|c: char| !c.is_numeric() && !"-−+.,:".contains(c));
@@ -44,6 +49,8 @@ impl Change {
         };
         match capture {
             _ if capture.object.is_empty() => Change::Mode,
+            _ if block.withheld.is_some() => Change::BesideDoubt,
+            _ if !capture.files.is_empty() => Change::Picture,
             _ if capture.old.is_empty() => Change::FirstValue,
             _ if numbers(&capture.old) != numbers(&capture.new) => Change::Digits,
             _ => Change::Text,
@@ -52,6 +59,8 @@ impl Change {
 
     fn words(self) -> &'static str {
         match self {
+            Change::BesideDoubt => "sure, but another cell was doubtful",
+            Change::Picture => "new approved picture",
             Change::Digits => "digits changed",
             Change::Text => "text changed",
             Change::FirstValue => "first value",
@@ -74,7 +83,7 @@ fn workbook(run: &CapturedRun) -> Result<Vec<u8>, XlsxError> {
     let mut book = rust_xlsxwriter::Workbook::new();
 
     let mut changes: Vec<_> = (run.changed.iter())
-        .flat_map(|block| block.cells.iter().map(move |capture| (Change::of(capture), block, capture)))
+        .flat_map(|block| block.cells.iter().map(move |capture| (Change::of(block, capture), block, capture)))
         .collect();
     changes.sort_by_key(|(change, _, capture)| (*change, &capture.old, &capture.new));
     let sheet = titled(book.add_worksheet().set_name(SHEET)?, "change", changes.len())?;
@@ -83,7 +92,7 @@ fn workbook(run: &CapturedRun) -> Result<Vec<u8>, XlsxError> {
         for (place, (change, block, capture)) in group.iter().enumerate() {
             let alike =
                 if group.len() > 1 { format!(", {} of {} alike", place + 1, group.len()) } else { String::new() };
-            let look = ChangeView { opens_group: place == 0, stands_out: *change == Change::Digits };
+            let look = ChangeView { opens_group: place == 0, stands_out: *change <= Change::Digits };
             row += 1;
             rows.write(sheet, row, (block, capture), ["Y", &format!("{}{alike}", change.words())], look)?;
         }
@@ -94,8 +103,12 @@ fn workbook(run: &CapturedRun) -> Result<Vec<u8>, XlsxError> {
         sheet.add_data_validation(1, PICTURE + 1, row, PICTURE + 1, &answers.set_input_message(prompt)?)?;
     }
 
-    let doubted: Vec<_> =
-        run.withheld.iter().flat_map(|block| block.cells.iter().map(move |cell| (block, cell))).collect();
+    let doubted: Vec<_> = run
+        .withheld
+        .iter()
+        .filter(|block| !block.reviewable)
+        .flat_map(|block| block.cells.iter().map(move |cell| (block, cell)))
+        .collect();
     if !doubted.is_empty() {
         let sheet = titled(book.add_worksheet().set_name("Not to be written")?, "why", doubted.len())?;
         sheet.set_active(changes.is_empty()).set_column_width_pixels(PICTURE + 2, 360)?;
@@ -157,14 +170,15 @@ impl<'a> Rows<'a> {
             .filter(|path| stays_inside(path))
             .and_then(|path| Image::new(self.run.folder.join(path)).ok());
         if let Some(picture) = picture {
-            let scale = (PICTURE_SIZE.0 / picture.width()).min(PICTURE_SIZE.1 / picture.height()).min(1.0);
+            let room = if capture.files.is_empty() { PICTURE_SIZE } else { APPROVED_SIZE };
+            let scale = (room.0 / picture.width()).min(room.1 / picture.height()).min(1.0);
             let (width, height) = (picture.width() * scale, picture.height() * scale);
             let picture = picture
                 .set_scale_to_size(width, height, true)
                 .set_alt_text(format!("{} on the screen", capture.object));
             // So that it follows its row when the list is sorted or filtered.
             let picture = picture.set_object_movement(ObjectMovement::MoveAndSizeWithCells);
-            sheet.set_row_height_pixels(row, PICTURE_SIZE.1 as u32 + 10)?;
+            sheet.set_row_height_pixels(row, height.max(PICTURE_SIZE.1) as u32 + 10)?;
             sheet.insert_image_with_offset(row, PICTURE, &picture, 6, 5)?;
         }
         Ok(())

@@ -6,18 +6,20 @@
 mod answers;
 mod book;
 mod list;
+mod old_files;
+mod pictures;
 mod relocate;
 mod run;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 pub use book::{backup_folder, obstacle, open_in, replace};
-pub use run::{LIST, Written};
+pub use run::{LIST, Written, proposals};
 
-use crate::base::{Problem, Problems, Project, counted, shown_path};
+use crate::base::{CellRef, Problem, Problems, Project, counted, shown_path};
 use crate::journal::{self, CapturedBlock, Event};
 use run::{CapturedRun, unwritten};
 
@@ -48,7 +50,7 @@ fn list_and_write(run: &CapturedRun, review: bool, written: &mut Written) -> Res
     }
     list::write(run).map_err(|problem| run.kept(problem))?;
     let mut books: BTreeMap<&Path, Vec<CapturedBlock>> = BTreeMap::new();
-    for block in run.changed.iter().filter(|_| !review) {
+    for block in run.changed.iter().filter(|block| !review && block.withheld.is_none()) {
         books.entry(&block.header.sheet.book).or_default().push(block.clone());
     }
     for (path, blocks) in books {
@@ -66,8 +68,9 @@ fn list_and_write(run: &CapturedRun, review: bool, written: &mut Written) -> Res
         }
     }
     written.lines.push(format!("Changes:         {}", shown_path(&run.folder.join(LIST))));
-    if review && !run.changed.is_empty() {
-        let changes = counted(run.changed.iter().map(|block| block.cells.len() as u64).sum(), "change");
+    let waiting = run.changed.iter().filter(|block| review || block.withheld.is_some());
+    if let count @ 1.. = waiting.map(|block| block.cells.len() as u64).sum() {
+        let changes = counted(count, "change");
         written.lines.push(format!("{changes} to review; {} then writes those marked Y.", run.accept_command()));
     }
     Ok(())
@@ -95,17 +98,39 @@ pub fn accept(folder: &Path) -> Result<Written, Problems> {
     for (label, block) in answers::read(&run, &mut written)? {
         books.entry(root.join(label)).or_default().push(block);
     }
+    Ok(write_accepted(&run, books, written))
+}
+
+/// Like [`accept`], for cells that were chosen elsewhere. Each comes with the value that it is to hold.
+pub fn accept_cells(folder: &Path, cells: &[(CellRef, String)]) -> Result<Written, Problems> {
+    let events = journal::read(folder)?;
+    let (run, mut written) = (CapturedRun::of(&events, folder)?, Written::default());
+    let chosen: HashMap<&CellRef, &str> = cells.iter().map(|(cell, new)| (cell, new.as_str())).collect();
+    if let Some((cell, _)) = cells.iter().find(|(_, new)| new.trim().is_empty()) {
+        return Err(Problem::new("the new value is empty")
+            .at(cell.clone())
+            .help("write <<clear>> for the empty text")
+            .into());
+    }
+    let mut books: BTreeMap<PathBuf, Vec<CapturedBlock>> = BTreeMap::new();
+    for block in answers::whole_blocks(&run, &mut written, |capture| chosen.get(&capture.cell).copied()) {
+        books.entry(run.in_project(&block.header.sheet.book)).or_default().push(block);
+    }
+    Ok(write_accepted(&run, books, written))
+}
+
+fn write_accepted(run: &CapturedRun, books: BTreeMap<PathBuf, Vec<CapturedBlock>>, mut written: Written) -> Written {
     if books.is_empty() {
         written.lines.push("No block has all its changes accepted: nothing to write.".into());
     }
     for (path, blocks) in books {
         match run.open(&path).and_then(|book| obstacle(&path).map_or(Ok(book), Err)) {
             Ok(book) => {
-                let blocks = relocate::still_due(&run, &book, blocks, &mut written);
-                book::write(&run, &book, blocks, &mut written);
+                let blocks = relocate::still_due(run, &book, blocks, &mut written);
+                book::write(run, &book, blocks, &mut written);
             }
             Err(problem) => written.failed.push(problem),
         }
     }
-    Ok(written)
+    written
 }

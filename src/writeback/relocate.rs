@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::run::{CapturedRun, Written, unwritten};
 use crate::base::{CellRef, Problem, name_key, shown_path};
-use crate::journal::{CapturedBlock, Event, TableCopy};
+use crate::journal::{Capture, CapturedBlock, Event, TableCopy};
 use crate::sheet::{Sheet, Workbook};
 
 /// The blocks whose cells all hold their old values, with the places that those cells have now.
@@ -42,7 +42,7 @@ pub(super) fn still_due(
             }
             Ok(())
         });
-        block.cells.retain(|capture| capture.old != capture.new);
+        block.cells.retain(Capture::is_change);
         match found {
             Ok(()) => due.extend((!block.cells.is_empty()).then_some(block)),
             Err(why) => written.failed.push(unwritten(&block, why)),

@@ -1,9 +1,9 @@
 //! Holds what writing back needs to know of a run, and what became of its captures.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::base::{Problem, shown_path};
-use crate::journal::{CapturedBlock, Event, RunInfo, captured_blocks};
+use crate::base::{Problem, Project, shown_path};
+use crate::journal::{Capture, CapturedBlock, Event, RunInfo, captured_blocks};
 use crate::sheet::{Locale, Workbook};
 
 /// The list's name in a run's folder.
@@ -20,12 +20,22 @@ pub struct Written {
     pub failed: Vec<Problem>,
 }
 
+/// The blocks that may be written, each with only the cells that change. One that is withheld needs a tester's review.
+pub fn proposals(events: &[Event]) -> Vec<CapturedBlock> {
+    let mut blocks = captured_blocks(events);
+    blocks.retain_mut(|block| {
+        block.cells.retain(Capture::is_change);
+        !block.cells.is_empty() && (block.withheld.is_none() || block.reviewable)
+    });
+    blocks
+}
+
 /// A run, as far as writing needs it.
 pub(super) struct CapturedRun<'a> {
     pub(super) info: &'a RunInfo,
     pub(super) events: &'a [Event],
     pub(super) folder: &'a Path,
-    /// The blocks that may be written, each with only the cells that change.
+    /// See [`proposals`].
     pub(super) changed: Vec<CapturedBlock>,
     pub(super) withheld: Vec<CapturedBlock>,
 }
@@ -35,13 +45,14 @@ impl<'a> CapturedRun<'a> {
         let Some(Event::RunStarted(info)) = events.first() else {
             return Err(Problem::new("the first line of the journal is missing").at(folder));
         };
-        let (withheld, mut changed): (Vec<_>, Vec<_>) =
-            captured_blocks(events).into_iter().partition(|block| block.withheld.is_some());
-        changed.retain_mut(|block| {
-            block.cells.retain(|capture| capture.new != capture.old);
-            !block.cells.is_empty()
-        });
-        Ok(CapturedRun { info, events, folder, changed, withheld })
+        let withheld = captured_blocks(events).into_iter().filter(|block| block.withheld.is_some()).collect();
+        Ok(CapturedRun { info, events, folder, changed: proposals(events), withheld })
+    }
+
+    /// A file of the project that was run, in the copy of the project that holds the run's folder.
+    pub(super) fn in_project(&self, path: &Path) -> PathBuf {
+        let root = Project::around(self.folder).map_or(self.info.project.clone(), |project| project.root);
+        root.join(self.label(path))
     }
 
     /// A workbook's path as the list gives it. Where the run's folder is part of the project it is relative, so that

@@ -88,6 +88,7 @@ impl Bench {
             old: TABLE[row][usize::from(column)].into(),
             new: new.into(),
             picture: None,
+            files: Vec::new(),
         };
         let cells = captured.iter().map(capture).collect();
         self.events.push(Event::Captured(CapturedBlock {
@@ -96,6 +97,7 @@ impl Bench {
             header: cell(1),
             cells,
             withheld: None,
+            reviewable: false,
         }));
     }
 

@@ -117,7 +117,7 @@ planted! {
     a_stopwatch_that_jumps_back_fails: "stopwatch-jumps-back", "stopwatch.xlsx --tests runs", "Time: 00:0";
     a_lost_lap_fails: "stopwatch-drops-lap", "stopwatch.xlsx --tests laps", "Laps: Laps: 4";
     a_stuck_stepper_fails: "volume-sticks", "objects.xlsx --tests stepper", "Volume: 6";
-    a_stuck_radio_button_fails: "theme-sticks", "objects.xlsx --tests radio", "Theme: ";
+    a_stuck_radio_button_fails: "theme-sticks", "objects.xlsx --tests radio", "Theme: Light";
     a_bank_that_takes_any_pin_fails: "bank-takes-any-pin", "objects.xlsx --tests keypad", "Toast: ";
     a_dead_double_tap_fails: "photo-does-not-zoom", "objects.xlsx --tests gesture", "Zoom: 100";
     a_wrong_table_cell_fails: "forecast-is-wrong", "objects.xlsx --tests table", "Forecast[Oslo;Rain]: 30";

@@ -81,7 +81,7 @@ fn an_icon_is_found_at_about_its_size_but_not_in_another_state_colour_or_dimmed(
     let mut rng = Rng::with_seed(1);
     for (camera, scale) in [(GOOD, 1.0), (GOOD, 1.12), (HARSH, 0.9)] {
         let icon = Icon::load(&path, scale).unwrap();
-        let mut find = |screen: &Screen| icon.find(&camera.shoot(screen, &mut rng), rect([0, 0, 300, 200]));
+        let mut find = |screen: &Screen| Icon::find(&[&icon], &camera.shoot(screen, &mut rng), rect([0, 0, 300, 200]));
         let found = find(&with_it);
         assert!(
             matches!(found, Found::One(place) if place.centre().distance(rect([180, 80, 45, 32]).centre()) < 2.0),
@@ -106,11 +106,11 @@ fn a_transparent_icon_is_found_on_any_plain_ground() {
     for ground in [WHITE, BLACK] {
         let mut screen = Screen::new(200, 100, ground);
         screen.text("O C 0", [10.0, 40.0], [128; 3]);
-        assert_eq!(icon.find(&GOOD.shoot(&screen, &mut rng), rect([0, 0, 200, 100])), Found::Absent);
+        assert_eq!(Icon::find(&[&icon], &GOOD.shoot(&screen, &mut rng), rect([0, 0, 200, 100])), Found::Absent);
         for (x, y, _) in ring.enumerate_pixels().filter(|(x, y, _)| in_ring(*x, *y)) {
             screen.image.put_pixel(120 + x, 50 + y, [220, 60, 40].into());
         }
-        let found = icon.find(&GOOD.shoot(&screen, &mut rng), rect([0, 0, 200, 100]));
+        let found = Icon::find(&[&icon], &GOOD.shoot(&screen, &mut rng), rect([0, 0, 200, 100]));
         assert!(matches!(found, Found::One(place) if place.overlaps(rect([130, 60, 12, 12]))), "{found:?}");
     }
 }

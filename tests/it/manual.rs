@@ -229,6 +229,13 @@ fn the_map_finds_the_calculator_s_objects_and_can_be_extended() {
 fn the_slider_and_the_stepper_are_set() {
     let objects = Chapter::open("docs/objects.md").blocks("toml").join("\n");
     let example = Example::new("").mapping(&format!("[screen.Own.objects]\n{objects}"));
+    for icon in ["plane-dark", "star"] {
+        std::fs::copy(
+            example.0.path("gui-maps/icons/plane.png"),
+            example.0.path(&format!("gui-maps/icons/{icon}.png")),
+        )
+        .unwrap();
+    }
     let blocks =
         ["Home: Settings=Y", "Settings: Tab=Display", "Own: Brightness=30", "Settings: Tab=Sound", "Own: Volume=2"];
     example.run(&blocks, 0);

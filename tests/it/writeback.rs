@@ -77,8 +77,14 @@ fn reviewed() -> Project {
     let sheet = Arc::new(SheetRef { book: root.join("book.xlsx"), name: "S".into() });
     let fingerprint = Workbook::open(&sheet.book, &Locale::named("en-US").unwrap()).unwrap().fingerprint().to_string();
     let cell = |row| CellRef { sheet: sheet.clone(), row, column: 2 };
-    let cells =
-        vec![Capture { cell: cell(2), object: "Sum".into(), old: "41".into(), new: "42".into(), picture: None }];
+    let cells = vec![Capture {
+        cell: cell(2),
+        object: "Sum".into(),
+        old: "41".into(),
+        new: "42".into(),
+        picture: None,
+        files: Vec::new(),
+    }];
     let started = json!({
         "event": "run-started", "format": 1, "version": "", "started": "2026-01-01T00:00:00Z", "project": root,
         "target": "", "regenerate": true, "rig": "", "engine": "", "locale": "en-US", "variables": {},
@@ -86,7 +92,14 @@ fn reviewed() -> Project {
     let events = [
         serde_json::from_value(started).unwrap(),
         Event::Workbook(tapsheet::journal::WorkbookInfo { path: sheet.book.clone(), fingerprint }),
-        Event::Captured(CapturedBlock { test: 0, block: "Till".into(), header: cell(1), cells, withheld: None }),
+        Event::Captured(CapturedBlock {
+            test: 0,
+            block: "Till".into(),
+            header: cell(1),
+            cells,
+            withheld: None,
+            reviewable: false,
+        }),
     ];
     std::fs::create_dir(project.path("run")).unwrap();
     let mut journal = Journal::create(&project.path("run")).unwrap();

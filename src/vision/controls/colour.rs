@@ -25,6 +25,10 @@ impl Colour {
         [Red, Orange, Yellow, Green, Cyan, Blue, Purple, Pink, White, Grey, Black]
     };
 
+    pub fn is_shade(self) -> bool {
+        matches!(self, Colour::White | Colour::Grey | Colour::Black)
+    }
+
     /// The colour that a cell names.
     pub fn named(name: &str) -> Option<Colour> {
         Colour::ALL.into_iter().find(|colour| colour.to_string().eq_ignore_ascii_case(name.trim()))
@@ -64,6 +68,13 @@ pub fn colour(picture: &Picture, area: Rect) -> Option<Colour> {
     let vivid = 0.6 * quantile(coloured.iter().copied().map(chroma), 0.9);
     let names: Vec<Colour> = coloured.into_iter().filter(|&rgb| chroma(rgb) >= vivid).map(hue).collect();
     Colour::ALL.into_iter().find(|colour| 10 * names.iter().filter(|name| *name == colour).count() > 7 * names.len())
+}
+
+/// The colour of the letters of a text, whatever lies behind them. Thin strokes are mixed with their background, so
+/// the pixels that differ most from it count.
+pub fn ink_colour(picture: &Picture, text: Rect) -> Option<Colour> {
+    let ink = super::ink::ink_tone(picture, text);
+    if chroma(ink) >= (0.2 * brightest(ink)).max(32.0) { Some(hue(ink)) } else { shade(brightest(ink)) }
 }
 
 fn brightest(rgb: [f32; 3]) -> f32 {

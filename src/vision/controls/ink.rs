@@ -12,7 +12,18 @@ pub fn tones(picture: &Picture, area: Rect) -> Vec<Tone> {
 
 /// The colour that most of an area has.
 pub fn ground(picture: &Picture, area: Rect) -> Tone {
-    let tones = tones(picture, area);
+    median(&tones(picture, area))
+}
+
+/// The colour of the strokes of a text.
+pub fn ink_tone(picture: &Picture, text: Rect) -> Tone {
+    let (behind, mut tones) = (ground(picture, text.grown(3.0)), tones(picture, text));
+    tones.sort_by(|a, b| apart(*b, behind).total_cmp(&apart(*a, behind)));
+    tones.truncate(1 + tones.len() / 12);
+    median(&tones)
+}
+
+pub fn median(tones: &[Tone]) -> Tone {
     [0, 1, 2].map(|channel| quantile(tones.iter().map(|tone| tone[channel]), 0.5))
 }
 

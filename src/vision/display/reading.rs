@@ -2,7 +2,7 @@
 
 use image::RgbImage;
 
-use super::network::{Network, Step, UNKNOWN};
+use super::network::{self, Step, UNKNOWN};
 use crate::base::{Problem, is_same_text};
 
 /// The line is read at its own proportions, narrower and wider. Misreadings seldom agree across the three.
@@ -84,14 +84,13 @@ pub fn read(line: &RgbImage) -> Result<Option<DisplayReading>, Problem> {
     if line.is_empty() {
         return Ok(None);
     }
-    let network = Network::shared()?;
-    let plain = network.run(line, 1.0)?;
+    let plain = network::run(line, 1.0)?;
     if plain.segments + plain.dots < LEAST_CERTAINTY {
         return Ok(None);
     }
     let mut outputs = vec![plain];
     for stretch in OTHER_STRETCHES {
-        outputs.push(network.run(line, stretch)?);
+        outputs.push(network::run(line, stretch)?);
     }
     let segments: f32 = outputs.iter().map(|output| output.segments).sum();
     let dots: f32 = outputs.iter().map(|output| output.dots).sum();

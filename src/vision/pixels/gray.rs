@@ -7,6 +7,9 @@ use image::RgbImage;
 use super::simd::wide;
 use crate::base::Rect;
 
+/// The weights of red, green and blue in brightness.
+pub const BRIGHTNESS: [f32; 3] = [0.299, 0.587, 0.114];
+
 /// A box of whole pixels; `right` and `bottom` lie just outside it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bounds {
@@ -140,7 +143,7 @@ impl GrayF32 {
 
     /// Brightness, which a camera's JPEG keeps at twice the resolution of colour.
     pub fn brightness(image: &RgbImage) -> GrayF32 {
-        GrayF32::mixed(image, [0.299, 0.587, 0.114])
+        GrayF32::mixed(image, BRIGHTNESS)
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -247,6 +250,11 @@ impl GrayF32 {
     /// The greatest value within reach of each pixel.
     pub fn spread(&self, reach: usize) -> GrayF32 {
         self.swept(reach, f32::MIN, |_| |most, value| if value > most { value } else { most })
+    }
+
+    /// The lightest minus the darkest value within so many pixels.
+    pub fn range(&self, reach: usize) -> GrayF32 {
+        self.spread(reach).zip(&self.map(|value| -value).spread(reach), |lightest, darkest| lightest + darkest)
     }
 
     pub fn resized(&self, width: i32, height: i32) -> GrayF32 {

@@ -84,6 +84,11 @@ fn filtered(image: &RgbImage, Size { width, height }: Size, filter: FilterType) 
     Some(resized)
 }
 
+pub fn png(image: &RgbImage) -> image::ImageResult<Vec<u8>> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image.write_to(&mut bytes, image::ImageFormat::Png).map(|()| bytes.into_inner())
+}
+
 /// With its colours at full resolution, since a text may differ from its background in nothing else.
 pub fn jpeg(image: &RgbImage) -> Result<Vec<u8>, EncodingError> {
     // The encoder refuses a side of 0.

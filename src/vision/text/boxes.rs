@@ -20,6 +20,11 @@ pub fn text_boxes(picture: &Picture, within: Rect) -> Vec<Rect> {
     boxes.into_iter().map(|text| part.to_screen(text.rect())).filter(|text| within.holds(text.centre())).collect()
 }
 
+/// Sorts places row by row, and each row from left to right.
+pub fn sort_places(places: &mut [Rect]) {
+    sort_in_reading_order(places, |place| Bounds::nearest(*place));
+}
+
 /// Whether two texts stand in the same row.
 pub fn is_same_row(a: Rect, b: Rect) -> bool {
     Bounds::nearest(a).is_same_row(Bounds::nearest(b))

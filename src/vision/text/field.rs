@@ -3,6 +3,7 @@
 use super::detect::marks::{Mark, marks};
 use super::line::{Line, LineBox};
 use super::quality::{LocalContrast, REFLECTION, clearest_grey, has_reflection};
+use super::selection::selection;
 use super::thresholds::{FAINT_MARK, FAINTEST_EDGE, NOISE_THAT_HIDES_MARKS};
 use crate::base::Rect;
 use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
@@ -62,7 +63,10 @@ impl Field {
         }
         let mut field = Field::default();
         for &row in &rows {
-            field.add(around.widened(row), &around, may_have_caret);
+            match selection(&around.picture.image, row, inside) {
+                Some(band) => field.lines.push(around.cut(LineBox::on_band(band))),
+                None => field.add(around.widened(row), &around, may_have_caret),
+            }
         }
         if field.lines.is_empty() {
             field.flaw = around.contrast.hides_text(&around.grey, inside).or_else(|| around.cut_line());
@@ -70,7 +74,7 @@ impl Field {
         let tallest = rows.iter().map(|row| row.height()).max().unwrap_or(0);
         let is_close = |pair: &[Bounds]| 3 * (pair[1].top - pair[0].bottom) <= tallest.max(12);
         if rows.windows(2).all(is_close) {
-            field.as_one_line = Some(around.cut(LineBox { text: inside.grown(-1, -1), view: inside, slope: 0.0 }));
+            field.as_one_line = Some(around.cut(LineBox::level(inside.grown(-1, -1), inside)));
         }
         field
     }
@@ -85,6 +89,7 @@ impl Field {
         // Grain or moiré can hide the edges of a minus. The engine must still see all the room where one could stand.
         if around.contrast.noise > NOISE_THAT_HIDES_MARKS {
             place.view.left = limit.left.max(place.view.left - own.height() * 2 / 5);
+            place.clear = place.view;
         }
         let line = around.cut(place);
         let Some(line) = (if may_have_caret { line.without_caret(inside.height()) } else { Some(line) }) else {

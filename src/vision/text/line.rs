@@ -8,7 +8,7 @@ use super::caret::remove_caret;
 use super::ink::Ink;
 use super::quality::clearest_grey;
 use crate::base::{Point, Rect, Size};
-use crate::vision::pixels::gray::{Bounds, GrayF32};
+use crate::vision::pixels::gray::{Bounds, GrayF32, quantile};
 use crate::vision::pixels::raster::enlarged;
 
 /// The height in pixels at which both engines read.
@@ -23,6 +23,8 @@ pub struct LineBox {
     pub text: Bounds,
     /// The text and the background that a recogniser sees around it.
     pub view: Bounds,
+    /// The part of the view that lies inside any frame. The rest is shown as plain background.
+    pub clear: Bounds,
     /// How far the line falls with each pixel to the right. The boxes are those of the line when it is level.
     pub slope: f32,
 }
@@ -33,7 +35,28 @@ impl LineBox {
         // A dash alone has no height to go by.
         let size = ink.height().max(ink.width().min(24) / 2).max(6);
         let view = ink.grown(size * 2 / 5, (size - ink.height()) / 2 + size * 3 / 10);
-        LineBox { text: ink.grown(1, 1).shared(limit), view: view.shared(limit), slope: 0.0 }
+        LineBox::level(ink.grown(1, 1).shared(limit), view.shared(limit))
+    }
+
+    pub fn level(text: Bounds, view: Bounds) -> LineBox {
+        LineBox { text, view, clear: view, slope: 0.0 }
+    }
+
+    /// The box of a line that fills a band of colour from end to end.
+    pub fn on_band(band: Bounds) -> LineBox {
+        let clear = band.grown(0, -1);
+        LineBox { clear, ..LineBox::level(clear, band.grown(band.height() / 3, 1)) }
+    }
+
+    /// The box of what stands from a column on.
+    pub fn starting_at(self, left: i32) -> LineBox {
+        let [text, clear] = [self.text, self.clear].map(|bounds| Bounds { left, ..bounds });
+        LineBox { text, clear, view: Bounds { left: left - text.height() / 4, ..self.view }, ..self }
+    }
+
+    pub fn moved_down(self, by: i32) -> LineBox {
+        let [text, view, clear] = [self.text, self.view, self.clear].map(|bounds| bounds.moved(0, by));
+        LineBox { text, view, clear, ..self }
     }
 
     fn fall(&self, x: i32) -> f32 {
@@ -47,7 +70,7 @@ impl LineBox {
 
     /// Whether a mark is one of this line's.
     pub fn covers(&self, mark: Bounds) -> bool {
-        let shared = self.view.shared(mark.moved(0, -self.fall(mark.left).round() as i32));
+        let shared = self.clear.shared(mark.moved(0, -self.fall(mark.left).round() as i32));
         !shared.is_empty() && 10 * shared.width() * shared.height() >= 6 * mark.width() * mark.height()
     }
 }
@@ -82,7 +105,7 @@ impl Line {
     /// `noise` is the picture's local contrast where nothing is drawn.
     pub fn cut(image: &RgbImage, place: LineBox, noise: f32) -> Line {
         let view = place.view;
-        let pixels = RgbImage::from_fn(view.width().max(1) as u32, view.height().max(1) as u32, |x, y| {
+        let mut pixels = RgbImage::from_fn(view.width().max(1) as u32, view.height().max(1) as u32, |x, y| {
             let x = (view.left + x as i32).clamp(0, image.width() as i32 - 1);
             let y = (view.top + y as i32) as f32 + place.fall(x);
             let pixel = |y: f32| image[(x as u32, (y as u32).min(image.height() - 1))];
@@ -92,6 +115,9 @@ impl Line {
             let (upper, lower, share) = (pixel(y), pixel(y + 1.0), y - y.floor());
             [0, 1, 2].map(|at| (f32::from(upper[at]) * (1.0 - share) + f32::from(lower[at]) * share) as u8).into()
         });
+        if place.clear != view {
+            clear_around(&mut pixels, place.clear.moved(-view.left, -view.top));
+        }
         let ink = Ink::lift(&clearest_grey(&pixels), place.text.moved(-view.left, -view.top), noise);
         Line { place, pixels, ink, had_caret: false }
     }
@@ -139,6 +165,15 @@ impl Line {
         let grey = |x: u32, y: u32| [(255.0 * (1.0 - ink.at(x as i32, y as i32))) as u8; 3].into();
         View { image: RgbImage::from_fn(ink.width as u32, HEIGHT, grey), columns: part.x..part.right() }
     }
+}
+
+/// Paints all but a part of a picture in the usual colour of that part's rim.
+fn clear_around(pixels: &mut RgbImage, kept: Bounds) {
+    let is_in =
+        |bounds: Bounds, x: u32, y: u32| bounds.columns().contains(&(x as i32)) && bounds.rows().contains(&(y as i32));
+    let rim = || pixels.enumerate_pixels().filter(|&(x, y, _)| is_in(kept, x, y) && !is_in(kept.grown(-2, -2), x, y));
+    let ground = [0, 1, 2].map(|colour| quantile(rim().map(|(_, _, pixel)| f32::from(pixel[colour])), 0.5) as u8);
+    pixels.enumerate_pixels_mut().filter(|(x, y, _)| !is_in(kept, *x, *y)).for_each(|(_, _, pixel)| pixel.0 = ground);
 }
 
 /// A recogniser takes one step for every 8 pixels.

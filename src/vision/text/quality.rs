@@ -4,18 +4,28 @@ use image::RgbImage;
 
 use super::ink::Ink;
 use super::thresholds::GRAINY_NOISE;
-use crate::vision::pixels::gray::{Bounds, GrayF32, mean, quantile};
+use crate::vision::pixels::gray::{BRIGHTNESS, Bounds, GrayF32, mean, quantile};
 
 /// The brightness of a picture, or one of its colours if that shows far more. Red on green may be equally bright.
 pub fn clearest_grey(image: &RgbImage) -> GrayF32 {
+    clearest(image).1
+}
+
+/// The weights of red, green and blue in [`clearest_grey`].
+pub fn clearest_mix(image: &RgbImage) -> [f32; 3] {
+    clearest(image).0
+}
+
+fn clearest(image: &RgbImage) -> ([f32; 3], GrayF32) {
     let steepness = |grey: &GrayF32| {
         let steps = grey.values.iter().zip(grey.values.iter().skip(3)).step_by(2).map(|(a, b)| (a - b).powi(2));
         mean(steps).sqrt()
     };
     let brightness = GrayF32::brightness(image);
     let least = 1.8 * steepness(&brightness) + 2.0;
-    let colours = GrayF32::channels(image).map(|grey| (steepness(&grey), grey)).into_iter();
-    colours.filter(|colour| colour.0 > least).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(brightness, |colour| colour.1)
+    let colours = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].into_iter().zip(GrayF32::channels(image));
+    let clearer = colours.map(|colour| (steepness(&colour.1), colour)).filter(|colour| colour.0 > least);
+    clearer.max_by(|a, b| a.0.total_cmp(&b.0)).map_or((BRIGHTNESS, brightness), |colour| colour.1)
 }
 
 /// How much the grey values vary around each pixel.

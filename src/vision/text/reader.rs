@@ -13,7 +13,7 @@ use super::line::{Line, View};
 use super::reading::{Part, Reading, Scan};
 use super::scene::Scenes;
 use super::shape::{Silhouette, dashes};
-use super::thresholds::ILLEGIBLE;
+use super::thresholds::{FAINT_LINE, ILLEGIBLE, LEGIBLE};
 use crate::base::{Problem, Settings};
 
 const REMEMBERED_VIEWS: usize = 1024;
@@ -48,7 +48,7 @@ impl Reader {
     /// Reads a part of a line in its first view.
     pub(in crate::vision) fn read(&mut self, line: Rc<Line>, part: Part, engine: &Engine) -> Result<Reading, String> {
         let silhouette = Silhouette::of(&line.ink, part.ink);
-        let mut first = self.scan(&line, engine)?.part(&part.columns);
+        let mut first = self.clearest_scan(&line, engine)?.part(&part.columns);
         // Engines make anything of a line of dashes, while its ink is plain to read.
         let (glyphs, confidence) = first.best();
         let has_word =
@@ -71,6 +71,18 @@ impl Reader {
     pub(in crate::vision) fn scan(&mut self, line: &Line, engine: &Engine) -> Result<Scan, String> {
         let view = self.view(line, engine, 0)?.ok_or("the engine has no view of the line")?;
         self.scan_view(view, engine)
+    }
+
+    /// As `scan`, unless the line is faint and cannot be read so. Then its second view counts, if that is clearer.
+    pub(in crate::vision) fn clearest_scan(&mut self, line: &Line, engine: &Engine) -> Result<Scan, String> {
+        let rating = |scan: &Scan| Some(scan.best()).filter(|best| best.0.len() > 1).map_or(f32::MIN, |best| best.1);
+        let (first, text) = (self.scan(line, engine)?, line.ink.text);
+        if line.ink.contrast > FAINT_LINE || text.width() < 2 * text.height() || rating(&first) > LEGIBLE {
+            return Ok(first);
+        }
+        let Some(view) = self.view(line, engine, 1)? else { return Ok(first) };
+        let second = self.scan_view(view, engine)?;
+        Ok(if rating(&second) > rating(&first).max(ILLEGIBLE) { second } else { first })
     }
 
     pub(in crate::vision) fn view(

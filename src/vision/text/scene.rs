@@ -15,6 +15,7 @@ use super::line::{Line, LineBox};
 use super::reading::Scan;
 use super::words::Word;
 use crate::base::Rect;
+use crate::vision::controls::marks::marks_in;
 use crate::vision::pixels::gray::{Bounds, quantile};
 use crate::vision::pixels::picture::Picture;
 
@@ -53,6 +54,38 @@ pub struct Scene {
 impl Scene {
     pub fn line(&self, piece: usize) -> Line {
         Line::cut(&self.picture.image, self.pieces[piece].place, self.noise)
+    }
+
+    /// Whether some ink is a checkbox, a radio button or a switch. Those are no narrower than they are high.
+    pub fn has_mark_at(&self, ink: Bounds) -> Result<bool, String> {
+        if ink.height() < 10 || !(0.88..3.0).contains(&(ink.width() as f32 / ink.height() as f32)) {
+            return Ok(false);
+        }
+        Ok(self.marks_in(ink.grown(ink.height() / 7, ink.height() / 7))?.iter().any(|mark| {
+            let room = (mark.height() + 3) / 4;
+            mark.grown(room, room).holds(ink)
+        }))
+    }
+
+    /// The place of a line without the mark that it begins with. Nothing if it begins with none.
+    pub fn after_mark(&self, piece: usize, first: &Word) -> Result<Option<LineBox>, String> {
+        let place = self.pieces[piece].place;
+        let (text, height) = (place.text, place.text.height());
+        let first_glyph_end = place.view.left + first.part(0..1).ink.right;
+        let is_too_wide = 10 * (first_glyph_end - text.left) > 11 * height;
+        if height < 9 || text.width() < 2 * height || place.slope != 0.0 || !(is_too_wide || first.may_be_mark()) {
+            return Ok(None);
+        }
+        let marks = self.marks_in(Bounds::new(text.left..text.left + 3 * height / 2, text.rows()).grown(2, 2))?;
+        let begins_line = |mark: &&Bounds| mark.left < text.left + height / 3 && mark.right + height < text.right;
+        // A round letter that begins a word is no radio button.
+        let is_no_letter = |mark: &&Bounds| first.may_be_mark() || first_glyph_end > mark.right + 3;
+        Ok(marks.iter().filter(begins_line).find(is_no_letter).map(|mark| place.starting_at(mark.right + 1)))
+    }
+
+    fn marks_in(&self, area: Bounds) -> Result<Vec<Bounds>, String> {
+        let marks = marks_in(&self.picture, self.picture.to_screen(area.rect())).map_err(|it| it.in_one_line())?;
+        Ok(marks.iter().map(|mark| Bounds::nearest(self.picture.to_pixels(mark.place))).collect())
     }
 }
 
@@ -128,10 +161,7 @@ impl Scenes {
             scene.noise = noise;
         }
         let in_band = |piece: &Piece| band.contains(&((piece.place.text.top + piece.place.text.bottom) / 2));
-        let moved = lines.into_iter().map(|(line, source)| {
-            let place = LineBox { text: line.text.moved(0, top), view: line.view.moved(0, top), ..line };
-            Piece { place, source, read: None }
-        });
+        let moved = lines.into_iter().map(|(line, source)| Piece { place: line.moved_down(top), source, read: None });
         scene.pieces.retain(|piece| !in_band(piece));
         scene.pieces.extend(moved.filter(in_band));
         Ok(())

@@ -62,6 +62,11 @@ pub fn with_bars_alike(text: &str) -> String {
     text.replace(['I', '|'], "l")
 }
 
+/// Whether two texts differ at most in blanks, and in glyphs that many fonts draw alike, such as `I` and `l`.
+pub fn are_alike(a: &str, b: &str) -> bool {
+    with_bars_alike(&crate::base::glyphs(a)) == with_bars_alike(&crate::base::glyphs(b))
+}
+
 /// Chinese, Japanese and Thai put no blanks between words.
 pub fn has_no_blanks(glyph: char) -> bool {
     matches!(glyph, '\u{e00}'..='\u{e7f}' | '\u{3000}'..='\u{9fff}')

@@ -7,6 +7,9 @@
 /// Above this contrast of the bare background, a picture is smoothed more.
 pub const GRAINY_NOISE: f32 = 4.5;
 
+/// A line with less contrast than this may be legible only when its contrast is raised.
+pub const FAINT_LINE: f32 = 45.0;
+
 // Detection.
 
 /// The least contrast that is an edge in a picture without noise.
@@ -21,6 +24,10 @@ pub const NOISE_THAT_HIDES_MARKS: f32 = 5.0;
 /// The detector's chance at the edge of a line's core, and at its surest place.
 pub const DETECTOR_EDGE: f32 = 0.25;
 pub const DETECTOR_PEAK: f32 = 0.5;
+/// Before the detector sees a picture, local contrast is raised to this level, by at most this factor. With 60 and 3,
+/// disabled buttons of real toolkits were still missed through a camera.
+pub const DETECTOR_CONTRAST: f32 = 120.0;
+pub const DETECTOR_GAIN: f32 = 6.0;
 /// The detector sees the smaller texts of a screen at this height in pixels.
 pub const DETECTOR_TEXT_HEIGHT: f32 = 10.0;
 
@@ -68,3 +75,5 @@ pub const DOUBTFUL_MATCH: f32 = 5.5;
 pub const ILLEGIBLE: f32 = -0.5;
 /// Above this contrast of the bare background, any dim mark of the right length may be the wanted text.
 pub const NOISE_THAT_HIDES_TEXT: f32 = 4.0;
+/// An unread line may be a text if its steps along it have this share of the energy of those across it.
+pub const UPRIGHT_STROKES: f32 = 0.18;

@@ -16,6 +16,8 @@ pub struct Word {
     pub place: Bounds,
     /// The logarithm of its chance per glyph.
     pub confidence: f32,
+    /// It is a checkbox, a radio button or a switch that the engine has read as something.
+    pub is_mark: bool,
 }
 
 impl Word {
@@ -25,6 +27,15 @@ impl Word {
         let left = self.ink.left.max(columns.start as i32);
         let right = self.ink.right.min(columns.end as i32 + 1).max(left + 1);
         Part { ink: Bounds::new(left..right, self.ink.rows()), columns }
+    }
+
+    pub fn is_clear_text(&self) -> bool {
+        self.glyphs.iter().all(|glyph| glyph.is_ascii_alphanumeric()) && self.confidence > -0.15
+    }
+
+    /// Whether an engine may have read this in a checkbox, a radio button or a switch.
+    pub fn may_be_mark(&self) -> bool {
+        self.glyphs.len() == 1 || self.glyphs.len() <= 3 && !self.is_clear_text()
     }
 
     /// The height that a capital would have in it.
@@ -94,7 +105,7 @@ pub fn words(line: &Line, scan: &Scan) -> Vec<Word> {
             cuts.resize(glyphs.len() + 1, if at + 1 == path.len() { right } else { right.min(cut(at)) });
         }
         let confidence = scan.part(&(cuts[0]..cuts[glyphs.len()])).best().1;
-        Word { glyphs, cuts, ink, place: line.in_picture(ink), confidence }
+        Word { glyphs, cuts, ink, place: line.in_picture(ink), confidence, is_mark: false }
     };
     ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end)).map(word).collect()
 }

@@ -74,17 +74,21 @@ impl List {
             }
         } else if value.unwanted().is_some() {
             scroller.seek(SearchTarget::Unwanted(value))?;
-            Verdict::passed().seeing(format!("{} other rows", scroller.rows.len()))
+            Verdict::passed().seeing(format!("{} other rows", scroller.pages.rows.len()))
         } else if matches!(value, Value::Capture) || value.text().is_some_and(is_whole_list) {
             scroller.seek(SearchTarget::Everything)?;
-            let seen = scroller.lines().into_iter().map(|row| row.text).collect::<Vec<_>>().join("\n");
+            let seen = scroller.pages.lines().into_iter().map(|row| row.text).collect::<Vec<_>>().join("\n");
             let items = |text: &str| text.lines().map(glyphs).filter(|item| !item.is_empty()).collect::<Vec<_>>();
-            Verdict::compared(value.text().is_none_or(|text| items(text) == items(&seen)), seen)
+            let is_equal = |wanted: Vec<String>, seen: Vec<String>| {
+                wanted.len() == seen.len()
+                    && wanted.iter().zip(&seen).all(|(wanted, seen)| vision::are_alike(wanted, seen))
+            };
+            Verdict::compared(value.text().is_none_or(|text| is_equal(items(text), items(&seen))), seen)
         } else {
             Verdict::passed().seeing(scroller.find(value)?.text)
         };
         // A list that had rows would have shown a crash as a jump.
-        if is_negative && scroller.rows.is_empty() {
+        if is_negative && scroller.pages.rows.is_empty() {
             device.confirm_screen()?;
         }
         passing(verdict)
@@ -96,7 +100,7 @@ impl List {
             Item::Named(text) => scroller.find(&Value::Literal(text.clone())),
             Item::At(position) => match scroller.seek(SearchTarget::Position(*position))? {
                 Some(row) => Ok(row),
-                None => Item::at(*position, &scroller.lines())
+                None => Item::at(*position, &scroller.pages.lines())
                     .and(Err(Verdict::unreadable("the item does not come into view").into())),
             },
         }

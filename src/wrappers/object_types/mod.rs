@@ -13,6 +13,8 @@ mod led;
 mod list;
 mod measure;
 mod number;
+mod picture;
+mod progress;
 mod radio;
 mod scrolling;
 mod slider;
@@ -31,6 +33,8 @@ const ON_SCREEN: &[BuiltIn] = &[
     table::TABLE,
     icon::ICON,
     led::LED,
+    picture::PICTURE,
+    progress::PROGRESS,
     edit::EDIT,
     toggle::CHECKBOX,
     toggle::SWITCH,

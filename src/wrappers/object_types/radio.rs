@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::toggle::Toggle;
-use crate::base::{Problem, Rect, Value, Verdict, choices, name_key};
-use crate::device::step_result::StepResult;
+use crate::base::{Outcome, Problem, Rect, Value, Verdict, choices, name_key};
+use crate::device::step_result::{StepResult, caught};
 use crate::device::{FrameQuery, Observation};
 use crate::gui_map::{Capabilities, Object, SettingsReader};
-use crate::vision::FoundText;
+use crate::vision::{FoundText, State, Style};
 use crate::wrappers::built_in::{BuiltIn, Control, ControlResult};
 use crate::wrappers::cell::{CellInput, Compiled};
-use crate::wrappers::mark::{Mark, MarkStyle, switch_to};
+use crate::wrappers::mark::{Mark, MarkPlace, switch_to};
 use crate::wrappers::wrapper::ObjectKind;
 
 pub const RADIO: BuiltIn =
@@ -24,10 +24,10 @@ struct RadioGroup {
 }
 
 fn read(object: &Object, settings: &mut SettingsReader) -> ControlResult {
-    let mark = Mark::read(MarkStyle::Check, settings)?;
+    let mark = Mark::read(Style::Radio, settings)?;
     let options: BTreeMap<String, Rect> = settings.placed("options")?.unwrap_or_default();
     let is_group = !options.is_empty() || object.locator.is_blank() && object.locator.within.is_some();
-    Ok(if is_group { Arc::new(RadioGroup { mark, options }) } else { Arc::new(Toggle { mark, can_clear: false }) })
+    Ok(if is_group { Arc::new(RadioGroup { mark, options }) } else { Arc::new(Toggle { mark }) })
 }
 
 impl Control for RadioGroup {
@@ -56,13 +56,19 @@ impl Control for RadioGroup {
         let name = value.text().unwrap_or(cell.text()?).to_string();
         cell.act(true, move |device, _| {
             let option = |query: &mut FrameQuery| {
-                let area = match self.options.get(&name) {
-                    Some(mark) => mark.grown(4.0),
-                    None => self.mark.beside(query.locate_text(&name, query.area)?, query.area),
+                let place = match self.options.get(&name) {
+                    Some(mark) => MarkPlace::In(*mark),
+                    None => MarkPlace::Beside(query.locate_text(&name, query.area)?),
                 };
-                self.mark.state_in(query, area)
+                self.mark.state_at(query, place)
             };
-            Ok(switch_to(device, look, true, &option)?.seeing(&name))
+            match caught(switch_to(device, look, State::On, &option))? {
+                // The tester wants to know which option is on instead.
+                Err(verdict) if verdict.outcome == Outcome::Failed && verdict.why.is_none() => {
+                    device.observe(look, |query| self.judge_chosen(query, &value))
+                }
+                verdict => Ok(verdict?.seeing(&name)),
+            }
         })
     }
 }
@@ -84,7 +90,7 @@ impl RadioGroup {
         let within = query.rests_on(query.area);
         let mut chosen = if self.options.is_empty() { self.chosen_labels(query, within)? } else { Vec::new() };
         for (name, mark) in &self.options {
-            chosen.extend(self.mark.state_in(query, mark.grown(4.0))?.is_on.then(|| name.clone()));
+            chosen.extend((self.mark.state_at(query, MarkPlace::In(*mark))?.state == State::On).then(|| name.clone()));
         }
         query.is_about(within);
         if chosen.len() > 1 {
@@ -100,16 +106,20 @@ impl RadioGroup {
         if labels.is_empty() {
             return Err(Verdict::failed("there are no options on the screen").into());
         }
-        let mut chosen = Vec::new();
-        for FoundText { area, text, sure, .. } in &labels {
-            let is_before = |other: &Rect| other.right() < area.x && crate::vision::is_same_row(*other, *area);
-            let left =
-                labels.iter().map(|other| other.area).filter(is_before).map(Rect::right).fold(within.x, f32::max);
-            let free = Rect::from_edges(left, within.y, within.right(), within.bottom());
-            if self.mark.state_in(query, self.mark.beside(*area, free))?.is_on {
+        let (mut chosen, mut marks) = (Vec::new(), 0);
+        // A title has no mark. In some toolkits, only the chosen option has one.
+        for FoundText { area, text, sure } in &labels {
+            let mark = self.mark.state_if_any(query, MarkPlace::Beside(*area))?;
+            marks += usize::from(mark.is_some());
+            if mark.is_some_and(|mark| mark.state == State::On) {
                 let doubt = Verdict::unreadable("the chosen option cannot be read for certain").seeing(text);
                 chosen.push(sure.then(|| text.clone()).ok_or(doubt)?);
             }
+        }
+        if chosen.is_empty() && marks < labels.len() {
+            return Err(
+                Verdict::unreadable("no option is seen to be on, and some have no mark that can be read").into()
+            );
         }
         Ok(chosen)
     }

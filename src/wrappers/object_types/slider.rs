@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::number::{NumberRange, expectation, number_seen};
-use crate::base::{Point, Problem, Rect, Value, Verdict};
-use crate::device::step_result::{StepResult, passing};
+use crate::base::{Point, Problem, Rect, Value, Verdict, one_number};
+use crate::device::step_result::{StepResult, caught, passing};
 use crate::device::{Device, FrameQuery, Observation};
 use crate::gui_map::{Capabilities, Object, SettingsReader};
 use crate::rig::Gesture;
@@ -29,6 +29,8 @@ const BETWEEN_STEPS: f64 = 0.35;
 const SHORTEST_DRAG: f32 = 16.0;
 /// The least and the greatest value are reached by dragging this share of the track past its end.
 const OVERSHOOT: f32 = 0.03;
+/// A number and a knob agree if they lie within this share of the range.
+const AGREEMENT: f32 = 0.05;
 
 struct Slider {
     range: NumberRange,
@@ -93,22 +95,34 @@ impl Slider {
     }
 
     /// Where the knob is on the track, from 0 to 1, if it can be found.
-    fn knob(&self, query: &FrameQuery) -> Option<f32> {
-        let (knob, (from, to)) = (vision::knob(query.picture, self.track)?, self.ends);
-        Some(((knob.x - from.x) * (to.x - from.x) + (knob.y - from.y) * (to.y - from.y)) / from.distance(to).powi(2))
+    fn knob(&self, query: &FrameQuery) -> StepResult<Option<f32>> {
+        let (from, to) = self.ends;
+        let along = |knob: Point| (knob.x - from.x) * (to.x - from.x) + (knob.y - from.y) * (to.y - from.y);
+        Ok(vision::knob(query.picture, self.track)?.map(|knob| along(knob) / from.distance(to).powi(2)))
     }
 
     fn judge(&self, query: &mut FrameQuery, value: &Value) -> StepResult<Verdict> {
         if let Some(number) = self.value {
             return passing(query.judge_apart(number, self.track, value));
         }
-        let share = self.knob(query).ok_or(Verdict::unreadable("its knob cannot be found"))?;
+        let share = self.knob(query)?.ok_or(Verdict::unreadable("its knob cannot be found"))?;
         let ((min, max), step) = (self.limits(), self.range.step.unwrap_or(1.0));
         let steps = f64::from(share) * (max - min) / step;
         if (steps - steps.round()).abs() > BETWEEN_STEPS {
             return Err(Verdict::unreadable("its knob stands between two steps").into());
         }
         query.compare(value, &(((min + steps.round() * step) * 1e9).round() / 1e9 + 0.0).to_string())
+    }
+
+    /// A doubtful reading will do if the knob agrees with it, since the value is checked strictly at the end.
+    fn number_to_steer_by(&self, query: &mut FrameQuery, knob: Option<f32>) -> StepResult<f64> {
+        caught(self.judge(query, &Value::Capture))?.map_or_else(
+            |doubt| {
+                let agrees = |number: &f64| knob.is_some_and(|knob| (self.share(*number) - knob).abs() < AGREEMENT);
+                Ok(doubt.seen.as_deref().and_then(one_number).filter(agrees).ok_or(doubt)?)
+            },
+            number_seen,
+        )
     }
 
     fn move_to(&self, device: &mut Device, target: f64) -> StepResult<()> {
@@ -128,7 +142,8 @@ impl Slider {
         let mut idle_moves = 0;
         for _ in 0..MAX_MOVES {
             let (number, knob) = device.observe(self.look().to_aim(), |query| {
-                Ok((number_seen(self.judge(query, &Value::Capture)?)?, self.knob(query)))
+                let knob = self.knob(query)?;
+                Ok((self.number_to_steer_by(query, knob)?, knob))
             })?;
             let is_idle = last.is_some_and(|(before, _)| before == number);
             idle_moves = if is_idle { idle_moves + 1 } else { 0 };

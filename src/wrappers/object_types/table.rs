@@ -2,25 +2,33 @@
 
 use std::sync::Arc;
 
-use crate::base::{Problem, Rect};
-use crate::device::FrameQuery;
+use super::scrolling::{ScrollButtons, Scroller};
+use crate::base::{Problem, Rect, Value};
 use crate::device::step_result::{StepResult, passing};
-use crate::gui_map::{Capabilities, Object};
+use crate::device::{Device, FrameQuery};
+use crate::gui_map::{Capabilities, Object, SettingsReader};
 use crate::vision;
-use crate::wrappers::built_in::{BuiltIn, Control};
+use crate::wrappers::built_in::{BuiltIn, Control, ControlResult};
 use crate::wrappers::cell::{CellInput, Compiled, boxed};
 use crate::wrappers::wrapper::ObjectKind;
 
-pub const TABLE: BuiltIn = BuiltIn {
-    name: "table",
-    kind: ObjectKind::Output,
-    hint: "the text in this cell of the table",
-    read: |_, settings| Ok(Arc::new(Table { row: settings.get("row")?, column: settings.get("column")? })),
-};
+pub const TABLE: BuiltIn =
+    BuiltIn { name: "table", kind: ObjectKind::Output, hint: "the text in this cell of the table", read };
 
 struct Table {
     row: Option<String>,
     column: Option<String>,
+    /// How it is scrolled, if it has more rows than it shows.
+    scrolling: Option<ScrollButtons>,
+}
+
+fn read(_: &Object, settings: &mut SettingsReader) -> ControlResult {
+    let (scrolls, buttons) = (settings.flag("scrolls")?, ScrollButtons::read(settings)?);
+    Ok(Arc::new(Table {
+        row: settings.get("row")?,
+        column: settings.get("column")?,
+        scrolling: scrolls.then_some(buttons),
+    }))
 }
 
 impl Control for Table {
@@ -42,28 +50,59 @@ impl Control for Table {
             )));
         };
         let value = cell.value.clone();
-        cell.check(move |query, _| {
-            let place = table_cell(query, &query.expand(&row)?, &query.expand(&column)?)?;
-            query.is_about(place);
-            passing(query.judge(place, &value))
+        cell.act(self.scrolling.is_some(), move |device, object| {
+            if let Some(buttons) = self.scrolling {
+                bring_into_view(device, object, buttons, [&row, &column])?;
+            }
+            device.observe(device.look_at(object), |query| {
+                let place = table_cell(query, &query.expand(&row)?, &query.expand(&column)?)?;
+                query.is_about(place);
+                passing(query.judge(place, &value))
+            })
         })
     }
+}
+
+/// Scrolls the rows under the titles, which must stay in place.
+fn bring_into_view(
+    device: &mut Device,
+    table: &Object,
+    buttons: ScrollButtons,
+    [row, column]: [&str; 2],
+) -> StepResult<()> {
+    let (rows, row) = device.observe(device.look_at(table).to_aim(), |query| {
+        let title = query.locate_text(&query.expand(column)?, query.area)?;
+        Ok((below(title.grown(0.3 * title.height), query.area), query.expand(row)?))
+    })?;
+    Scroller::new(device, buttons, rows).find(&Value::Literal(row)).map(drop)
+}
+
+fn below(title: Rect, table: Rect) -> Rect {
+    Rect::from_edges(table.x, title.bottom(), table.right(), table.bottom())
 }
 
 /// The box of the cell in the row that holds one text, under the title that is another.
 fn table_cell(query: &mut FrameQuery, row: &str, column: &str) -> StepResult<Rect> {
     let table = query.rests_on(query.area);
     let title = query.locate_text(column, table)?;
-    let row = query.locate_text(row, Rect::from_edges(table.x, title.bottom(), table.right(), table.bottom()))?;
-    let texts = vision::text_boxes(query.picture, table);
-    let level_with = |line: Rect| texts.iter().filter(move |text| vision::is_same_row(**text, line));
+    let row = query.locate_text(row, below(title, table))?;
+    let mut level_with = |line: Rect| {
+        let band = Rect { x: table.x, width: table.width, ..line.grown(0.4 * line.height) }.clipped(table);
+        query
+            .words(band)
+            .into_iter()
+            .map(|text| text.area)
+            .filter(|text| vision::is_same_row(*text, line))
+            .collect::<Vec<_>>()
+    };
+    let (titles, cells) = (level_with(title), level_with(row));
     // Columns are aligned left, right or in the middle, so a text belongs to the title that it shares most width with.
     let shared = |a: &Rect, b: &Rect| a.right().min(b.right()) - a.x.max(b.x);
     let is_under_title = |text: &&Rect| {
-        let best = level_with(title).max_by(|a, b| shared(a, text).total_cmp(&shared(b, text)));
+        let best = titles.iter().max_by(|a, b| shared(a, text).total_cmp(&shared(b, text)));
         best.is_none_or(|best| best.overlaps(title))
     };
-    let ink = level_with(row).filter(is_under_title).copied().reduce(Rect::union);
+    let ink = cells.iter().filter(is_under_title).copied().reduce(Rect::union);
     let span = ink.unwrap_or(title);
     let cell =
         Rect::new(span.x, row.y, span.width, row.height).union(ink.unwrap_or(Rect { x: span.x, width: 0.0, ..row }));

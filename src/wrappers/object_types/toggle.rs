@@ -2,31 +2,30 @@
 
 use std::sync::Arc;
 
-use crate::base::Problem;
+use crate::base::{Problem, Value};
 use crate::gui_map::Object;
+use crate::vision::{State, Style};
 use crate::wrappers::built_in::{BuiltIn, Control};
-use crate::wrappers::cell::{CellInput, Compiled, compare_state, placed};
-use crate::wrappers::mark::{Mark, MarkStyle, switch_to};
+use crate::wrappers::cell::{CellInput, Compiled, placed};
+use crate::wrappers::mark::{Mark, compare, state_named, switch_to};
 use crate::wrappers::wrapper::ObjectKind;
 
 pub const CHECKBOX: BuiltIn = BuiltIn {
     name: "checkbox",
     kind: ObjectKind::Input,
-    hint: "Y for checked, N for not checked",
-    read: |_, settings| Ok(Arc::new(Toggle { mark: Mark::read(MarkStyle::Check, settings)?, can_clear: true })),
+    hint: "Y for checked, N for not checked, mixed for half checked",
+    read: |_, settings| Ok(Arc::new(Toggle { mark: Mark::read(Style::Checkbox, settings)? })),
 };
 
 pub const SWITCH: BuiltIn = BuiltIn {
     name: "switch",
     kind: ObjectKind::Input,
     hint: "Y for on, N for off",
-    read: |_, settings| Ok(Arc::new(Toggle { mark: Mark::read(MarkStyle::Switch, settings)?, can_clear: true })),
+    read: |_, settings| Ok(Arc::new(Toggle { mark: Mark::read(Style::Switch, settings)? })),
 };
 
 pub struct Toggle {
     pub mark: Mark,
-    /// A press turns it off. A radio button goes off only when another one goes on.
-    pub can_clear: bool,
 }
 
 impl Control for Toggle {
@@ -35,15 +34,21 @@ impl Control for Toggle {
     }
 
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
-        let wanted = cell.state()?;
-        if let Some(on) = wanted.filter(|on| cell.enters() && (*on || self.can_clear)) {
+        let wanted = if matches!(cell.value, Value::Capture) { None } else { Some(state_named(cell.text()?)?) };
+        let style = self.mark.style();
+        if wanted == Some(State::Mixed) && style != Style::Checkbox {
+            return Err(Problem::new(format!("only a checkbox can be mixed, and \"{}\" is none", cell.object.name))
+                .help("write Y or N"));
+        }
+        // A radio button goes off only when another one goes on.
+        if let Some(wanted) = wanted.filter(|wanted| cell.enters() && (*wanted, style) != (State::Off, Style::Radio)) {
             return cell.act(true, move |device, object| {
-                switch_to(device, device.look_at(object), on, &|query| self.mark.state_of(query, object))
+                switch_to(device, device.look_at(object), wanted, &|query| self.mark.state_of(query, object))
             });
         }
         cell.check(move |query, object| {
-            let state = self.mark.state_of(query, object)?;
-            compare_state(query, wanted, state.is_on)
+            let seen = self.mark.state_of(query, object)?;
+            compare(query, wanted, seen.state)
         })
     }
 

@@ -49,6 +49,12 @@ impl Page {
         self
     }
 
+    /// Turns black into this grey.
+    pub fn lightened(mut self, grey: u8) -> Page {
+        self.0.iter_mut().for_each(|level| *level = grey + (u16::from(*level) * u16::from(255 - grey) / 255) as u8);
+        self
+    }
+
     pub fn fill(mut self, [left, top, width, height]: [u32; 4], colour: [u8; 3]) -> Page {
         (left..left + width).for_each(|x| (top..top + height).for_each(|y| self.0[(x, y)] = colour.into()));
         self
@@ -58,12 +64,14 @@ impl Page {
 /// What the script of a device knows.
 pub struct Moment {
     pub touches: Vec<Point>,
+    /// What was typed directly, with `<` for a backspace.
+    pub keys: String,
     /// Seconds since the last touch, or since the start.
     pub age: f64,
 }
 
 #[derive(Default)]
-struct Touches(Vec<Point>, Option<Time>);
+struct Touches(Vec<Point>, Option<Time>, String);
 
 struct ScriptedScreen {
     script: Box<dyn Fn(&Moment) -> Page>,
@@ -75,8 +83,12 @@ struct ScriptedScreen {
 impl TouchInput for ScriptedScreen {
     fn touch(&mut self, gesture: &Gesture) -> Result<(), Stop> {
         self.clock.sleep(FRAME_PERIOD);
-        let Touches(points, lifted) = &mut *self.touches.borrow_mut();
-        points.push(gesture.points()[0]);
+        let Touches(points, lifted, keys) = &mut *self.touches.borrow_mut();
+        match gesture {
+            Gesture::TypeText(text) => keys.push_str(text),
+            Gesture::ClearText(count) => keys.push_str(&"<".repeat(*count)),
+            _ => points.push(gesture.points()[0]),
+        }
         *lifted = Some(self.clock.now());
         Ok(())
     }
@@ -98,8 +110,12 @@ impl FrameSource for ScriptedScreen {
 
     fn watch(&mut self, area: Rect) -> Result<TimedPicture, Stop> {
         self.clock.sleep(FRAME_PERIOD);
-        let (Touches(touches, lifted), exposed) = (&*self.touches.borrow(), self.clock.now());
-        let moment = Moment { touches: touches.clone(), age: (exposed - lifted.unwrap_or_default()).as_secs_f64() };
+        let (Touches(touches, lifted, keys), exposed) = (&*self.touches.borrow(), self.clock.now());
+        let moment = Moment {
+            touches: touches.clone(),
+            keys: keys.clone(),
+            age: (exposed - lifted.unwrap_or_default()).as_secs_f64(),
+        };
         let whole = self.last.insert(Picture::whole((self.script)(&moment).0));
         Ok(TimedPicture { picture: whole.crop(area.grown(1.0)), exposed })
     }

@@ -2,5 +2,6 @@
 
 mod bench;
 mod changing_values;
+mod controls;
 mod presses;
 mod verdicts;

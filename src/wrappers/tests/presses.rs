@@ -37,6 +37,21 @@ fn typing_stops_when_the_keys_give_another_text() {
 }
 
 #[test]
+fn direct_typing_replaces_the_text_and_does_not_begin_in_a_field_that_ignores_the_keys() {
+    let field = |has_focus: bool| {
+        Bench::new("Name = { type = 'edit', box = [10, 10, 300, 44], direct = true }", move |now| {
+            assert!(has_focus || now.keys.chars().all(|key| key == '<'));
+            let mut text = "Hello".to_string();
+            for key in now.keys.chars().filter(|_| has_focus) {
+                if key == '<' { _ = text.pop() } else { text.push(key) }
+            }
+            Page::titled().text(20, 42, &text)
+        })
+    };
+    assert_eq!([true, false].map(|has_focus| field(has_focus).set("Name", "Anna Berg 42").outcome), [Passed, Failed]);
+}
+
+#[test]
 fn a_stepper_that_goes_the_wrong_way_or_too_far_is_pressed_once() {
     let stepper =
         "Level = { type = 'stepper', box = [10, 10, 200, 44], plus = [50, 150], minus = [100, 150], step = 1 }";

@@ -3,11 +3,11 @@
 use image::RgbImage;
 
 use crate::base::{Rect, Size};
-use crate::vision::pixels::gray::{Blob, Bounds, mean};
+use crate::vision::pixels::gray::{Blob, Bounds, GrayF32, mean};
 use crate::vision::pixels::raster::resized;
 use crate::vision::text::engine::detector::{Detector, GRID};
 use crate::vision::text::line::LineBox;
-use crate::vision::text::thresholds::{DETECTOR_EDGE, DETECTOR_PEAK};
+use crate::vision::text::thresholds::{DETECTOR_CONTRAST, DETECTOR_EDGE, DETECTOR_GAIN, DETECTOR_PEAK};
 
 /// The detector marks only the core of a line. Its makers grow the core by this times its area over its perimeter.
 const GROWTH: f32 = 1.6;
@@ -16,6 +16,7 @@ const GROWTH: f32 = 1.6;
 pub fn lines(detector: &Detector, image: &RgbImage, scale: f32) -> Result<Vec<LineBox>, String> {
     let [width, height] = [image.width(), image.height()].map(|side| ((side as f32 * scale).round() as u32).max(1));
     let Some(small) = resized(image.clone(), Size::new(width, height)) else { return Ok(Vec::new()) };
+    let small = with_faint_parts_raised(small);
     let padded = RgbImage::from_fn(width.next_multiple_of(GRID), height.next_multiple_of(GRID), |x, y| {
         small[(x.min(width - 1), y.min(height - 1))]
     });
@@ -23,6 +24,19 @@ pub fn lines(detector: &Detector, image: &RgbImage, scale: f32) -> Result<Vec<Li
     let whole = Bounds::new(0..image.width() as i32, 0..image.height() as i32);
     let lines = cores.map(|core| line_around(&core, 2.0 / scale, whole));
     Ok(lines.filter(|line| line.text.width() >= 3 && line.text.height() >= 4).collect())
+}
+
+/// The detector overlooks the faint text of a disabled button, so contrast is raised wherever there is little.
+fn with_faint_parts_raised(mut image: RgbImage) -> RgbImage {
+    let grey = GrayF32::brightness(&image).blurred(0.7);
+    let range = grey.range(3).blurred(2.0);
+    let detail = grey.zip(&grey.blurred(4.0), |own, around| own - around);
+    let added = detail
+        .zip(&range, |detail, range| detail * ((DETECTOR_CONTRAST / (range + 1.0)).clamp(1.0, DETECTOR_GAIN) - 1.0));
+    for (pixel, added) in image.pixels_mut().zip(added.values) {
+        pixel.0 = pixel.0.map(|level| (f32::from(level) + added) as u8);
+    }
+    image
 }
 
 /// One pixel of the core is `size` pixels of the picture.
@@ -44,5 +58,5 @@ fn line_around(core: &Blob, size: f32, whole: Bounds) -> LineBox {
         let edges = [x - across, y - down, width + 2.0 * across, height + 2.0 * down];
         Bounds::nearest(Rect::from(edges.map(|edge| edge * size))).shared(whole)
     };
-    LineBox { text: grown(0.8 * growth, 0.6 * growth), view: grown(1.1 * growth + 0.5, growth + 0.3), slope }
+    LineBox { slope, ..LineBox::level(grown(0.8 * growth, 0.6 * growth), grown(1.1 * growth + 0.5, growth + 0.3)) }
 }

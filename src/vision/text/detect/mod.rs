@@ -3,6 +3,7 @@
 //! The learned detector does most of that where it is installed. It misses lone characters, and a missed line must
 //! not count as absent. So the marks that it leaves over are grouped into lines as well.
 
+mod frames;
 mod learned;
 pub mod marks;
 mod rows;
@@ -50,9 +51,14 @@ pub fn detect(image: &RgbImage, detector: &Detector) -> Result<Detection, String
             by_marks.iter().filter(|row| line.view.grown(2, 2).holds(**row) && 2 * row.height() < line.text.height());
         line.text.height() < 3 * line.text.width() / 2 || stacked.count() < 2
     });
-    for line in learned.iter_mut().filter(|line| line.slope == 0.0) {
-        fit_to_marks(line, &marks, whole);
-    }
+    let fitted = |mut line: LineBox| {
+        if line.slope != 0.0 {
+            return vec![line];
+        }
+        fit_to_marks(&mut line, &marks, whole);
+        frames::between_frames(line, &contrast)
+    };
+    let learned: Vec<LineBox> = learned.into_iter().flat_map(fitted).collect();
     marks.retain(|mark| !learned.iter().any(|line| line.covers(mark.bounds)));
     let lines = learned.into_iter().map(|line| (line, Source::Detector)).collect();
     // The detector sees colours and large dots, so the coarse marks are needed only where noise may hide a text from it.
@@ -66,7 +72,7 @@ fn fit_to_marks(line: &mut LineBox, marks: &[Mark], whole: Bounds) {
     if let Some(glyphs) = marks.iter().map(|mark| mark.bounds).filter(is_glyph).reduce(Bounds::union) {
         let text = line.text.union(glyphs.grown(1, 1)).shared(whole);
         let view = text.grown(text.height() / 5, text.height() / 10 + 1).shared(whole);
-        *line = LineBox { text, view: line.view.union(view), slope: 0.0 };
+        *line = LineBox::level(text, line.view.union(view));
     }
 }
 

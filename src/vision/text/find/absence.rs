@@ -1,12 +1,13 @@
 //! Says why a text that was not found may be there all the same. A text is absent only if every line that could hold
 //! it was read as something else.
 
-use crate::vision::pixels::gray::Bounds;
+use crate::vision::pixels::gray::{Bounds, GrayF32, mean};
 use crate::vision::text::detect::Source;
+use crate::vision::text::line::Line;
 use crate::vision::text::quality::weakness;
 use crate::vision::text::scene::Scene;
 use crate::vision::text::shape::usual_length;
-use crate::vision::text::thresholds::{ILLEGIBLE, NOISE_THAT_HIDES_TEXT};
+use crate::vision::text::thresholds::{ILLEGIBLE, NOISE_THAT_HIDES_TEXT, UPRIGHT_STROKES};
 
 /// A line that the engine reads as the wanted text, whatever its ink says. `phrases` are the places that are known to
 /// be parts of a longer text.
@@ -50,6 +51,8 @@ pub fn illegible(scene: &Scene, wanted: &[char], within: Bounds) -> Option<Strin
             && is_unread
             && (is_suspect && has_its_glyphs || may_be_lost())
             && !is_legible_elsewhere(text)
+            && has_upright_strokes(&scene.line(index))
+            && !scene.has_mark_at(text).unwrap_or(false)
     });
     let (index, piece) = suspect?;
     let cause = weakness(&scene.line(index).ink).unwrap_or("narrow the search with `within`".into());
@@ -57,4 +60,15 @@ pub fn illegible(scene: &Scene, wanted: &[char], within: Bounds) -> Option<Strin
         "the text at {} cannot be read, and may be it; {cause}",
         scene.picture.to_screen(piece.place.text.rect())
     ))
+}
+
+/// However blurred a text is, it varies along its line about as much as across it. A bar or a rule does not.
+fn has_upright_strokes(line: &Line) -> bool {
+    let grey = GrayF32::brightness(&line.pixels).blurred(1.0);
+    let text = line.place.text.moved(-line.place.view.left, -line.place.view.top);
+    let inner = text.grown(-text.height() / 2, 0);
+    let steps = |(across, down): (i32, i32)| {
+        mean(inner.points().map(|(x, y)| (grey.at(x + across, y + down) - grey.at(x - across, y - down)).powi(2)))
+    };
+    steps((1, 0)) >= UPRIGHT_STROKES * steps((0, 1))
 }

@@ -1,6 +1,6 @@
 //! Joins the words of a screen into labels. `Don't Save` is one label, and `File` and `Edit` in a menu bar are two.
 
-use crate::vision::pixels::gray::Bounds;
+use crate::vision::pixels::gray::{Bounds, quantile};
 use crate::vision::text::detect::Source;
 use crate::vision::text::scene::Piece;
 use crate::vision::text::thresholds::{ILLEGIBLE, LABEL_GAP};
@@ -34,7 +34,7 @@ impl<'a> Page<'a> {
         for (index, joined) in joined.iter_mut().enumerate() {
             page.words[index].next = page.next_in_row(index, pieces);
             let word = &page.words[index];
-            *joined = word.next.filter(|&next| !has_previous[next] && are_one_label(word.word, page.words[next].word));
+            *joined = word.next.filter(|&next| !has_previous[next] && page.are_one_label(index, next));
             joined.inspect(|&next| has_previous[next] = true);
         }
         for first in (0..page.words.len()).filter(|&index| !has_previous[index]) {
@@ -61,6 +61,22 @@ impl<'a> Page<'a> {
         (0..self.words.len()).filter(follows).min_by_key(|&other| self.words[other].word.place.left)
     }
 
+    fn are_one_label(&self, left: usize, right: usize) -> bool {
+        let [left, right] = [&self.words[left], &self.words[right]];
+        let (gap, capital) =
+            ((right.word.place.left - left.word.place.right) as f32, capital_height(left.word, right.word));
+        if gap <= LABEL_GAP * capital {
+            return true;
+        }
+        // Where all glyphs get the same room, a blank is as wide as the gap between two menu titles elsewhere.
+        let in_line = self.words.iter().filter(|other| [left.piece, right.piece].contains(&other.piece));
+        let long = in_line.map(|other| other.word).filter(|word| word.glyphs.len() >= 3);
+        let pitches: Vec<f32> =
+            long.map(|word| (word.place.width() as f32 + 0.15 * capital) / word.glyphs.len() as f32).collect();
+        let [narrowest, widest] = [0.0, 1.0].map(|share| quantile(pitches.iter().copied(), share));
+        widest < 1.14 * narrowest && narrowest.midpoint(widest) >= 0.76 * capital && gap < 1.55 * widest
+    }
+
     fn add_label(&mut self, members: Vec<usize>, pieces: &[Piece]) {
         let decorates = |own: usize, neighbour: usize| {
             let (own, neighbour) = (&self.words[own], &self.words[neighbour]);
@@ -75,6 +91,22 @@ impl<'a> Page<'a> {
             self.words[index].is_decoration = place < leading || place >= members.len() - trailing;
         }
         self.labels.push(members);
+    }
+
+    /// Each label with its place, for the debug log. Decorations stand in brackets.
+    pub fn described(&self) -> String {
+        let word = |&at: &usize| {
+            let text = String::from_iter(&self.words[at].word.glyphs);
+            if self.words[at].is_decoration { format!("({text})") } else { text }
+        };
+        let label = |members: &Vec<usize>| {
+            format!(
+                "{:?} {}",
+                members.iter().map(word).collect::<Vec<_>>().join(" "),
+                self.words[members[0]].word.place.rect()
+            )
+        };
+        self.labels.iter().map(label).collect::<Vec<_>>().join(", ")
     }
 
     /// The words of a label without its decorations.
@@ -104,22 +136,14 @@ fn capital_height(a: &Word, b: &Word) -> f32 {
     std::cmp::max_by_key(a, b, letters).capital_height()
 }
 
-fn are_one_label(left: &Word, right: &Word) -> bool {
-    let (gap, capital) = ((right.place.left - left.place.right) as f32, capital_height(left, right));
-    // Where all glyphs get the same room, a blank is as wide as the gap between two menu titles elsewhere.
-    let counts = [left, right].map(|word| word.glyphs.len() as f32);
-    let widths = [left, right].map(|word| word.place.width() as f32 + 0.15 * capital);
-    let pitch = (widths[0] + widths[1]) / (counts[0] + counts[1]);
-    let is_even =
-        counts[0].min(counts[1]) < 3.0 || (widths[0] / counts[0] / (widths[1] / counts[1]) - 1.0).abs() < 0.12;
-    let is_fixed_width = counts[0].max(counts[1]) >= 3.0 && is_even && pitch >= 0.76 * capital;
-    gap <= LABEL_GAP * capital || is_fixed_width && gap < 1.55 * pitch
-}
-
 /// Whether a word at the end of a label is a picture. `was_passed_over` says that the detector saw no text in it.
 fn is_decoration(own: &Word, neighbour: &Word, was_passed_over: bool) -> bool {
     let (width, height, capital) = (own.place.width() as f32, own.place.height() as f32, neighbour.capital_height());
     let is_before = own.place.left < neighbour.place.left;
+    let is_frame = height > 1.2 * capital && 3.0 * width < height;
+    if own.is_mark || is_frame {
+        return true;
+    }
     let is_number = neighbour.glyphs.iter().any(char::is_ascii_digit);
     if !own.glyphs.iter().any(|glyph| glyph.is_alphanumeric()) {
         let belongs = |glyph: &char| match is_before {

@@ -27,13 +27,15 @@ pub enum Found {
     One(Rect),
     /// Equally good matches, in reading order.
     Several(Vec<Rect>),
+    /// These are certain, and something else may be it too, for the given reason.
+    AtLeast(Vec<Rect>, String),
     Absent,
     /// Something may be it, and the picture cannot tell.
     Unsure(String),
 }
 
 impl Found {
-    pub(in crate::vision) fn among(places: Vec<Rect>) -> Found {
+    pub fn among(places: Vec<Rect>) -> Found {
         match places[..] {
             [] => Found::Absent,
             [place] => Found::One(place),
@@ -96,9 +98,14 @@ impl Reader {
         scene.pieces.iter_mut().for_each(|piece| piece.read = None);
         self.read_pieces(&mut scene, &engine, |scene, index| scene.pieces[index].source != Source::Shadow)?;
         let page = Page::of(&scene.pieces);
+        tracing::trace!("labels: {}", page.described());
         let mut labels = Vec::new();
         for label in 0..page.labels.len() {
-            let run = Run::of_words(&page, &page.core(label));
+            let core = page.core(label);
+            if core.iter().map(|&at| page.words[at].word).all(|word| word.is_mark && !word.is_clear_text()) {
+                continue;
+            }
+            let run = Run::of_words(&page, &core);
             let verdict = self.verify(&scene, &page, &run, &Value::Capture, &engine)?;
             labels.push((run.place(&page), verdict.is_pass(), verdict.seen.unwrap_or_default()));
         }
@@ -177,13 +184,27 @@ impl Reader {
         for index in 0..scene.pieces.len() {
             scene.pieces[index].read.take_if(|read| read.engine != *engine);
             if scene.pieces[index].read.is_none() && is_needed(scene, index) {
-                let line = scene.line(index);
-                let scan = self.scan(&line, engine)?;
-                let words = words(&line, &scan);
-                scene.pieces[index].read = Some(Rc::new(PieceText { engine: engine.clone(), scan, words }));
+                let mut text = self.read_piece(scene, index, engine)?;
+                if let Some(first) = text.words.first()
+                    && let Some(place) = scene.after_mark(index, first)?
+                {
+                    scene.pieces[index].place = place;
+                    text = self.read_piece(scene, index, engine)?;
+                }
+                scene.pieces[index].read = Some(Rc::new(text));
             }
         }
         Ok(())
+    }
+
+    fn read_piece(&mut self, scene: &Scene, index: usize, engine: &Engine) -> Result<PieceText, String> {
+        let line = scene.line(index);
+        let scan = self.clearest_scan(&line, engine)?;
+        let mut words = words(&line, &scan);
+        if let Some(last) = words.last_mut() {
+            last.is_mark = last.may_be_mark() && scene.has_mark_at(last.place)?;
+        }
+        Ok(PieceText { engine: engine.clone(), scan, words })
     }
 
     fn matches(&mut self, scene: &mut Scene, wanted: &Wanted, within: Bounds) -> Result<Matches, String> {
@@ -201,14 +222,18 @@ impl Reader {
             places.iter().any(|place| place.grown(3 * place.height() / 2, 0).meets(scene.pieces[index].place.text))
         })?;
         let page = Page::of(&scene.pieces);
+        tracing::trace!("labels: {}", page.described());
         let mut runs = likely_runs(scene, &page);
-        runs.sort_by_key(|(_, run)| run.distance);
-        let mut matches = Matches::default();
+        runs.sort_by_key(|(_, run)| (run.distance, run.has_decoration(&page)));
+        let (mut matches, mut other_texts) = (Matches::default(), Vec::<Bounds>::new());
         for (behind, run) in runs {
             let (place, is_whole) = (run.place(&page), run.is_whole_label(&page));
             let is_known = matches.whole.iter().chain(&matches.in_phrase).any(|known| known.meets(place.grown(-1, -1)));
             let matters = matches.whole.is_empty() || is_whole && behind < DOUBTFUL_MATCH;
-            if is_known || !matters {
+            // Words that are clearly another text do not become doubtful by taking in the icon beside them.
+            let is_settled =
+                run.has_decoration(&page) && other_texts.iter().any(|other| other.meets(place.grown(-1, -1)));
+            if is_known || is_settled || !matters {
                 continue;
             }
             let verdict = self.verify(scene, &page, &run, &wanted.value, &wanted.engine)?;
@@ -240,7 +265,8 @@ impl Reader {
                     matches.has_doubtful_copy |=
                         is_whole && run.distance == 0 && outcome == Outcome::Unreadable && wanted.glyphs.len() > 1;
                 }
-                Outcome::Unreadable | Outcome::Failed => {}
+                Outcome::Failed => other_texts.push(place),
+                Outcome::Unreadable => {}
             }
         }
         Ok(matches)

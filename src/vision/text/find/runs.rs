@@ -43,6 +43,10 @@ impl Run {
             .any(|word| word.confidence * (word.glyphs.len() as f32) < UNSURE)
     }
 
+    pub fn has_decoration(&self, page: &Page) -> bool {
+        self.words.iter().any(|(at, _)| page.words[*at].is_decoration || page.words[*at].word.is_mark)
+    }
+
     /// Where it lies in the picture.
     pub fn place(&self, page: &Page) -> Bounds {
         let place = |(at, glyphs): &(usize, Range<usize>)| {

@@ -4,7 +4,7 @@ use super::hypotheses::{Hypothesis, is_grainy, named_text};
 use crate::base::{Value, Verdict, glyphs};
 use crate::vision::text::quality::weakness;
 use crate::vision::text::reading::Reading;
-use crate::vision::text::script::{spelling, with_bars_alike};
+use crate::vision::text::script::{are_alike, spelling};
 use crate::vision::text::shape::{differs_only_in_size, plain};
 use crate::vision::text::thresholds::{
     LEAD_IN_OTHER_SCRIPTS, LEAD_OVER_LOST_MARK, LEAD_OVER_LOST_TINY_MARK, LEAD_TO_CAPTURE, LEAD_TO_FAIL, LEAD_TO_MATCH,
@@ -37,15 +37,13 @@ pub fn decide(lines: &[Reading], rivals: &[Hypothesis], value: &Value) -> Decisi
     if let Some(why) = case.unexplained_ink().or_else(|| case.contested()).or_else(|| case.illegible()) {
         return unreadable(why, 0.0);
     }
-    if let Some(why) = case.lone_letter().or_else(|| value.why_not_compared(&leader.text)) {
+    if let Some(why) =
+        case.lone_letter().or_else(|| case.gap_in_number()).or_else(|| value.why_not_compared(&leader.text))
+    {
         return unreadable(why, case.lead());
     }
     let certainty = if case.overruled() > 0.0 { 0.0 } else { case.lead().min(3.5 + case.confidence()) };
     Decision { verdict: Verdict::compared(case.holds(), &leader.text), lead, certainty }
-}
-
-fn are_alike(a: &str, b: &str) -> bool {
-    with_bars_alike(&glyphs(a)) == with_bars_alike(&glyphs(b))
 }
 
 struct Case<'a> {
@@ -142,6 +140,11 @@ impl Case<'_> {
             }
         };
         let (text, lead) = (&self.leader.text, self.leader.score - other.score);
+        if glyphs(text) == glyphs(&other.text) {
+            return Some(format!(
+                "it reads \"{text}\", and a blank of the expected text is not clear: improve the picture"
+            ));
+        }
         Some(format!(
             "it could be \"{text}\" or \"{}\" (lead {lead:.1}): improve the picture, or allow both with <<match>>",
             other.text
@@ -164,6 +167,20 @@ impl Case<'_> {
             self.lines.iter().any(|line| line.line.ink.contrast < 20.0) && self.leader.text.chars().count() == 1;
         (self.confidence() < least || is_scratch || self.is_risky_capture() && is_tiny && has_digits)
             .then(|| format!("the engine cannot make out the text (score {:.1})", self.confidence()))
+    }
+
+    /// In a poor picture, all that is left of a point or a colon may be its gap.
+    fn gap_in_number(&self) -> Option<String> {
+        let gaps = |text: &str| {
+            let glyphs: Vec<char> = text.chars().collect();
+            glyphs
+                .windows(3)
+                .filter(|three| three[1] == ' ' && three[0].is_ascii_digit() && three[2].is_ascii_digit())
+                .count()
+        };
+        let has_more = gaps(&self.leader.text) > gaps(self.value.text()?);
+        (has_more && self.holds() && self.poor.is_some())
+            .then(|| "a gap between two digits may be a point or a colon".into())
     }
 
     fn lone_letter(&self) -> Option<String> {

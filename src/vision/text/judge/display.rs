@@ -17,8 +17,8 @@ use crate::vision::text::line::{Line, LineBox};
 use crate::vision::text::quality::{LocalContrast, clearest_grey};
 use crate::vision::text::reader::Reader;
 use crate::vision::text::reading::Reading;
-use crate::vision::text::script::{spelling, with_bars_alike};
-use crate::vision::text::thresholds::{LEAD_TO_CAPTURE, LEAD_TO_FAIL};
+use crate::vision::text::script::{are_alike, spelling, with_bars_alike};
+use crate::vision::text::thresholds::{ILLEGIBLE, LEAD_TO_CAPTURE, LEAD_TO_FAIL};
 
 /// The lead that a reading needs to meet an expectation. With less, real photographs pass with a point missing.
 const LEAD_TO_PASS: f32 = 1.45;
@@ -149,7 +149,7 @@ fn read(pixels: &RgbImage) -> Result<Option<DisplayReading>, String> {
 fn whole_line(pixels: &RgbImage) -> Line {
     let view = Bounds::new(0..pixels.width() as i32, 0..pixels.height() as i32);
     let noise = LocalContrast::of(&clearest_grey(pixels)).noise;
-    Line::cut(pixels, LineBox { text: view.grown(-1, -1), view, slope: 0.0 }, noise)
+    Line::cut(pixels, LineBox::level(view.grown(-1, -1), view), noise)
 }
 
 /// The side of the box beyond which the model reads more of the text, with no blank between.
@@ -233,6 +233,13 @@ impl Evidence {
         expected.filter(is_alike).map_or_else(|| with_blanks(SURE_BLANK), str::to_owned)
     }
 
+    /// Whether the general engine clearly reads letters that seven segments cannot show.
+    fn reads_as_ordinary_text(&self) -> bool {
+        let glyphs: Vec<char> = self.general.best_path().into_iter().map(|(glyph, _)| glyph).collect();
+        let has_words = glyphs.iter().filter(|glyph| "afgkmpsvwxzeiKMNRTVWX".contains(**glyph)).count() >= 2;
+        has_words && self.general.score(&glyphs) > ILLEGIBLE * glyphs.len() as f32
+    }
+
     /// Gives nothing where the general engine is the better judge.
     fn judge(&self, value: &Value) -> Option<DisplayVerdict> {
         let named = named_text(value);
@@ -250,7 +257,7 @@ impl Evidence {
         let is_known = !best.contains(&UNKNOWN);
         let is_legible = self.own_score(best) / (best.len() as f32 + 2.0).sqrt() > LEGIBLE;
         // The general engine reads most dots, but it would lose the points of segments.
-        if !(is_known && is_legible) && self.reading.kind == Kind::Dots {
+        if !(is_known && is_legible) && (self.reading.kind == Kind::Dots || self.reads_as_ordinary_text()) {
             return None;
         }
         let hypothesis = |(text, score): &(Vec<char>, f32)| Hypothesis {
@@ -274,7 +281,7 @@ impl Evidence {
 fn decide(rivals: &[Hypothesis], value: &Value) -> (Verdict, Option<f32>) {
     let leader = &rivals[0];
     let accepts = |rival: &Hypothesis| match value {
-        Value::Capture => with_bars_alike(&glyphs(&rival.text)) == with_bars_alike(&glyphs(&leader.text)),
+        Value::Capture => are_alike(&rival.text, &leader.text),
         _ => rival.objection.is_none() && value.accepts(&rival.text),
     };
     let needed = match value {

@@ -12,11 +12,12 @@ use image::RgbImage;
 use super::engine::alphabets::Engine;
 use super::field::{Field, clipped};
 use super::line::Line;
+use super::moire::remove_moire;
 use super::reader::Reader;
 use super::reading::{Part, Reading};
 use super::thresholds::{ILLEGIBLE, LEAD_TO_CLIP, LEAD_TO_SKIP_VIEWS, LEGIBLE};
 use crate::base::{Rect, Value, Verdict};
-use crate::vision::pixels::picture::Picture;
+use crate::vision::pixels::picture::{Picture, margin};
 use decision::decide;
 use display::DisplayVerdict;
 use hypotheses::{named_text, rivals};
@@ -63,6 +64,9 @@ impl Reader {
     ) -> Result<(Explanation, Vec<Reading>), String> {
         let foreign_glyphs = || value.to_string().replace(|glyph: char| glyph.is_ascii(), "");
         let engine = self.engine_for(&named_text(value).map_or_else(foreign_glyphs, str::to_owned))?;
+        let mut picture = picture.crop(area.grown(margin(area) + 1.0));
+        remove_moire(&mut picture.image);
+        let picture = &picture;
         let field = Field::of(picture, area, !named_text(value).is_some_and(|text| text.contains('|')));
         if let Some(DisplayVerdict { verdict, lead, rivals }) =
             self.judge_display(picture, area, &field, &engine, value)?

@@ -47,7 +47,6 @@ pub fn clear(device: &mut Device, field: &Field, object: &Object, keys: &Keys) -
     let look = device.look_at(object);
     let Some(mut text) = contents(device, field, object, look.to_aim_at_once())? else { return Ok(()) };
     let no_key = || Problem::new("no backspace key was found on the keyboard").help("describe the keyboard in the map");
-    let backspace = keys.backspace().ok_or_else(no_key)?;
     let (mut key_is_trusted, mut idle_rounds) = (false, 0);
     for round in 0..MAX_ROUNDS {
         let presses = match text.len() {
@@ -59,10 +58,11 @@ pub fn clear(device: &mut Device, field: &Field, object: &Object, keys: &Keys) -
         if key_is_trusted && round > 1 {
             focus(device, object)?;
         }
-        device.touch_all(&vec![Gesture::Tap(backspace); presses])?;
+        let backspaces = keys.backspaces(presses).ok_or_else(no_key)?;
+        device.touch_all(&backspaces)?;
         let Some(rest) = contents(device, field, object, look.to_aim())? else { return Ok(()) };
         let effect = effect(&text, &rest);
-        if effect == Effect::Typed {
+        if let (Effect::Typed, [Gesture::Tap(backspace), ..]) = (&effect, &backspaces[..]) {
             let why = format!(
                 "the key at [{:.0}, {:.0}] was taken for backspace, but it types a character; \
                  give the right `backspace` in a keyboard of the map",

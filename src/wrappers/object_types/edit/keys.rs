@@ -1,14 +1,18 @@
-//! Waits for a field's keyboard. The map describes it, or it is detected on the screen.
+//! Waits for a field's keyboard. The map describes it, or it is detected on the screen, or key events replace it.
 
 use std::sync::Arc;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::field::Field;
 use super::keyboard_detection::DetectedKeyboard;
-use crate::base::{Point, Problem, Rect, Verdict};
+use crate::base::{Problem, Rect, Verdict};
 use crate::device::step_result::StepResult;
 use crate::device::{Device, Observation};
 use crate::gui_map::{Keyboard, Keystroke, Object};
+use crate::rig::Gesture;
 use crate::vision;
+use crate::wrappers::object_types::gesture::LONG_PRESS;
 
 /// The size of the square in which a key's label is expected, in screen units.
 const KEY_SIZE: f32 = 24.0;
@@ -20,10 +24,14 @@ const LABELLED_SHARE: f32 = 0.8;
 pub enum Keys {
     Taught(Arc<Keyboard>),
     Detected(DetectedKeyboard),
+    Direct,
 }
 
 impl Keys {
     pub fn find(device: &mut Device, field: &Field) -> StepResult<Keys> {
+        if field.direct {
+            return Ok(Keys::Direct);
+        }
         if let Some(keyboard) = &field.keyboard {
             return await_keyboard(device, keyboard).map(|()| Keys::Taught(keyboard.clone()));
         }
@@ -31,20 +39,29 @@ impl Keys {
         device.observe(look.to_aim(), DetectedKeyboard::find).map(Keys::Detected)
     }
 
-    pub fn backspace(&self) -> Option<Point> {
-        match self {
-            Keys::Taught(keyboard) => Some(keyboard.backspace),
-            Keys::Detected(keyboard) => keyboard.backspace,
-        }
+    /// What deletes so many characters. Nothing if no key for that is known.
+    pub fn backspaces(&self, count: usize) -> Option<Vec<Gesture>> {
+        let key = match self {
+            Keys::Taught(keyboard) => keyboard.backspace,
+            Keys::Detected(keyboard) => keyboard.backspace?,
+            Keys::Direct => return Some(vec![Gesture::ClearText(count)]),
+        };
+        Some(vec![Gesture::Tap(key); count])
     }
 
-    /// The touches for each character of a text.
-    pub fn keystrokes(&self, text: &str, object: &Object) -> Result<Vec<Vec<Keystroke>>, Problem> {
+    /// The gestures for each character of a text.
+    pub fn keystrokes(&self, text: &str, object: &Object) -> Result<Vec<Vec<Gesture>>, Problem> {
         let strokes = match self {
             Keys::Taught(keyboard) => keyboard.keystrokes(text),
             Keys::Detected(keyboard) => keyboard.keystrokes(text),
+            Keys::Direct => return Ok(text.nfc().map(|character| vec![Gesture::TypeText(character.into())]).collect()),
         };
-        strokes.map_err(|problem| without_secret(problem, object))
+        let gesture = |stroke: &Keystroke| match *stroke {
+            Keystroke::Tap(at) => Gesture::Tap(at),
+            Keystroke::Hold(at) => Gesture::LongPress(at, LONG_PRESS),
+        };
+        let strokes = strokes.map_err(|problem| without_secret(problem, object))?;
+        Ok(strokes.iter().map(|strokes| strokes.iter().map(gesture).collect()).collect())
     }
 }
 

@@ -6,6 +6,7 @@ mod keyboard_detection;
 mod keys;
 mod typing;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 pub use field::Field;
@@ -16,8 +17,9 @@ use crate::device::Device;
 use crate::device::step_result::StepResult;
 use crate::gui_map::{Capabilities, Object};
 use crate::wrappers::built_in::{BuiltIn, Control};
-use crate::wrappers::cell::{CellInput, Compiled, placed};
+use crate::wrappers::cell::{CellInput, Compiled, needs, placed};
 use crate::wrappers::wrapper::ObjectKind;
+use typing::{AutoCapitals, Watched};
 
 pub const EDIT: BuiltIn = BuiltIn {
     name: "edit",
@@ -31,10 +33,18 @@ impl Control for Field {
         let keyboard = self.keyboard.clone();
         let text = self.text.capabilities();
         let bypasses_ocr = text.bypasses_ocr || self.masked;
-        Capabilities { shows_free_text: true, has_caret: true, keyboard, bypasses_ocr, ..text }
+        Capabilities {
+            shows_free_text: true,
+            has_caret: true,
+            keyboard,
+            bypasses_ocr,
+            types_directly: self.direct,
+            ..text
+        }
     }
 
     fn validate(&self, object: &Object) -> Result<(), Problem> {
+        needs(object, !self.direct || self.keyboard.is_none(), "either `direct` or a `keyboard`, not both")?;
         placed(object).and(self.text.validate())
     }
 
@@ -51,6 +61,11 @@ impl Control for Field {
         if let Some(keyboard) = &self.keyboard {
             keyboard.keystrokes(&text).map_err(|problem| keys::without_secret(problem, object))?;
         }
+        if self.direct && text.contains(char::is_control) {
+            return Err(
+                Problem::new("a line break or a tab cannot be typed directly").help("keep the text on one line")
+            );
+        }
         cell.act(true, move |device, object| self.enter(device, object, &text))
     }
 }
@@ -58,23 +73,45 @@ impl Control for Field {
 impl Field {
     /// Replaces the field's text, and confirms the new one unless it is secret.
     pub fn enter(&self, device: &mut Device, object: &Object, text: &str) -> StepResult<Verdict> {
-        let value = Value::Literal(text.into());
+        let (value, watched) = (Value::Literal(text.into()), RefCell::new(Watched::default()));
+        let mut capitals = AutoCapitals::default();
+        let mut fill =
+            |device: &mut Device| self.fill(device, object, text, &mut capitals).map(|seen| _ = watched.replace(seen));
         let mut confirm = |device: &mut Device| match object.secret {
             true => Ok(Verdict::passed()),
+            false if watched.borrow().is_complete_in_parts => {
+                device.note("the text is longer than its field, so it was read part by part while it was typed");
+                Ok(Verdict::passed().seeing(text))
+            }
             false => self.check(device, object, &value),
         };
-        let verdict = device.enter(&mut |device| self.fill(device, object, text), &mut confirm)?;
+        let verdict = device.enter(&mut fill, &mut confirm)?;
+        if capitals.is_needed() {
+            device.note("the keyboard turned to capitals by itself, so the text was typed again to allow for that");
+        }
         self.done.map_or(Ok(()), |done| device.tap(done))?;
         Ok(verdict)
     }
 
-    fn fill(&self, device: &mut Device, object: &Object, text: &str) -> StepResult<()> {
+    /// Types the text, and again for as long as that shows more places where the keyboard makes capitals.
+    fn fill(
+        &self,
+        device: &mut Device,
+        object: &Object,
+        text: &str,
+        capitals: &mut AutoCapitals,
+    ) -> StepResult<Watched> {
         field::framed(device, object).and_then(|object| field::focus(device, &object))?;
         let keys = keys::Keys::find(device, self)?;
-        let strokes = keys.keystrokes(text, object)?;
         // The keyboard may have moved the field up.
         let object = field::framed(device, object)?;
-        clearing::clear(device, self, &object, &keys)?;
-        typing::type_and_watch(device, self, &object, text, &strokes)
+        loop {
+            let strokes = keys.keystrokes(&capitals.keys_for(text), &object)?;
+            clearing::clear(device, self, &object, &keys)?;
+            let watched = typing::type_and_watch(device, self, &object, text, &strokes, capitals)?;
+            if !watched.has_learned {
+                return Ok(watched);
+            }
+        }
     }
 }

@@ -1,0 +1,101 @@
+//! Tells from the looks of texts which of them is selected, and whether one is greyed out.
+
+use super::ink::{Tone, apart, ground, ink_tone, tones};
+use crate::base::Rect;
+use crate::vision::pixels::gray::quantile;
+use crate::vision::pixels::picture::Picture;
+
+/// A text is greyed out below the first share of the contrast that the texts near it have, and is not above the
+/// second. Between them lie both the grey captions and the disabled buttons of some toolkits.
+const GREYED: [f32; 2] = [0.55, 0.85];
+/// A tab stands out in a colour that differs from the others' by this many levels, and by so many times more than they
+/// differ among themselves.
+const CLEAR_COLOUR: f32 = 24.0;
+const OVER_OTHERS: f32 = 2.2;
+
+/// How far the ink in a box stands out from its background, in levels.
+pub fn contrast(picture: &Picture, area: Rect) -> f32 {
+    contrast_to(picture, area, ground(picture, area.grown(4.0)))
+}
+
+fn contrast_to(picture: &Picture, area: Rect, ground: Tone) -> f32 {
+    quantile(tones(picture, area).into_iter().map(|tone| apart(tone, ground)), 0.97)
+}
+
+/// Whether a text is greyed out, in comparison with other texts. Nothing if that is not clear.
+pub fn is_greyed(picture: &Picture, text: Rect, others: &[Rect]) -> Option<bool> {
+    // The nearest texts have the same lighting. Blur takes more contrast from small texts, so large ones are left out.
+    let mut others: Vec<Rect> = others.iter().copied().filter(|other| other.height < 1.5 * text.height).collect();
+    others.sort_by(|a, b| a.centre().distance(text.centre()).total_cmp(&b.centre().distance(text.centre())));
+    // A grey button leaves less room for contrast, so the others are measured against this text's background.
+    let ground = ground(picture, text.grown(4.0));
+    let usual = quantile(others.iter().take(12).map(|other| contrast_to(picture, *other, ground)), 0.7);
+    match contrast(picture, text) / usual {
+        _ if others.is_empty() => None,
+        share if share < GREYED[0] => Some(true),
+        // Where all texts are faint, they may all be disabled.
+        share if share > GREYED[1] && usual > 70.0 => Some(false),
+        _ => None,
+    }
+}
+
+/// Which of a list's rows has a background of its own. Each is set against its neighbours, since light falls unevenly.
+pub fn highlighted(picture: &Picture, rows: &[Rect], list: Rect) -> Vec<bool> {
+    let grounds: Vec<Tone> = rows.iter().map(|row| ground(picture, row.grown(5.0))).collect();
+    let stands_out = |row: usize| {
+        let mut others: Vec<usize> = (0..rows.len()).filter(|other| *other != row).collect();
+        others.sort_by_key(|other| other.abs_diff(row));
+        let neighbours =
+            others.iter().map(|other| grounds[*other]).chain(std::iter::repeat_with(|| ground(picture, list)));
+        neighbours.take(2).all(|neighbour| apart(grounds[row], neighbour) > 30.0)
+    };
+    (0..rows.len()).map(stands_out).collect()
+}
+
+/// Which of several titles is selected: by its background, by a line under or over it, or by the colour of its text.
+/// Nothing if no title stands out, or if different ones do.
+pub fn selected(picture: &Picture, titles: &[Rect], within: Rect) -> Option<usize> {
+    let looks: Vec<[Tone; 3]> = titles.iter().map(|title| look_of(picture, *title, within)).collect();
+    let page = ground(picture, within.grown(6.0));
+    let vote = |feature: usize| match &looks[..] {
+        // Of two, each is the odd one, so the one that stands out more from what is behind it counts.
+        [a, b] => {
+            let strength = |look: &[Tone; 3]| apart(look[feature], if feature == 0 { page } else { look[0] });
+            ((strength(a) - strength(b)).abs() > 1.5 * CLEAR_COLOUR).then(|| usize::from(strength(b) > strength(a)))
+        }
+        _ => odd_one(&Vec::from_iter(looks.iter().map(|look| look[feature]))),
+    };
+    // The colour of a text counts last, because a disabled tab has its own too.
+    let by_shapes: Vec<usize> = [0, 1].into_iter().filter_map(vote).collect();
+    let by_text = || vote(2).filter(|&odd| !is_faintest(&looks, odd));
+    let first = by_shapes.first().copied().or_else(by_text)?;
+    let agrees = looks.len() > 2 || by_text().is_none_or(|other| other == first);
+    (agrees && by_shapes.iter().all(|&other| other == first)).then_some(first)
+}
+
+/// The colours of a title's background, of the clearest line under or over it, and of its text.
+fn look_of(picture: &Picture, title: Rect, within: Rect) -> [Tone; 3] {
+    let behind = ground(picture, title.grown(3.0));
+    let clearest = |a: &Tone, b: &Tone| apart(*a, behind).total_cmp(&apart(*b, behind));
+    let reach = (2.0 * title.height) as i32;
+    let rows = (3..reach).flat_map(|step| [title.y - step as f32, title.bottom() + step as f32]);
+    let is_inside = |y: &f32| {
+        (within.y - 6.0..within.bottom() + 6.0).contains(y) && picture.area.holds(crate::base::Point::new(title.x, *y))
+    };
+    let line = rows.filter(is_inside).map(|y| ground(picture, Rect { y, height: 1.0, ..title })).max_by(clearest);
+    [behind, line.unwrap_or(behind), ink_tone(picture, title)]
+}
+
+fn is_faintest(looks: &[[Tone; 3]], index: usize) -> bool {
+    let strength = |[behind, _, ink]: &[Tone; 3]| apart(*ink, *behind);
+    looks.iter().enumerate().all(|(other, look)| other == index || 0.8 * strength(look) > strength(&looks[index]))
+}
+
+/// The one colour that differs from all others, where those are alike.
+fn odd_one(colours: &[Tone]) -> Option<usize> {
+    (0..colours.len()).filter(|_| colours.len() > 2).find(|&odd| {
+        let others = || colours.iter().enumerate().filter(move |(index, _)| *index != odd).map(|(_, colour)| *colour);
+        let among_others = others().flat_map(|a| others().map(move |b| apart(a, b))).fold(0.0, f32::max);
+        others().all(|other| apart(other, colours[odd]) > CLEAR_COLOUR.max(OVER_OTHERS * among_others))
+    })
+}
