@@ -103,6 +103,16 @@ pub fn write_atomically_if(
     write().map_err(|error| write_problem(path, error))
 }
 
+/// Like [`write_atomically`], and it makes the file's folders. A rename alone would also replace a read-only file.
+pub fn write_unless_read_only(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
+    if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+        return Err(Problem::new("the file is read-only").at(path).help("allow writing to it, and try again"));
+    }
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder).map_err(|error| Problem::io("make", folder, error))?;
+    write_atomically(path, bytes)
+}
+
 /// Creates a file completely or not at all. It never replaces an existing file.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
     let create = || -> std::io::Result<()> {

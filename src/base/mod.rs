@@ -17,6 +17,7 @@ mod secret_values;
 mod subprocess;
 mod text;
 mod time_text;
+mod toml_file;
 mod value;
 mod variables;
 mod verdict;
@@ -24,7 +25,7 @@ mod verdict;
 pub use clock::{Clock, Interrupt, Time};
 pub use files::{
     fingerprint, read_text, read_toml, short_fingerprint, stays_inside, toml_problem, write_atomically,
-    write_atomically_if, write_new,
+    write_atomically_if, write_new, write_unless_read_only,
 };
 pub use geometry::{Point, Rect, Size};
 pub use limits::Limits;
@@ -40,6 +41,7 @@ pub use quantity::Quantity;
 pub use secret_values::{SECRET, SecretValues};
 pub use subprocess::Subprocess;
 pub use text::{contains_text, glyphs, is_same_text};
+pub use toml_file::{Patch, TomlFile};
 pub use value::{Direction, Mode, Value};
 pub use variables::Variables;
 pub use verdict::{Outcome, Stop, Verdict};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
+use toml_edit::{Array, Item, Table, TableLike, Value};
 
-use crate::base::{Problem, Size, read_text, toml_problem, write_atomically};
+use crate::base::{Problem, Size, TomlFile};
 use crate::rig::geometry::arm_occlusion::ArmOcclusion;
 use crate::rig::geometry::coordinates::{BedMm, CameraPx, Tip, Xy};
 use crate::rig::tracking::finger_template::FingerTemplate;
@@ -146,12 +146,9 @@ pub fn write_camera_corners(
 
 /// Changes a device's table in the rig file, and leaves every other line of that as it is.
 fn edit(path: &Path, device: &str, change: impl FnOnce(&mut dyn TableLike)) -> Result<(), Problem> {
-    let text = read_text(path)?;
-    let parsed = text.parse::<DocumentMut>();
-    let mut document = parsed.map_err(|error| toml_problem(path, &text, error.message(), error.span()))?;
-    let entry = document.get_mut("device").and_then(Item::as_table_like_mut).and_then(|all| all.get_mut(device));
-    change(entry.and_then(Item::as_table_like_mut).ok_or_else(|| {
+    let mut file = TomlFile::open(path)?;
+    change(file.table_mut(&["device", device]).ok_or_else(|| {
         Problem::new(format!("the device \"{device}\" has gone from the rig file")).at(path).help("calibrate again")
     })?);
-    write_atomically(path, document.to_string().as_bytes())
+    file.save()
 }
