@@ -11,6 +11,10 @@ pub struct AttachedDevice {
 }
 
 pub fn ports() -> Vec<AttachedDevice> {
+    // The library panics without this folder, which some containers lack.
+    if cfg!(target_os = "linux") && !std::path::Path::new("/sys/class/tty").is_dir() {
+        return Vec::new();
+    }
     let label = |kind| match kind {
         serialport::SerialPortType::UsbPort(usb) => usb.product.or(usb.manufacturer).unwrap_or_default(),
         _ => String::new(),
@@ -40,12 +44,37 @@ pub fn cameras() -> Vec<AttachedDevice> {
 /// Asks ffmpeg for the list, because ffmpeg also opens the cameras.
 #[cfg(not(target_os = "linux"))]
 pub fn cameras() -> Vec<AttachedDevice> {
-    let (format, pattern) =
-        if cfg!(windows) { ("dshow", r#""(.+)" \(video\)"#) } else { ("avfoundation", r"\] \[\d+\] (.+)") };
+    let format = if cfg!(windows) { "dshow" } else { "avfoundation" };
     let arguments = ["-hide_banner", "-f", format, "-list_devices", "true", "-i", ""];
     let listed = std::process::Command::new("ffmpeg").args(arguments).output().map(|output| output.stderr);
-    let listed = String::from_utf8_lossy(&listed.unwrap_or_default()).into_owned();
-    let video = listed.split("audio devices").next().unwrap_or_default();
-    let pattern = regex::Regex::new(pattern).expect("a valid pattern");
-    pattern.captures_iter(video).map(|found| AttachedDevice { name: found[1].into(), label: String::new() }).collect()
+    cameras_in(&String::from_utf8_lossy(&listed.unwrap_or_default()))
+}
+
+/// Reads ffmpeg's list. It either marks each camera, or lists the cameras before the microphones.
+#[cfg(any(test, not(target_os = "linux")))]
+fn cameras_in(listing: &str) -> Vec<AttachedDevice> {
+    let video = listing.split("audio devices").next().unwrap_or_default();
+    let pattern =
+        regex::Regex::new(r#"\] +(?:"(.+)"(?: \((?:.*video.*|none)\))?|\[\d+\] (.+))$"#).expect("a valid pattern");
+    let names = video.lines().filter_map(|line| pattern.captures(line)?.iter().skip(1).flatten().next());
+    names.map(|name| AttachedDevice { name: name.as_str().into(), label: String::new() }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cameras_are_found_in_each_form_of_ffmpeg_s_list() {
+        let marked = "[dshow @ 01] \"Desk \"HD\"\" (video)\r\n[dshow @ 01]   Alternative name \"@device_pnp\"\r\n\
+                      [dshow @ 01] \"Microphone\" (audio)\r\n[dshow @ 01] \"Grabber\" (video, audio)\r\n\
+                      [dshow @ 01] \"OBS Virtual Camera\" (none)\r\n";
+        let sections = "[dshow @ 01] DirectShow video devices\n[dshow @ 01]  \"Desk\"\n\
+                        [dshow @ 01] DirectShow audio devices\n[dshow @ 01]  \"Microphone\"\n";
+        let numbered = "[AVFoundation indev @ 0x1] AVFoundation video devices:\n[AVFoundation indev @ 0x1] [0] Desk\n\
+                        [AVFoundation indev @ 0x1] AVFoundation audio devices:\n[AVFoundation indev @ 0x1] [0] Microphone\n";
+        let names = |listing| cameras_in(listing).into_iter().map(|camera| camera.name).collect::<Vec<_>>();
+        assert_eq!(names(marked), ["Desk \"HD\"", "Grabber", "OBS Virtual Camera"]);
+        assert_eq!([names(sections), names(numbered)], [["Desk"], ["Desk"]]);
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::camera::CameraHandle;
 use super::config::RigFile;
 use super::error::OpenError;
 use super::geometry::coordinates::Tip;
@@ -22,6 +23,9 @@ const CLEARANCE_MM: f64 = 4.0;
 pub struct Jog {
     /// None until it has homed, and after a fault.
     homed: Option<Homed>,
+    /// The fault that has ended its homing.
+    lost: Option<Stop>,
+    camera: CameraHandle,
     hardware: Hardware,
 }
 
@@ -50,8 +54,17 @@ impl Jog {
         let mut hardware = preview.hardware(file, interrupt)?;
         let taught = file.device(device).or(file.devices().first()).and_then(|device| device.taught());
         let entry = taught.ok_or_else(|| Problem::new("this device is not under a robot"))?.camera.clone();
-        hardware.camera(&entry)?.fresh()?;
-        Ok(Jog { homed: None, hardware })
+        let camera = hardware.camera(&entry)?;
+        camera.fresh()?;
+        Ok(Jog { homed: None, lost: None, camera, hardware })
+    }
+
+    /// Finds a lost cable, a safety stop or a dead camera. Nothing moves.
+    pub fn check(&mut self) -> Result<(), Stop> {
+        if let Some(Err(stop)) = self.homed.as_mut().map(|homed| homed.robot.position()) {
+            (self.homed, self.lost) = (None, Some(stop));
+        }
+        self.lost.clone().map_or_else(|| self.camera.check(), Err)
     }
 
     /// If the robot has no homing switches, calling this means that its arm stands on its mark.
@@ -59,7 +72,7 @@ impl Jog {
         let mut entry = self.hardware.file.robot.clone().ok_or_else(|| Problem::new("the rig has no robot"))?;
         // A printer homes X and Y at the travel height, which no rig file may give yet.
         entry.safe_z = surfaces.highest_mark().map_or(entry.safe_z, |z| entry.safe_z.max(z + CLEARANCE_MM));
-        self.homed = None;
+        (self.homed, self.lost) = (None, None);
         let mut robot = self.hardware.robot(&entry)?;
         tracing::debug!("homing the robot for jogging");
         let info = robot.connect()?;

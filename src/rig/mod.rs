@@ -18,6 +18,7 @@ mod findings;
 pub mod fuzz;
 mod geometry;
 mod hardware;
+mod health;
 mod instruments;
 mod jog;
 mod lock;

@@ -64,6 +64,11 @@ impl LiveDevice {
         self.preview.is_some()
     }
 
+    /// Finds a lost cable or a dead camera. Nothing moves.
+    pub fn check(&mut self) -> Result<(), Stop> {
+        self.rig.check_connections(&self.name)
+    }
+
     /// The rig, for a recorded run. What the device has shown so far is forgotten.
     pub fn rig(&mut self) -> &mut Rig {
         self.device = None;

@@ -170,6 +170,8 @@ impl<'a> Session<'a> {
         let has_robot = self.rigs[index].rig.devices().iter().any(|device| device.is_under_robot());
         let dialogue = has_robot.then(|| logging::keep_robot_dialogue(&folder.join(journal::ROBOT_LOG)));
         let _dialogue = dialogue.and_then(|kept| kept.inspect_err(|problem| self.frontend.warning(problem)).ok());
+        // The clock of a rig that is open already has been running since before this run.
+        let began = open.as_ref().map_or(0.0, |rig| rig.clock().now().seconds());
         let mut opened;
         let rig = match open {
             Some(rig) => rig,
@@ -198,10 +200,11 @@ impl<'a> Session<'a> {
         };
         let mut listener = |mut event: Event| {
             part.iter().for_each(|part| event.assign_to_rig(name, part));
+            count_from(&mut event, began);
             self.emit(event)
         };
         let ending = work(rig, conditions, &mut listener);
-        RigResult::ended(ending, rig.clock().now().seconds())
+        RigResult::ended(ending, rig.clock().now().seconds() - began)
     }
 
     fn open(&self, index: usize) -> Result<Rig, RigResult> {
@@ -252,6 +255,19 @@ impl<'a> Session<'a> {
         problems.0.extend(written.failed);
         problems.or(RunOutcome::of(&run))
     }
+}
+
+/// Makes an event's time count from a later moment.
+fn count_from(event: &mut Event, began: f64) {
+    let at = match event {
+        Event::Step(step) => &mut step.at,
+        Event::TestStarted { at, .. }
+        | Event::TestEnded { at, .. }
+        | Event::Recovered { at, .. }
+        | Event::Note { at, .. } => at,
+        _ => return,
+    };
+    *at = ((*at - began) * 1000.0).round() / 1000.0;
 }
 
 /// The folder `out`, or else a new one in `reports`.

@@ -87,7 +87,7 @@ pub fn learn(mount: &DeviceMount) -> Result<(Calibration, Vec<Finding>), Stop> {
 
     let unfound = || {
         let help = "the camera must see the whole screen and the arm above it; light the bench, show a still, \
-                    light picture on the device, and check robot_corners";
+                    light picture on the device, and check robot_corners and that the parked arm hides nothing";
         Stop::rig(RigFault::Camera, mount.problem("the screen was not found in the camera's picture", help))
     };
     let frame = Size::new(background.width(), background.height());

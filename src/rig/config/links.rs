@@ -52,6 +52,17 @@ pub struct VncServer {
     pub port: u16,
     /// The environment variable that holds its password.
     pub password_env: String,
+    /// One that a person has typed. It takes precedence.
+    pub password: Option<Password>,
+}
+
+#[derive(Clone)]
+pub struct Password(pub String);
+
+impl fmt::Debug for Password {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(crate::base::SECRET)
+    }
 }
 
 impl VncServer {

@@ -127,6 +127,14 @@ impl RigFile {
         self.devices.iter().find(|device| name_key(&device.name) == name_key(name))
     }
 
+    /// For the VNC server of a device, in place of the one in the environment.
+    pub fn give_password(&mut self, device: &str, password: &str) {
+        let link = self.devices.iter_mut().find(|own| own.name == device).map(|device| &mut device.link);
+        if let Some(DeviceLink::Polled(Address::Vnc(server))) = link {
+            server.password = Some(links::Password(password.into()));
+        }
+    }
+
     /// Whether a person presses any of its devices.
     pub fn needs_operator(&self) -> bool {
         self.is_manual && self.devices.iter().any(DeviceEntry::is_only_watched)

@@ -41,6 +41,16 @@ pub struct KnownSurfaces {
 }
 
 impl KnownSurfaces {
+    /// From what [`KnownSurfaces::touches`] has given.
+    pub fn touched_at(places: Vec<[f64; 3]>) -> KnownSurfaces {
+        KnownSurfaces { touched: places.into_iter().map(Tip::from).collect(), ..KnownSurfaces::default() }
+    }
+
+    /// Where the person has said that the finger touches.
+    pub fn touches(&self) -> Vec<[f64; 3]> {
+        self.touched.iter().map(|tip| tip.axes()).collect()
+    }
+
     /// Replaces the devices that are known from a rig file.
     pub fn read_rig_file(&mut self, file: Option<&RigFile>) {
         let devices = file.iter().flat_map(|file| file.devices()).filter_map(DeviceEntry::taught).map(|device| {

@@ -114,5 +114,5 @@ fn vnc_server(address: &str, password_env: Option<&str>) -> Option<VncServer> {
         Some(port) => port,
     };
     let password_env = password_env.unwrap_or(VncServer::PASSWORD_ENV).into();
-    Some(VncServer { host: host.trim_matches(['[', ']']).into(), port, password_env })
+    Some(VncServer { host: host.trim_matches(['[', ']']).into(), port, password_env, password: None })
 }

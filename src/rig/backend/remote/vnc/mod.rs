@@ -123,7 +123,10 @@ impl Vnc {
             _ if self.interrupt.check().is_err() => return Stop::Interrupted,
             ErrorKind::PermissionDenied => (
                 error.to_string(),
-                format!("put its password into the environment variable {}", self.server.password_env),
+                format!(
+                    "put its password into the environment variable {}, or type it on the teach page",
+                    self.server.password_env
+                ),
             ),
             ErrorKind::Unsupported => (error.to_string(), "let it accept a plain VNC password (VncAuth)".into()),
             ErrorKind::InvalidData => (error.to_string(), running),
@@ -157,7 +160,8 @@ impl Vnc {
             interrupt: self.interrupt.clone(),
         };
         let mut input = BufReader::with_capacity(1 << 16, socket);
-        let password = std::env::var(&self.server.password_env).ok().filter(|password| !password.is_empty());
+        let typed = self.server.password.clone().map(|password| password.0);
+        let password = typed.or(std::env::var(&self.server.password_env).ok()).filter(|password| !password.is_empty());
         let (screen, name) = handshake::shake(&mut input, &mut stream, password.as_deref())?;
         stream.write_all(&pixels::preferences())?;
         Ok((Session { input, screen }, name))

@@ -81,7 +81,8 @@ fn a_screen_that_grows_in_the_midst_of_an_answer_is_asked_for_again() {
         client.read_exact(&mut [0; 10])?;
         client.write_all(&[&b"\0\0\0\x01\0\0\0\0\0\x12\0\x02\0\0\0\0"[..], &[5; 18 * 2 * 4]].concat())
     });
-    let server = VncServer { host: "127.0.0.1".into(), port, password_env: VncServer::PASSWORD_ENV.into() };
+    let server =
+        VncServer { host: "127.0.0.1".into(), port, password_env: VncServer::PASSWORD_ENV.into(), password: None };
     let mut vnc = Vnc::new(&server, Clock::real(), Interrupt::default());
     assert_eq!(vnc.open().and_then(|_| vnc.grab()).unwrap(), RgbImage::from_pixel(18, 2, [5; 3].into()));
 }
