@@ -1,4 +1,6 @@
-//! Lays out new tests: an empty table for a screen, or a recorded test in an existing table.
+//! Serves a tester who writes tests: it lays out new ones, lists those of a workbook, and finds what they use.
 
+pub mod listing;
 pub mod recorded;
 pub mod template;
+pub mod uses;

@@ -8,6 +8,7 @@ use crate::base::{Mode, Problem, write_new};
 use crate::gui_map::{Object, ScreenMap};
 use crate::wrappers::{ObjectKind, Wrappers};
 
+pub const SHEET: &str = "Tests";
 const HINTS: u16 = 2;
 /// In characters.
 const HINT_WIDTH: usize = 60;
@@ -66,7 +67,8 @@ impl TemplateRow {
     }
 }
 
-fn table(blocks: &[TemplateBlock], test: TemplateTest) -> Result<Vec<u8>, XlsxError> {
+/// The bytes of the workbook.
+pub fn table(blocks: &[TemplateBlock], test: TemplateTest) -> Result<Vec<u8>, XlsxError> {
     // In a cell of any other format, Excel would make a date of 1-5 and a 7 of 007.
     let text = Format::new().set_num_format("@").set_align(FormatAlign::Top).set_text_wrap();
     let title = text.clone().set_bold().set_font_color(0xffffff).set_background_color(0x1f3864);
@@ -75,7 +77,7 @@ fn table(blocks: &[TemplateBlock], test: TemplateTest) -> Result<Vec<u8>, XlsxEr
     let modes = DataValidation::new().allow_list_strings(&["SET", "CHK", "ATR", "GEN"])?;
 
     let mut book = Workbook::new();
-    let sheet = book.add_worksheet().set_name("Tests")?;
+    let sheet = book.add_worksheet().set_name(SHEET)?;
     sheet.set_column_range_format(0, LAST_TEST, &text)?.set_column_range_width(FIRST_TEST, LAST_TEST, 24)?;
     let longest = blocks.iter().flat_map(|block| block.rows.iter().map(|row| &row.name).chain([&block.name]));
     let longest = longest.map(|name| name.chars().count()).max().unwrap_or(0).clamp(14, 40) as u32;

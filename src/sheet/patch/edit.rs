@@ -15,6 +15,8 @@ pub struct Edit {
 #[derive(Default)]
 pub(super) struct Changes<'a> {
     pub(super) edits: BTreeMap<(u32, u16), &'a Edit>,
+    /// Edited cells, each with the cell whose format it takes.
+    pub(super) formats: BTreeMap<(u32, u16), (u32, u16)>,
     /// Formulas whose stored result must go.
     pub(super) stale: BTreeSet<(u32, u16)>,
 }

@@ -23,6 +23,11 @@ impl Workbook {
     /// The bytes of this workbook with all the edits made, or else every reason against. A problem that concerns one
     /// edit has that edit's cell as its place.
     pub fn patched(&self, edits: &[Edit]) -> Result<Vec<u8>, Problems> {
+        self.patched_with_formats(edits, &[])
+    }
+
+    /// Like [`Workbook::patched`]. `formats` holds edited cells, each with the cell of its sheet whose format it takes.
+    pub fn patched_with_formats(&self, edits: &[Edit], formats: &[(CellRef, CellRef)]) -> Result<Vec<u8>, Problems> {
         let layout = self.layout.as_ref().ok_or_else(|| {
             let problem = Problem::new("tapsheet writes only .xlsx and .xlsm files").at(self.path());
             problem.help("copy the values by hand, or save the workbook as .xlsx and generate again")
@@ -36,6 +41,10 @@ impl Workbook {
                 changes[sheet].edits.insert((edit.cell.row, edit.cell.column), edit);
             }
         }
+        for (sheet, changes) in self.sheets.iter().zip(&mut changes) {
+            let own = formats.iter().filter(|(cell, _)| cell.sheet.name == sheet.name());
+            changes.formats = own.map(|(cell, like)| ((cell.row, cell.column), (like.row, like.column))).collect();
+        }
         let edited = changes.iter().enumerate().flat_map(|(sheet, its)| its.edits.keys().map(move |&at| (sheet, at)));
         for number in self.formulas.dependents(edited.collect(), |_| true) {
             let formula = &self.formulas.all[number];
@@ -45,6 +54,23 @@ impl Workbook {
         let bytes = problems.or(bytes)?;
         self.verify(&Workbook::from_bytes(self.path(), bytes.clone(), &self.formulas.viewer.locale)?, &changes)?;
         Ok(bytes)
+    }
+
+    /// The first column from this one on that is not hidden.
+    pub fn first_visible_column(&self, sheet: &Sheet, from: u32) -> Result<u32, Problem> {
+        let number = self.sheets.iter().position(|known| known.name() == sheet.name());
+        let Some((layout, number)) = self.layout.as_ref().zip(number) else { return Ok(from) };
+        let visible = || -> Result<Option<u32>, ReadError> {
+            let xml = Package::open(&self.bytes)?.text(&layout.sheets[number].0)?;
+            let mut hidden = Element::root(&xml)?.listed("cols")?;
+            hidden.retain(|run| run.flag("hidden") || run.get("width").is_some_and(|width| width.parse() == Ok(0.0)));
+            Ok((from..Area::COLUMNS.into()).find(|&column| !hidden.iter().any(|run| sheet::covers(run, column))))
+        };
+        visible().map_err(|damage| damage.problem(self.path()))?.ok_or_else(|| {
+            Problem::new(format!("every further column of the sheet {} is hidden", sheet.name()))
+                .at(self.path())
+                .help("unhide a column to the right of the table")
+        })
     }
 
     /// Gives the number of the edit's sheet.

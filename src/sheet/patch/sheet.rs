@@ -1,6 +1,6 @@
 //! Changes some cells in the XML of one sheet, and leaves the rest of it as it is.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use rust_xlsxwriter::utility::row_col_to_cell;
 
@@ -24,15 +24,37 @@ pub(super) struct Patcher<'a> {
 struct Defaults<'a> {
     prefix: String,
     columns: Vec<Element<'a>>,
+    /// The style of each cell that takes the format of another.
+    copied: HashMap<(u32, u16), u32>,
+}
+
+/// Whether a run of columns, which counts from 1, holds this column.
+pub(super) fn covers(run: &Element, column: u32) -> bool {
+    run.number("min") <= Some(column + 1) && Some(column + 1) <= run.number("max")
 }
 
 impl Defaults<'_> {
     fn style(&self, row: Option<&Element>, column: u16) -> Option<u32> {
-        let number = Some(u32::from(column) + 1);
-        let of_column = || self.columns.iter().find(|run| run.number("min") <= number && number <= run.number("max"));
+        let of_column = || self.columns.iter().find(|run| covers(run, column.into()));
         row.filter(|row| row.flag("customFormat"))
             .and_then(|row| row.number("s"))
             .or_else(|| of_column()?.number("style"))
+    }
+
+    fn copy_styles(&mut self, data: &Element, changes: &Changes) -> Result<(), ReadError> {
+        let sources: BTreeSet<u32> = changes.formats.values().map(|(row, _)| row + 1).collect();
+        let rows = if sources.is_empty() { Vec::new() } else { data.all("row")? };
+        for (number, row) in
+            rows.iter().filter_map(|row| Some((row.number("r").filter(|it| sources.contains(it))?, row)))
+        {
+            let style_of = |cell: &Element| Some((Area::parse(&cell.get("r")?)?.left, cell.number("s").unwrap_or(0)));
+            let styles: HashMap<u16, u32> = row.all("c")?.iter().filter_map(style_of).collect();
+            for (&cell, (_, column)) in changes.formats.iter().filter(|(_, like)| like.0 + 1 == number) {
+                let style = styles.get(column).copied().or_else(|| self.style(Some(row), *column));
+                self.copied.extend(style.filter(|style| *style != 0).map(|style| (cell, style)));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -42,8 +64,9 @@ impl Patcher<'_> {
         let parts = root.children()?;
         let part = |name| parts.iter().find(|part| part.is(name));
         let data = part("sheetData").ok_or("a sheet has no cells")?;
-        let defaults =
-            Defaults { prefix: data.prefix(), columns: part("cols").map_or(Ok(Vec::new()), Element::children)? };
+        let columns = part("cols").map_or(Ok(Vec::new()), Element::children)?;
+        let mut defaults = Defaults { prefix: data.prefix(), columns, copied: HashMap::new() };
+        defaults.copy_styles(data, self.changes)?;
 
         let changes = self.changes;
         let touched: BTreeSet<u32> = changes.edits.keys().chain(&changes.stale).map(|(row, _)| *row).collect();
@@ -99,8 +122,12 @@ impl Patcher<'_> {
                     let problem = Problem::new("the cell holds a picture or a linked data type").help("empty the cell");
                     self.problems.0.push(problem.at(edit.cell.clone()));
                 }
-                let (kind, content) = self.content(&edit.text, cell.number("s"), &cell.prefix());
-                splices.push((cell.whole.clone(), cell.rewritten(&[("t", kind)], &content)));
+                let copied = defaults.copied.get(&(index, column)).copied();
+                let (kind, content) = self.content(&edit.text, copied.or(cell.number("s")), &cell.prefix());
+                let style = copied.map(|style| style.to_string());
+                let attributes: Vec<_> =
+                    [("t", kind)].into_iter().chain(style.as_deref().map(|it| ("s", Some(it)))).collect();
+                splices.push((cell.whole.clone(), cell.rewritten(&attributes, &content)));
             } else if self.changes.stale.contains(&(index, column)) {
                 let kept = cell.children()?.into_iter().filter(|child| !child.is("v"));
                 let kept: String = kept.map(|child| child.source()).collect();
@@ -122,7 +149,8 @@ impl Patcher<'_> {
     }
 
     fn new_cell(&self, edit: &Edit, row: Option<&Element>, defaults: &Defaults) -> String {
-        let (prefix, style) = (&defaults.prefix, defaults.style(row, edit.cell.column));
+        let copied = defaults.copied.get(&(edit.cell.row, edit.cell.column)).copied();
+        let (prefix, style) = (&defaults.prefix, copied.or_else(|| defaults.style(row, edit.cell.column)));
         let (kind, content) = self.content(&edit.text, style, prefix);
         let style = style.map(|style| format!(r#" s="{style}""#)).unwrap_or_default();
         let kind = kind.map(|kind| format!(r#" t="{kind}""#)).unwrap_or_default();
