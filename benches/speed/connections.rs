@@ -1,31 +1,16 @@
 //! Times each way to reach a device, against the mocks of the tests. Their work is not counted, but their waits are.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 
 use crate::commands::sums;
 use crate::example::Example;
 use crate::inputs::{alike, grid, still_tests};
-use crate::it::mocks::{PANEL, android, calculator, camera, free_port, terminal_for, vnc_project};
+use crate::it::mocks::{PANEL, android, arm, calculator, camera, free_port, terminal_for, vnc_project};
 use crate::meter::{Cost, cost, cost_of, metered};
 use crate::rtsp;
 use crate::support::Project;
 use crate::table::Table;
 use crate::teach::sitting;
-
-/// Stands wherever it is sent, at once.
-const ARM: &str = r#"#!/bin/sh
-while read -r request _ x y z _; do
-    case $request in
-    hello) echo ok 400 400 20000 20000 ;;
-    home) at="0 0 0"; echo "ok $at" ;;
-    stroke) at="$x $y $z"; echo ok ;;
-    where | halt) echo "ok $at" ;;
-    *) echo ok ;;
-    esac
-done
-"#;
 
 pub fn rows(table: &Table) {
     table.tenfold("connection: Marlin", 2, "test", |example, tests| {
@@ -63,8 +48,7 @@ pub fn rows(table: &Table) {
         by_camera(&project, &format!("rtsp://{}/", rtsp::serve(Default::default(), (340, 480))), tests, "off")
     });
     table.tenfold("connection: an arm's program, jogged", 20, "move", |Example(project), moves| {
-        project.write("arm", ARM);
-        std::fs::set_permissions(project.path("arm"), PermissionsExt::from_mode(0o755)).unwrap();
+        arm(&project);
         let tables = json!([{ "kind": "program", "command": ["./arm"] }, { "source": camera(Default::default()) }]);
         sitting(&project, |page| {
             page.order(json!({ "do": "watch", "tables": tables }));

@@ -1,132 +1,58 @@
-//! Carries out the page's requests one at a time, and keeps the live picture moving between them.
+//! Carries out the page's orders one at a time, and keeps the live picture moving between them.
 
-use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
-use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::jogging::Jogging;
-use super::live_view::LiveView;
-use super::maps::{self, Change};
+use super::orders::Order;
+use super::refusal::{Answer, Refusal};
 use super::rig_control::RigControl;
-use super::save_test::save;
-use super::screen_reader::ScreenReader;
+use super::screen_reader::{Scene, ScreenReader};
 use super::setup::Setup;
-use super::toml_patch::Patch;
-use super::workbooks::{self, TestAt};
-use super::{Answer, Refusal};
-use crate::base::{Interrupt, Problem, Rect, Size};
-use crate::plan::{Recorded, RecordedStep};
-use crate::rig::{self, Axis, Gesture, RigFile};
+use super::shared::{Published, Shared};
+use super::state::state;
+use super::{map_pictures, maps, save_test, test_run, undo};
+use crate::base::{Interrupt, Problem};
+use crate::rig::{self, Gesture, RigFile};
 
-#[derive(Deserialize)]
-#[serde(tag = "do", rename_all = "kebab-case")]
-pub enum PageRequest {
-    State,
-    Plugged,
-    UseSim,
-    UseDevice {
-        name: String,
-    },
-    SaveRig {
-        patch: Patch,
-        device: String,
-        size: Option<Size>,
-    },
-    /// Opens a camera for jogging: that of the tables given, else the rig's own.
-    Watch {
-        tables: Option<(toml::Table, toml::Table)>,
-    },
-    Home,
-    Nudge {
-        axis: Axis,
-        mm: f64,
-    },
-    TouchOff,
-    /// Whether the page shows the jog pad.
-    JogPad {
-        shown: bool,
-    },
-    ForgetGlass,
-    /// The tester ends a safety stop.
-    AllowMotion,
-    Calibrate,
-    Connect,
-    Disconnect,
-    /// The texts on the screen, the map's screens that show, and where their objects are.
-    Survey {
-        screen: Option<String>,
-    },
-    /// What an object shows, if the map were changed so.
-    Read {
-        screen: String,
-        object: String,
-        change: Option<Change>,
-    },
-    ChangeMap {
-        change: Change,
-    },
-    CutIcon {
-        name: String,
-        area: Rect,
-    },
-    TeachGlyphs {
-        folder: String,
-        area: Rect,
-        text: String,
-    },
-    /// A tap or a drag that is not recorded.
-    Touch {
-        from: crate::base::Point,
-        to: Option<crate::base::Point>,
-    },
-    PressKey {
-        name: String,
-    },
-    Step {
-        step: RecordedStep,
-        arriving: bool,
-    },
-    Sheets {
-        book: String,
-    },
-    SaveTest {
-        book: String,
-        sheet: Option<String>,
-        test: Recorded,
-    },
-    RunTest {
-        test: TestAt,
-    },
-}
-
-struct QueuedRequest {
-    request: PageRequest,
-    /// Raised if the tester has pressed Stop since the request was made.
+struct QueuedOrder {
+    order: Order,
+    /// Raised if the tester has pressed Stop since the order was given.
     interrupt: Interrupt,
+    /// The number of the last run when the order was given. A tap must not wait for a night's run, and then be made.
+    runs: u64,
     reply: Sender<Answer>,
 }
 
 /// Lets other threads reach the dispatcher.
 pub struct Inbox {
     /// `None` ends the dispatcher's thread.
-    jobs: Sender<Option<QueuedRequest>>,
+    jobs: Sender<Option<QueuedOrder>>,
     interrupt: Mutex<Interrupt>,
+    shared: Arc<Shared>,
+}
+
+fn busy() -> Refusal {
+    Problem::new("tests are running").help("wait for the end of the run, or press Stop").into()
 }
 
 impl Inbox {
     /// Waits for the answer.
-    pub fn ask(&self, request: PageRequest) -> Answer {
+    pub fn ask(&self, order: Order) -> Answer {
+        let runs = self.shared.progress.number();
+        if self.shared.progress.is_running() {
+            return if matches!(order, Order::State) { Ok(state(&self.shared.published())) } else { Err(busy()) };
+        }
         let (reply, answer) = mpsc::channel();
         let interrupt = self.interrupt.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        self.jobs.send(Some(QueuedRequest { request, interrupt, reply })).ok();
+        self.jobs.send(Some(QueuedOrder { order, interrupt, runs, reply })).ok();
         answer.recv().unwrap_or_else(|_| Err(Problem::new("tapsheet teach is ending").into()))
     }
 
-    /// Halts the robot, and cancels every request that waits.
+    /// Halts the robot, and cancels every order that waits.
     pub fn stop(&self) {
         std::mem::take(&mut *self.interrupt.lock().unwrap_or_else(PoisonError::into_inner)).raise();
     }
@@ -142,117 +68,152 @@ pub struct Dispatcher {
     rig_control: RigControl,
     jogging: Jogging,
     screen_reader: ScreenReader,
+    shared: Arc<Shared>,
+}
+
+/// What the page gets for an order.
+enum Reply {
+    State,
+    Other(Json),
+    /// It has been sent already, or the screen reader sends it.
+    Elsewhere,
 }
 
 impl Dispatcher {
-    pub fn start(folder: &Path, rig: Option<String>, live: Arc<LiveView>) -> Result<(Inbox, JoinHandle<()>), Problem> {
-        let (setup, (jobs, queue)) = (Setup::new(folder, rig)?, mpsc::channel());
+    pub fn start(shared: Arc<Shared>) -> (Inbox, JoinHandle<()>) {
+        let (jobs, queue) = mpsc::channel();
+        let inbox = Inbox { jobs, interrupt: Mutex::default(), shared: shared.clone() };
         let thread = std::thread::spawn(move || {
-            Dispatcher {
-                screen_reader: ScreenReader::start(setup.project.settings.clone()),
-                rig_control: RigControl::new(live),
-                jogging: Jogging::default(),
-                setup,
-            }
-            .work(&queue);
+            let setup = shared.published().setup;
+            let screen_reader = ScreenReader::start(setup.project.settings.clone());
+            let (rig_control, jogging) = (RigControl::new(shared.live.clone()), Jogging::default());
+            Dispatcher { setup, rig_control, jogging, screen_reader, shared }.work(&queue);
         });
-        Ok((Inbox { jobs, interrupt: Mutex::default() }, thread))
+        (inbox, thread)
     }
 
-    fn work(mut self, queue: &Receiver<Option<QueuedRequest>>) {
+    fn work(mut self, queue: &Receiver<Option<QueuedOrder>>) {
         loop {
-            match queue.recv_timeout(self.rig_control.idle()) {
-                Ok(Some(QueuedRequest { request, interrupt, reply })) => {
-                    self.rig_control.close_if_interrupted();
-                    let answer = interrupt.check().map_err(Refusal::from);
-                    let answer = answer.and_then(|()| self.carry_out(request, interrupt, &reply));
-                    // If there is no answer yet, the screen reader sends it.
-                    answer.transpose().map(|answer| reply.send(answer));
-                }
+            let pause = self.rig_control.idle();
+            self.publish();
+            match queue.recv_timeout(pause) {
+                Ok(Some(queued)) => self.serve(queued),
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(None) | Err(RecvTimeoutError::Disconnected) => return,
             }
         }
     }
 
-    fn carry_out(
-        &mut self,
-        request: PageRequest,
-        interrupt: Interrupt,
-        reply: &Sender<Answer>,
-    ) -> Answer<Option<Json>> {
-        let Dispatcher { setup, rig_control, jogging, screen_reader } = self;
-        match request {
-            PageRequest::State => {}
-            PageRequest::Plugged => return Ok(Some(json!({ "ports": rig::ports(), "cameras": rig::cameras() }))),
-            PageRequest::UseSim => {
+    fn publish(&self) {
+        let Dispatcher { setup, rig_control, jogging, shared, .. } = self;
+        shared.publish(Published { setup: setup.clone(), link: rig_control.state(), jog: jogging.state() });
+    }
+
+    fn serve(&mut self, QueuedOrder { order, interrupt, runs, reply }: QueuedOrder) {
+        self.rig_control.close_if_interrupted();
+        self.setup.reload();
+        let is_overtaken = runs != self.shared.progress.number() && !matches!(order, Order::State);
+        let allowed = if is_overtaken { Err(busy()) } else { interrupt.check().map_err(Refusal::from) };
+        let done = allowed.and_then(|()| self.carry_out(order, interrupt, &reply));
+        self.publish();
+        _ = match done {
+            Ok(Reply::Elsewhere) => return,
+            Ok(Reply::State) => reply.send(Ok(state(&self.shared.published()))),
+            Ok(Reply::Other(answer)) => reply.send(Ok(answer)),
+            Err(refusal) => reply.send(Err(refusal)),
+        };
+    }
+
+    fn carry_out(&mut self, order: Order, interrupt: Interrupt, reply: &Sender<Answer>) -> Answer<Reply> {
+        let Dispatcher { setup, rig_control, jogging, screen_reader, shared } = self;
+        match order {
+            Order::State => {}
+            Order::UseSim => {
                 rig_control.close();
                 setup.use_rig("sim")?;
             }
-            PageRequest::UseDevice { name } => {
+            Order::UseDevice { name } => {
                 rig_control.close();
                 setup.device = Some(name);
             }
-            PageRequest::SaveRig { patch, device, size } => {
-                setup.save_rig(&patch, device, size)?;
-                rig_control.close();
-            }
-            PageRequest::Watch { tables: Some((robot, camera)) } => {
+            Order::SaveRig(change) => return Ok(Reply::Other(change.save(setup, rig_control, interrupt)?)),
+            Order::Watch { tables: Some((robot, camera)) } => {
                 let file = RigFile::untaught(&setup.own_rig_path(), robot, camera)?;
                 rig_control.watch(jogging.rig.insert(file), "", interrupt)?;
             }
-            PageRequest::Watch { tables: None } => {
+            Order::Watch { tables: None } => {
                 let (file, device) = setup.rig()?;
                 rig_control.watch(jogging.rig.insert(file), &device.name, interrupt)?;
             }
-            PageRequest::Home => jogging.home(setup, rig_control.jog()?)?,
-            PageRequest::Nudge { axis, mm } => jogging.nudge(rig_control.jog()?, axis, mm)?,
-            PageRequest::TouchOff => jogging.touch_off(rig_control.jog()?)?,
-            PageRequest::JogPad { shown } => jogging.pad_is_shown = shown,
-            PageRequest::ForgetGlass => jogging.forget_glass(rig_control.jog()?)?,
-            PageRequest::AllowMotion => {
-                let jogged = jogging.rig.clone().filter(|_| rig_control.jog().is_ok());
-                let file = jogged.map_or_else(|| setup.rig().map(|(file, _)| file), Ok)?;
+            Order::Home => jogging.home(setup, rig_control.jog_to_home()?)?,
+            Order::Nudge { axis, mm } => jogging.nudge(rig_control.jog()?, axis, mm)?,
+            Order::TouchOff => jogging.touch_off(setup, rig_control.checked_jog()?)?,
+            Order::Mark => _ = rig_control.checked_jog()?,
+            Order::JogPad { shown } => jogging.pad_is_shown = shown,
+            Order::ForgetGlass => jogging.forget_glass(setup, rig_control.jog()?)?,
+            Order::AllowMotion => {
+                let file = jogging.rig.clone().filter(|_| rig_control.jog_to_home().is_ok());
+                let file = file.map_or_else(|| setup.rig().map(|(file, _)| file), Ok);
                 rig_control.close();
-                rig::allow_motion(&file, interrupt)?;
+                rig::allow_motion(&file.or_else(|problems| jogging.rig.clone().ok_or(problems))?, interrupt)?;
             }
-            PageRequest::Calibrate => return Ok(Some(rig_control.calibrate(setup, interrupt)?)),
-            PageRequest::Connect => rig_control.connect(setup, interrupt)?,
-            PageRequest::Disconnect => rig_control.close(),
-            PageRequest::Survey { screen } => {
-                let (map, picture) = (setup.map()?, rig_control.picture()?);
-                screen_reader.survey(setup.scene(map, picture), screen, reply.clone());
-                return Ok(None);
+            Order::Examine => return Ok(Reply::Other(rig_control.examine(setup, interrupt)?)),
+            Order::Connect => rig_control.connect(setup, &[], interrupt)?,
+            Order::Disconnect => rig_control.close(),
+            Order::Survey { screen } => {
+                screen_reader.survey(Scene::new(setup, setup.map()?, rig_control.picture()?), screen, reply.clone());
+                return Ok(Reply::Elsewhere);
             }
-            PageRequest::Read { screen, object, change } => {
-                let map = change.map_or_else(|| setup.map(), |change| Ok(maps::changed(setup, &change)?.1))?;
+            Order::Read { screen, object, change } => {
+                let map = maps::draft(setup, change.as_ref())?;
                 let (object, wrappers) = (map.screen(&screen)?.object(&object)?, setup.wrappers()?);
-                screen_reader.read(setup.scene(map, rig_control.picture()?), &object, &wrappers, reply.clone())?;
-                return Ok(None);
+                screen_reader.read(
+                    Scene::new(setup, map, rig_control.picture()?),
+                    &object,
+                    &wrappers,
+                    reply.clone(),
+                )?;
+                return Ok(Reply::Elsewhere);
             }
-            PageRequest::ChangeMap { change } => {
-                let (file, map) = maps::changed(setup, &change)?;
-                maps::validate(setup, &map)?;
-                file.save()?;
+            Order::ChangeMap { change, label, despite } => maps::save(setup, change, &label, &despite)?,
+            Order::CutIcon { name, area } => {
+                return Ok(Reply::Other(map_pictures::cut_icon(setup, &rig_control.picture()?, &name, area)?));
             }
-            PageRequest::CutIcon { name, area } => {
-                return Ok(Some(maps::cut_icon(setup, &rig_control.picture()?, &name, area)?.into()));
+            Order::TeachGlyphs { name, folder, area, text } => {
+                let folder = map_pictures::glyph_folder(setup, &name, folder.as_deref())?;
+                return Ok(Reply::Other(map_pictures::teach_glyphs(&folder, &rig_control.picture()?, area, &text)?));
             }
-            PageRequest::TeachGlyphs { folder, area, text } => {
-                return Ok(Some(maps::teach_glyphs(setup, &rig_control.picture()?, &folder, area, &text)?));
+            Order::DiscardPictures => map_pictures::discard(setup),
+            Order::Touch { from, to } => {
+                rig_control.touch(&to.map_or(Gesture::Tap(from), |to| Gesture::Drag(from, to)))?;
             }
-            PageRequest::Touch { from, to } => {
-                rig_control.touch(&to.map_or(Gesture::Tap(from), |to| Gesture::Drag(from, to)))?
+            Order::PressKey { name } => rig_control.touch(&Gesture::HardKey(name))?,
+            Order::Step { step, arriving, change } => {
+                let map = maps::draft(setup, change.as_ref())?;
+                return Ok(Reply::Other(json!(rig_control.step(setup, &map, &step, arriving)?)));
             }
-            PageRequest::PressKey { name } => rig_control.touch(&Gesture::HardKey(name))?,
-            PageRequest::Step { step, arriving } => return Ok(Some(json!(rig_control.step(setup, &step, arriving)?))),
-            PageRequest::Sheets { book } => return Ok(Some(workbooks::sheets(&setup.project, &book)?)),
-            PageRequest::SaveTest { book, sheet, test } => return Ok(Some(save(setup, &book, sheet, test)?)),
-            PageRequest::RunTest { test } => return Ok(Some(rig_control.run(setup, &test, interrupt)?)),
+            Order::SaveTest { book, sheet, test } => {
+                return Ok(Reply::Other(save_test::save(setup, &book, sheet, test)?));
+            }
+            Order::SetVariable { name, value } => setup.variables.set(&name, value),
+            Order::Run { targets, purpose } => {
+                shared.progress.begin();
+                reply.send(Ok(shared.progress.json())).ok();
+                shared.progress.end(test_run::run(
+                    setup,
+                    rig_control,
+                    (&targets, purpose),
+                    &shared.progress,
+                    &interrupt,
+                ));
+                return Ok(Reply::Elsewhere);
+            }
+            Order::Reverse { number, undo, despite } => {
+                undo::reverse(setup, number, undo, &despite)?;
+                setup.reload();
+                rig_control.close_if_outdated(setup);
+            }
         }
-        let mut state = setup.state();
-        state["link"] = rig_control.state();
-        state["jog"] = jogging.state();
-        Ok(Some(state))
+        Ok(Reply::State)
     }
 }

@@ -1,11 +1,13 @@
 //! Keeps what must outlast a connection while the tester jogs: the heights that limit the finger's depth.
+//! The marked ones are also kept in the store, so that they outlast a restart.
 
 use std::collections::HashMap;
 
 use serde_json::{Value as Json, json};
 
-use super::Answer;
+use super::refusal::Answer;
 use super::setup::Setup;
+use super::store::Store;
 use crate::base::{Problem, read_text};
 use crate::rig::{Axis, Jog, KnownSurfaces, RigFile};
 
@@ -24,6 +26,15 @@ impl Zero {
             (true, _) => Zero::Simulated,
             (false, true) => Zero::HomingSwitches,
             (false, false) => Zero::Mark,
+        }
+    }
+
+    /// The file of the store that holds the touched places. The simulated rig needs none.
+    fn file(self) -> Option<&'static str> {
+        match self {
+            Zero::HomingSwitches => Some("unsaved/touches-after-homing.json"),
+            Zero::Mark => Some("unsaved/touches-from-the-mark.json"),
+            Zero::Simulated => None,
         }
     }
 }
@@ -56,6 +67,8 @@ impl Jogging {
 
     pub fn home(&mut self, setup: &Setup, jog: &mut Jog) -> Answer<()> {
         let zero = self.zero();
+        let stored = || zero.file().and_then(|file| Store::of(&setup.project).read(file)).unwrap_or_default();
+        self.surfaces.entry(zero).or_insert_with(|| KnownSurfaces::touched_at(stored()));
         let taught = if zero == Zero::Simulated { self.rig.clone() } else { saved_rig(setup)? };
         self.surfaces().read_rig_file(taught.as_ref().filter(|file| Zero::of(file) == zero));
         jog.home(self.surfaces())?;
@@ -70,13 +83,19 @@ impl Jogging {
         Ok(jog.nudge(axis, mm, self.surfaces())?)
     }
 
-    pub fn touch_off(&mut self, jog: &mut Jog) -> Answer<()> {
+    pub fn touch_off(&mut self, setup: &Setup, jog: &mut Jog) -> Answer<()> {
         self.touched = Some(jog.touch_off(self.surfaces())?);
-        Ok(())
+        self.store_touches(setup)
     }
 
-    pub fn forget_glass(&mut self, jog: &mut Jog) -> Answer<()> {
-        Ok(jog.forget_surface(self.surfaces())?)
+    pub fn forget_glass(&mut self, setup: &Setup, jog: &mut Jog) -> Answer<()> {
+        jog.forget_surface(self.surfaces())?;
+        self.store_touches(setup)
+    }
+
+    fn store_touches(&mut self, setup: &Setup) -> Answer<()> {
+        let Some(file) = self.zero().file() else { return Ok(()) };
+        Ok(Store::of(&setup.project).write(file, &self.surfaces().touches())?)
     }
 
     pub fn state(&self) -> Json {

@@ -1,71 +1,37 @@
-//! Serves the page on which a tester sets up a rig, maps screens and records tests.
+//! Serves the page on which a tester sets up a rig, maps screens, records tests, runs them and reads the results.
 //!
-//! `server` checks each request and passes it to the `dispatcher`. Only that thread uses the rig (`rig_control`) and
-//! writes the project's files (`setup`, `maps`, `workbooks`). Reading is slow, so `screen_reader` has its own thread,
-//! and the `live_view` keeps moving meanwhile. The page itself is in `page/`.
+//! `server` checks each request. What only reads the project is answered at once, by `queries`. The rest goes to the
+//! `dispatcher`: only its thread uses the rig (`rig_control`) and changes the project's files, and `history` keeps what
+//! each change replaced. Reading text is slow, so `screen_reader` has its own thread, and the `live_view` keeps moving
+//! meanwhile. The page itself is in `page/`.
 
+mod checking;
 mod dispatcher;
+mod history;
+mod impact;
 mod jogging;
 mod live_view;
+mod map_pictures;
 mod maps;
+mod orders;
+mod page_files;
+mod progress;
+mod queries;
+mod refusal;
+mod results;
 mod rig_control;
+mod save_rig;
 mod save_test;
 mod screen_reader;
 mod server;
 mod setup;
+mod shared;
 mod state;
-mod toml_patch;
+mod store;
+mod test_run;
+mod text_room;
+mod toml_change;
+mod undo;
 mod workbooks;
 
-use serde_json::{Value as Json, json};
-
 pub use server::Server;
-
-use crate::base::{Problem, Problems, Stop};
-use crate::rig::OpenError;
-
-/// Why a request was not carried out.
-#[derive(Debug)]
-struct Refusal {
-    problems: Problems,
-    /// The rig must be connected again.
-    rig_fault: bool,
-}
-
-type Answer<T = Json> = Result<T, Refusal>;
-
-impl From<Problems> for Refusal {
-    fn from(problems: Problems) -> Refusal {
-        Refusal { problems, rig_fault: false }
-    }
-}
-
-impl From<Problem> for Refusal {
-    fn from(problem: Problem) -> Refusal {
-        Problems::from(problem).into()
-    }
-}
-
-impl From<Stop> for Refusal {
-    fn from(stop: Stop) -> Refusal {
-        match stop {
-            Stop::Rig(problem) => Refusal { problems: problem.into(), rig_fault: true },
-            Stop::Test(problem) => problem.into(),
-            Stop::Interrupted => Problem::new("stopped").into(),
-        }
-    }
-}
-
-impl From<OpenError> for Refusal {
-    fn from(error: OpenError) -> Refusal {
-        match error {
-            OpenError::BadInput(problems) => problems.into(),
-            OpenError::Stop(stop) => stop.into(),
-        }
-    }
-}
-
-/// A problem in the form that the page shows.
-fn shown(problem: &Problem) -> Json {
-    json!({ "message": problem.message, "place": problem.place.as_ref().map(ToString::to_string), "help": problem.help })
-}

@@ -2,21 +2,19 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
 use super::live_view::LiveView;
+use super::refusal::{Answer, Refusal, shown};
 use super::setup::Setup;
-use super::workbooks::{self, TestAt};
-use super::{Answer, shown};
-use crate::base::{Interrupt, Problem, Problems, RigFault, Size, Stop, Verdict, shown_path};
-use crate::journal::{Event, RunEnd};
-use crate::plan::{Form, Plan, RecordedStep, Request};
-use crate::rig::{self, Finding, Gesture, Jog, Preview, PreviewFrame, RigFile};
-use crate::runner;
-use crate::session::{Frontend, LiveDevice, LiveStep, RigPlan, Session, SessionOptions};
+use crate::base::{Interrupt, Problem, ProblemKind, RigFault, Size, Stop, Verdict};
+use crate::gui_map::GuiMap;
+use crate::plan::{Form, RecordedStep};
+use crate::rig::{self, Finding, Gesture, Jog, Preview, PreviewFrame, Rig, RigFile};
+use crate::session::{LiveDevice, LiveStep};
 use crate::sheet::Locale;
 use crate::vision::{Picture, Reader};
 
@@ -24,6 +22,8 @@ use crate::vision::{Picture, Reader};
 const FRAME: Duration = Duration::from_millis(66);
 /// How often the frame buffer of a real camera is checked.
 const POLL: Duration = Duration::from_millis(10);
+/// How often a robot that stands still, and its camera, are asked whether they are still there.
+const HEALTH_CHECK: Duration = Duration::from_secs(1);
 
 pub struct RigControl {
     live: Arc<LiveView>,
@@ -31,6 +31,7 @@ pub struct RigControl {
     /// Stays loaded from one connection to the next.
     reader: Option<Rc<RefCell<Reader>>>,
     next_frame: Instant,
+    next_check: Instant,
 }
 
 struct Connection {
@@ -38,6 +39,28 @@ struct Connection {
     preview: Preview,
     interrupt: Interrupt,
     period: Duration,
+    /// What the rig file said when it was opened.
+    opened_from: String,
+    fault: Option<Stop>,
+}
+
+impl Connection {
+    /// Keeps the first cause of a fault, since later checks find only its effects. A camera's fault may pass.
+    fn note(&mut self, checked: Result<(), Stop>) {
+        let is_lasting =
+            |fault: &Stop| !matches!(fault, Stop::Rig(it) if it.kind == ProblemKind::Rig(RigFault::Camera));
+        self.fault = checked.err().map(|found| self.fault.take().filter(is_lasting).unwrap_or(found));
+    }
+
+    fn check(&mut self) {
+        let checked = match &mut self.state {
+            RigState::Jog(jog) => jog.check(),
+            RigState::Open(open) if open.has_preview() => open.check(),
+            // Each picture that is fetched checks such a device.
+            RigState::Open(_) => return,
+        };
+        self.note(checked);
+    }
 }
 
 enum RigState {
@@ -49,16 +72,31 @@ fn not_connected() -> Stop {
     Stop::rig(RigFault::Connection, Problem::new("the rig is not connected"))
 }
 
+pub fn shown_findings(findings: &[Finding]) -> Json {
+    let one = |finding: &Finding| match finding {
+        Finding::Fine(message) => json!({ "is": "fine", "problem": { "message": message } }),
+        Finding::Warning(problem) => json!({ "is": "warning", "problem": shown(problem) }),
+        Finding::Fault(problem) => json!({ "is": "fault", "problem": shown(problem) }),
+    };
+    findings.iter().map(one).collect()
+}
+
+/// Differs if the rig file, the chosen device or the size of its map has changed.
+fn description(setup: &Setup) -> String {
+    format!("{:?} {:?}", setup.rig().ok(), setup.map().ok().map(|map| map.size))
+}
+
 impl RigControl {
     pub fn new(live: Arc<LiveView>) -> RigControl {
-        RigControl { live, link: None, reader: None, next_frame: Instant::now() }
+        RigControl { live, link: None, reader: None, next_frame: Instant::now(), next_check: Instant::now() }
     }
 
     pub fn state(&self) -> Json {
-        match self.link.as_ref().map(|link| &link.state) {
-            None => json!({ "is": "closed" }),
-            Some(RigState::Jog(jog)) => json!({ "is": "jogging", "at": jog.at() }),
-            Some(RigState::Open(_)) => json!({ "is": "open" }),
+        let Some(link) = &self.link else { return json!({ "is": "closed" }) };
+        let fault = link.fault.clone().map(|fault| Refusal::from(fault).json());
+        match &link.state {
+            RigState::Jog(jog) => json!({ "is": "jogging", "at": jog.at(), "fault": fault }),
+            RigState::Open(_) => json!({ "is": "open", "fault": fault }),
         }
     }
 
@@ -74,15 +112,29 @@ impl RigControl {
         }
     }
 
-    /// Shows a frame if one is due. Returns the time until the next one.
+    pub fn close_if_outdated(&mut self, setup: &Setup) {
+        let is_outdated =
+            |link: &Connection| matches!(link.state, RigState::Open(_)) && link.opened_from != description(setup);
+        if self.link.as_ref().is_some_and(is_outdated) {
+            self.close();
+        }
+    }
+
+    /// Shows a frame and checks the rig, if those are due. Returns the time until the next frame.
     pub fn idle(&mut self) -> Duration {
         self.close_if_interrupted();
         let Some(link) = self.link.as_mut().filter(|_| self.live.is_watched()) else { return FRAME };
+        if Instant::now() >= self.next_check {
+            link.check();
+            self.next_check = Instant::now() + HEALTH_CHECK;
+        }
         if Instant::now() >= self.next_frame {
             self.next_frame = Instant::now() + link.period;
             match &mut link.state {
                 RigState::Open(open) if !open.has_preview() => {
-                    self.live.show(open.newest_picture().ok().map(PreviewFrame::direct));
+                    let picture = open.newest_picture();
+                    link.note(picture.as_ref().map(drop).map_err(Clone::clone));
+                    self.live.show(picture.ok().map(PreviewFrame::direct));
                 }
                 _ => link.preview.refresh(),
             }
@@ -100,44 +152,60 @@ impl RigControl {
     pub fn watch(&mut self, file: &RigFile, device: &str, interrupt: Interrupt) -> Answer<()> {
         let preview = self.preview();
         let state = RigState::Jog(Jog::new(file, device, &preview, interrupt.clone())?.into());
-        self.link =
-            Some(Connection { state, preview, interrupt, period: if file.is_simulated() { FRAME } else { POLL } });
+        let period = if file.is_simulated() { FRAME } else { POLL };
+        self.link = Some(Connection { state, preview, interrupt, period, opened_from: String::new(), fault: None });
         Ok(())
     }
 
-    pub fn jog(&mut self) -> Result<&mut Jog, Problem> {
-        match self.link.as_mut().map(|link| &mut link.state) {
-            Some(RigState::Jog(jog)) => Ok(jog),
+    /// Homing connects the robot again, so it is allowed after a fault.
+    pub fn jog_to_home(&mut self) -> Result<&mut Jog, Problem> {
+        match &mut self.link {
+            Some(Connection { state: RigState::Jog(jog), fault, .. }) => {
+                *fault = None;
+                Ok(jog)
+            }
             _ => Err(Problem::new("the robot is not connected for jogging")),
         }
     }
 
+    pub fn jog(&mut self) -> Answer<&mut Jog> {
+        self.require_no_fault()?;
+        Ok(self.jog_to_home()?)
+    }
+
+    /// A place is marked only while the robot and the camera are known to work.
+    pub fn checked_jog(&mut self) -> Answer<&mut Jog> {
+        self.link.iter_mut().for_each(Connection::check);
+        self.jog()
+    }
+
+    fn require_no_fault(&self) -> Result<(), Stop> {
+        self.link.as_ref().and_then(|link| link.fault.clone()).map_or(Ok(()), Err)
+    }
+
     fn open(&mut self) -> Result<&mut LiveDevice, Stop> {
+        self.require_no_fault()?;
         match self.link.as_mut().map(|link| &mut link.state) {
             Some(RigState::Open(open)) => Ok(open),
             _ => Err(not_connected()),
         }
     }
 
-    pub fn calibrate(&mut self, setup: &Setup, interrupt: Interrupt) -> Answer {
+    pub fn calibrate(&mut self, setup: &Setup, interrupt: Interrupt) -> Answer<Vec<Finding>> {
         let ((file, device), mut findings) = (setup.rig()?, Vec::new());
-        setup.make_map(&device, None)?;
-        let mut tell = |finding| {
-            findings.push(match finding {
-                Finding::Fine(message) => json!({ "is": "fine", "problem": { "message": message } }),
-                Finding::Warning(problem) => json!({ "is": "warning", "problem": shown(&problem) }),
-                Finding::Fault(problem) => json!({ "is": "fault", "problem": shown(&problem) }),
-            });
-        };
-        self.preview().calibrate(&file, (&device.name, setup.map()?.size), interrupt, &mut tell)?;
-        Ok(findings.into())
+        self.preview().calibrate(&file, (&device.name, setup.map()?.size), interrupt, &mut |it| findings.push(it))?;
+        Ok(findings)
     }
 
-    pub fn connect(&mut self, setup: &Setup, interrupt: Interrupt) -> Answer<()> {
-        self.connect_with(setup, &[], interrupt)
+    pub fn examine(&mut self, setup: &Setup, interrupt: Interrupt) -> Answer {
+        let ((file, device), mut findings) = (setup.rig()?, Vec::new());
+        self.close();
+        rig::doctor(&file, &[(&device.name, setup.map()?.size)], interrupt, &mut |it| findings.push(it))?;
+        Ok(shown_findings(&findings))
     }
 
-    fn connect_with(&mut self, setup: &Setup, others: &[(&str, Size)], interrupt: Interrupt) -> Answer<()> {
+    /// Opens the chosen device, and with it the `others`.
+    pub fn connect(&mut self, setup: &Setup, others: &[(&str, Size)], interrupt: Interrupt) -> Answer<()> {
         let (file, device) = setup.rig()?;
         let (preview, has_camera) = (self.preview(), device.is_under_robot());
         let needs_size = !has_camera && !setup.has_map(&device);
@@ -146,8 +214,8 @@ impl RigControl {
         let own = (device.name.as_str(), setup.map()?.size);
         let open = LiveDevice::open(&file, own, others, has_camera.then(|| preview.clone()), interrupt.clone())?;
         let period = if has_camera && !file.is_simulated() { POLL } else { FRAME };
-        let state = RigState::Open(open.into());
-        self.link = Some(Connection { state, preview, interrupt, period });
+        let (state, opened_from) = (RigState::Open(open.into()), description(setup));
+        self.link = Some(Connection { state, preview, interrupt, period, opened_from, fault: None });
         self.picture().map(drop).inspect_err(|_| self.close())
     }
 
@@ -161,77 +229,44 @@ impl RigControl {
     }
 
     /// Does what a run does with this cell. `arriving`: it would be the first of its block.
-    pub fn step(&mut self, setup: &Setup, step: &RecordedStep, arriving: bool) -> Answer<Verdict> {
-        let (map, settings) = (setup.map()?, &setup.project.settings);
-        let (screen, variables) = (map.screen(&step.screen)?, setup.variables(&map));
+    pub fn step(&mut self, setup: &Setup, map: &Arc<GuiMap>, step: &RecordedStep, arriving: bool) -> Answer<Verdict> {
+        let (settings, screen) = (&setup.project.settings, map.screen(&step.screen)?);
+        let variables = if step.value.contains("${") { setup.variables_with_texts() } else { setup.variables_for(map) };
         let value = Form::of(&step.value)?.value(&variables, Locale::named(&settings.locale)?.point())?;
         let action = setup.wrappers()?.compile(&screen.object(&step.object)?, step.mode, &value)?;
         let reader = match &self.reader {
             Some(reader) => reader.clone(),
             None => self.reader.insert(Rc::new(Reader::new(settings)?.into())).clone(),
         };
-        let step = LiveStep { map: &map, screen, is_first: arriving, action: action.as_ref(), variables };
+        let step = LiveStep { map, screen, is_first: arriving, action: action.as_ref(), variables };
         Ok(self.open()?.step(step, reader, settings)?)
     }
 
-    /// Runs a saved test from its workbook, as `tapsheet run` does. Returns its steps and its result.
-    pub fn run(&mut self, setup: &Setup, test: &TestAt, interrupt: Interrupt) -> Answer {
-        let (project, (file, own)) = (&setup.project, setup.rig()?);
-        let book = workbooks::path(project, &test.book)?;
-        let request =
-            Request { sheet: test.sheet.as_deref(), tests: Some(&test.name), frozen: true, ..Request::default() };
-        let plan = Plan::new(project, &file, &book, &request)?;
-        let rig_plan = RigPlan { project, rig: &file, plan: &plan };
-        let others: Vec<_> = rig_plan.devices().into_iter().filter(|(name, _)| *name != own.name).collect();
+    /// The rig with these devices open, and a function to call with the device of each step. That shows the screen of
+    /// a device which has no camera to follow.
+    pub fn for_run(
+        &mut self,
+        setup: &Setup,
+        devices: &[(&str, Size)],
+        interrupt: Interrupt,
+    ) -> Answer<(&mut Rig, impl FnMut(&str) + use<>)> {
+        let (file, own) = setup.rig()?;
+        let others: Vec<_> = devices.iter().copied().filter(|(name, _)| *name != own.name).collect();
+        self.close_if_outdated(setup);
         // Every run finds the simulated phones as they were switched on.
         if file.is_simulated() || !others.is_empty() || self.open().is_err() {
-            self.connect_with(setup, &others, interrupt.clone())?;
+            self.connect(setup, &others, interrupt)?;
         }
-        let (target, progress) = (shown_path(&book), TestProgress::default());
-        let options = SessionOptions::new(&target, project.settings.clone(), interrupt);
-        Session::run_on_one(
-            options,
-            &progress,
-            rig_plan,
-            Some(self.open()?.rig()),
-            |rig, reader, conditions, listener| runner::run(&plan, rig, reader, conditions, listener),
-        )?;
-        progress.into_answer()
-    }
-}
-
-/// Collects what a run says, for the page.
-#[derive(Default)]
-struct TestProgress {
-    events: Mutex<Vec<Event>>,
-    errors: Mutex<Problems>,
-}
-
-impl Frontend for TestProgress {
-    fn event(&self, event: &Event) {
-        self.events.lock().iter_mut().for_each(|events| events.push(event.clone()));
-    }
-
-    fn error(&self, problem: &Problem) {
-        self.errors.lock().iter_mut().for_each(|errors| errors.0.push(problem.clone()));
-    }
-}
-
-impl TestProgress {
-    fn into_answer(self) -> Answer {
-        let (mut steps, mut answer) = (Vec::new(), json!({ "status": "not-run" }));
-        for event in self.events.into_inner().unwrap_or_default() {
-            match event {
-                Event::Step(step) => steps.push(step),
-                Event::TestEnded { status, reason, .. } => answer = json!({ "status": status, "reason": reason }),
-                Event::RunEnded { ending: RunEnd::Aborted(why), .. } => {
-                    return Err(Stop::rig(RigFault::Connection, Problem::new(why)).into());
-                }
-                Event::RunEnded { ending: RunEnd::Interrupted, .. } => return Err(Stop::Interrupted.into()),
-                _ => {}
+        let live = self.live.clone();
+        let rig = self.open()?.rig();
+        let direct = file.devices().iter().filter(|device| !device.is_under_robot());
+        let mut screens: Vec<_> = direct.filter_map(|it| Some((it.name.clone(), rig.screen(&it.name)?))).collect();
+        let show_screen = move |device: &str| {
+            let screen = screens.iter_mut().find(|(name, _)| name == device && live.is_watched());
+            if let Some(picture) = screen.and_then(|(_, screen)| screen.snapshot()) {
+                live.show(Some(PreviewFrame::direct(picture)));
             }
-        }
-        answer["steps"] = json!(steps);
-        Ok(self.errors.into_inner().unwrap_or_default().or(answer)?)
+        };
+        Ok((rig, show_screen))
     }
 }

@@ -7,7 +7,9 @@ use std::sync::mpsc::{self, Sender};
 
 use serde_json::{Value as Json, json};
 
-use super::Answer;
+use super::refusal::Answer;
+use super::setup::Setup;
+use super::text_room::room_for;
 use crate::base::{Clock, Interrupt, Mode, Problem, Settings, Value, Variables};
 use crate::device::Device;
 use crate::gui_map::{GuiMap, Object};
@@ -18,9 +20,15 @@ use crate::wrappers::{ObjectKind, Wrappers};
 
 /// A picture, with the map and the variables that are needed to read it.
 pub struct Scene {
-    pub map: Arc<GuiMap>,
-    pub picture: Picture,
-    pub variables: Variables,
+    map: Arc<GuiMap>,
+    picture: Picture,
+    variables: Variables,
+}
+
+impl Scene {
+    pub fn new(setup: &Setup, map: Arc<GuiMap>, picture: Picture) -> Scene {
+        Scene { variables: setup.variables_for(&map), map, picture }
+    }
 }
 
 struct ReaderState {
@@ -96,8 +104,11 @@ impl ReaderState {
         self.found = self.found.take().filter(|_| known.is_some());
         let (picture, lines) = known.unwrap_or_else(|| {
             let lines = self.reader.borrow_mut().words(&scene.picture, whole).into_iter();
-            let lines = lines.map(|line| json!({ "area": line.area, "text": line.text, "sure": line.sure })).collect();
-            (scene.picture.clone(), lines)
+            let lines = lines.map(|line| {
+                let room = room_for(&scene.picture, line.area);
+                json!({ "area": line.area, "room": room, "text": line.text, "sure": line.sure })
+            });
+            (scene.picture.clone(), lines.collect())
         });
         scene.picture = picture.clone();
         self.surveyed = Some((picture, lines.clone()));

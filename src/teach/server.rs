@@ -1,46 +1,35 @@
 //! Serves HTTP on the loopback interface. The page can move a robot, so each request must prove that it comes from the page.
 
+use std::fs::File;
 use std::io::Read;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use tiny_http::{Header, Method, Request, Response};
+use tiny_http::{Header, Method, Request, Response, ResponseBox};
 
 use super::dispatcher::{Dispatcher, Inbox};
-use super::live_view::LiveView;
-use super::{Answer, shown};
-use crate::base::{Interrupt, Problem, ProblemKind, RigFault};
+use super::page_files::{self, content_type};
+use super::queries;
+use super::refusal::Answer;
+use super::results::path_in_reports;
+use super::setup::Setup;
+use super::shared::Shared;
+use crate::base::{Interrupt, Problem};
 
 const LARGEST_REQUEST: u64 = 1_000_000;
-const SCRIPT: &str = "text/javascript; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
 
-const FILES: &[(&str, &str, &str)] = &[
-    ("", "text/html; charset=utf-8", include_str!("page/index.html")),
-    ("teach.css", "text/css; charset=utf-8", include_str!("page/teach.css")),
-    ("icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-    ("app.js", SCRIPT, include_str!("page/app.js")),
-    ("dom.js", SCRIPT, include_str!("page/dom.js")),
-    ("session.js", SCRIPT, include_str!("page/session.js")),
-    ("stage.js", SCRIPT, include_str!("page/stage.js")),
-    ("screens.js", SCRIPT, include_str!("page/screens.js")),
-    ("rig-pane.js", SCRIPT, include_str!("page/rig-pane.js")),
-    ("rig-draft.js", SCRIPT, include_str!("page/rig-draft.js")),
-    ("jog.js", SCRIPT, include_str!("page/jog.js")),
-    ("map-pane.js", SCRIPT, include_str!("page/map-pane.js")),
-    ("object-editor.js", SCRIPT, include_str!("page/object-editor.js")),
-    ("keyboard-editor.js", SCRIPT, include_str!("page/keyboard-editor.js")),
-    ("fields.js", SCRIPT, include_str!("page/fields.js")),
-    ("record-pane.js", SCRIPT, include_str!("page/record-pane.js")),
-    ("recorder.js", SCRIPT, include_str!("page/recorder.js")),
-];
+const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+/// A run's folder may come from anywhere, so nothing in it may run a script. The page shows it in a frame.
+const REPORT_POLICY: &str = "default-src 'none'; img-src 'self' data:; media-src 'self'; \
+                             style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 
-const HEADERS: [(&str, &str); 5] = [
-    ("Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
+const HEADERS: [(&str, &str); 4] = [
     ("Cache-Control", "no-store"),
     // Not "no-referrer", under which some browsers also blank the Origin of the page's own requests.
     ("Referrer-Policy", "same-origin"),
@@ -59,32 +48,29 @@ struct HttpHandler {
     /// The first part of every path.
     token: String,
     inbox: Inbox,
-    live: Arc<LiveView>,
+    shared: Arc<Shared>,
 }
 
 struct Reply {
-    status: u16,
+    response: ResponseBox,
     kind: &'static str,
-    body: Vec<u8>,
+    policy: &'static str,
     /// The number of the frame that it holds.
     frame: u64,
 }
 
 impl Reply {
     fn new(status: u16, kind: &'static str, body: impl Into<Vec<u8>>) -> Reply {
-        Reply { status, kind, body: body.into(), frame: 0 }
+        Reply { response: Response::from_data(body).with_status_code(status).boxed(), kind, policy: POLICY, frame: 0 }
     }
 
     fn of(answer: Answer) -> Reply {
-        let (status, body) = match answer {
-            Ok(body) => (200, body),
-            Err(refusal) => {
-                let problems: Vec<_> = refusal.problems.0.iter().map(shown).collect();
-                let is_stopped = refusal.problems.0.iter().any(|it| it.kind == ProblemKind::Rig(RigFault::SafetyStop));
-                (422, json!({ "problems": problems, "rigFault": refusal.rig_fault, "safetyStop": is_stopped }))
-            }
-        };
+        let (status, body) = answer.map_or_else(|refusal| (422, refusal.json()), |body| (200, body));
         Reply::new(status, "application/json", body.to_string())
+    }
+
+    fn not_found() -> Reply {
+        Reply::new(404, TEXT, "There is no such page.")
     }
 }
 
@@ -97,10 +83,10 @@ impl Server {
             Problem::new(format!("cannot listen on port {port}: {error}")).help("leave out --port, or give another")
         })?;
         let port = http.server_addr().to_ip().map_or(port, |address| address.port());
-        let live = Arc::new(LiveView::default());
-        let (inbox, dispatcher) = Dispatcher::start(folder, rig, live.clone())?;
+        let shared = Arc::new(Shared::new(Setup::new(folder, rig)?));
+        let (inbox, dispatcher) = Dispatcher::start(shared.clone());
         let token = format!("{:032x}", u128::from_le_bytes(random));
-        Ok(Server { http, handler: Arc::new(HttpHandler { port, token, inbox, live }), dispatcher })
+        Ok(Server { http, handler: Arc::new(HttpHandler { port, token, inbox, shared }), dispatcher })
     }
 
     pub fn address(&self) -> String {
@@ -132,14 +118,28 @@ fn header<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
     request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str())
 }
 
+fn body_of<T: DeserializeOwned>(request: &mut Request) -> Answer<T> {
+    let parsed = serde_json::from_reader(request.as_reader().take(LARGEST_REQUEST));
+    parsed.map_err(|error| Problem::new(format!("the request is not understood: {error}")).into())
+}
+
 impl HttpHandler {
     fn answer(&self, mut request: Request) {
-        let Reply { status, kind, body, frame } = self.reply(&mut request);
-        let mut response = Response::from_data(body).with_status_code(status).with_chunked_threshold(usize::MAX);
-        for (name, value) in HEADERS.into_iter().chain([("Content-Type", kind), ("X-Frame", &frame.to_string())]) {
+        let Reply { response, kind, policy, frame } = self.reply(&mut request);
+        let (mut response, frame) = (response.with_chunked_threshold(usize::MAX), frame.to_string());
+        let own = [("Content-Type", kind), ("Content-Security-Policy", policy), ("X-Frame", &frame)];
+        for (name, value) in HEADERS.into_iter().chain(own) {
             Header::from_bytes(name, value).into_iter().for_each(|header| response.add_header(header));
         }
         request.respond(response).ok();
+    }
+
+    /// A file of the folder `reports`, by its path in an address.
+    fn report_file(&self, encoded: &str) -> Option<Reply> {
+        let name = percent_encoding::percent_decode_str(encoded).decode_utf8().ok()?;
+        let path = path_in_reports(&self.shared.published().setup.project, &name).ok().filter(|path| path.is_file())?;
+        let response = Response::from_file(File::open(path).ok()?).boxed();
+        Some(Reply { response, kind: content_type(&name), policy: REPORT_POLICY, frame: 0 })
     }
 
     /// What follows the token, if the request is let in.
@@ -166,21 +166,23 @@ impl HttpHandler {
                 self.inbox.stop();
                 Reply::of(Ok(json!({})))
             }
-            (Method::Post, ["order"]) => {
-                let parsed = serde_json::from_reader(request.as_reader().take(LARGEST_REQUEST));
-                let parsed =
-                    parsed.map_err(|error| Problem::new(format!("the request is not understood: {error}")).into());
-                Reply::of(parsed.and_then(|request| self.inbox.ask(request)))
+            (Method::Post, ["order"]) => Reply::of(body_of(request).and_then(|order| self.inbox.ask(order))),
+            (Method::Post, ["query"]) => {
+                Reply::of(body_of(request).and_then(|query| queries::answer(&self.shared, query)))
             }
-            (_, ["stop" | "order"]) => Reply::new(405, TEXT, "Changes are made by POST only."),
-            (Method::Get, ["frame", view, after]) => match self.live.jpeg(*view == "raw", after.parse().unwrap_or(0)) {
-                Some((frame, jpeg)) => Reply { frame, ..Reply::new(200, "image/jpeg", jpeg) },
-                None => Reply::new(204, TEXT, ""),
-            },
-            (method, _) => match FILES.iter().find(|(name, ..)| *name == path && *method == Method::Get) {
-                Some((_, kind, text)) => Reply::new(200, kind, *text),
-                None => Reply::new(404, TEXT, "There is no such page."),
-            },
+            (_, ["stop" | "order" | "query"]) => Reply::new(405, TEXT, "Changes are made by POST only."),
+            (Method::Get, ["frame", view, after]) => {
+                match self.shared.live.jpeg(*view == "raw", after.parse().unwrap_or(0)) {
+                    Some((frame, jpeg)) => Reply { frame, ..Reply::new(200, "image/jpeg", jpeg) },
+                    None => Reply::new(204, TEXT, ""),
+                }
+            }
+            (Method::Get, ["reports", rest @ ..]) => self.report_file(&rest.join("/")).unwrap_or_else(Reply::not_found),
+            (Method::Get, _) => {
+                let name = if path.is_empty() { "index.html" } else { &path };
+                page_files::find(name).map_or_else(Reply::not_found, |text| Reply::new(200, content_type(name), text))
+            }
+            _ => Reply::not_found(),
         }
     }
 }

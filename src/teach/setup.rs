@@ -1,91 +1,108 @@
 //! Holds the project, rig and device that are being taught. It reads the files for each request, because an editor
 //! may change them.
 
-use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::json;
 
-use super::screen_reader::Scene;
-use super::toml_patch::{Patch, TomlFile};
-use super::{Answer, workbooks};
-use crate::base::{Problem, Problems, Project, Settings, Size, Variables};
+use super::refusal::Answer;
+use super::workbooks;
+use crate::base::{Patch, Problem, Problems, Project, Settings, Size, TomlFile, Variables, short_fingerprint};
 use crate::gui_map::GuiMap;
 use crate::rig::{DeviceEntry, RigFile};
-use crate::vision::Picture;
 use crate::wrappers::Wrappers;
 
 const RIG_FILE: &str = "rig.toml";
+const SIMULATED: &str = "sim";
 /// A new map's shorter side, where the screen's own pixels are not known.
 const SHORTER_SIDE: f64 = 480.0;
 
+#[derive(Clone)]
 pub struct Setup {
     pub project: Project,
-    /// From `--rig`, or as chosen on the page.
-    rig: Option<String>,
+    /// From `--rig`.
+    given_rig: Option<String>,
+    /// As chosen on the page.
+    chosen_rig: Option<String>,
     pub device: Option<String>,
-    /// The workbooks' texts, read when a map first needs them.
-    texts: RefCell<Option<Variables>>,
+    /// The VNC passwords that were typed on the page, by device. They are never written to a file.
+    pub passwords: HashMap<String, String>,
+    /// The values that were typed on the page, in place of `--var`.
+    pub variables: Variables,
+    /// The workbooks' texts, with the stamp of the files that they were read from.
+    texts: Arc<Mutex<(String, Variables)>>,
+}
+
+/// Changes whenever one of the files is saved, added or removed.
+fn stamp(files: impl Iterator<Item = PathBuf>) -> String {
+    let facts = files.map(|file| (file.metadata().ok().map(|it| (it.len(), it.modified().ok())), file));
+    short_fingerprint(&format!("{:?}", facts.collect::<Vec<_>>()))
 }
 
 impl Setup {
     /// Nothing is written until the tester chooses a rig.
-    pub fn new(folder: &Path, rig: Option<String>) -> Result<Setup, Problem> {
+    pub fn new(folder: &Path, given_rig: Option<String>) -> Result<Setup, Problem> {
         let root = dunce::canonicalize(folder).or_else(|_| std::path::absolute(folder));
         let root = root.map_err(|error| Problem::io("find", folder, error))?;
         let project = match Project::root_of(&root) {
             Some(_) => Project::around(&root)?,
             None => Project { root, settings: Settings::default() },
         };
-        Ok(Setup { project, rig, device: None, texts: RefCell::default() })
+        let (chosen_rig, device, passwords, variables, texts) = Default::default();
+        Ok(Setup { project, given_rig, chosen_rig, device, passwords, variables, texts })
     }
 
-    pub(super) fn has_rig(&self) -> bool {
-        self.rig.is_some() || self.project.settings.rig.is_some() || std::env::var_os("TAPSHEET_RIG").is_some()
+    /// Follows an edit of the settings, or an undo. While the settings have a mistake, the old ones stay.
+    pub fn reload(&mut self) {
+        if !self.settings_path().exists() {
+            self.project.settings = Settings::default();
+        } else if let Ok(project) = Project::around(&self.project.root) {
+            self.project = project;
+        }
+        self.chosen_rig.take_if(|name| name != SIMULATED && !self.project.root.join(name).exists());
+    }
+
+    pub fn settings_path(&self) -> PathBuf {
+        self.project.root.join(Project::FILE)
+    }
+
+    fn rig_name(&self) -> Option<&str> {
+        self.chosen_rig.as_deref().or(self.given_rig.as_deref())
+    }
+
+    pub fn has_rig(&self) -> bool {
+        self.rig_name().is_some() || self.project.settings.rig.is_some() || std::env::var_os("TAPSHEET_RIG").is_some()
     }
 
     pub fn rig(&self) -> Result<(RigFile, DeviceEntry), Problems> {
-        let file = RigFile::choose(&self.project, self.rig.as_deref())?;
+        let file = self.with_passwords(RigFile::choose(&self.project, self.rig_name())?);
         let device = self.device.as_ref().and_then(|name| file.device(name)).unwrap_or(&file.devices()[0]).clone();
         Ok((file, device))
     }
 
+    pub fn with_passwords(&self, mut file: RigFile) -> RigFile {
+        self.passwords.iter().for_each(|(device, password)| file.give_password(device, password));
+        file
+    }
+
     /// The file that describes real hardware, or would.
     pub fn own_rig_path(&self) -> PathBuf {
-        let named = [&self.rig, &self.project.settings.rig].map(|name| RigFile::choose(&self.project, name.as_deref()));
-        let file = named.into_iter().flatten().find(|file| !file.is_simulated());
+        let names = [self.rig_name(), self.given_rig.as_deref(), self.project.settings.rig.as_deref()];
+        let file = names.iter().flat_map(|name| RigFile::choose(&self.project, *name)).find(|it| !it.is_simulated());
         file.and_then(|file| file.path().map(PathBuf::from)).unwrap_or(self.project.root.join(RIG_FILE))
     }
 
     /// Chooses the rig for this session, and for the project's runs unless it has a real rig already.
     pub fn use_rig(&mut self, name: &str) -> Result<(), Problem> {
-        if self.project.settings.rig.as_deref().is_none_or(|old| old == "sim") {
-            let mut settings = TomlFile::open(&self.project.root.join(Project::FILE))?;
+        if self.project.settings.rig.as_deref().is_none_or(|old| old == SIMULATED) {
+            let mut settings = TomlFile::open(&self.settings_path())?;
             settings.merge(&Patch::from_iter([("rig".into(), name.into())]))?;
             settings.save()?;
             self.project.settings.rig = Some(name.into());
         }
-        (self.rig, self.device) = (Some(name.into()), None);
-        Ok(())
-    }
-
-    /// Writes nothing unless a run would accept the result.
-    pub fn save_rig(&mut self, patch: &Patch, device: String, size: Option<Size>) -> Answer<()> {
-        if patch.keys().any(|key| !["robot", "camera", "device"].contains(&key.as_str())) {
-            return Err(Problem::new("the page sets up only the robot, the camera and the devices").into());
-        }
-        let mut file = TomlFile::open(&self.own_rig_path())?;
-        file.merge(patch)?;
-        let rig = RigFile::parse(&file.path, &file.text())?;
-        let entry = rig.device(&device).ok_or_else(|| Problem::new(format!("the rig has no device \"{device}\"")))?;
-        // A device that gives its own pixels is asked for their number when it is connected.
-        if size.is_some() || entry.is_under_robot() {
-            self.make_map(entry, size)?;
-        }
-        file.save()?;
-        self.use_rig(&file.path.strip_prefix(&self.project.root).unwrap_or(&file.path).to_string_lossy())?;
-        self.device = Some(device);
+        (self.chosen_rig, self.device) = (Some(name.into()), None);
         Ok(())
     }
 
@@ -102,8 +119,7 @@ impl Setup {
         map.merge(&Patch::from_iter([("size".into(), json!(size.unwrap_or(Size::new(side(across), side(down)))))]))?;
         GuiMap::draft(&self.project, path, map.text()).map_err(|mut problems| problems.0.swap_remove(0))?;
         map.save()?;
-        let settings = self.project.root.join(Project::FILE);
-        if settings.exists() { Ok(()) } else { TomlFile::open(&settings)?.save() }
+        if self.settings_path().exists() { Ok(()) } else { TomlFile::open(&self.settings_path())?.save() }
     }
 
     pub fn has_map(&self, device: &DeviceEntry) -> bool {
@@ -118,19 +134,44 @@ impl Setup {
         Wrappers::load(&self.project)
     }
 
-    /// What `${NAME}` stands for in a map's texts: the first language of the workbooks' sheets `Texts`.
-    pub fn variables(&self, map: &GuiMap) -> Variables {
+    /// What `${NAME}` stands for in a map's texts: the first language of the workbooks' sheets `Texts`, or else a
+    /// value from the page.
+    pub fn variables_for(&self, map: &GuiMap) -> Variables {
         let screens = || map.screens.iter();
         let locators = screens().filter_map(|screen| screen.shows.as_ref());
         let locators = locators.chain(map.popups.iter().flat_map(|popup| [&popup.shows, &popup.dismiss]));
         let objects = screens().flat_map(|screen| &screen.objects).flat_map(|object| object.texts());
-        if !locators.flat_map(|locator| locator.texts()).chain(objects).any(|text| text.contains("${")) {
-            return Variables::default();
-        }
-        self.texts.borrow_mut().get_or_insert_with(|| workbooks::texts(&self.project)).clone()
+        let uses_any = locators.flat_map(|locator| locator.texts()).chain(objects).any(|text| text.contains("${"));
+        if uses_any { self.variables_with_texts() } else { self.variables.clone() }
     }
 
-    pub fn scene(&self, map: Arc<GuiMap>, picture: Picture) -> Scene {
-        Scene { variables: self.variables(&map), map, picture }
+    pub fn variables_with_texts(&self) -> Variables {
+        let (mut known, now) =
+            (self.texts.lock().unwrap_or_else(PoisonError::into_inner), stamp(self.workbook_paths()));
+        if known.0 != now {
+            *known = (now, workbooks::texts(&self.project));
+        }
+        let mut variables = self.variables.clone();
+        known.1.iter().for_each(|(name, text)| variables.set(name, text));
+        variables
+    }
+
+    fn workbook_paths(&self) -> impl Iterator<Item = PathBuf> {
+        workbooks::everywhere(&self.project).into_iter().map(|book| self.project.root.join(book))
+    }
+
+    /// The files, other than workbooks, on which the result of a test depends.
+    pub fn files_behind_verdicts(&self) -> Vec<PathBuf> {
+        let folders = [self.project.gui_maps(), self.project.wrappers()];
+        let files =
+            folders.iter().flat_map(|folder| workbooks::files_below(folder).into_iter().map(|it| folder.join(it)));
+        files.chain([self.settings_path(), self.own_rig_path()]).collect()
+    }
+
+    /// Changes whenever a file that the page shows is saved.
+    pub fn files_stamp(&self) -> String {
+        let rigs = [self.rig_name(), self.project.settings.rig.as_deref()].into_iter().flatten();
+        let rigs = rigs.map(|name| self.project.root.join(name));
+        stamp(self.files_behind_verdicts().into_iter().chain(self.workbook_paths()).chain(rigs))
     }
 }

@@ -1,17 +1,14 @@
 // Goes from an empty folder to a recorded test that passes, on the simulated rig, with only clicks and drags.
-// Usage: node first-hour.mjs TAPSHEET FOLDER
 
 import assert from "node:assert/strict";
 
-import { openTeachPage } from "./tester.mjs";
+import { play } from "./tester.mjs";
 
 const CALCULATOR = [128, 455];
 
-await openTeachPage(
-  process.argv[2],
-  process.argv[3],
-  async ({ page, press, type, choose, click, drag, reads, idle }, address) => {
-    await page.goto(address);
+await play({
+  async "first hour"({ page, open, press, type, choose, click, drag, reads, idle }) {
+    await open("");
     await page.getByRole("button", { name: "Simulated rig" }).click();
     await idle();
     await press("Next: map a screen");
@@ -34,7 +31,7 @@ await openTeachPage(
     await drag([12, 322], [468, 736]);
     await type("Name", "Keys");
     await choose("Type", "keypad");
-    for (const [keys, y] of Object.entries({ "789/": 372, "456*": 476, "0.=+": 684 })) {
+    for (const [keys, y] of Object.entries({ "789/": 372, "456*": 476, "123-": 580, "0.=+": 684 })) {
       await type("Further keys", keys);
       await press("Point at this row");
       await click([69, y]);
@@ -64,4 +61,4 @@ await openTeachPage(
     await press("Run it now");
     await reads("Passed");
   },
-);
+});

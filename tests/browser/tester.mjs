@@ -1,11 +1,19 @@
 // Starts `tapsheet teach` and Chromium, and clicks and drags on the page as a person would.
+// A script of stories is started as: node SCRIPT TAPSHEET FOLDER STORY [DETAIL...]
 
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
+
+const [TAPSHEET, FOLDER, STORY, ...DETAILS] = process.argv.slice(2);
+
+/** What the page says in a notice. */
+class Complaint extends Error {}
 
 const FLAGS = [
   "--disable-gpu",
@@ -30,39 +38,80 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: browserPath(), args: FLAGS, chromiumSandbox: process.getuid?.() !== 0 });
 }
 
+/** `tapsheet teach` in the project's folder. */
+class Server {
+  address = "";
+  stop = async () => {};
+
+  async start() {
+    const child = spawn(TAPSHEET, ["teach", "--no-browser"], { cwd: FOLDER, stdio: ["ignore", "pipe", "inherit"] });
+    const ended = once(child, "exit");
+    this.stop = async () => void (child.kill(), await ended);
+    const [said] = await Promise.race([once(child.stdout, "data"), ended]);
+    this.address = String(said).match(/http\S+/)?.[0] ?? "";
+  }
+}
+
+/** @param {string} file of the project */
+export const read = (file) => readFileSync(path.join(FOLDER, file), "utf8");
+
+/** @param {string} file of the project @param {string} text */
+export const write = (file, text) => writeFileSync(path.join(FOLDER, file), text);
+
+/** @param {string} file of the project */
+export const inProject = (file) => path.join(FOLDER, file);
+
 /**
- * @param {string} tapsheet the program @param {string} folder the project
- * @param {(tester: ReturnType<typeof testerAt>, address: string) => Promise<void>} story
+ * Plays the story that the command line names.
+ * @param {Record<string, (tester: ReturnType<typeof testerAt>, ...details: string[]) => Promise<void>>} stories
  */
-export async function openTeachPage(tapsheet, folder, story) {
+export async function play(stories) {
   const browser = await launchBrowser();
-  const server = spawn(tapsheet, ["teach", "--no-browser"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
-  const ended = once(server, "exit");
+  const [server, page] = [new Server(), await browser.newPage({ viewport: { width: 1360, height: 860 } })];
   /** @type {string[]} */
   const errors = [];
+  page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_S ?? 180) * 1000);
+  page.on("pageerror", (error) => errors.push(String(error.stack)));
   try {
-    const [said] = await Promise.race([once(server.stdout, "data"), ended]);
-    const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
-    page.setDefaultTimeout(180_000);
-    page.on("pageerror", (error) => errors.push(String(error.stack)));
-    page.on("dialog", (dialog) => dialog.accept());
-    await story(testerAt(page), String(said).match(/http\S+/)?.[0] ?? "");
+    await server.start();
+    await stories[STORY](testerAt(page, server), ...DETAILS);
+  } catch (error) {
+    console.error(`The page showed:\n${await page.locator("body").innerText()}`);
+    throw error;
   } finally {
     errors.forEach((error) => console.error(error));
     await browser.close();
-    server.kill();
-    await ended;
+    await server.stop();
   }
   if (errors.length) throw new Error("the page's script failed");
 }
 
-/** @param {import("playwright-core").Page} page */
-function testerAt(page) {
+/** @param {import("playwright-core").Page} page @param {Server} server */
+function testerAt(page, server) {
+  const complaints = page.locator(".notice :is(.fault, .warning)");
+
   /** Waits until the page has nothing left to do. What it then complains of is an error. */
   async function idle() {
     await page.locator(".status:not(.busy)").waitFor();
-    const complaints = await page.locator(".notice .fault, .notice .warning").allInnerTexts();
-    if (complaints.length) throw new Error(`the page says: ${complaints.join("; ")}`);
+    const said = await complaints.allInnerTexts();
+    if (said.length) throw new Complaint(said.join("; "));
+  }
+
+  /** @param {string} name of a button or a link */
+  const control = (name) =>
+    page
+      .getByRole("button", { name, exact: true })
+      .or(page.getByRole("link", { name, exact: true }))
+      .first();
+
+  /** @param {string} label */
+  const field = (label) => page.getByLabel(label, { exact: true });
+
+  /** Loads the page anew. @param {string} pane */
+  async function open(pane) {
+    await page.goto("about:blank");
+    await page.goto(`${server.address}#${pane}`);
+    await idle();
   }
 
   /** From the pixels of a map of 480 by 800 to those of the window. @param {number[]} point */
@@ -76,17 +125,48 @@ function testerAt(page) {
   return {
     page,
     idle,
+    open,
+    control,
+    field,
+    onPicture,
+    /** Ends tapsheet once it has stored this much of the unsaved work, and starts it again. @param {string} pane @param {[string, string]} [stored] a part and a text in it */
+    async restart(pane, stored) {
+      const file = `.tapsheet/unsaved/${stored?.[0]}.json`;
+      while (stored && !(existsSync(inProject(file)) && read(file).includes(stored[1]))) await setTimeout(50);
+      await page.goto("about:blank");
+      await server.stop();
+      await server.start();
+      await open(pane);
+    },
     /** @param {string} name of a button or a link */
     async press(name) {
+      await control(name).click();
+      await idle();
+    },
+    /** @param {string} words with which the label of a button begins */
+    async pick(words) {
       await page
-        .getByRole("button", { name, exact: true })
-        .or(page.getByRole("link", { name, exact: true }))
+        .getByRole("button", { name: new RegExp(`^${words}`) })
         .first()
         .click();
       await idle();
     },
+    /** @param {Promise<unknown>} action that the page must refuse @param {RegExp} why */
+    async refuses(action, why) {
+      await assert.rejects(action, (error) => error instanceof Complaint && (assert.match(error.message, why), true));
+      await control("Remove this message").click();
+    },
+    /** @param {string | RegExp} text that must come to show */
+    sees: (text) => page.getByText(text).first().waitFor(),
+    /** The text of the question that the page asks, after a key has made it draw that again. */
+    question: () => page.keyboard.press("Shift").then(() => page.getByRole("alertdialog").innerText()),
+    /** @param {string} name of a button of that question */
+    async answer(name) {
+      await page.getByRole("alertdialog").getByRole("button", { name }).click();
+      await idle();
+    },
     /** @param {string} label @param {string} text */
-    type: (label, text) => page.getByRole("textbox", { name: label, exact: true }).fill(text),
+    type: (label, text) => field(label).fill(text),
     /** @param {string} label @param {string} value */
     async choose(label, value) {
       await page.getByRole("combobox", { name: label }).selectOption(value);

@@ -147,6 +147,26 @@ pub fn camera(green: Arc<AtomicBool>) -> String {
     address
 }
 
+/// Stands wherever it is sent, at once. It ends when the file `unplugged` appears.
+const ARM: &str = r#"#!/bin/sh
+while read -r request _ x y z _; do
+    [ -e unplugged ] && exit 1
+    case $request in
+    hello) echo ok 400 400 20000 20000 ;;
+    home) at="0 0 0"; echo "ok $at" ;;
+    stroke) at="$x $y $z"; echo ok ;;
+    where | halt) echo "ok $at" ;;
+    *) echo ok ;;
+    esac
+done
+"#;
+
+/// Writes a robot's program, `./arm`.
+pub fn arm(project: &Project) {
+    project.write("arm", ARM);
+    std::fs::set_permissions(project.path("arm"), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
 /// Gives a command an operator: this is the other end of its terminal.
 pub fn terminal_for(command: &mut Command) -> TTYPort {
     let (mut person, mut terminal) = TTYPort::pair().unwrap();

@@ -1,6 +1,4 @@
-//! Tests the teach page in a real browser, and its server request by request.
-
-use std::process::Command;
+//! Tests the server of the teach page, request by request.
 
 use serde_json::{Value, json};
 
@@ -34,30 +32,6 @@ fn saving(book: &str, sheet: Option<&str>, name: &str, steps: &[[&str; 3]]) -> V
         .map(|[mode, object, value]| json!({ "screen": "Home", "object": object, "mode": mode, "value": value }));
     let test = json!({ "name": name, "description": "=1+1", "steps": steps.collect::<Vec<_>>() });
     json!({ "do": "save-test", "book": book, "sheet": sheet, "test": test })
-}
-
-/// Plays a script of tests/browser on the project.
-fn in_browser(script: &str, project: &Project) {
-    let script = format!("{}/tests/browser/{script}", env!("CARGO_MANIFEST_DIR"));
-    let mut node = Command::new("node");
-    let node = node.args([&script, env!("CARGO_BIN_EXE_tapsheet")]).arg(project.path("")).env_remove("TAPSHEET_RIG");
-    let ran = node.output().expect("`make test` installs Node.js");
-    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
-}
-
-#[test]
-fn in_a_browser_keys_jog_only_with_the_pad_a_double_click_marks_the_glass_and_a_button_allows_motion() {
-    in_browser("jogging.mjs", &Project::new(""));
-}
-
-#[test]
-fn in_a_browser_an_empty_folder_becomes_a_project_with_a_recorded_test_that_passes() {
-    let project = Project::new("");
-    std::fs::remove_file(project.path("tapsheet.toml")).unwrap();
-    in_browser("first-hour.mjs", &project);
-
-    project.tapsheet("steps workbooks/recorded.xlsx").exits(0).says("AC").says("7*6=").says("42");
-    project.tapsheet("run workbooks/recorded.xlsx").exits(0).says("1 passed");
 }
 
 #[test]
@@ -111,7 +85,7 @@ fn jogging_goes_down_in_small_steps_and_never_far_below_the_glass() {
 }
 
 #[test]
-fn a_rig_file_is_saved_only_if_a_run_would_accept_it() {
+fn a_rig_file_is_saved_only_if_a_run_would_accept_it_and_it_can_be_calibrated() {
     let project = Project::new("# Ours.\ntimeout_s = 3\n");
     let page = Page::of(&project);
     let saving = |corners: Value| {
@@ -122,9 +96,10 @@ fn a_rig_file_is_saved_only_if_a_run_would_accept_it() {
     page.refuses(saving(json!([[0, 0], [100, -60], [100, 0], [0, -60]])), "do not make a rectangle");
     assert!(!project.path("rig.toml").exists());
 
-    let state = page.order(saving(json!([[0, 0], [100, 0], [100, -60], [0, -60]])));
-    assert_eq!((&state["rig"]["calibrated"], &state["map"]["size"]), (&json!(false), &json!([800, 480])));
-    assert_eq!(project.read("tapsheet.toml"), "# Ours.\ntimeout_s = 3\nrig = \"rig.toml\"\n");
+    let findings = page.post("order", &saving(json!([[0, 0], [100, 0], [100, -60], [0, -60]]))).1;
+    assert!(findings.contains("no-such-port") || findings.contains("camera"), "{findings}");
+    assert!(!project.path("rig.toml").exists() && !project.path("gui-maps/oven.toml").exists());
+    assert_eq!(project.read("tapsheet.toml"), "# Ours.\ntimeout_s = 3\n");
 }
 
 #[test]
@@ -146,7 +121,7 @@ fn an_object_is_read_before_it_is_saved_and_a_wrong_one_is_never_saved() {
     page.order(json!({ "do": "connect" }));
     assert_eq!(read(json!({ "type": "label", "box": [12, 50, 300, 56] }))["cell"], "Home");
     let icon = page.order(json!({ "do": "cut-icon", "name": "../A house", "area": [220, 756, 40, 38] }));
-    assert_eq!(icon, "icons/a-house.png");
+    assert!(icon.as_str().unwrap().ends_with("icons/a-house.png") && !project.path("gui-maps/icons").exists());
     assert_eq!(read(json!({ "type": "icon", "icon": icon, "within": [0, 700, 480, 100] }))["cell"], "Y");
 
     page.refuses(
@@ -203,4 +178,63 @@ fn no_workbook_is_overwritten_or_changed_while_it_is_open() {
     project.write("workbooks/~$a.xlsx", "");
     page.refuses(saving("a.xlsx", Some("Tests"), "2", &steps), "open in Excel");
     assert_eq!(std::fs::read(project.path("workbooks/a.xlsx")).unwrap(), old);
+}
+
+#[test]
+fn a_new_column_skips_hidden_ones_and_a_new_block_looks_like_the_last() {
+    let (project, mut book) = (mapped(), rust_xlsxwriter::Workbook::new());
+    let (sheet, bold) = (book.add_worksheet().set_name("Tests").unwrap(), rust_xlsxwriter::Format::new().set_bold());
+    let rows = [["IDX", "Name", "1"], ["x", "Testsequence", "Home"], ["", "", ""], ["", "Title", "Home"]];
+    sheet.write_row_matrix(0, 0, rows).unwrap().set_column_hidden(3).unwrap();
+    sheet.write_row_with_format(2, 0, ["x", "Home", "CHK"], &bold).unwrap();
+    project.write("workbooks/a.xlsx", book.save_to_buffer().unwrap());
+    Page::of(&project).order(saving("a.xlsx", Some("Tests"), "2", &[["SET", "Calculator", "Y"]]));
+
+    assert_eq!(
+        ["E1", "B6"].map(|cell| project.cell("workbooks/a.xlsx", &format!("Tests!{cell}"))),
+        ["2", "Home:enter"]
+    );
+    let mut package = zip::ZipArchive::new(std::fs::File::open(project.path("workbooks/a.xlsx")).unwrap()).unwrap();
+    let xml = std::io::read_to_string(package.by_name("xl/worksheets/sheet1.xml").unwrap()).unwrap();
+    ["B3", "B6", "E6"].iter().for_each(|cell| assert!(xml.contains(&format!(r#"r="{cell}" s="1""#)), "{xml}"));
+}
+
+/// The kernel's lists are replaced by ones that are laid out alike, in a mount namespace of the program's own.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_ports_and_cameras_that_the_kernel_lists_are_offered() {
+    let project = Project::new("");
+    let files = "usb/1/idVendor=2341 usb/1/idProduct=0043 usb/1/product=Uno usb/1/1.0/x= bus/usb/x= uart/x= bus/pnp/x= \
+                 video4linux/video0/name=C920 video4linux/video0/index=0 video4linux/video1/name=C920 \
+                 video4linux/video1/index=1 tty/null/x= tty/ttyS0/x=";
+    for (file, text) in files.split(' ').filter_map(|file| file.split_once('=')) {
+        project.write(&format!("class/{file}"), format!("{text}\n"));
+    }
+    // A port is listed only if /dev has a file of its name.
+    let links = [
+        ("tty/null/device", "usb/1/1.0"),
+        ("usb/1/1.0/subsystem", "bus/usb"),
+        ("tty/ttyS0/device", "uart"),
+        ("uart/subsystem", "bus/pnp"),
+    ];
+    for (link, target) in links {
+        std::os::unix::fs::symlink(format!("/sys/class/{target}"), project.path(&format!("class/{link}"))).unwrap();
+    }
+    let with_lists = |folder: &str, program: &str| {
+        let mut command = std::process::Command::new("unshare");
+        command.args(["-rm", "sh", "-c", &format!("mount --bind {folder} /sys/class && exec \"$0\" teach"), program]);
+        command.current_dir(project.path(""));
+        command
+    };
+    let listed =
+        |page: Page| serde_json::from_str::<Value>(&page.post("query", &json!({ "do": "plugged" })).1).unwrap();
+    assert!(listed(Page::of(&project))["ports"].is_array());
+    if !with_lists("class", "true").status().is_ok_and(|status| status.success()) {
+        return eprintln!("This machine allows no mount namespace, so only its own lists were read.");
+    }
+    let [plugged, none] =
+        ["class", "class/uart"].map(|it| listed(Page::served_by(with_lists(it, env!("CARGO_BIN_EXE_tapsheet")))));
+    assert_eq!(plugged["ports"], json!([{ "name": "/dev/null", "label": "Uno" }]));
+    assert_eq!(plugged["cameras"], json!([{ "name": "/dev/video0", "label": "C920" }]));
+    assert_eq!(none, json!({ "ports": [], "cameras": [] }));
 }

@@ -6,6 +6,8 @@
 
 /** @type {WeakMap<Node, Props>} */
 const propsOf = new WeakMap();
+/** @type {WeakSet<Element>} The buttons whose work has not ended. */
+const working = new WeakSet();
 
 /** @param {Child} child @returns {Node[]} */
 function nodes(child) {
@@ -19,13 +21,16 @@ function applyProps(element, props) {
   const old = propsOf.get(element) ?? {};
   for (const name of Object.keys({ ...old, ...props })) {
     const value = props[name];
+    if (name === "key") continue;
     if (name === "style") element.style.cssText = value ?? "";
     else if (name.startsWith("on")) element[name] = value ?? null;
-    else if (name === "checked") element.checked = Boolean(value);
+    else if (name === "checked" || name === "indeterminate") element[name] = Boolean(value);
     else if (name === "value") {
       // What is being typed may not be a value yet, as "-" is no number.
       const typing = element === document.activeElement && old.value === value;
       if (!typing && element.value !== String(value ?? "")) element.value = value ?? "";
+    } else if (name in old && old[name] === value) {
+      // Setting it again would reload a frame, or reopen what the tester has folded.
     } else if (value === undefined || value === null || value === false) element.removeAttribute(name);
     else element.setAttribute(name, value === true ? "" : value);
   }
@@ -57,10 +62,8 @@ export function show(parent, children) {
       if (old) old.replaceWith(node);
       else parent.append(node);
       const wanted = node instanceof Element && node.querySelector("[data-focus]");
-      if (wanted instanceof HTMLInputElement) {
-        wanted.focus({ preventScroll: true });
-        wanted.select();
-      }
+      if (wanted instanceof HTMLElement) wanted.focus({ preventScroll: true });
+      if (wanted instanceof HTMLInputElement) wanted.select();
     } else if (old instanceof Element) {
       show(old, [...node.childNodes]);
       applyProps(old, propsOf.get(node) ?? {});
@@ -101,8 +104,19 @@ export const then = (act) => async (event) => {
   redraw();
 };
 
-/** @param {Child} label @param {() => unknown} act @param {Props} props */
-export const button = (label, act, props = {}) => h("button", { type: "button", onclick: then(act), ...props }, label);
+/**
+ * A double click counts as one, and so do all clicks while the button's work lasts. Give `onclick` to count each.
+ * @param {Child} label @param {() => unknown} act @param {Props} props
+ */
+export function button(label, act, props = {}) {
+  const onclick = then(async (event) => {
+    const element = event.currentTarget;
+    if (event.detail > 1 || working.has(element)) return;
+    working.add(element);
+    await Promise.resolve(act()).finally(() => working.delete(element));
+  });
+  return h("button", { type: "button", onclick, ...props }, label);
+}
 
 /** @param {string | number | undefined} value @param {(text: string) => unknown} set @param {Props} props */
 export const input = (value, set, props = {}) =>

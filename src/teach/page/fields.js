@@ -2,13 +2,17 @@
 // picture.
 
 import { button, field, h, input, note, remover, row, select, checkbox } from "./dom.js";
-import { ask, attempt, session, tell } from "./session.js";
-import { centre, holds, pickBox, pickPoint } from "./stage.js";
+import { unnamedKeys } from "./keypads.js";
+import { ask, attempt, counted, finding, tell } from "./session.js";
+import { pickBox, pickPoint } from "./stage.js";
 
 /** @import { Entry, Point } from "./session.js" */
 /**
- * @typedef {{ name: string, entry: Entry, typed: string }} Draft `typed` is a text that is not yet part of the
- * entry.
+ * @typedef {object} Draft
+ * @property {string} name
+ * @property {Entry} entry
+ * @property {string} typed a text that is not yet part of the entry
+ * @property {import("./keypads.js").DoubtfulKey[]} [doubtful]
  */
 /** @typedef {(draft: Draft) => import("./dom.js").Child} Field */
 
@@ -55,14 +59,17 @@ export const oneOf =
       select(entry[key] ?? "", options(), (value) => put(entry, key, value)),
     );
 
+/** A picture is shown by its file's name. @param {unknown} value */
+const lastPart = (value) => String(value ?? "").replace(/.*[/\\]/, "");
+
 /** @param {string} key @param {string} label @param {() => Promise<unknown>} pick @param {Entry} entry */
-function picked(key, label, pick, entry, verb = "Show me") {
-  const choose = async () => put(entry, key, (await pick()) ?? entry[key]);
+export function picked(key, label, pick, entry, verb = "Show me") {
+  const choose = async () => [await pick()].forEach((value) => value && put(entry, key, value));
   return h(
     "div.picked",
     { class: entry[key] && "done" },
     h("span", {}, label),
-    h("code", {}, [entry[key]].flat().join(", ")),
+    h("code", {}, [entry[key]].flat().map(lastPart).join(", ")),
     button(entry[key] ? "Again" : verb, choose, { "aria-label": label }),
     entry[key] && remover(label, () => delete entry[key]),
   );
@@ -103,7 +110,7 @@ export function glyphs(draft) {
   const { name, entry } = draft;
   const teach = () =>
     attempt("Teaching the glyphs", async () => {
-      const taught = await ask("teach-glyphs", { folder: entry.glyphs ?? name, area: entry.box, text: draft.typed });
+      const taught = await ask("teach-glyphs", { name, folder: entry.glyphs, area: entry.box, text: draft.typed });
       [entry.glyphs, draft.typed] = [taught.folder, ""];
       tell(`It now knows ${[...taught.alphabet].join(" ")}`);
     });
@@ -120,7 +127,7 @@ export function glyphs(draft) {
           placeholder: "21.5",
         }),
         button("Teach", teach, { disabled: !draft.typed.trim() }),
-        entry.glyphs && remover("the glyphs", () => delete entry.glyphs),
+        entry.glyphs && button("Forget them", () => delete entry.glyphs, { class: "quiet" }),
       ),
     )
   );
@@ -155,13 +162,25 @@ export const spread = (keys, { from, to }) =>
     [0, 1].map((axis) => Math.round(from[axis] + ((to[axis] - from[axis]) * i) / Math.max(keys.length - 1, 1))),
   ]);
 
-/** The short texts in a box, as the keys of a keypad. @param {number[]} area */
-export const keysIn = (area) =>
-  Object.fromEntries(
-    session.survey.lines
-      .filter((line) => line.sure && /^\S{1,5}$/.test(line.text) && holds(area, centre(line.area)))
-      .map((line) => [line.text.replace("−", "-"), centre(line.area)]),
+/** @type {Field} */
+function doubtfulKeys(draft) {
+  const places = unnamedKeys(draft.entry.keys, draft.doubtful);
+  const named = places.filter(({ guess }) => guess.trim());
+  const add = () => named.forEach(({ guess, at }) => (draft.entry.keys[guess.trim()] ??= at));
+  const one = (/** @type {import("./keypads.js").DoubtfulKey} */ place) =>
+    field(
+      `Place ${place.number}`,
+      input(place.guess, (guess) => (place.guess = guess)),
+    );
+  const message = `${counted(places.length, "place")} may have a key that was not read for sure`;
+  return (
+    places.length > 0 && [
+      finding({ message, help: "they are numbered on the picture. Name the keys that tests need" }, "warning"),
+      h("div.cells", {}, places.map(one)),
+      row(button("Add the named keys", add, { disabled: !named.length })),
+    ]
   );
+}
 
 /** @type {Field} */
 export function keypad(draft) {
@@ -179,6 +198,7 @@ export function keypad(draft) {
     ),
     entry.keys !== "read" && [
       chips(entry.keys),
+      doubtfulKeys(draft),
       field(
         "Further keys",
         input(draft.typed, (keys) => (draft.typed = keys), { placeholder: "a row such as 789/ or one key such as OK" }),
@@ -207,3 +227,73 @@ export function options(draft) {
     ),
   ];
 }
+
+/**
+ * A list in the entry, with a chip for each item.
+ * @param {string} key @param {string} label @param {string} verb
+ * @param {(draft: Draft) => Promise<unknown>} pick gives a further item, or nothing
+ * @param {(value: any) => any[]} itemsOf
+ * @returns {Field}
+ */
+const list =
+  (key, label, verb, pick, itemsOf = (value) => value ?? []) =>
+  (draft) => {
+    const items = itemsOf(draft.entry[key]);
+    const set = (/** @type {unknown[]} */ all) => put(draft.entry, key, all.length > 0 && all);
+    const add = async () => [await pick(draft)].forEach((item) => item && set([...items, item]));
+    const chip = (/** @type {unknown} */ item, /** @type {number} */ index) => {
+      const shown = [item].flat().map(lastPart).join(", ");
+      return h(
+        "span.chip",
+        {},
+        shown,
+        remover(shown, () => set(items.filter((_, other) => other !== index))),
+      );
+    };
+    return h(
+      "div.field",
+      {},
+      h("span", {}, label),
+      h("div.chips", {}, items.map(chip), button(verb, add, { class: "quiet" })),
+    );
+  };
+
+export const ignored = list("ignore", "Parts that are not compared, such as a clock", "+ Draw a part", () =>
+  pickBox("Drag a box round what may change"),
+);
+
+export const iconLooks = list(
+  "icon",
+  "Its pictures. Any of them counts",
+  "+ Another picture",
+  ({ name }) => pickBox("Drag a box round the icon").then((area) => area && cutIcon(name, area)),
+  (icon) => [icon ?? []].flat(),
+);
+
+/** @type {Field} */
+export function aliases({ entry }) {
+  const all = /** @type {string[]} */ (entry.aliases ?? []);
+  const remove = (/** @type {string} */ alias) =>
+    put(entry, "aliases", all.length > 1 && all.filter((it) => it !== alias));
+  const chip = (/** @type {string} */ alias) =>
+    h(
+      "span.chip",
+      {},
+      alias,
+      remover(`the alias ${alias}`, () => remove(alias)),
+    );
+  return (
+    all.length > 0 && h("div.field", {}, h("span", {}, "Tests may also call it"), h("div.chips", {}, all.map(chip)))
+  );
+}
+
+/** Fields that only some objects need, folded under a title. @param {string} title @param {Field[]} all @returns {Field} */
+export const group =
+  (title, ...all) =>
+  (draft) =>
+    h(
+      "details",
+      { key: title },
+      h("summary", {}, title),
+      all.map((one) => one(draft)),
+    );

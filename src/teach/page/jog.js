@@ -1,6 +1,7 @@
 // Draws the jog pad, whose buttons and keys move the finger one step at a time.
 
-import { button, h, note, segments } from "./dom.js";
+import { h, note, segments, then } from "./dom.js";
+import { isAsking } from "./question.js";
 import { ask, attempt, complain, order, session } from "./session.js";
 
 /** The server refuses longer steps downwards. */
@@ -30,6 +31,12 @@ export async function touchOff() {
   return session.state.jog.touched?.map(rounded) ?? [];
 }
 
+/** Where the finger is, once tapsheet has made sure that the robot and the camera work. */
+export async function checkedPlace() {
+  await order("mark");
+  return finger() ?? [];
+}
+
 const padIsShown = () => document.querySelector(".jog") !== null;
 
 /** Call this after drawing. The server refuses every step while no jog pad is shown. */
@@ -52,7 +59,7 @@ function nudge(axis, sign) {
 export function jogByKey(event) {
   const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
   const isShortcut = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-  if (!(event.key in KEYS) || typing || isShortcut || !padIsShown() || !finger()) return;
+  if (!(event.key in KEYS) || typing || isShortcut || !padIsShown() || !finger() || isAsking()) return;
   event.preventDefault();
   if (!event.repeat || event.key !== "PageDown") nudge(...KEYS[event.key]);
 }
@@ -60,7 +67,11 @@ export function jogByKey(event) {
 export function jogPad() {
   const at = finger();
   const key = (/** @type {string} */ label, /** @type {string} */ name) =>
-    button(label, () => nudge(...KEYS[name]), { class: name, disabled: !at });
+    h(
+      "button",
+      { onclick: then(() => nudge(...KEYS[name])), class: name, disabled: !at || session.state.link.fault },
+      label,
+    );
   const sizes = [0.1, 1, 10, 50].map((mm) => /** @type {[string, string]} */ ([String(mm), `${mm} mm`]));
   return [
     h(

@@ -1,48 +1,69 @@
 // Edits the map's keyboards and pop-ups.
 
+import { changeMap } from "./changes.js";
 import { button, card, field, h, input, note, remover, row, segments } from "./dom.js";
+import { closeEditor } from "./editing.js";
 import { chips, flag, pickRow, point, spread } from "./fields.js";
-import { knownBy, nameFrom } from "./screens.js";
-import { attempt, changeOf, order, refusal, sameName } from "./session.js";
+import { allScreens, knownBy, nameFrom } from "./screens.js";
+import { attempt, refusal, session } from "./session.js";
 import { pickBox, pickPoint, pickText } from "./stage.js";
+import { changeOf, sameName } from "./tables.js";
 
 /** @import { Entry, Named, Point } from "./session.js" */
 /** @import { Mark } from "./stage.js" */
 
 /** An entry of the map that belongs to no screen. */
 class Editor {
-  /** @param {string} table @param {Named} start @param {Named[]} all @param {() => void} close */
-  constructor(table, start, all, close) {
-    this.table = table;
-    this.name = start.name;
-    this.entry = structuredClone(start.entry);
+  /** @param {"keyboard" | "popup"} kind @param {string} name @param {Entry} entry @param {?Named} was */
+  constructor(kind, name, entry, was) {
+    this.kind = kind;
+    this.name = name;
+    this.entry = structuredClone(entry);
     this.typed = "";
-    this.was = all.includes(start) ? start : null;
-    this.others = all.filter((other) => other !== start);
-    this.close = close;
+    this.was = was;
   }
 
   async refresh() {}
 
-  /** @param {?Entry} entry */
-  save(entry) {
+  /** @param {string} what */
+  save(what) {
     return attempt("Saving the map", async () => {
-      const name = entry ? this.name.trim() : this.was?.name;
-      if (!name || this.others.some((other) => sameName(other.name, name))) throw refusal("it needs a name of its own");
-      await order("change-map", { change: changeOf([this.table], name, entry, this.was) });
-      this.close();
+      const [name, all] = [this.name.trim(), session.state.map?.[`${this.kind}s`] ?? []];
+      if (!name || all.some((other) => other.name !== this.was?.name && sameName(other.name, name))) {
+        throw refusal(`the ${what} needs a name of its own`);
+      }
+      await changeMap(
+        `${this.was ? "Change" : "Add"} the ${what} ${name}`,
+        changeOf([this.kind], name, this.entry, this.was),
+      );
+      closeEditor();
+    });
+  }
+
+  /** @param {string} what */
+  remove(what) {
+    return attempt("Saving the map", async () => {
+      const name = this.was?.name ?? "";
+      const users = allScreens()
+        .flatMap((screen) => screen.objects)
+        .filter(({ entry }) => sameName(entry[this.kind] ?? "", name));
+      if (users.length) {
+        const names = users.map((user) => `“${user.name}”`).join(", ");
+        throw refusal(`this ${what} is used by ${names}`, `first choose another ${what} for each of those`);
+      }
+      await changeMap(`Remove the ${what} ${name}`, changeOf([this.kind], name, null, this.was));
+      closeEditor();
     });
   }
 
   /** @param {string} what @param {unknown} ready */
   actions(what, ready) {
-    const remove = () => confirm(`Remove this ${what} from the map?`) && this.save(null);
     return h(
       "div.row.actions",
       {},
-      button(`Save the ${what}`, () => this.save(this.entry), { class: "primary", disabled: !ready }),
-      button("Cancel", this.close),
-      this.was && !this.was.inherited && button("Remove", remove, { class: "quiet danger" }),
+      button(`Save the ${what}`, () => this.save(what), { class: "primary", disabled: !ready }),
+      button("Cancel", closeEditor),
+      this.was && !this.was.inherited && button("Remove", () => this.remove(what), { class: "quiet danger" }),
     );
   }
 }

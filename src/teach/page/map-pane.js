@@ -1,6 +1,8 @@
 // Draws the Map pane, which lists the objects of the current screen, and the texts that could become objects.
 
+import { changeMap } from "./changes.js";
 import { button, card, field, h, input, note, row, segments } from "./dom.js";
+import { editing, openEditor } from "./editing.js";
 import { KeyboardEditor, PopupEditor } from "./keyboard-editor.js";
 import { ObjectEditor } from "./object-editor.js";
 import {
@@ -20,43 +22,51 @@ import {
   title,
   touch,
 } from "./screens.js";
-import { attempt, changeOf, freeName, order, refusal, sameName, session } from "./session.js";
+import { attempt, refusal, session } from "./session.js";
 import { centre, foundTexts, holds, lineAt, pickText, roomy } from "./stage.js";
+import { changeOf, freeName, sameName } from "./tables.js";
+import { keepUnsaved } from "./unsaved.js";
 
 /** @import { Box, Entry, Line, Named, Point, Screen } from "./session.js" */
 
-/** @type {ObjectEditor | KeyboardEditor | PopupEditor | null} */
-let editor = null;
-let editions = 0;
+export const looksAtScreen = true;
+
 let tool = "map";
-/** @type {?string} The screen's name while it is being typed. */
-let newName = null;
+/** @type {?{ of: string, name: string }} A screen's new name while it is being typed. */
+let renaming = null;
 
 const objects = () => currentScreen()?.objects ?? [];
 
-/** @param {ObjectEditor | KeyboardEditor | PopupEditor | null} next */
-function edit(next) {
-  [editor, screens.held] = [next, Boolean(next)];
-  editions += 1;
-}
+/** The editor of the chosen device's map, if one is open. @returns {ObjectEditor | KeyboardEditor | PopupEditor | undefined} */
+const theEditor = () => editing.byMap[session.state.map?.name ?? ""];
 
-export const close = () => edit(null);
-export const refresh = async () => editor?.refresh();
+keepUnsaved(
+  "editor",
+  () => (Object.keys(editing.byMap).length ? editing.byMap : null),
+  (stored) => {
+    for (const [map, own] of Object.entries(stored)) {
+      const { kind, name, entry, was } = own;
+      const Kind = kind === "keyboard" ? KeyboardEditor : PopupEditor;
+      editing.byMap[map] = Object.assign(
+        kind ? new Kind(kind, name, entry, was) : new ObjectEditor(name, entry, was),
+        own,
+      );
+    }
+  },
+);
 
-/** @param {KeyboardEvent} event */
-export function press(event) {
-  if (event.key === "Escape" && editor instanceof ObjectEditor && !document.querySelector(".question")) close();
-}
+export const refresh = async () => theEditor()?.refresh();
 
 /** @param {Named} object */
-const editObject = (object) => edit(new ObjectEditor(object.name, object.entry, object, close));
+const editObject = (object) => openEditor(new ObjectEditor(object.name, object.entry, object));
 
 /** @param {Box | undefined} box @param {string} type @param {string} [text] */
 const addObject = (box, type, text) =>
-  edit(new ObjectEditor(freeName(nameFrom(text ?? "") || "Object", objects()), { type, box }, null, close));
+  openEditor(new ObjectEditor(freeName(nameFrom(text ?? "") || "Object", objects()), { type, box }, null));
 
-/** A number is most likely a value, and a word something to press. @param {Line} line */
-const addText = ({ area, text }) => addObject(roomy(area), /\d/.test(text) ? "label" : "button", text);
+/** A number is most likely a value, which may grow, and a word something to press. @param {Line} line */
+const addText = ({ area, room, text }) =>
+  /\d/.test(text) ? addObject(room.map(Math.round), "label", text) : addObject(roomy(area), "button", text);
 
 /** @param {Point} at */
 function click(at) {
@@ -66,23 +76,17 @@ function click(at) {
 }
 
 /** @param {Box} area */
-function draw(area) {
-  if (editor instanceof ObjectEditor)
-    editor.entry[editor.way === "box" && editor.entry.type !== "keypad" ? "box" : "within"] = area;
-  else addObject(area, "label", session.survey.lines.find((line) => line.sure && holds(area, centre(line.area)))?.text);
-}
+const draw = (area) =>
+  addObject(area, "label", session.survey.lines.find((line) => line.sure && holds(area, centre(line.area)))?.text);
 
-/** @param {Screen} screen @param {string} name @param {?Entry} entry */
-function changeScreen(screen, name, entry) {
+/** @param {string} verb @param {Screen} screen @param {string} name @param {?Entry} entry */
+function changeScreen(verb, screen, name, entry) {
   return attempt("Saving the map", async () => {
-    newName = null;
-    if (
-      !name ||
-      allScreens().some((other) => other !== screen && other.name !== screen.name && sameName(other.name, name))
-    ) {
+    renaming = null;
+    if (!name || allScreens().some((other) => other.name !== screen.name && sameName(other.name, name))) {
       throw refusal("the screen needs a name of its own");
     }
-    await order("change-map", { change: changeOf(["screen"], name, entry, { ...screen, entry: { ...screen.entry } }) });
+    await changeMap(`${verb} the screen ${screen.name}`, changeOf(["screen"], name, entry, screen));
     screens.onRename.forEach((listen) => listen([screen.name], [name]));
     screens.current = entry ? name : "";
     await survey();
@@ -95,23 +99,22 @@ function screenCard(screen) {
   const own = screen.inherited ? {} : screen.entry;
   const pickShows = async () => {
     const line = await pickText("Click a text that tells this screen from the others");
-    if (line) changeScreen(screen, screen.name, { ...own, ...knownBy(line) });
+    if (line) await changeScreen("Change", screen, screen.name, { ...own, ...knownBy(line) });
   };
-  const rename = () => {
-    const safe =
-      !session.state.books.length || confirm("Tests that use this screen must then be changed too. Rename it?");
-    if (newName !== null && safe) changeScreen(screen, newName.trim(), own);
-    else newName = null;
-  };
-  const remove = () =>
-    confirm(`Remove “${screen.name}” and its objects from the map?`) && changeScreen(screen, screen.name, null);
+  const typed = renaming?.of === screen.name ? renaming.name : undefined;
+  const rename = () => typed !== undefined && changeScreen("Rename", screen, typed.trim(), own);
+  const remove = () => changeScreen("Remove", screen, screen.name, null);
   const seen = session.survey.showing.includes(screen.name);
   return card(
     null,
     row(
       field(
         "Screen's name",
-        input(newName ?? screen.name, (name) => (newName = name), { onchange: rename, disabled: screen.inherited }),
+        input(typed ?? screen.name, (name) => (renaming = { of: screen.name, name }), {
+          key: screen.name,
+          onchange: rename,
+          disabled: screen.inherited,
+        }),
       ),
       !screen.inherited && button("Remove", remove, { class: "quiet danger", "aria-label": "Remove the screen" }),
     ),
@@ -153,9 +156,10 @@ const isFree = (line) => !objectAt(objects(), centre(line.area));
 function overview() {
   const [screen, { keyboards = [], popups = [], name = "" }] = [currentScreen(), session.state.map ?? {}];
   const offered = session.survey.lines.filter((line) => line.sure && /\S\S|\d/.test(line.text) && isFree(line));
-  const keyboard = (/** @type {Named} */ start) => edit(new KeyboardEditor("keyboard", start, keyboards, close));
-  const popup = (/** @type {Named} */ start) => edit(new PopupEditor("popup", start, popups, close));
-  const blank = (/** @type {string} */ name, /** @type {Entry} */ entry) => ({ name, entry, inherited: false });
+  /** @param {string} own @param {Entry} entry @param {?Named} was */
+  const keyboard = (own, entry, was) => openEditor(new KeyboardEditor("keyboard", own, entry, was));
+  /** @param {string} own @param {Entry} entry @param {?Named} was */
+  const popup = (own, entry, was) => openEditor(new PopupEditor("popup", own, entry, was));
   return [
     screen ? screenCard(screen) : unknownScreen(),
     screen &&
@@ -192,12 +196,12 @@ function overview() {
       h(
         "div.chips",
         {},
-        keyboards.map((it) => button([it.name, h("small", {}, "keyboard")], () => keyboard(it))),
-        popups.map((it) => button([it.name, h("small", {}, "pop-up")], () => popup(it))),
-        button("+ Keyboard", () => keyboard(blank(freeName("main", keyboards), { layer: { letters: {} } })), {
+        keyboards.map((it) => button([it.name, h("small", {}, "keyboard")], () => keyboard(it.name, it.entry, it))),
+        popups.map((it) => button([it.name, h("small", {}, "pop-up")], () => popup(it.name, it.entry, it))),
+        button("+ Keyboard", () => keyboard(freeName("main", keyboards), { layer: { letters: {} } }, null), {
           class: "quiet",
         }),
-        button("+ Pop-up", () => popup(blank("", {})), { class: "quiet" }),
+        button("+ Pop-up", () => popup("", {}, null), { class: "quiet" }),
       ),
     ),
     h(
@@ -210,17 +214,18 @@ function overview() {
 }
 
 export function view() {
-  const cover = obstacle();
+  const [cover, editor] = [obstacle(), theEditor()];
   if (cover) {
     return {
       stage: { cover },
       panel: card(
         "Map a screen",
         note("A map gives names to the things on a screen, so that a test holds only names and values."),
+        editor && note(`Your unsaved work on “${editor.name}” is kept, and shows here once the rig is connected.`),
       ),
     };
   }
-  const unmapped = foundTexts().filter((_, i) => isFree(session.survey.lines[i]));
+  const unmapped = foundTexts(session.survey.lines.filter(isFree));
   const marks = editor?.marks() ?? [...unmapped, ...objectMarks(objects())];
   const tools = [
     segments(
@@ -245,10 +250,10 @@ export function view() {
       : editor
         ? {
             marks,
-            box: editor instanceof ObjectEditor ? draw : undefined,
+            box: editor instanceof ObjectEditor ? (/** @type {Box} */ area) => editor.moveTo(area) : undefined,
             hint:
               editor instanceof ObjectEditor ? "Drag the box or its corners. Leave a little room round a text." : "",
           }
         : { marks, click, box: draw, hint: "Click a text to make it an object, or drag a box round anything." };
-  return { stage: { tools, ...ways }, panel: editor ? h("div", { key: editions }, editor.panel()) : overview() };
+  return { stage: { tools, ...ways }, panel: editor ? h("div", { key: editing.count }, editor.panel()) : overview() };
 }

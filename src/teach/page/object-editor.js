@@ -1,107 +1,133 @@
 // Edits one object of the map: its name, type and place. It also shows what the object reads right now.
 
-import { button, card, field, h, input, note, onEnter, redraw, row, segments, select } from "./dom.js";
+import { changeMap } from "./changes.js";
+import { button, card, field, h, input, note, onEnter, redraw, row, segments, then } from "./dom.js";
+import { closeEditor } from "./editing.js";
 import * as fields from "./fields.js";
-import { allScreens, currentScreen, partsOf, screenAtHand, screens, survey } from "./screens.js";
-import { ask, attempt, changeOf, finding, order, problemsOf, refusal, sameName, session } from "./session.js";
-import { centre, grown, holds, pickBox, pickText } from "./stage.js";
+import { keysIn, unnamedKeys } from "./keypads.js";
+import { isBoxed, isOffScreen, SETTINGS } from "./object-types.js";
+import { agrees } from "./question.js";
+import { addition, allScreens, currentScreen, partsOf, screens, survey } from "./screens.js";
+import { ask, attempt, counted, finding, problemsOf, refusal, session } from "./session.js";
+import { around, centre, grown, holds, pickBox, pickText } from "./stage.js";
+import { changeOf, goesBy, sameName } from "./tables.js";
 
 /** @import { Box, Entry, Named, Problem, Verdict } from "./session.js" */
 
-const { box, flag, numbers, oneOf, point, text } = fields;
-const secret = flag("secret", "Secret: keep its value out of reports");
-const names = (/** @type {Named[] | undefined} */ list) => list?.map(({ name }) => name) ?? [];
-
-/** @type {Record<string, fields.Field[]>} */
-const SETTINGS = {
-  label: [flag("transient", "It comes and goes, like a toast"), secret, fields.glyphs],
-  table: [text("row", "A text in the row"), text("column", "The column's title")],
-  edit: [
-    oneOf("keyboard", "Keyboard", () => [
-      ["", "Find the keys by their labels"],
-      ...names(session.state.map?.keyboards),
-    ]),
-    point("done", "The key that ends typing"),
-    text("placeholder", "The grey prompt that it shows when empty"),
-    flag("masked", "It shows dots for characters"),
-    secret,
-  ],
-  checkbox: [fields.looks],
-  switch: [fields.looks],
-  radio: [fields.options, fields.looks],
-  list: [
-    flag("selects", "It highlights the chosen item"),
-    point("up", "A button that scrolls up"),
-    point("down", "A button that scrolls down"),
-  ],
-  dropdown: [box("opens", "Where its items appear")],
-  slider: [
-    numbers({ min: "Least", max: "Most", step: "Step" }),
-    box("value", "Its number"),
-    point("from", "The knob at the minimum"),
-    point("to", "The knob at the maximum"),
-  ],
-  stepper: [
-    point("minus", "The minus button"),
-    point("plus", "The plus button"),
-    numbers({ min: "Least", max: "Most", step: "Step" }),
-  ],
-  keypad: [fields.keypad, secret],
-  hardkey: [oneOf("key", "Key of the rig", () => [["", "The key of this name"], ...(session.state.rig?.keys ?? [])])],
-  gesture: [
-    oneOf("gesture", "Gesture", () => [["", "As the cell says"], "tap", "double-tap", "long-press", "swipe", "drag"]),
-    point("from", "Where it begins"),
-    point("to", "Where it ends"),
-  ],
-  fps: [
-    oneOf("measure", "Measures", () => [
-      ["", "Frames a second"],
-      ["stall", "The longest pause"],
-    ]),
-  ],
-};
 const KINDS = { navigation: "Pressed", input: "Entered", output: "Shown", measure: "Measured" };
+/** @type {[string, string][]} */
+const WAYS = [
+  ["box", "Its box"],
+  ["text", "Its text"],
+  ["icon", "Its picture"],
+  ["right_of", "Right of…"],
+  ["below", "Below…"],
+];
 const SIGNS = new Map([
   ["plus", "+"],
   ["minus", "−"],
 ]);
-const PLACE_KEYS = ["box", "text", "icon", "within", "right_of", "below"];
-const KEPT_KEYS = [...PLACE_KEYS, "aliases", "timeout_s", "secret"];
-/** These types are found by a box or by their parts alone. */
-const BOXED = ["table", "list", "tabs", "slider", "keypad", "hardkey"];
+const PLACE_KEYS = ["box", "text", "icon", "within", "right_of", "below", "nth"];
+const COMMON_KEYS = ["aliases", "timeout_s", "secret"];
+/** How far a text or an icon is searched for around its place. */
+const SEARCH_MARGIN = 24;
+
+/** Where a text is searched for. The mark of a switch or a checkbox must lie in there too. @param {string} type @param {Box} text */
+function searchBox(type, text) {
+  const [x, y, width, height] = grown(text, SEARCH_MARGIN);
+  const left = ["checkbox", "radio"].includes(type) ? x - 3 * text[3] : x;
+  return around([
+    [left, y],
+    [type === "switch" ? Infinity : x + width, y + height],
+  ]);
+}
+
+/**
+ * Carries the keys and other parts that lay in a box along with it. They stay if the box only gets another size round them.
+ * @param {number[][]} parts points and boxes, which are changed @param {Box} from @param {Box} to
+ */
+function carry(parts, from, to) {
+  const inside = parts.filter((at) => holds(from, centre(at)));
+  const isResized = from[2] !== to[2] || from[3] !== to[3];
+  if (isResized && inside.every((at) => holds(to, centre(at)))) return;
+  for (const at of inside) {
+    at.forEach((value, i) => {
+      const scale = to[2 + (i % 2)] / from[2 + (i % 2)];
+      at[i] = Math.round(i < 2 ? to[i] + (value - from[i]) * scale : value * scale);
+    });
+  }
+}
 
 export class ObjectEditor {
-  /** @param {string} name @param {Entry} entry @param {?Named} was @param {() => void} close */
-  constructor(name, entry, was, close) {
+  /** @type {{ verdict?: ?Verdict, problem?: Problem } | undefined} */
+  #reading;
+  #asked = "";
+  #isReading = false;
+
+  /** @param {string} name @param {Entry} entry @param {?Named} was */
+  constructor(name, entry, was) {
     this.name = name;
     this.entry = structuredClone(entry);
     this.typed = "";
     this.was = was;
-    this.close = close;
+    /** An object of the map stays on its screen. A new one goes to the screen that shows when it is saved. */
+    this.screen = was ? screens.current : "";
     /** @type {Box | undefined} Where it was drawn, for when it is to be found in another way. */
     this.area = entry.box;
-    /** @type {{ verdict?: ?Verdict, problem?: Problem } | undefined} */
-    this.reading = undefined;
-    this.asked = "";
-    this.isReading = false;
+    /** @type {Record<string, Entry>} What it held under each type that it has had in this editor. */
+    this.byType = {};
+    /** @type {import("./keypads.js").DoubtfulKey[]} */
+    this.doubtful = [];
   }
 
   get way() {
     return ["text", "icon", "right_of", "below"].find((key) => key in this.entry) ?? "box";
   }
 
+  get placeKey() {
+    return this.way === "box" && this.entry.type !== "keypad" && !this.entry.options ? "box" : "within";
+  }
+
+  /** Its box on the picture. A keypad needs none in the map. @returns {Box | undefined} */
+  get place() {
+    const keys = typeof this.entry.keys === "object" ? Object.values(this.entry.keys) : [];
+    return this.entry[this.placeKey] ?? (keys.length ? grown(around(keys), SEARCH_MARGIN) : undefined);
+  }
+
   /** Reads it as the map would have it, with no name that could clash. */
   async refresh() {
-    if (this.isReading || session.state.link.is !== "open") return;
-    [this.isReading, this.asked] = [true, JSON.stringify(this.entry)];
+    if (this.#isReading || session.state.link.is !== "open" || isOffScreen(this.entry.type)) return;
+    [this.#isReading, this.#asked] = [true, JSON.stringify(this.entry)];
     const [screen, object] = ["teach draft", "this object"];
     const change = changeOf(["screen", screen, "objects"], object, { ...this.entry, aliases: [] });
-    this.reading = await ask("read", { screen, object, change }).then(
+    this.#reading = await ask("read", { screen, object, change }).then(
       (verdict) => ({ verdict }),
       (error) => ({ problem: { message: problemsOf(error)[0].message.replace(` "${object}"`, "") } }),
     );
-    this.isReading = false;
+    this.#isReading = false;
     redraw();
+  }
+
+  /** @param {Box} area */
+  moveTo(area) {
+    if (isOffScreen(this.entry.type)) return;
+    const { entry, place } = this;
+    if (place)
+      carry(
+        [...partsOf(entry).map(([, at]) => at), ...(entry.ignore ?? []), ...this.doubtful.map(({ at }) => at)],
+        place,
+        area,
+      );
+    entry[this.placeKey] = area;
+    if (this.way === "box") this.area = area;
+    if (entry.type === "keypad" && !Object.keys(entry.keys ?? {}).length) this.findKeys(area);
+  }
+
+  /** @param {Box | undefined} area */
+  findKeys(area) {
+    const { keys, doubtful } = area ? keysIn(area) : { keys: {}, doubtful: [] };
+    this.doubtful = doubtful;
+    Object.assign(this.entry, { keys, within: area });
   }
 
   /** @param {string} way */
@@ -111,13 +137,15 @@ export class ObjectEditor {
     /** @type {Entry | undefined} */
     let place = { box: area };
     if (way === "text") {
-      const line =
-        session.survey.lines.find((it) => area && holds(area, centre(it.area))) ?? (await pickText("Click its text"));
-      place = line ? { text: line.text, within: grown(area ?? line.area, 24) } : undefined;
+      const inside = session.survey.lines.filter((it) => area && holds(area, centre(it.area)));
+      const line = inside.find(({ text }) => text === entry.text) ?? inside[0] ?? (await pickText("Click its text"));
+      place = line
+        ? { text: line.text, within: searchBox(entry.type, inside.length && this.area ? this.area : line.area) }
+        : undefined;
     } else if (way === "icon") {
       const cut = this.area ?? (await pickBox("Drag a box round the icon"));
       const icon = cut && (await fields.cutIcon(this.name, cut));
-      place = cut && icon ? { icon, within: grown(cut, 24) } : undefined;
+      place = cut && icon ? { icon, within: grown(cut, SEARCH_MARGIN) } : undefined;
     } else if (way !== "box") {
       const label = await pickText(`Click the text that it is ${way === "below" ? "below" : "to the right of"}`);
       place = label ? { [way]: label.text } : undefined;
@@ -127,123 +155,137 @@ export class ObjectEditor {
 
   /** @param {string} type */
   async setType(type) {
-    const area = this.area ?? this.entry.within;
-    const kept = Object.entries(this.entry).filter(
-      ([key]) => KEPT_KEYS.includes(key) && !(BOXED.includes(type) && PLACE_KEYS.includes(key)),
-    );
-    this.entry = { type, ...Object.fromEntries(kept) };
-    if (type === "keypad") Object.assign(this.entry, { keys: area ? fields.keysIn(area) : {}, within: area });
-    else if (type !== "hardkey" && this.way === "box") await this.findBy("box");
+    const [old, area] = [this.entry, this.area ?? this.place];
+    this.byType[old.type] = old;
+    if (Object.hasOwn(this.byType, type)) {
+      this.entry = this.byType[type];
+      return;
+    }
+    const kept = [...COMMON_KEYS, ...(isBoxed(type) || isOffScreen(type) ? [] : PLACE_KEYS)];
+    this.entry = {
+      type,
+      ...structuredClone(Object.fromEntries(Object.entries(old).filter(([key]) => kept.includes(key)))),
+    };
+    this.area = area;
+    if (type === "keypad") this.findKeys(area);
+    else if (this.way === "box" && !isOffScreen(type)) await this.findBy("box");
+    else if (this.way === "text" && old.within) this.entry.within = searchBox(type, grown(old.within, -SEARCH_MARGIN));
     if (type === "edit") fields.put(this.entry, "keyboard", session.state.map?.keyboards[0]?.name);
     if (type === "slider") Object.assign(this.entry, { min: 0, max: 100 });
     if (type === "icon" && this.way !== "icon") await this.findBy("icon");
   }
 
-  save() {
-    return attempt("Saving the map", async () => {
+  async save() {
+    const { length } = unnamedKeys(this.entry.keys, this.doubtful);
+    const message = `${counted(length, "place")} in its box may have a key that has not been added. To add some, cancel, name them, and press “Add the named keys”.`;
+    if (length && !(await agrees({ title: "Save the keypad without some keys?", message, yes: "Save it anyway" })))
+      return;
+    await attempt("Saving the map", async () => {
       const [name, { was }] = [this.name.trim(), this];
-      const screen = await screenAtHand();
+      const own = was ? allScreens().find((screen) => screen.name === this.screen) : currentScreen();
       if (!name) throw refusal("the object needs a name");
-      if (screen.objects.some((other) => other.name !== was?.name && sameName(other.name, name))) {
-        throw refusal(`the screen has an object “${name}” already`, "choose another name");
+      if (own?.objects.some((other) => other.name !== was?.name && goesBy(other, name))) {
+        throw refusal(`the screen has an object or an alias “${name}” already`, "choose another name");
       }
       const renamed = was && !was.inherited && !sameName(was.name, name);
       // Workbooks may use the old name.
-      const aliases = [...(this.entry.aliases ?? []), ...(renamed && session.state.books.length ? [was.name] : [])];
+      const names = [...(this.entry.aliases ?? []), ...(renamed && session.state.workbooks.length ? [was.name] : [])];
+      const aliases = names.filter((alias) => !sameName(alias, name));
       const entry = { ...this.entry, aliases: aliases.length ? aliases : undefined };
-      await order("change-map", { change: changeOf(["screen", screen.name, "objects"], name, entry, was) });
-      if (renamed) screens.onRename.forEach((listen) => listen([screen.name, was.name], [screen.name, name]));
-      this.close();
+      const { screen, change } = was
+        ? { screen: this.screen, change: changeOf(["screen", this.screen, "objects"], name, entry, was) }
+        : addition(name, entry);
+      await changeMap(`${was ? "Change" : "Add"} the object ${name} on ${screen}`, change);
+      if (renamed) screens.onRename.forEach((listen) => listen([screen, was.name], [screen, name]));
+      if (!was) screens.current = screen;
+      closeEditor();
       await survey();
     });
   }
 
   remove() {
-    const change = changeOf(["screen", screens.current, "objects"], this.was?.name ?? "", null);
-    const sure = confirm(`Remove “${this.was?.name}” from the map? Tests that use it will no longer run.`);
-    if (sure) attempt("Saving the map", () => order("change-map", { change }).then(this.close));
+    const name = this.was?.name ?? "";
+    const change = changeOf(["screen", this.screen, "objects"], name, null, this.was);
+    return attempt("Saving the map", () =>
+      changeMap(`Remove the object ${name} from ${this.screen}`, change).then(closeEditor),
+    );
   }
 
   readout() {
-    const { verdict, problem } = this.reading ?? {};
-    if (problem) return finding(problem, "warning");
-    if (!verdict)
-      return h("div.reading", {}, h("small", {}, this.reading ? "Nothing is read from this type" : "Reading…"));
+    const { verdict, problem } = this.#reading ?? {};
+    if (problem) return h("div.reading", {}, finding(problem, "warning"));
+    if (!verdict) return !this.#reading && h("div.reading", {}, h("small", {}, "Reading…"));
     const [sure, hasValue] = [verdict.outcome === "passed", typeof verdict.seen === "string"];
-    const what = sure
-      ? hasValue
-        ? "It reads now"
-        : "On the screen now"
-      : verdict.seen
-        ? "Not sure. The best guess"
-        : "Not read";
+    const [found, doubted] = [
+      hasValue ? "It reads now" : "On the screen now",
+      verdict.seen ? "Not sure. The best guess" : "Not read",
+    ];
     return h(
       "div.reading",
       { class: sure ? "fine" : "warning", role: "status" },
-      h("small", {}, what),
+      h("small", {}, sure ? found : doubted),
       h("output", {}, hasValue ? verdict.seen || (sure ? "(empty)" : "") : sure && "Found"),
       !sure && h("p", {}, verdict.why),
     );
   }
 
-  panel() {
-    const { entry } = this;
-    if (this.asked !== JSON.stringify(entry)) this.refresh();
+  typeChooser() {
+    const option = (/** @type {{ name: string }} */ { name }) => h("option", { value: name }, name);
     const groups = Object.entries(KINDS).map(([kind, label]) =>
-      h(
-        "optgroup",
-        { label },
-        session.state.types.filter((type) => type.kind === kind).map(({ name }) => h("option", { value: name }, name)),
-      ),
+      h("optgroup", { label }, session.state.types.filter((type) => type.kind === kind).map(option)),
     );
-    const types = select(entry.type, [], (type) => this.setType(type));
-    types.append(...groups);
-    Object.assign(types, { value: entry.type });
-    /** @type {[string, string][]} */
-    const ways = [
-      ["box", "Its box"],
-      ["text", "Its text"],
-      ["icon", "Its picture"],
-      ["right_of", "Right of…"],
-      ["below", "Below…"],
-    ];
-    const boxed = BOXED.includes(entry.type);
-    const fresh = !currentScreen() && !allScreens().some((screen) => !screen.entry.shows);
-    return card(
-      this.was ? "Change the object" : "New object",
-      row(
-        field(
-          "Name",
-          input(this.name, (name) => (this.name = name), { "data-focus": true, onkeydown: onEnter(() => this.save()) }),
-        ),
-        field("Type", types),
-      ),
-      note("A cell holds ", session.state.types.find(({ name }) => name === entry.type)?.hint, "."),
+    return h("select", { value: this.entry.type, onchange: then((event) => this.setType(event.target.value)) }, groups);
+  }
+
+  placing() {
+    const { entry, way } = this;
+    const pick = async () => [await pickBox("Drag a box round it")].forEach((area) => area && this.moveTo(area));
+    const label = this.placeKey === "box" || entry.type === "keypad" ? "Its box" : "Where to search for it";
+    return [
       this.readout(),
-      !boxed &&
+      !isBoxed(entry.type) &&
         h(
           "div.field",
           {},
           h("span", {}, "Found by"),
-          segments(this.way, ways, (way) => this.findBy(way)),
+          segments(way, WAYS, (next) => this.findBy(next)),
         ),
-      !["box", "icon"].includes(this.way) &&
+      !["box", "icon"].includes(way) &&
         field(
           "Text",
-          input(entry[this.way], (typed) => (entry[this.way] = typed)),
+          input(entry[way], (typed) => (entry[way] = typed)),
         ),
-      entry.type !== "hardkey" &&
-        !entry.options &&
-        (this.way === "box" && entry.type !== "keypad"
-          ? box("box", "Its box")
-          : box("within", "Where to search for it"))(this),
+      !entry.options && fields.picked(this.placeKey, label, pick, entry, "Draw it"),
+      ["text", "icon"].includes(way) &&
+        fields.numbers({ nth: "Which one, if it shows several times. The first is 0" })(this),
+    ];
+  }
+
+  panel() {
+    const { entry } = this;
+    if (this.#asked !== JSON.stringify(entry)) this.refresh();
+    const screen = this.screen || screens.current;
+    return card(
+      [this.was ? "Change the object" : "New object", h("small", {}, screen ? `on ${screen}` : "on a new screen")],
+      row(
+        field(
+          "Name",
+          input(this.name, (name) => (this.name = name), {
+            "data-focus": true,
+            onkeydown: onEnter(() => session.doing.length || this.save()),
+          }),
+        ),
+        field("Type", this.typeChooser()),
+      ),
+      note("A cell holds ", session.state.types.find(({ name }) => name === entry.type)?.hint, "."),
+      !isOffScreen(entry.type) && this.placing(),
       (SETTINGS[entry.type] ?? []).map((setting) => setting(this)),
-      fresh && note("This screen is added to the map along with it."),
+      fields.aliases(this),
       h(
         "div.row.actions",
         {},
         button("Save the object", () => this.save(), { class: "primary" }),
-        button("Cancel", this.close),
+        button("Cancel", closeEditor),
         this.was && !this.was.inherited && button("Remove", () => this.remove(), { class: "quiet danger" }),
       ),
     );
@@ -251,12 +293,18 @@ export class ObjectEditor {
 
   /** @returns {import("./stage.js").Mark[]} */
   marks() {
-    const key = this.entry.box ? "box" : "within";
-    if (key === "box") this.area = this.entry.box;
-    const move = (/** @type {Box} */ area) => (this.entry[key] = area);
+    const { entry, place } = this;
+    const own = place && !isOffScreen(entry.type) ? [place] : [];
     return [
-      ...(this.entry[key] ? [{ at: this.entry[key], tone: "chosen", label: this.name, move }] : []),
-      ...partsOf(this.entry).map(([label, at]) => ({ at, tone: "part", label: SIGNS.get(label) ?? label })),
+      ...own.map((at) => ({
+        at,
+        tone: "chosen",
+        label: this.name,
+        move: (/** @type {Box} */ area) => this.moveTo(area),
+      })),
+      ...partsOf(entry).map(([label, at]) => ({ at, tone: "part", label: SIGNS.get(label) ?? label })),
+      ...(entry.ignore ?? []).map((/** @type {Box} */ at) => ({ at, tone: "part", label: "ignored" })),
+      ...unnamedKeys(entry.keys, this.doubtful).map(({ at, number }) => ({ at, tone: "warning", label: `?${number}` })),
     ];
   }
 }

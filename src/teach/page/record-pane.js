@@ -1,37 +1,51 @@
 // Draws the Record pane, with the recorded steps, the workbook for them, and a first run of the test.
 
 import { button, card, field, h, input, note, onEnter, remover, row, segments, select } from "./dom.js";
-import { answer, checkBox, choose, click, clickable, drag, pressKey, recording, remember } from "./recorder.js";
-import { currentScreen, hardKeys, objectMarks, obstacle, screenChooser, survey, touch } from "./screens.js";
-import { ask, attempt, finding, order, sameName, sentence, session } from "./session.js";
+import { agrees } from "./question.js";
+import { answer, checkBox, choose, click, clickable, drag, pressKey, recording } from "./recorder.js";
+import { run, runCard, startRun } from "./run.js";
+import { currentScreen, hardKeys, objectMarks, obstacle, screenChooser, touch } from "./screens.js";
+import { ask, attempt, finding, order, query, sentence, session, tell } from "./session.js";
 import { foundTexts } from "./stage.js";
+import { isSame, sameName } from "./tables.js";
+import { keepUnsaved } from "./unsaved.js";
 
 /** @import { Step } from "./recorder.js" */
-/** @import { Entry } from "./session.js" */
+
+export const looksAtScreen = true;
 
 let tool = "press";
-const form = {
-  /** Empty for a new workbook. */
-  book: "",
-  newBook: "recorded",
-  sheet: "",
-  /** @type {{ name: string, tests: string[] }[]} */
-  sheets: [],
-  name: "",
-  description: "",
-};
-/**
- * @type {?{ test: { book: string, sheet: ?string, name: string }, old: ?string, run?: { status: string, reason:
- * ?string, steps: Entry[] } }}
- */
+/** `book` is empty for a new workbook. */
+const form = { book: "", newBook: "recorded", sheet: "", name: "", description: "" };
+const EMPTY_FORM = { ...form };
+/** @type {{ name: string, tests: string[] }[]} */
+let sheets = [];
+/** What the sheets were read for. */
+let listed = "";
+/** @type {?{ test: { book: string, path: string, sheet: string, name: string, id: string }, secrets: string[] }} */
 let saved = null;
+/** The number of the run that was started here. */
+let ownRun = 0;
+
+keepUnsaved(
+  "recording",
+  () => {
+    // A secret is not stored, and must be typed again after a reload.
+    const steps = recording.steps.map((step) => (step.secret ? { ...step, value: "" } : step));
+    return steps.length || !isSame(form, EMPTY_FORM) ? { steps, form } : null;
+  },
+  (stored) => {
+    recording.steps = stored.steps;
+    Object.assign(form, stored.form);
+  },
+);
 
 /** @param {KeyboardEvent} event */
 export function press(event) {
   if (event.key === "Escape") recording.prompt = null;
 }
 
-const columns = () => form.sheets.find(({ name }) => name === form.sheet)?.tests ?? [];
+const columns = () => sheets.find(({ name }) => name === form.sheet)?.tests ?? [];
 const freeNumber = () =>
   String(
     columns()
@@ -40,15 +54,19 @@ const freeNumber = () =>
       .reduce((a, b) => Math.max(a, b), 0) + 1,
   );
 
-/** @param {string} book */
-async function chooseBook(book) {
-  Object.assign(form, { book, sheet: "", sheets: [] });
-  form.sheets = book ? await ask("sheets", { book }) : [];
-  form.sheet = form.sheets[0]?.name ?? "";
+/** Reads the chosen workbook's sheets again, if it or any file has changed. */
+export async function update() {
+  const { books, files } = session.state;
+  if (!books.includes(form.book)) form.book = "";
+  if (listed === form.book + files) return;
+  listed = form.book + files;
+  sheets = form.book ? await query("sheets", { book: form.book }).catch(() => []) : [];
+  if (!sheets.some(({ name }) => name === form.sheet)) form.sheet = sheets[0]?.name ?? "";
 }
 
 const save = () =>
   attempt("Saving the test", async () => {
+    await update();
     const test = {
       name: form.name.trim() || freeNumber(),
       description: form.description.trim(),
@@ -59,27 +77,27 @@ const save = () =>
       sheet: form.book ? form.sheet : null,
       test,
     });
-    [saved, recording.steps, form.name, form.description] = [done, [], "", ""];
+    [saved, recording.steps, ownRun] = [done, [], 0];
     await order("state");
-    await chooseBook(done.test.book);
-    form.sheet = done.test.sheet ?? form.sheet;
+    Object.assign(form, { book: done.test.book, sheet: done.test.sheet, name: "", description: "" });
+    await update();
   });
 
-const run = () =>
-  attempt("Running the test", async () => {
-    if (!saved) return;
-    saved.run = undefined;
-    saved.run = await ask("run-test", { test: saved.test });
-    await order("state").then(survey);
-  });
+/** @param {import("./run.js").Target} target @param {string} purpose */
+async function start(target, purpose) {
+  await startRun([target], purpose);
+  ownRun = run.now.number;
+}
 
 /** @param {Step} step @param {number} index */
 function stepRow(step, index) {
   const pressed = step.value === "Y" && ["button", "hardkey", "gesture"].includes(step.type);
   const verb =
     step.mode !== "SET" ? "Check" : pressed || ["keypad", "tabs", "menu"].includes(step.type) ? "Press" : "Enter";
+  const [before, hasDevices] = [recording.steps[index - 1], (session.state.rig?.devices.length ?? 0) > 1];
+  const isElsewhere = before?.screen !== step.screen || before.device !== step.device;
   return [
-    recording.steps[index - 1]?.screen !== step.screen && h("li.screen", {}, step.screen),
+    isElsewhere && h("li.screen", {}, hasDevices ? `${step.screen}, on device ${step.device}` : step.screen),
     h(
       "li",
       {},
@@ -90,6 +108,7 @@ function stepRow(step, index) {
         : input(step.value, (value) => (step.value = value), {
             "aria-label": `Value of ${step.object}`,
             type: step.secret && "password",
+            placeholder: step.secret && "Type the secret again",
           }),
       remover(`step ${index + 1}`, () => recording.steps.splice(index, 1)),
     ),
@@ -98,7 +117,8 @@ function stepRow(step, index) {
 
 function steps() {
   const { length } = recording.steps;
-  const clear = () => confirm("Throw away the recorded steps?") && (recording.steps = []);
+  const clear = async () =>
+    (await agrees({ title: "Throw away the recorded steps?", yes: "Throw them away" })) && (recording.steps = []);
   return card(
     [`Steps${length ? ` (${length})` : ""}`, length > 0 && button("Clear", clear, { class: "quiet" })],
     length
@@ -120,9 +140,14 @@ function steps() {
 
 function saving() {
   const books = session.state.books.map((book) => /** @type {[string, string]} */ ([book, book]));
-  const pickBook = (/** @type {string} */ book) => attempt("Opening the workbook", () => chooseBook(book));
+  const pickBook = (/** @type {string} */ book) => {
+    form.book = book;
+    return attempt("Opening the workbook", update);
+  };
+  const hasSteps = recording.steps.length > 0;
+  const runSetup = () => start({ book: `workbooks/${form.book}`, sheet: form.sheet }, "set-up");
   return card(
-    "Save as a test",
+    hasSteps ? "Save as a test" : "Where the next test goes",
     row(
       field("Workbook", select(form.book, [["", "A new workbook"], ...books], pickBook)),
       form.book
@@ -130,7 +155,7 @@ function saving() {
             "Sheet",
             select(
               form.sheet,
-              form.sheets.map(({ name }) => name),
+              sheets.map(({ name }) => name),
               (name) => (form.sheet = name),
             ),
           )
@@ -139,74 +164,56 @@ function saving() {
             input(form.newBook, (name) => (form.newBook = name)),
           ),
     ),
-    form.book && !form.sheet && !session.doing.length && note("No sheet of this workbook has a table of tests."),
+    form.book &&
+      !form.sheet &&
+      listed.startsWith(form.book) &&
+      !session.doing.length &&
+      note("No sheet of this workbook has a table of tests."),
     columns().some((name) => sameName(name, "setup")) &&
-      finding(
-        {
-          message: "this sheet's setup runs before each test",
-          help: "the steps must begin where it leaves the device",
-        },
-        "warning",
-      ),
-    row(
       h(
-        "div.narrow",
+        "div.lead.row.end",
         {},
+        h("span", {}, "This sheet's setup runs before each test, so record from where it leaves the device."),
+        button("Run the setup", runSetup, { disabled: run.now.isRunning }),
+      ),
+    hasSteps && [
+      row(
+        h(
+          "div.narrow",
+          {},
+          field(
+            "Test's name",
+            input(form.name, (name) => (form.name = name), { placeholder: freeNumber() }),
+          ),
+        ),
         field(
-          "Test's name",
-          input(form.name, (name) => (form.name = name), { placeholder: freeNumber() }),
+          "Description",
+          input(form.description, (text) => (form.description = text), { placeholder: "What it is about" }),
         ),
       ),
-      field(
-        "Description",
-        input(form.description, (text) => (form.description = text), { placeholder: "What it is about" }),
-      ),
-    ),
-    row(button("Save the test", save, { class: "primary", disabled: Boolean(form.book) && !form.sheet })),
+      row(button("Save the test", save, { class: "primary", disabled: Boolean(form.book) && !form.sheet })),
+    ],
   );
 }
 
-/** @param {Entry} step as the journal has it */
-function ranRow({ phase, kind, object, block, value, outcome, seen, why }) {
-  const passed = outcome === "passed";
-  const facts = [seen !== undefined && `saw “${seen}”`, why].filter(Boolean).join("; ");
-  return h(
-    "li",
-    { class: passed ? "fine" : "fault" },
-    h("i", {}, passed ? "✓" : "✕"),
-    h(
-      "b",
-      {},
-      kind === "screen" ? `Screen ${String(block).split(":")[0]}` : (object ?? kind),
-      phase !== "test" && h("em", {}, ` in ${phase}`),
-    ),
-    h("span", {}, kind !== "screen" && value, !passed && h("small", {}, facts)),
-  );
-}
-
-function result() {
-  if (!saved) return null;
-  const { test, old, run: ran } = saved;
-  const quoted = (/** @type {string} */ text) => (/^[\w./-]+$/.test(text) ? text : `"${text}"`);
-  const target = quoted(`workbooks/${test.book}${test.sheet ? `#${test.sheet}` : ""}`);
+function savedCard() {
+  if (!saved || recording.steps.length || !session.state.books.includes(saved.test.book)) return null;
+  const { test, secrets } = saved;
+  const secret = (/** @type {string} */ name) => {
+    const help = `this page remembers its value until it ends. Elsewhere, give it with --var ${name}`;
+    return finding({ message: `the workbook holds \${${name}} in place of the secret`, help }, "fine");
+  };
   return card(
     `Test ${test.name} is saved in ${test.book}`,
-    ran &&
-      h(
-        "div.reading",
-        { class: ran.status === "passed" ? "fine" : "fault", role: "status" },
-        h("small", {}, "Run from the workbook"),
-        h("output", {}, sentence(ran.status)),
-      ),
-    ran?.reason && finding({ message: ran.reason }, "fault"),
-    ran && h("ol.ran", {}, ran.steps.map(ranRow)),
-    !ran &&
-      !session.state.rig?.simulated &&
-      note("First bring the device back to where the test begins, with “Move only”."),
-    row(button(ran ? "Run it again" : "Run it now", run, { class: !ran && "primary" })),
-    note("To run it with reports, end this page and type:"),
-    h("pre", {}, `tapsheet run ${target} --tests ${quoted(test.name)}`),
-    old && note(`The workbook as it was before is kept as ${old}.`),
+    secrets.map(secret),
+    !session.state.rig?.simulated && note("First bring the device back to where the test begins, with “Move only”."),
+    row(
+      button("Run it now", () => start({ book: test.path, sheet: test.sheet, tests: [test] }, "run"), {
+        class: "primary",
+        disabled: run.now.isRunning,
+      }),
+      h("a.button", { href: "#tests" }, "All tests"),
+    ),
   );
 }
 
@@ -250,13 +257,14 @@ function bubble() {
 
 /** @returns {import("./stage.js").Staging} */
 function staging() {
-  const marks = objectMarks(clickable());
+  const marks = objectMarks(clickable(tool === "check"));
   if (tool === "move")
     return { click: touch, stroke: touch, hint: "A click taps the device, and a drag drags. Nothing is recorded." };
   if (tool === "press")
     return {
       marks,
       click: (at) => click(at, false),
+      repeat: () => tell("A double click counts as one press. To press a key twice, pause between the clicks."),
       stroke: drag,
       hint: "A click presses a button or asks for a value. Clicks and drags are recorded.",
     };
@@ -270,7 +278,6 @@ function staging() {
 
 export function view() {
   const [cover, objects] = [obstacle(), currentScreen()?.objects ?? []];
-  remember();
   const keys = tool === "move" ? hardKeys() : tool === "press" && hardKeys(pressKey);
   const tools = [
     segments(
@@ -288,9 +295,10 @@ export function view() {
   return {
     stage: cover ? { cover } : { tools, bubble: bubble(), ...staging() },
     panel: [
-      !recording.steps.length && result(),
+      savedCard(),
+      ownRun === run.now.number && !recording.steps.length && runCard(),
       steps(),
-      recording.steps.length > 0 && saving(),
+      (recording.steps.length > 0 || session.state.books.length > 0) && saving(),
       !cover &&
         tool !== "move" &&
         objects.length > 0 &&

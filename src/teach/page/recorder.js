@@ -1,127 +1,158 @@
-// Turns clicks on the picture into steps. Each is carried out as a run would, and kept only if it passes.
+// Turns clicks on the picture into steps. Each is carried out as a run would, and kept only if it passes. An object
+// that the map lacks is added only together with a step that is kept.
 
-import {
-  currentScreen,
-  isWord,
-  kindOf,
-  nameFrom,
-  objectAt,
-  placeOf,
-  screenAtHand,
-  screens,
-  survey,
-} from "./screens.js";
-import { ask, attempt, changeOf, freeName, order, refusal, session, tell } from "./session.js";
-import { centre, grown, holds, lineAt, roomy, showTouch } from "./stage.js";
+import { changeMap } from "./changes.js";
+import { keyAt, keyName } from "./keypads.js";
+import { askFor } from "./question.js";
+import { addition, currentScreen, isWord, kindOf, nameFrom, objectAt, placeOf, screens, survey } from "./screens.js";
+import { ask, attempt, Cancelled, refusal, session, tell } from "./session.js";
+import { centre, grown, holds, isSamePlace, lineAt, showTouch } from "./stage.js";
+import { changeOf, freeName } from "./tables.js";
 
 /** @import { Box, Entry, Named, Point, Verdict } from "./session.js" */
-/** @typedef {{ screen: string, object: string, mode: string, value: string, type: string, secret?: boolean }} Step */
-/** @typedef {{ object: Named, at: Point, value: string, enters: boolean, checks: boolean, doubt?: string }} Prompt */
+/** @typedef {{ device: string, screen: string, object: string, mode: string, value: string, type: string, secret?: boolean }} Step */
+/** @typedef {Named & { screen?: string, change?: object }} Target with a `change`, it is not in the map yet */
+/** @typedef {{ object: Target, at: Point, value: string, enters: boolean, checks: boolean, doubt?: string }} Prompt */
 
-const STORED = `steps ${location.pathname}`;
 const TOGGLES = ["checkbox", "switch"];
 /** Half the side of the box that is made for a tap on something with no text. */
 const SPOT = 14;
 
 export const recording = {
-  /** @type {Step[]} They outlive a reload of the page. */
-  steps: JSON.parse(sessionStorage.getItem(STORED) ?? "[]"),
+  /** @type {Step[]} */
+  steps: [],
   /** @type {?Prompt} The question for a value. */
   prompt: null,
 };
 
-/** A secret is not stored, and must be typed again after a reload. */
-export const remember = () =>
-  sessionStorage.setItem(
-    STORED,
-    JSON.stringify(recording.steps.map((step) => (step.secret ? { ...step, value: "" } : step))),
-  );
-
 screens.onRename.push((was, now) => {
-  for (const step of recording.steps.filter(
-    ({ screen, object }) => screen === was[0] && (was[1] ?? object) === object,
-  )) {
-    [step.screen, step.object] = [now[0], now[1] ?? step.object];
-  }
+  const isMeant = (/** @type {Step} */ { device, screen, object }) =>
+    device === session.state.rig?.device && screen === was[0] && (was[1] ?? object) === object;
+  for (const step of recording.steps.filter(isMeant)) [step.screen, step.object] = [now[0], now[1] ?? step.object];
 });
 
-/** Those that a click on the picture can mean. */
-export const clickable = () =>
+/** Those that a click on the picture can mean. What only shows something is not pressed. @param {boolean} checking */
+export const clickable = (checking) =>
   (currentScreen()?.objects ?? []).filter(
-    (it) => kindOf(it) !== "measure" && it.entry.type !== "gesture" && !it.entry.transient,
+    (it) =>
+      kindOf(it) !== "measure" &&
+      (checking || kindOf(it) !== "output") &&
+      it.entry.type !== "gesture" &&
+      !it.entry.transient,
   );
 
-/** @param {Step} step */
-function keep(step) {
+/** Whether a step would belong to the same block as the last one. @param {Step} step */
+function goesOn({ device, screen, mode }) {
   const last = recording.steps.at(-1);
-  const goesOn =
-    step.type === "keypad" && last?.screen === step.screen && last.object === step.object && last.mode === step.mode;
-  const keys = Object.keys(currentScreen()?.objects.find(({ name }) => name === step.object)?.entry.keys ?? {});
-  // A blank keeps 0 and 0 from becoming the key 00.
-  const blank = keys.some((key) => key.length > 1 && key.includes(`${last?.value.at(-1)}${step.value[0]}`)) ? " " : "";
-  if (goesOn) last.value += blank + step.value;
-  else recording.steps.push(step);
+  return last?.device === device && last.screen === screen && last.mode === mode;
 }
 
-/** @param {Named} object @param {string} mode @param {string} value */
-async function perform({ name, entry }, mode, value) {
-  const step = { screen: screens.current, object: name, mode, value, type: entry.type, secret: entry.secret };
+/** @param {Target} target @param {Step} step */
+async function keep({ name, entry, change }, step) {
+  if (change) {
+    await changeMap(`Add the object ${name} on ${step.screen}`, change);
+    screens.current = step.screen;
+  }
   const last = recording.steps.at(-1);
+  if (step.type !== "keypad" || !goesOn(step) || last?.object !== name) recording.steps.push(step);
+  else {
+    // A blank keeps 0 and 0 from becoming the key 00.
+    const joins = Object.keys(entry.keys ?? {}).some(
+      (key) => key.length > 1 && key.includes(`${last.value.at(-1)}${step.value[0]}`),
+    );
+    last.value += (joins ? " " : "") + step.value;
+  }
+}
+
+/** @param {Target} target @param {string} mode @param {string} value */
+async function perform(target, mode, value) {
+  const { name, entry, change, screen = screens.current } = target;
+  const step = {
+    device: session.state.rig?.device ?? "",
+    screen,
+    object: name,
+    mode,
+    value,
+    type: entry.type,
+    secret: entry.secret,
+  };
   /** @type {Verdict} */
-  const verdict = await ask("step", { step, arriving: last?.screen !== step.screen || last.mode !== mode });
-  if (verdict.outcome === "passed") keep(step);
+  const verdict = await ask("step", { step, change, arriving: !goesOn(step) });
+  if (verdict.outcome === "passed") await keep(target, step);
   else {
     const facts = [verdict.seen && !entry.secret && `it shows “${verdict.seen}”`, verdict.why]
       .filter(Boolean)
       .join("; ");
+    const anyway = () => attempt("Recording", () => keep(target, step).then(survey));
     tell(`“${name}” did not pass, so it is not recorded: ${facts || "it is empty"}`, "warning", [
       "Record it anyway",
-      () => keep(step),
+      anyway,
     ]);
   }
   await survey();
 }
 
-/** @param {string} name @param {Entry} entry */
-async function create(name, entry) {
-  const screen = await screenAtHand();
-  const object = { name: freeName(nameFrom(name) || "Object", screen.objects), entry, inherited: false };
-  await order("change-map", { change: changeOf(["screen", screen.name, "objects"], object.name, entry) });
-  return object;
+/** @param {string} text @param {Entry} entry @returns {Target} */
+function proposed(text, entry) {
+  const name = freeName(nameFrom(text) || "Object", currentScreen()?.objects ?? []);
+  return { name, entry, inherited: false, ...addition(name, entry) };
 }
 
 /** @param {Point} at */
-function createButton(at) {
+function newButton(at) {
   const line = lineAt(at);
-  if (line?.sure && isWord(line.text))
-    return create(line.text, { type: "button", text: line.text, within: grown(line.area, 16, 12) });
-  return create(line?.sure ? `Key ${line.text}` : "Button", {
+  if (line?.sure && isWord(line.text)) {
+    return proposed(line.text, { type: "button", text: line.text, within: grown(line.area, 16, 12) });
+  }
+  return proposed(line?.sure ? `Key ${line.text}` : "Button", {
     type: "button",
     box: grown(line ? centre(line.area) : at, SPOT),
   });
 }
 
 /** Named after the label on its left, since its own text will change. @param {Box} box */
-function createLabel(box) {
+function newLabel(box) {
   const level = session.survey.lines.filter(
     ({ area, text, sure }) =>
       sure && isWord(text) && area[0] + area[2] <= box[0] + 4 && holds([0, box[1], Infinity, box[3]], centre(area)),
   );
-  return create(level.at(-1)?.text ?? "Text", { type: "label", box });
+  return proposed(level.at(-1)?.text ?? "Text", { type: "label", box: box.map(Math.round) });
 }
 
-/** @param {Named} object @returns {Promise<?Verdict>} */
-const read = (object) => ask("read", { screen: screens.current, object: object.name });
+/** @param {Target} target @returns {Promise<?Verdict>} */
+const read = ({ name, change, screen = screens.current }) => ask("read", { screen, object: name, change });
 
-/** @param {Entry} places by name @param {Point} at */
-function nearest(places, [x, y]) {
-  const away = (/** @type {string} */ name) => Math.hypot(centre(places[name])[0] - x, centre(places[name])[1] - y);
-  return Object.keys(places).sort((a, b) => away(a) - away(b))[0];
+/** Presses the key under a click. If the keypad has none there, it offers to add one. @param {Named} keypad @param {Point} at */
+async function pressKeyAt(keypad, at) {
+  const known = keyAt(keypad.entry.keys, at);
+  if (known !== undefined) return perform(keypad, "SET", known);
+  const line = lineAt(at);
+  const typed = await askFor({
+    title: `The keypad “${keypad.name}” has no key here`,
+    message: "Nothing has been pressed. If there is a key, name it.",
+    label: "The key's name",
+    text: line?.sure ? keyName(line.text) : "",
+    yes: "Add it and press it",
+  });
+  const key = typed?.trim();
+  if (!key) throw new Cancelled();
+  if (Object.hasOwn(keypad.entry.keys, key))
+    throw refusal(`the keypad has its key “${key}” elsewhere`, "click that key's middle, or move it in the Map pane");
+  const entry = { ...keypad.entry, keys: { ...keypad.entry.keys, [key]: line ? centre(line.area) : at } };
+  await changeMap(
+    `Add the key ${key} to ${keypad.name}`,
+    changeOf(["screen", screens.current, "objects"], keypad.name, entry, keypad),
+  );
+  return perform({ ...keypad, entry }, "SET", key);
 }
+
+/** The option whose mark or label is under a click. @param {Record<string, Box>} options @param {Point} at */
+const optionAt = (options, at) =>
+  Object.keys(options).find((name) => holds(grown(options[name], 6), at) || name === lineAt(at)?.text);
 
 /**
  * Does what a click on an object means, or asks for the value.
- * @param {Named} object
+ * @param {Target} object
  * @param {boolean} checking
  * @param {Point} [at]
  */
@@ -131,8 +162,10 @@ async function use(object, checking, at) {
     if (!placeOf(object) || keys) throw refusal(`there is nothing to check about “${object.name}”`);
     return perform(object, "ATR", "visible:1");
   }
-  const pointed = at && (typeof keys === "object" || options ? nearest(keys ?? options, at) : lineAt(at)?.text);
   if (["button", "hardkey"].includes(type) || gesture) return perform(object, "SET", "Y");
+  if (at && typeof keys === "object") return pressKeyAt(object, at);
+  const line = at && lineAt(at);
+  const pointed = at && options ? optionAt(options, at) : line?.sure ? line.text : undefined;
   if (
     !checking &&
     pointed &&
@@ -146,14 +179,13 @@ async function use(object, checking, at) {
   if (!checking && sure && (TOGGLES.includes(type) || (type === "radio" && !options))) {
     return perform(object, "SET", reading.cell === "Y" && type !== "radio" ? "N" : "Y");
   }
+  const enters = !checking && (kind === "input" || kind === "navigation");
+  const value = reading?.cell ?? (object.entry.secret ? "" : pointed) ?? "";
   recording.prompt = {
     object,
     at: at ?? centre(placeOf(object) ?? [0, 0, ...(session.state.map?.size ?? [])]),
-    value: (reading?.cell ?? (object.entry.secret ? "" : pointed) ?? "").replace(
-      !checking && kind === "input" ? /^<<clear>>$/ : /^$/,
-      "",
-    ),
-    enters: !checking && (kind === "input" || kind === "navigation"),
+    value: enters && value === "<<clear>>" ? "" : value,
+    enters,
     checks: kind !== "navigation",
     doubt: reading && !sure ? (reading.why ?? "it cannot be read for sure") : undefined,
   };
@@ -169,40 +201,56 @@ function afterLook(label, work) {
   return attempt(label, () => survey().then(work));
 }
 
+/** The current screen's object of this type that fits. @param {string} type @param {(entry: Entry, name: string) => unknown} fits */
+const existing = (type, fits) =>
+  currentScreen()?.objects.find(({ name, entry }) => entry.type === type && fits(entry, name));
+
 /** @param {Point} at @param {boolean} checking */
 export function click(at, checking) {
   if (!checking) showTouch(at);
   return afterLook(checking ? "Reading" : "Pressing", async () => {
-    const [known, line] = [objectAt(clickable(), at), lineAt(at)];
+    const [known, line] = [objectAt(clickable(checking), at), lineAt(at)];
     if (known) return use(known, checking, at);
-    if (!checking) return use(await createButton(at), false, at);
+    if (!checking) return use(newButton(at), false, at);
     if (!line) throw refusal("no text was found there", "drag a box round what is to be checked");
-    return use(await createLabel(roomy(line.area)), true, at);
+    return use(newLabel(line.room), true, at);
   });
 }
 
-/** @param {Box} box */
-export const checkBox = (box) => afterLook("Reading", async () => use(await createLabel(box), true, centre(box)));
+/** @param {Box} area */
+export function checkBox(area) {
+  const ends = (/** @type {Box} */ [x, y, width, height]) => [
+    [x, y],
+    [x + width, y + height],
+  ];
+  const fits = (/** @type {Entry} */ { box, text }) =>
+    box && !text && ends(box).every((end, i) => isSamePlace(end, ends(area)[i]));
+  return afterLook("Reading", () => use(existing("label", fits) ?? newLabel(area), true, centre(area)));
+}
 
 /** @param {Named} object @param {boolean} checking */
 export const choose = (object, checking) => afterLook("Working", () => use(object, checking));
 
 /** @param {string} key */
 export const pressKey = (key) =>
-  afterLook("Pressing", async () => {
-    const known = currentScreen()?.objects.find(
-      ({ name, entry }) => entry.type === "hardkey" && (entry.key ?? name).toLowerCase() === key.toLowerCase(),
-    );
-    return perform(known ?? (await create(`${key} key`, { type: "hardkey", key })), "SET", "Y");
+  afterLook("Pressing", () => {
+    const known = existing("hardkey", (entry, name) => (entry.key ?? name).toLowerCase() === key.toLowerCase());
+    return perform(known ?? proposed(`${key} key`, { type: "hardkey", key }), "SET", "Y");
   });
 
 /** A drag rests before it lifts, so it scrolls as far in each run. @param {Point} from @param {Point} to */
 export function drag(from, to) {
   const [across, down] = [to[0] - from[0], to[1] - from[1]];
   const way = Math.abs(across) > Math.abs(down) ? (across > 0 ? "right" : "left") : down > 0 ? "down" : "up";
+  const fits = (/** @type {Entry} */ own) =>
+    own.gesture === "drag" && own.from && own.to && isSamePlace(own.from, from) && isSamePlace(own.to, to);
   showTouch(from);
-  return afterLook("Dragging", async () =>
-    perform(await create(`Drag ${way}`, { type: "gesture", gesture: "drag", from, to }), "SET", "Y"),
+  return afterLook("Dragging", () =>
+    perform(
+      existing("gesture", fits) ?? proposed(`Drag ${way}`, { type: "gesture", gesture: "drag", from, to }),
+      "SET",
+      "Y",
+    ),
   );
 }
 
@@ -210,8 +258,8 @@ export function drag(from, to) {
 export function answer(mode) {
   const { prompt } = recording;
   recording.prompt = null;
-  if (prompt)
-    attempt(mode === "SET" ? "Entering" : "Checking", () =>
-      perform(prompt.object, mode, prompt.value.trim() ? prompt.value : "<<clear>>"),
-    );
+  if (!prompt) return;
+  attempt(mode === "SET" ? "Entering" : "Checking", () =>
+    perform(prompt.object, mode, prompt.value.trim() ? prompt.value : "<<clear>>"),
+  );
 }

@@ -1,23 +1,26 @@
 // Tracks which of the map's screens the device shows, and where its objects are, for the Map and Record panes.
 
 import { button, h, redraw, select } from "./dom.js";
-import { ask, attempt, changeOf, connect, finding, freeName, order, refusal, session } from "./session.js";
+import { changeMap } from "./changes.js";
+import { keyPitch } from "./keypads.js";
+import { faultCover } from "./link.js";
+import { ask, attempt, connect, finding, order, refusal, session } from "./session.js";
 import { around, grown, holds, showTouch } from "./stage.js";
+import { changeOf, freeName } from "./tables.js";
 
 /** @import { Box, Entry, Line, Named, Point, Screen } from "./session.js" */
 
 export const screens = {
   /** The name of the current screen; empty for one that the map does not have. */
   current: "",
-  /** While something is being edited, the current screen stays. */
-  held: false,
   /**
    * @type {((was: string[], now: string[]) => void)[]} Each is told of a new name for a screen, or a screen and
    * object.
    */
   onRename: [],
 };
-let lastShowing = "";
+/** @type {string | undefined} The screens that showed at the last look. */
+let lastShowing;
 
 export const allScreens = () => session.state.map?.screens ?? [];
 export const currentScreen = () => allScreens().find((screen) => screen.name === screens.current);
@@ -32,7 +35,9 @@ export async function survey() {
   // A screen that has no text to be known by is still recognised if its title is its name.
   const titled = allScreens().filter(({ name, entry }) => !entry.shows && name === title()?.text);
   const showing = session.survey.showing.length ? session.survey.showing : titled.map(({ name }) => name);
-  if (!screens.held && showing.join("~") !== lastShowing) {
+  // A screen that the tester has chosen before the first look stays chosen.
+  if (screens.current) lastShowing ??= showing.join("~");
+  if (showing.join("~") !== lastShowing) {
     const wasKnown = currentScreen()?.entry.shows || lastShowing === screens.current;
     lastShowing = showing.join("~");
     const stays = showing.length ? showing.includes(screens.current) : !wasKnown;
@@ -51,7 +56,7 @@ export const nameFrom = (text) =>
   text
     .replace(/[:~[\]]/g, " ")
     .replace(/\s+/g, " ")
-    .trim()
+    .replace(/^[#\s]+/, "")
     .slice(0, 40)
     .trim();
 
@@ -64,25 +69,38 @@ export function title() {
   const lines = session.survey.lines.filter(
     ({ text, sure, area }) => sure && isWord(text) && !/\d/.test(text) && area[1] < top,
   );
-  const worth = (/** @type {Line} */ { area }) => area[3] - area[1] * 0.04;
+  const worth = (/** @type {Line} */ { area }) => area[3] + Math.min(area[2], 5 * area[3]) * 0.15 - area[1] * 0.04;
   return lines.sort((a, b) => worth(b) - worth(a)).at(0);
 }
 
-export async function addScreen() {
+/** The screen that shows, as it would be added to the map. */
+function newScreen() {
   const line = title();
-  const name = freeName(nameFrom(line?.text ?? "Screen"), allScreens());
-  await order("change-map", { change: changeOf(["screen"], name, line ? knownBy(line) : {}) });
+  return { name: freeName(nameFrom(line?.text ?? "") || "Screen", allScreens()), entry: line ? knownBy(line) : {} };
+}
+
+export async function addScreen() {
+  const { name, entry } = newScreen();
+  await changeMap(`Add the screen ${name}`, changeOf(["screen"], name, entry));
   screens.current = name;
   await survey();
 }
 
-/** The current screen. A new one is added, unless it could be one of the map's that has no text to be known by. */
-export async function screenAtHand() {
-  if (!currentScreen() && allScreens().some((screen) => !screen.entry.shows)) {
+/**
+ * The change that adds an object to the current screen. It also adds a screen that is new, unless that could be one of
+ * the map's that has no text to be known by.
+ * @param {string} name @param {Entry} entry
+ */
+export function addition(name, entry) {
+  if (currentScreen()) {
+    return { screen: screens.current, change: changeOf(["screen", screens.current, "objects"], name, entry) };
+  }
+  if (allScreens().some((screen) => !screen.entry.shows)) {
     throw refusal("which screen is this?", "choose it above the picture, or add it to the map there");
   }
-  if (!currentScreen()) await addScreen();
-  return /** @type {Screen} */ (currentScreen());
+  const screen = newScreen();
+  const change = changeOf(["screen"], screen.name, { ...screen.entry, objects: { [name]: entry } });
+  return { screen: screen.name, change };
 }
 
 /** The points and boxes that an entry gives beside its own place. @param {Entry} entry @returns {[string, Box][]} */
@@ -91,9 +109,6 @@ export function partsOf(entry) {
   const parts = [...Object.entries(entry.keys ?? {}), ...Object.entries(entry.options ?? {}), ...own];
   return /** @type {[string, Box][]} */ (parts.filter(([, at]) => Array.isArray(at)));
 }
-
-/** How far the first key lies from its nearest neighbour. @param {Point[]} keys */
-const pitch = ([first, ...others]) => Math.min(120, ...others.map(([x, y]) => Math.hypot(x - first[0], y - first[1])));
 
 /** Where an object of the current screen is now, if it is anywhere. @param {Named} object @returns {Box | undefined} */
 export function placeOf({ name, entry }) {
@@ -108,7 +123,7 @@ export function placeOf({ name, entry }) {
     entry.plus,
     entry.minus,
   ];
-  const reach = entry.keys ? pitch(Object.values(entry.keys)) / 2 : 16;
+  const reach = entry.keys ? Math.min(...keyPitch(entry.keys)) / 2 : 16;
   const corners = parts.filter(Array.isArray).flatMap((at) => {
     const [x, y, width, height] = at.length === 4 ? at : grown(at, reach);
     return [
@@ -160,10 +175,8 @@ export function screenChooser() {
   return h(
     "div.row.chooser",
     {},
-    h("label", {}, "Screen", select(screens.current, names, choose, { disabled: screens.held })),
-    button("+ Add screen", () => attempt("Adding the screen", () => survey().then(addScreen)), {
-      disabled: screens.held,
-    }),
+    h("label", {}, "Screen", select(screens.current, names, choose)),
+    button("+ Add screen", () => attempt("Adding the screen", () => survey().then(addScreen))),
   );
 }
 
@@ -179,6 +192,7 @@ export function obstacle() {
       again,
     );
   }
+  if (link.fault) return faultCover();
   if (link.is === "open") return undefined;
   if (session.doing.length) return h("p", {}, `${session.doing[0]}…`);
   if (!rig?.calibrated) {

@@ -1,30 +1,39 @@
 // Talks to tapsheet, and holds what it last said: the project, the rig, the map, and what the screen shows.
 
 import { h, redraw } from "./dom.js";
+import { reply } from "./question.js";
+import { mapOf, plain } from "./tables.js";
 
 /** @typedef {number[]} Point */
 /** @typedef {number[]} Box */
 /** @typedef {Record<string, any>} Entry a table of a TOML file */
 /** @typedef {{ message: string, place?: string | null, help?: string | null }} Problem */
-/** @typedef {{ area: Box, text: string, sure: boolean }} Line */
+/** @typedef {{ area: Box, room: Box, text: string, sure: boolean }} Line `room` is the box that it could fill */
 /** @typedef {{ name: string, entry: Entry, inherited: boolean }} Named */
 /** @typedef {Named & { objects: Named[] }} Screen */
 /** @typedef {{ name: string, size: Point, screens: Screen[], keyboards: Named[], popups: Named[] }} GuiMap */
 /** @typedef {{ lines: Line[], showing: string[], places: [string, string, Box][] }} Survey */
 /** @typedef {{ outcome: string, seen?: string, why?: string, cell?: string }} Verdict */
 /** @typedef {{ problems: Problem[], tone: string, action?: [string, () => unknown] }} Notice */
+/** @typedef {{ problems: Problem[], rigFault?: boolean, safetyStop?: boolean, concern?: ?string }} Refused */
+/** @typedef {{ number: number, label: string, time: string, files: string[], isUndone: boolean }} Change */
 /**
  * @typedef {object} State
  * @property {string} project
+ * @property {string} files differs whenever a file of the project has been saved
  * @property {?{ name: string, simulated: boolean, devices: string[], device: string, underRobot: boolean,
  *   calibrated: boolean, keys: string[] }} rig
  * @property {Entry} rigFile
  * @property {?GuiMap} map
  * @property {string[]} maps
  * @property {{ name: string, kind: string, hint: string }[]} types
- * @property {string[]} books
+ * @property {string[]} books those that can take a test, by their paths in the folder `workbooks`
+ * @property {string[]} workbooks all, by their paths in the project
+ * @property {string[]} variables those that have been given a value on the page
+ * @property {string[]} instruments
+ * @property {?Change} lastChange
  * @property {Problem[]} problems
- * @property {{ is: "closed" | "jogging" | "open", at?: number[] | null }} link
+ * @property {{ is: "closed" | "jogging" | "open", at?: number[] | null, fault?: ?Refused }} link
  * @property {{ padIsShown: boolean, touched: ?Point }} jog
  */
 
@@ -32,12 +41,17 @@ export const session = {
   /** @type {State} */
   state: {
     project: "",
+    files: "",
     rig: null,
     rigFile: {},
     map: null,
     maps: [],
     types: [],
     books: [],
+    workbooks: [],
+    variables: [],
+    instruments: [],
+    lastChange: null,
     problems: [],
     link: { is: "closed" },
     jog: { padIsShown: false, touched: null },
@@ -51,37 +65,49 @@ export const session = {
 };
 
 export class Refusal extends Error {
-  /** @param {Problem[]} problems @param {{ rigFault?: boolean, safetyStop?: boolean }} kind */
-  constructor(problems, { rigFault = false, safetyStop = false } = {}) {
+  /** @param {Refused} refused */
+  constructor({ problems, rigFault = false, safetyStop = false, concern = null }) {
     super(problems[0]?.message);
     this.problems = problems;
     this.rigFault = rigFault;
     this.safetyStop = safetyStop;
+    this.concern = concern;
   }
 }
 
 /** @param {string} message @param {string} [help] */
-export const refusal = (message, help) => new Refusal([{ message, help }]);
+export const refusal = (message, help) => new Refusal({ problems: [{ message, help }] });
 
-/** @param {string} path @param {object} body @returns {Promise<any>} */
-async function post(path, body) {
+/** The tester has answered a question with no. That is no error. */
+export class Cancelled extends Error {}
+
+/** @param {string} path @param {object} body @param {RequestInit} options @returns {Promise<any>} */
+async function post(path, body, options = {}) {
   const gone = refusal("tapsheet does not answer", "start `tapsheet teach` again, and open the address that it prints");
-  const response = await fetch(path, { method: "POST", body: JSON.stringify(body) }).catch(() => null);
+  const response = await fetch(path, { method: "POST", body: JSON.stringify(body), ...options }).catch(() => null);
   const answer = await response?.json().catch(() => undefined);
   if (answer === undefined) throw gone;
-  if (!response?.ok) throw new Refusal(answer.problems, answer);
+  if (!response?.ok) throw new Refusal(answer);
   return answer;
 }
 
 /** @param {string} what @param {object} details */
 export const ask = (what, details = {}) => post("order", { do: what, ...details });
 
+/** A request that does not wait for the rig. @param {string} what @param {object} details @param {RequestInit} [options] */
+export const query = (what, details = {}, options) => post("query", { do: what, ...details }, options);
+
 /** A request that is answered with the new state. @param {string} what @param {object} details */
-export async function order(what, details = {}) {
-  const state = await ask(what, details);
+export const order = async (what, details = {}) => adopt(await ask(what, details));
+
+/** @param {any} state */
+export function adopt(state) {
   session.state = { ...state, rigFile: plain(state.rigFile) ?? {}, map: state.map && mapOf(state.map) };
   redraw();
 }
+
+/** How long a notice stays. An error takes longer to read. */
+const NOTICE_MS = { fine: 6000, other: 20_000 };
 
 let turn = Promise.resolve();
 let stops = 0;
@@ -99,7 +125,7 @@ export function attempt(label, work) {
     try {
       if (stops === stopsBefore) await work();
     } catch (error) {
-      if (stops === stopsBefore) complain(error);
+      if (stops === stopsBefore && !(error instanceof Cancelled)) complain(error);
       // The clicks that came meanwhile relied on this work, so they are dropped.
       stops += 1;
       await order("state").catch(() => {});
@@ -112,6 +138,7 @@ export function attempt(label, work) {
 
 export async function stop() {
   stops += 1;
+  reply(null);
   const stopped = post("stop", {}).then(() => order("state"));
   await stopped.then(() => tell("Stopped. The rig is disconnected.", "warning"), complain);
 }
@@ -128,28 +155,29 @@ const allowMotion = () =>
   });
 
 /** The button that fixes an error, if there is one. @param {unknown} error @returns {Notice["action"]} */
-function remedyFor(error) {
+export function remedyFor(error) {
   if (!(error instanceof Refusal)) return undefined;
   if (error.safetyStop) return ["Allow motion", allowMotion];
   return error.rigFault && session.state.link.is === "open" ? ["Connect again", connect] : undefined;
 }
 
-/** @param {unknown} error */
-export function complain(error) {
-  session.notice = { problems: problemsOf(error), tone: "fault", action: remedyFor(error) };
+/** A notice goes by itself, unless it offers the remedy for an error. @param {Notice} notice */
+function notify(notice) {
+  session.notice = notice;
   redraw();
-}
-
-/** @param {string} message @param {string} tone @param {[string, () => unknown]} [action] */
-export function tell(message, tone = "fine", action) {
-  const notice = (session.notice = { problems: [{ message }], tone, action });
-  redraw();
-  if (action) return;
-  setTimeout(() => {
+  if (notice.action && notice.tone === "fault") return;
+  const expire = () => {
     if (session.notice === notice) session.notice = null;
     redraw();
-  }, 4000);
+  };
+  setTimeout(expire, notice.tone === "fine" ? NOTICE_MS.fine : NOTICE_MS.other);
 }
+
+/** @param {unknown} error */
+export const complain = (error) => notify({ problems: problemsOf(error), tone: "fault", action: remedyFor(error) });
+
+/** @param {string} message @param {string} tone @param {[string, () => unknown]} [action] */
+export const tell = (message, tone = "fine", action) => notify({ problems: [{ message }], tone, action });
 
 /** @param {string} text */
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -162,84 +190,8 @@ export const finding = ({ message, place, help }, tone) =>
     h("div", {}, h("b", {}, sentence(message)), help && h("p", {}, sentence(help)), place && h("small", {}, place)),
   );
 
-/** @param {string} a @param {string} b */
-export const sameName = (a, b) => a.trim().toLowerCase() === b.trim().toLowerCase();
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** The name, or else the first free one with a number. @param {string} name @param {Named[]} taken */
-export function freeName(name, taken) {
-  let free = name;
-  for (let number = 2; taken.some((other) => sameName(other.name, free)); number++) free = `${name} ${number}`;
-  return free;
-}
-
-/** @param {any} value @returns {any} */
-function plain(value) {
-  if (Array.isArray(value)) return value.map(plain);
-  if (!value?.pairs) return value;
-  return Object.fromEntries(value.pairs.map((/** @type {[string, any]} */ [key, inner]) => [key, plain(inner)]));
-}
-
-/** @param {unknown} value */
-const isTable = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
-
-/** Carries points and boxes to a map of another size. @param {any} value @param {Point} factors @returns {any} */
-function scaled(value, factors) {
-  if (Array.isArray(value)) {
-    return value.map((item, i) =>
-      typeof item === "number" ? Math.round(item * factors[i % 2]) : scaled(item, factors),
-    );
-  }
-  if (!isTable(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, it]) => [key, key === "settings" ? it : scaled(it, factors)]),
-  );
-}
-
-/** Merges a map with the maps that it is based on. @param {{ name: string, size: Point, files: unknown[] }} described */
-function mapOf({ name, size, files }) {
-  /** @type {GuiMap} */
-  const map = { name, size, screens: [], keyboards: [], popups: [] };
-  let own = size;
-  files
-    .map(plain)
-    .reverse()
-    .forEach((written, index) => {
-      own = written.size ?? own;
-      const inherited = index < files.length - 1;
-      const file = inherited ? scaled(written, [size[0] / own[0], size[1] / own[1]]) : written;
-      const lay = (/** @type {Named[]} */ list, /** @type {Entry | undefined} */ entries) => {
-        for (const [name, entry] of Object.entries(entries ?? {})) {
-          const old = list.find((known) => sameName(known.name, name));
-          if (old)
-            Object.assign(old, { name, inherited, entry: list === map.screens ? { ...old.entry, ...entry } : entry });
-          else list.push({ name, entry, inherited });
-        }
-      };
-      lay(map.keyboards, file.keyboard);
-      lay(map.popups, file.popup);
-      lay(map.screens, file.screen);
-      for (const screen of map.screens) lay((screen.objects ??= []), file.screen?.[screen.name]?.objects);
-    });
-  return map;
-}
-
-/** The merge patch that makes one table into another. @param {Entry} old @param {Entry} fresh @returns {Entry} */
-export function difference(old, fresh) {
-  const keys = Object.keys({ ...old, ...fresh }).filter(
-    (key) => JSON.stringify(old[key]) !== JSON.stringify(fresh[key]),
-  );
-  const change = (/** @type {string} */ key) =>
-    isTable(old[key]) && isTable(fresh[key]) ? difference(old[key], fresh[key]) : (fresh[key] ?? null);
-  return Object.fromEntries(keys.map((key) => [key, change(key)]));
-}
-
-/**
- * The change of the map that puts an entry under a path, or with null removes it.
- * @param {string[]} path @param {string} name @param {?Entry} entry @param {?Named} was
- */
-export function changeOf(path, name, entry, was = null) {
-  const own = was?.inherited ? null : was;
-  const leaf = { [name]: entry && difference(own?.entry ?? {}, entry) };
-  const patch = path.reduceRight((/** @type {Entry} */ inner, key) => ({ [key]: inner }), leaf);
-  return { patch, rename: own && own.name !== name ? [[...path, own.name], name] : null };
-}
+/** @param {string} time */
+export const shownTime = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

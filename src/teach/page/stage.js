@@ -15,12 +15,15 @@ import { session } from "./session.js";
  * @property {{ at: Point, content: Child }} [bubble]
  * @property {string} [hint]
  * @property {(at: Point) => unknown} [click]
+ * @property {() => unknown} [repeat] for the second click of a double click
  * @property {(area: Box) => unknown} [box]
  * @property {(from: Point, to: Point) => unknown} [stroke]
  */
 
 /** A shorter drag is a click, in the display's pixels. */
 const SLOP = 6;
+/** As a share of the screen's shorter side. */
+const SAME_PLACE = 0.04;
 const CORNERS = [
   [0, 0],
   [1, 0],
@@ -33,7 +36,7 @@ const canvas = /** @type {HTMLCanvasElement} */ (byId("picture"));
 let staging = {};
 /** @type {?(Staging & { cancel: () => void })} A question that takes the next click or drag. */
 let question = null;
-/** @type {?{ from: Point, to: Point, far: boolean, held?: Mark, corner?: Point }} */
+/** @type {?{ from: Point, to: Point, far: boolean, held?: Mark, corner?: Point, isRepeat?: boolean }} */
 let drag = null;
 /** @type {?Point} */
 let pointer = null;
@@ -67,11 +70,18 @@ export const grown = ([x, y, width = 0, height = 0], across, down = across) =>
     [x + width + across, y + height + down],
   ]);
 
-/** The text that stands at a point. @param {Point} point */
-export const lineAt = (point) => session.survey.lines.find((line) => holds(grown(line.area, 6), point));
+/** The text that stands at a point: a sure one if there is any, and else the smallest. @param {Point} point */
+export const lineAt = (point) =>
+  session.survey.lines
+    .filter((line) => holds(grown(line.area, 6), point))
+    .sort((a, b) => Number(b.sure) - Number(a.sure) || a.area[2] * a.area[3] - b.area[2] * b.area[3])
+    .at(0);
 
 /** A box for a text, with the room that reading it needs. @param {Box} area */
 export const roomy = (area) => grown(area, Math.max(6, area[3] * 0.4), Math.max(4, area[3] * 0.25));
+
+/** Whether two places are as good as the same for a finger. @param {Point} a @param {Point} b */
+export const isSamePlace = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]) <= Math.min(...size()) * SAME_PLACE;
 
 /** @template T @param {string} hint @param {(answer: (value: T) => void) => Staging} ways @returns {Promise<?T>} */
 function pick(hint, ways) {
@@ -104,11 +114,12 @@ export const pickText = (hint) =>
     click: (at) => [lineAt(at)].forEach((line) => line && answer(line)),
   }));
 
+export const isPicking = () => question !== null;
 export const cancelPick = () => question?.cancel();
 
-/** @returns {Mark[]} */
-export const foundTexts = () =>
-  session.survey.lines.map((line) => ({ at: grown(line.area, 3), tone: "found", label: line.sure ? line.text : "?" }));
+/** What is not read for sure is mostly an edge or noise, so it gets no mark. @returns {Mark[]} */
+export const foundTexts = (lines = session.survey.lines) =>
+  lines.filter(({ sure }) => sure).map(({ area, text }) => ({ at: grown(area, 3), tone: "found", label: text }));
 
 /** Shows where the finger is about to press. @param {Point} at */
 export function showTouch(at) {
@@ -164,6 +175,7 @@ export function drawStage(wanted) {
   staging = wanted;
   const { bubble } = staging;
   const cover = staging.cover || (!hasPicture && h("p", {}, "Waiting for a picture…"));
+  byId("stage").classList.toggle("empty", Boolean(staging.cover));
   const asking = question && h("div.question", {}, question.hint, button("Cancel", cancelPick));
   const mode = question ?? staging;
   byId("glass").className = cover ? "hidden" : mode.box ? "drawing" : mode.click ? "pointing" : "";
@@ -177,7 +189,7 @@ export function drawStage(wanted) {
         "div.bubble",
         {
           key: String(bubble.at),
-          style: placed(bubble.at),
+          style: `--x:${(bubble.at[0] / size()[0]) * 100}%;top:${(bubble.at[1] / size()[1]) * 100}%`,
           class: bubble.at[1] > size()[1] * 0.6 && "above",
         },
         bubble.content,
@@ -214,6 +226,10 @@ surface.onpointerdown = (/** @type {PointerEvent} */ event) => {
   };
   surface.setPointerCapture(event.pointerId);
 };
+// Only a mouse event has the count of clicks.
+surface.onmousedown = (/** @type {MouseEvent} */ { detail }) => {
+  if (drag) drag.isRepeat = detail > 1;
+};
 surface.onpointermove = (/** @type {PointerEvent} */ event) => {
   pointer = pointOf(event);
   if (drag) Object.assign(drag, { to: pointer, far: drag.far || !isNear(drag.from, pointer, SLOP) });
@@ -225,10 +241,10 @@ surface.onpointerleave = surface.onpointercancel = () => {
 };
 surface.onpointerup = () => {
   if (!drag) return;
-  const [{ from, to, far, held }, mode] = [drag, question ?? staging];
+  const [{ from, to, far, held, isRepeat }, mode] = [drag, question ?? staging];
   const area = held && far ? dragged(held) : around([from, to]);
   drag = null;
-  if (!far) mode.click?.(from);
+  if (!far) (isRepeat ? mode.repeat : mode.click)?.(from);
   else if (!held && mode.stroke) mode.stroke(from, to);
   else if (Math.min(area[2], area[3]) >= 4) (held?.move ?? mode.box)?.(area);
   redraw();
@@ -265,9 +281,10 @@ export async function showLivePicture() {
   let [last, view, drawing] = ["0", "", Promise.resolve()];
   for (;;) {
     const wanted = staging.raw ? "raw" : "screen";
-    const response = document.hidden
-      ? null
-      : await fetch(`frame/${wanted}/${wanted === view ? last : 0}`).catch(() => null);
+    const response =
+      document.hidden || byId("stage").hidden
+        ? null
+        : await fetch(`frame/${wanted}/${wanted === view ? last : 0}`).catch(() => null);
     const jpeg = response?.status === 200 ? await response.blob().catch(() => null) : null;
     if (jpeg) [last, view] = [response?.headers.get("X-Frame") ?? "0", wanted];
     await drawing;
