@@ -10,7 +10,8 @@ export async function cableTo(port) {
   const server = net.createServer((client) => {
     const far = net.connect(port, "127.0.0.1");
     sockets.push(client, far);
-    for (const socket of [client, far]) socket.unref().on("error", () => {});
+    const cut = () => [client, far].forEach((socket) => socket.destroy());
+    for (const socket of [client, far]) socket.unref().on("error", cut).on("close", cut);
     client.pipe(far).pipe(client);
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");

@@ -3,11 +3,12 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 
 import { launchBrowser } from "./tester.mjs";
 import { TOOLKITS } from "./toolkit-markup.mjs";
 
-const ROOT = path.resolve(import.meta.dirname, "../..");
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PACKAGES = path.join(ROOT, "target/toolkits");
 const LABELS = (
   "Night mode,Child lock,Key tones,Auto rinse,Eco wash,Fan boost,Daily report,Heat recovery,Quick start,Low battery," +
