@@ -52,6 +52,28 @@ fn keywords_tap_type_verify_and_launch_on_both_phones() {
 }
 
 #[test]
+fn keywords_take_their_arguments_in_the_order_of_temas_own_adapter() {
+    let project = Example::new("").0;
+    let keywords = [
+        "LaunchApp 'appmenu:Calculator'",
+        "TapObject 2,'7'",
+        "WaitText '77',15,Calculator.Display",
+        "VerifyText <NoUpdate> '77',root",
+        "PressKey home,2",
+        "WaitObject 3,'Settings'",
+        "WaitObject ,'Settings'",
+        "LongTapObject 2,'Settings'",
+        "Drag 240,600 --> 'Flight mode'",
+        "LongPressKey back,1",
+    ];
+    let answers = keywords.map(|keyword| format!("ACK {keyword}"));
+    let (ran, heard) = served(&project, "", &answers.each_ref().map(String::as_str));
+    assert_eq!(heard, [&["HELO"], &["PUT TRUE"; 10][..], &["ACK"]].concat(), "{ran:?}");
+    let steps = project.events("out", "step");
+    assert!(steps[7]["seconds"].as_f64() > Some(2.0), "the long tap lasts as long as it says");
+}
+
+#[test]
 fn a_mismatch_fails_and_keeps_the_screen() {
     let project = Example::new("").0;
     let (ran, heard) = served(
@@ -71,9 +93,11 @@ fn a_mismatch_fails_and_keeps_the_screen() {
 #[test]
 fn what_cannot_be_carried_out_is_never_answered_with_false() {
     let project = Example::new("").0;
-    for (keyword, why) in
-        [("VerifyTxt 'a'", "did you mean \"VerifyText\"?"), ("TapCoordinate 5000,1", "not on the screen")]
-    {
+    for (keyword, why) in [
+        ("VerifyTxt 'a'", "did you mean \"VerifyText\"?"),
+        ("TapCoordinate 5000,1", "not on the screen"),
+        ("LaunchApp 'com.android.mms.Inbox'", "cannot start the activity"),
+    ] {
         let (ran, heard) = served(&project, "", &[&format!("ACK {keyword}")]);
         assert!(heard.len() == 3 && heard[1].starts_with("LOG tapsheet stops") && heard[2] == "BYE", "{heard:?}");
         ran.exits(3).says(why);

@@ -1,20 +1,17 @@
 //! Carries out TEMA keywords, such as `kw_VerifyText 'Inbox'`, on the devices of a rig.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use regex::Regex;
-
-use crate::base::{
-    Clock, Interrupt, Mode, Point, Problem, Settings, Stop, Value, Verdict, choices, name_key, yes_or_no,
-};
+use super::arguments::{Argument, arguments, object_and_number};
+use crate::base::{Clock, Interrupt, Mode, Point, Problem, Stop, Value, Verdict, choices, name_key, yes_or_no};
 use crate::device::step_result::{StepResult, passing};
 use crate::device::{Device, FrameQuery, Observation};
 use crate::gui_map::{GuiMap, Locator, Object};
 use crate::rig::Gesture;
 use crate::wrappers::{LONG_PRESS, Wrappers, type_text};
 
-const KEYWORDS: [&str; 19] = [
+const KEYWORDS: [&str; 21] = [
     "TapCoordinate",
     "LongTapCoordinate",
     "TapObject",
@@ -22,9 +19,11 @@ const KEYWORDS: [&str; 19] = [
     "SelectFromList",
     "SelectFromMenu",
     "Drag",
+    "TouchScroll",
     "Type",
     "PressKey",
     "PressHardKey",
+    "LongPressKey",
     "VerifyText",
     "WaitText",
     "ObjectVisible",
@@ -35,7 +34,8 @@ const KEYWORDS: [&str; 19] = [
     "UpdateScreen",
     "IsTrue",
 ];
-const MAX_TAPS: f32 = 100.0;
+/// How long TEMA waits where a keyword gives no time.
+const WAIT_S: f64 = 10.0;
 
 pub struct Target {
     pub name: String,
@@ -53,35 +53,18 @@ pub struct KeywordRunner<'a> {
     pub interrupt: Interrupt,
 }
 
-struct Argument {
-    text: String,
-    is_quoted: bool,
-    is_partial: bool,
+/// Where a touch goes.
+enum Spot {
+    At(Point),
+    On(Box<Locator>),
 }
 
-/// Commas or `-->` separate them. A quoted text ends at the last quote before a separator, so it may hold apostrophes.
-fn arguments(text: &str) -> Vec<Argument> {
-    static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\s*(?:(?<partial>(?i:partial):)?\s*'(?<quoted>.*?)'|(?<bare>.+?))\s*(?:,|-->|$)")
-            .expect("a valid pattern")
-    });
-    let argument = |found: regex::Captures| Argument {
-        text: found.name("quoted").or(found.name("bare")).map_or("", |text| text.as_str()).into(),
-        is_quoted: found.name("quoted").is_some(),
-        is_partial: found.name("partial").is_some(),
-    };
-    ARGUMENT.captures_iter(text).map(argument).collect()
-}
-
-impl Argument {
-    fn number(&self) -> Result<f32, Problem> {
-        let number = self.text.parse().ok().filter(|number: &f32| number.is_finite() && *number >= 0.0);
-        number.ok_or_else(|| Problem::new(format!("\"{}\" is no number from 0 up", self.text)))
-    }
-
-    fn seconds(&self) -> Result<f64, Problem> {
-        let seconds = f64::from(self.number()?).max(0.001);
-        Settings::validate_timeout(seconds).map(|()| seconds)
+impl Spot {
+    fn find(&self, device: &mut Device) -> StepResult<Point> {
+        match self {
+            Spot::At(point) => Ok(*point),
+            Spot::On(locator) => Ok(device.find(locator)?.centre()),
+        }
     }
 }
 
@@ -115,6 +98,49 @@ impl Target {
         self.device.whole_screen().holds(point).then_some(point).ok_or_else(outside)
     }
 
+    fn spot(&self, arguments: &[Argument]) -> Result<Spot, Problem> {
+        match arguments {
+            [x, y] => self.point(x, y).map(Spot::At),
+            [object] => Ok(Spot::On(self.locator(object)?.into())),
+            _ => Err(Problem::new("a place is x,y or an object")),
+        }
+    }
+
+    /// The number is how long a long tap lasts, or how often another is made.
+    fn tap(&mut self, keyword: &str, spot: &[Argument], number: Option<&Argument>) -> StepResult<Verdict> {
+        let (hold, times) = match keyword.starts_with("Long") {
+            true => (Some(number.map_or(Ok(LONG_PRESS), Argument::hold)?), 1),
+            false => (None, number.map_or(Ok(1), Argument::times)?),
+        };
+        let spot = self.spot(spot)?;
+        self.act(None, |device| {
+            let at = spot.find(device)?;
+            (0..times)
+                .try_for_each(|_| device.touch(hold.map_or(Gesture::Tap(at), |hold| Gesture::LongPress(at, hold))))
+        })
+    }
+
+    fn drag(&mut self, arguments: &[Argument]) -> StepResult<Verdict> {
+        let arrow = arguments.iter().position(|argument| argument.is_before_arrow);
+        let (from, to) = arguments.split_at(arrow.map_or(arguments.len() / 2, |before| before + 1));
+        let (from, to) = (self.spot(from)?, self.spot(to)?);
+        self.act(None, |device| {
+            let drag = Gesture::Drag(from.find(device)?, to.find(device)?);
+            device.touch(drag)
+        })
+    }
+
+    fn await_object(&mut self, object: &Argument, timeout_s: Option<f64>) -> StepResult<Verdict> {
+        let locator = self.locator(object)?;
+        if !locator.has_own_look() {
+            let what = format!("the map knows \"{}\" only by its place, so it cannot be seen to be there", object.text);
+            return Err(Problem::new(what).help("name an object that has a text or an icon").into());
+        }
+        self.act(timeout_s, |device| {
+            device.observe(device.look_for(&locator), |query| query.locate_any(&locator)).map(drop)
+        })
+    }
+
     fn act(
         &mut self,
         timeout_s: Option<f64>,
@@ -125,6 +151,7 @@ impl Target {
     }
 
     fn verify(&mut self, text: &Argument, within: Option<&Argument>, timeout_s: Option<f64>) -> StepResult<Verdict> {
+        let within = within.filter(|within| within.is_quoted || within.text != "root");
         let place = within.map(|within| self.locator(within)).transpose()?;
         self.act(timeout_s, |device| {
             let area = place.map_or(Ok(device.whole_screen()), |place| device.find(&place))?;
@@ -162,60 +189,39 @@ impl KeywordRunner<'_> {
             Problem::new(format!("the adapter has no keyword \"{name}\"")).help(help)
         })?;
         let target = &mut self.targets[self.current];
-        let press =
-            |at| if keyword.starts_with("Long") { Gesture::LongPress(at, LONG_PRESS) } else { Gesture::Tap(at) };
         match (keyword, &arguments[..]) {
-            ("TapCoordinate" | "LongTapCoordinate", [x, y, times @ ..]) if times.len() <= 1 => {
-                let (at, times) = (target.point(x, y)?, taps(keyword, times)?);
-                target.act(None, |device| (0..times).try_for_each(|_| device.touch(press(at))))
+            ("TapCoordinate" | "LongTapCoordinate", [_, _] | [_, _, _]) => {
+                target.tap(keyword, &arguments[..2], arguments.get(2))
             }
-            ("TapObject" | "LongTapObject" | "SelectFromList" | "SelectFromMenu", [object, times @ ..])
-                if times.len() <= 1 =>
-            {
-                let (locator, times) = (target.locator(object)?, taps(keyword, times)?);
-                target.act(None, |device| {
-                    let at = device.find(&locator)?.centre();
-                    (0..times).try_for_each(|_| device.touch(press(at)))
-                })
+            ("SelectFromList", [_, taps]) if taps.text == "true" => target.tap(keyword, &arguments[..1], None),
+            ("SelectFromList" | "SelectFromMenu", [_]) => target.tap(keyword, &arguments, None),
+            ("TapObject" | "LongTapObject", all) if let Some((object, number)) = object_and_number(all) => {
+                target.tap(keyword, std::slice::from_ref(object), number)
             }
-            ("Drag", [x0, y0, x1, y1]) => {
-                let drag = Gesture::Drag(target.point(x0, y0)?, target.point(x1, y1)?);
-                target.act(None, |device| device.touch(drag))
-            }
-            ("Drag", [from, to]) => {
-                let (from, to) = (target.locator(from)?, target.locator(to)?);
-                target.act(None, |device| {
-                    let drag = Gesture::Drag(device.find(&from)?.centre(), device.find(&to)?.centre());
-                    device.touch(drag)
-                })
-            }
+            ("Drag" | "TouchScroll", all) => target.drag(all),
             ("Type", [text]) => {
                 let mut objects = target.map.screens.iter().flat_map(|screen| &screen.objects);
                 let field = objects.find(|object| object.capabilities.keyboard.is_some()).cloned().unwrap_or_default();
                 target.act(None, |device| type_text(device, &field, &text.text))
             }
-            ("PressKey" | "PressHardKey", [key]) => {
-                target.act(None, |device| device.touch(Gesture::HardKey(name_key(&key.text))))
+            ("PressKey" | "PressHardKey", [key, times @ ..]) if times.len() <= 1 => {
+                let (key, times) = (name_key(&key.text), times.first().map_or(Ok(1), Argument::times)?);
+                target.act(None, |device| (0..times).try_for_each(|_| device.touch(Gesture::HardKey(key.clone()))))
+            }
+            ("LongPressKey", [key, time @ ..]) if time.len() <= 1 => {
+                let hold = time.first().map_or(Ok(LONG_PRESS), Argument::hold)?;
+                target.act(None, |device| device.touch(Gesture::HeldKey(name_key(&key.text), hold)))
             }
             ("VerifyText", [text, within @ ..]) if within.len() <= 1 => target.verify(text, within.first(), None),
-            ("WaitText", [text, time @ ..]) if time.len() <= 1 => {
-                target.verify(text, None, time.first().map(Argument::seconds).transpose()?)
+            ("WaitText", [text, time, within @ ..]) if time.is_number() && within.len() <= 1 => {
+                target.verify(text, within.first(), Some(time.seconds()?))
             }
-            ("ObjectVisible" | "WaitObject", [object, time @ ..]) if time.len() <= 1 => {
-                let locator = target.locator(object)?;
-                if !locator.has_own_look() {
-                    let problem = Problem::new(format!(
-                        "the map knows \"{}\" only by its place, so it cannot be seen to be there",
-                        object.text
-                    ));
-                    return Err(problem.help("name an object that has a text or an icon").into());
-                }
-                let timeout_s = time.first().map(Argument::seconds).transpose()?;
-                target.act(timeout_s, |device| {
-                    device.observe(device.look_for(&locator), |query| query.locate_any(&locator)).map(drop)
-                })
+            ("WaitText", [text, within @ ..]) if within.len() <= 1 => target.verify(text, within.first(), Some(WAIT_S)),
+            ("ObjectVisible" | "WaitObject", all) if let Some((object, time)) = object_and_number(all) => {
+                let usual = (keyword == "WaitObject").then_some(WAIT_S);
+                target.await_object(object, time.map(Argument::seconds).transpose()?.or(usual))
             }
-            ("LaunchApp", [app]) => self.launch(app),
+            ("LaunchApp", [app]) => self.launch(app.app()?),
             ("SetTarget", [name]) => self.set_target(&name.text),
             ("Delay", [time]) => {
                 self.clock.wait(Duration::from_secs_f64(time.seconds()?), &self.interrupt)?;
@@ -227,14 +233,14 @@ impl KeywordRunner<'_> {
         }
     }
 
-    fn launch(&mut self, app: &Argument) -> StepResult<Verdict> {
+    fn launch(&mut self, app: &str) -> StepResult<Verdict> {
         let target = &mut self.targets[self.current];
         let Some((list, buttons)) = self.launch.split_last() else {
-            let name = Locator::by_text(&app.text, None);
+            let name = Locator::by_text(app, None);
             return target
                 .act(None, |device| device.touch(Gesture::HardKey("home".into())).and_then(|()| device.press(&name)));
         };
-        for (name, value) in buttons.iter().map(|button| (button, "Y")).chain([(list, app.text.as_str())]) {
+        for (name, value) in buttons.iter().map(|button| (button, "Y")).chain([(list, app)]) {
             let action = self.wrappers.compile(&target.object(name)?, Mode::Set, &Value::Literal(value.into()))?;
             passing(action.run(&mut target.device)?)?;
         }
@@ -250,13 +256,5 @@ impl KeywordRunner<'_> {
         // What was pressed on one device may have changed the other.
         self.targets[self.current].device.forget();
         Ok(Verdict::passed())
-    }
-}
-
-/// For a long tap, TEMA's number is a duration. It is ignored, and the usual duration is used.
-fn taps(keyword: &str, times: &[Argument]) -> Result<u32, Problem> {
-    match times.first().filter(|_| keyword.starts_with("Tap")).map_or(Ok(1.0), Argument::number)? {
-        times @ ..=MAX_TAPS => Ok(times as u32),
-        _ => Err(Problem::new(format!("a keyword taps at most {MAX_TAPS} times"))),
     }
 }

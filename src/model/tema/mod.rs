@@ -2,6 +2,7 @@
 //!
 //! The engine listens and the adapter connects. They take turns, a line each, and the adapter begins.
 
+mod arguments;
 mod keywords;
 
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
