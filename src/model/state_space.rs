@@ -78,9 +78,35 @@ impl StateSpace {
         space
     }
 
-    fn ways_to(&self, is_goal: impl Fn(&Situation) -> bool) -> Vec<Option<(usize, Option<usize>)>> {
+    /// For each situation, the links that lead to it.
+    fn entering(&self) -> Vec<Vec<usize>> {
         let mut entering = vec![Vec::new(); self.situations.len()];
         self.links.iter().enumerate().for_each(|(index, link)| entering[link.to].push(index));
+        entering
+    }
+
+    /// One situation of each dead end or trap. From everywhere, a walk can reach one of them or the start.
+    pub fn traps(&self) -> Vec<usize> {
+        let entering = self.entering();
+        // Keeps each situation that leads to none before it.
+        let thinned = |situations: Vec<usize>| {
+            let mut is_served = vec![false; entering.len()];
+            let is_needed = |situation: &usize| {
+                let (is_needed, mut open) = (!is_served[*situation], vec![*situation]);
+                while let Some(at) = open.pop() {
+                    if !std::mem::replace(&mut is_served[at], true) {
+                        open.extend(entering[at].iter().map(|&link| self.links[link].from));
+                    }
+                }
+                is_needed
+            };
+            std::iter::once(0).chain(situations).filter(is_needed).skip(1).collect::<Vec<usize>>()
+        };
+        thinned(thinned((0..entering.len()).collect()).into_iter().rev().collect())
+    }
+
+    fn ways_to(&self, is_goal: impl Fn(&Situation) -> bool) -> Vec<Option<(usize, Option<usize>)>> {
+        let entering = self.entering();
         let mut ways: Vec<_> =
             self.situations.iter().map(|situation| is_goal(situation).then_some((0, None))).collect();
         let mut queue: VecDeque<_> = (0..ways.len()).filter(|&at| ways[at].is_some()).map(|at| (at, 0)).collect();

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::cover::{Cover, cover};
 use super::goal::Goal;
 use super::reachability::why_missed;
-use super::read::tables::Tables;
+use super::read::tables::{TableKind, TableRow, Tables};
 use super::script::DataMove;
 use super::walk::shrink::{Trial, shrink};
 use super::walk::{MoveChooser, Strategy};
@@ -142,6 +142,107 @@ fn a_model_is_the_same_after_export_and_import() {
         };
         assert_eq!(links(&again), links(&model));
     }
+}
+
+/// For each export, the IDs of the edges that JavaScript finds open, from each situation in turn.
+fn walked_in_javascript(models: &[Model]) -> Vec<Vec<String>> {
+    let (folder, mut node) = (tempfile::tempdir().unwrap(), std::process::Command::new("node"));
+    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/graphwalker.mjs"));
+    for (index, model) in models.iter().enumerate() {
+        let path = folder.path().join(index.to_string());
+        std::fs::write(&path, export::graphwalker(model).unwrap()).unwrap();
+        node.arg(path);
+    }
+    let ran = node.output().unwrap();
+    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+    String::from_utf8(ran.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn random_expression(rng: &mut fastrand::Rng, depth: u32) -> String {
+    let mut pick = |words: &'static str| rng.choice(words.split('|').collect::<Vec<_>>()).unwrap();
+    let (plain, form, sign) =
+        (pick("new|Math|a b|a_b|on|0|3|-2|yes"), pick("not|/|%|sign|sign"), pick("and|or|=|<>|<|>=|+|-|*"));
+    match form {
+        _ if depth == 0 => plain.into(),
+        "not" => format!("(not {})", random_expression(rng, depth - 1)),
+        "sign" => format!("({} {sign} {})", random_expression(rng, depth - 1), random_expression(rng, depth - 1)),
+        _ => format!("({} {form} 2)", random_expression(rng, depth - 1)),
+    }
+}
+
+/// Its variables have awkward names, and may run out of a narrow range.
+fn model_with_arithmetic(rng: &mut fastrand::Rng, range: &str) -> Model {
+    let variables = [("new", "1", range), ("Math", "0", range), ("a b", "-1", range), ("a_b", "yes", range)];
+    let variables = variables.into_iter().chain([("on", "no", "yes,no"), ("size", "1.0", "1.0,big")]);
+    let variables = variables.map(|(name, start, values)| {
+        TableRow::new(
+            TableKind::Variables,
+            [("Variable", name.into()), ("Start", start.into()), ("Values", values.into())],
+        )
+    });
+    let transitions = (0..7).map(|index| {
+        let when = ["".into(), "size = 1".into(), random_expression(rng, 0), random_expression(rng, 2)];
+        let set = [
+            format!("new = {} % 4", random_expression(rng, 2)),
+            "a_b = new or 2".into(),
+            "on = not on".into(),
+            "Math = 2".into(),
+        ];
+        let (from, to) = (rng.usize(..=index.min(2)).to_string(), rng.usize(..4).to_string());
+        let (when, set) = (when[rng.usize(..4)].clone(), set[rng.usize(..4)].clone());
+        TableRow::new(TableKind::Transitions, [("From", from), ("To", to), ("When", when), ("Then set", set)])
+    });
+    Tables::of_rows(Path::new("m.json"), variables.chain(transitions).collect()).model(None).unwrap()
+}
+
+#[test]
+fn a_javascript_engine_walks_an_export_as_we_walk_the_model_and_never_gets_stuck() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    let models: Vec<Model> =
+        ["-3..3", "-1..1"].repeat(60).iter().map(|it| model_with_arithmetic(&mut rng, it)).collect();
+    let (mut with_resets, mut written_out) = (0, 0);
+    for (model, mut edges) in models.iter().zip(walked_in_javascript(&models)) {
+        with_resets += usize::from(edges.extract_if(.., |id| id.starts_with("reset-")).count() > 0);
+        let links = state_space::StateSpace::of(model, false, 1000).links;
+        let is_written_out = edges.first().is_some_and(|id| id == "e0");
+        let id = |index: usize| if is_written_out { format!("e{index}") } else { model.move_id(links[index].made) };
+        assert_eq!(edges, (0..links.len()).map(id).collect::<Vec<_>>(), "{}", export::graphwalker(model).unwrap());
+        written_out += usize::from(is_written_out);
+    }
+    assert!(with_resets > 20 && (1..=60).contains(&written_out), "{with_resets} {written_out}");
+}
+
+#[test]
+fn only_a_trap_gets_a_reset_and_not_the_way_to_it() {
+    let edge = |ends: &str| json!({ "id": ends, "sourceVertexId": ends[..1], "targetVertexId": ends[1..] });
+    let vertices = ["a", "b", "c", "d", "e"].map(|id| json!({ "id": id }));
+    let graph = json!({ "vertices": vertices, "edges": (["ab", "bc", "cd", "dc", "be"].map(edge)) });
+    let edges = walked_in_javascript(&[read("m.json", &json!({ "models": [graph] }).to_string())]).concat();
+    assert_eq!(edges.iter().filter(|id| id.starts_with("reset")).collect::<Vec<_>>(), ["reset-v2", "reset-v4"]);
+}
+
+#[test]
+fn a_start_edge_is_taken_first_whatever_its_source_and_comments_are_skipped() {
+    let first_moves = |start: &str, text: &str| {
+        let model =
+            read("m.json", &text.replace(r#""startElementId": "a""#, &format!(r#""startElementId": "{start}""#)));
+        let cover = planned(&model, "transitions", None);
+        assert!(cover.is_shortest && cover.missed().next().is_none());
+        cover.cases.concat().iter().map(|&made| model.move_id(made)).collect::<Vec<_>>().join(" ")
+    };
+    let ring = RING.replace(r#""guard": "n == 3", "#, r#""name": "http://x/*", /* "a" */"#);
+    let ring = format!("/* A licence.\n */ {ring} // The end.");
+    assert_eq!(first_moves("ca", &ring), "ca ab bc far");
+    assert_eq!(first_moves("far", &ring), "far ca ab bc");
+    assert_eq!(
+        first_moves("ab", &ring.replace(r#""sourceVertexId": "a""#, r#""sourceVertexId": "gone""#)),
+        "ab bc far ca"
+    );
+    let guarded = read("m.json", &RING.replace(r#""startElementId": "a""#, r#""startElementId": "far""#));
+    assert_eq!(
+        guarded.successors(&guarded.start(false)).map(|(made, _)| guarded.move_id(made)).collect::<Vec<_>>(),
+        ["far"]
+    );
 }
 
 #[test]

@@ -207,6 +207,11 @@ fn an_imported_model_plans_as_its_source_does_and_no_guard_is_run_as_code() {
     project.tapsheet("model import lamp.json").exits(2).says("exists already");
     project.tapsheet("model export workbooks/model-apps.xlsx --out apps.json").exits(0);
     project.tapsheet("model check apps.json").exits(0);
+    let mut node = std::process::Command::new("node");
+    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/graphwalker.mjs"));
+    crate::support::Ran::from(node.args(["lamp.json", "apps.json"].map(|name| project.path(name))))
+        .exits(0)
+        .says("reset-");
     project.write("code.json", project.read("lamp.json").replace("\"name\": \"Exit\"", "\"guard\": \"print('x')\""));
     project.tapsheet("model plan code.json").exits(2).says("print('x')");
 }

@@ -174,8 +174,13 @@ impl<'a> GoalGraph<'a> {
 
     /// Nothing if any item leaves a choice of where to cover it.
     fn forced_tour(&self) -> Option<(Cases, bool)> {
-        let is_forced = self.places.iter().all(|links| links.len() <= 1);
-        is_forced.then(|| postman::tour(self.space, &self.places.concat()))?
+        // Where only one link leaves the start, every case takes it, so its items need no other place.
+        let only_start = Some(0).filter(|_| self.space.leaving[0].len() == 1);
+        let place = |links: &Vec<usize>| match only_start.filter(|first| links.contains(first)) {
+            Some(first) => Some(vec![first]),
+            None => (links.len() <= 1).then(|| links.clone()),
+        };
+        postman::tour(self.space, &self.places.iter().map(place).collect::<Option<Vec<_>>>()?.concat())
     }
 
     fn in_any_order(&self, lower_bound: Option<Cost>) -> (Cases, bool) {

@@ -2,6 +2,7 @@
 
 mod cases;
 mod graphwalker;
+mod names;
 mod sheets;
 mod ttcn;
 

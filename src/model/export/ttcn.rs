@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::graphwalker::identifier;
+use super::names::identifier;
 use crate::base::{Problem, Problems};
 use crate::model::{Field, Model, Stage, TransitionAction};
 use crate::plan::Form;

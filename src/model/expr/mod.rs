@@ -34,6 +34,9 @@ const fn operator(binds: u8, spellings: &'static [&'static str]) -> Operator {
     Operator { spellings, binds }
 }
 
+/// JavaScript divides without a remainder only with this function.
+const TRUNCATE: &str = "Math.trunc";
+
 const NOT_BINDS: u8 = 3;
 const COMPARISON_BINDS: u8 = 4;
 const TIGHTEST: u8 = 7;
@@ -81,6 +84,12 @@ impl Expr {
         Expr::Word(text.into(), FIRST_WORD | (hash >> 2) as i64)
     }
 
+    /// `sign` is as a sheet spells it.
+    pub fn binary(sign: &str, left: Expr, right: Expr) -> Expr {
+        let operator = OPERATORS.iter().find(|operator| operator.spellings[0] == sign).expect("a known sign");
+        Expr::Binary(operator, left.into(), right.into())
+    }
+
     /// Yes is 1 and no is 0. Returns `None` if the arithmetic fails.
     pub fn value(&self, values: &[i64], states: &[usize]) -> Option<i64> {
         let (operator, left, right) = match self {
@@ -122,6 +131,27 @@ impl Expr {
         }
     }
 
+    /// The same, as a value that can only be yes or no. `flags` says which variables are such values.
+    pub fn as_condition(&self, flags: &[bool]) -> Expr {
+        match self.with_conditions(flags) {
+            Expr::Variable(variable) if flags[variable] => Expr::Variable(variable),
+            flag if flag.is_flag() => flag,
+            other => Expr::binary("<>", other, Expr::Number(0)),
+        }
+    }
+
+    /// The same, with conditions on both sides of each `and` and `or`. In JavaScript, `2 || 3` is 2.
+    pub fn with_conditions(&self, flags: &[bool]) -> Expr {
+        match self {
+            Expr::Not(inner) => Expr::Not(inner.with_conditions(flags).into()),
+            Expr::Binary(operator, left, right) => {
+                let side = if operator.binds < NOT_BINDS { Expr::as_condition } else { Expr::with_conditions };
+                Expr::Binary(operator, side(left, flags).into(), side(right, flags).into())
+            }
+            plain => plain.clone(),
+        }
+    }
+
     pub fn variables(&self) -> Vec<usize> {
         match self {
             Expr::Variable(variable) => vec![*variable],
@@ -147,14 +177,21 @@ impl Expr {
             Expr::Word(word, _) => {
                 let quote = if word.contains('"') { '\'' } else { '"' };
                 let inside = name_key(word).replace(quote, "_").replace('\\', ["\\", r"\\"][dialect as usize]);
-                format!("{quote}{inside}{quote}")
+                // In JavaScript, a text that looks like a number equals that number.
+                let bare = inside.trim_start_matches('_');
+                let is_numeric = dialect == Dialect::JavaScript && (bare.is_empty() || bare.parse::<f64>().is_ok());
+                format!("{quote}{}{inside}{quote}", if is_numeric { "_" } else { "" })
             }
             Expr::Variable(variable) => names[*variable].clone(),
             Expr::Is(..) => return None,
             Expr::Not(inner) => format!("{}{}", ["not ", "!"][dialect as usize], within(inner, TIGHTEST)?),
             Expr::Binary(operator, left, right) => {
                 let left = within(left, operator.binds + u8::from(operator.binds == COMPARISON_BINDS))?;
-                format!("{left} {} {}", operator.spellings[dialect as usize], within(right, operator.binds + 1)?)
+                let (sign, right) = (operator.spellings[dialect as usize], within(right, operator.binds + 1)?);
+                match (dialect, sign) {
+                    (Dialect::JavaScript, "/") => format!("{TRUNCATE}({left} / {right})"),
+                    _ => format!("{left} {sign} {right}"),
+                }
             }
         })
     }
@@ -207,14 +244,16 @@ mod tests {
 
     #[test]
     fn whatever_parses_means_the_same_when_it_is_written_and_read_again() {
-        let parts = ["a", "b", "1", "yes", "not", "!", "(", ")", "and", "||", "=", "<", "+", "-", "*", "'", "é"];
+        let parts = ["a", "b", "1", "yes", "not", "!", "(", ")", "and", "||", "=", "<", "+", "-", "/", "'", "é"];
         let (mut rng, names, mut parsed) = (fastrand::Rng::with_seed(1), ["a", "b"].map(String::from), 0);
+        // A word is spelt in each dialect's way, and counts only as the same as another or not.
+        let value = |expr: &Expr| expr.value(&[0, 3], &[]).map(|value| value.min(FIRST_WORD));
         for _ in 0..20_000 {
             let text: Vec<&str> = (0..rng.usize(1..9)).map(|_| parts[rng.usize(..parts.len())]).collect();
             let Ok(expr) = Expr::parse(&text.join(" "), &mut Letters) else { continue };
             for dialect in [Dialect::Sheet, Dialect::JavaScript] {
                 let again = Expr::parse(&expr.written(dialect, &names).unwrap(), &mut Letters).unwrap();
-                assert_eq!(again.value(&[0, 3], &[]), expr.value(&[0, 3], &[]), "{text:?}");
+                assert_eq!(value(&again), value(&expr), "{text:?}");
             }
             parsed += 1;
         }

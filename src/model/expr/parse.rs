@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Assignment, COMPARISON_BINDS, Expr, NOT_BINDS, OPERATORS, Operator};
+use super::{Assignment, COMPARISON_BINDS, Expr, NOT_BINDS, OPERATORS, Operator, TRUNCATE};
 use crate::base::{Problem, name_key};
 
 /// Keeps the tree shallow enough to recurse on.
@@ -122,13 +122,16 @@ impl Parser<'_> {
         } else if self.take("!") {
             return Ok(Expr::Not(self.operand()?.into()));
         } else if self.take("-") {
-            return Ok(sum("-", Expr::Number(0), self.operand()?));
+            return Ok(Expr::binary("-", Expr::Number(0), self.operand()?));
         } else if self.take("(") {
             let inner = self.binary(0)?;
             return if self.take(")") { Ok(inner) } else { Err(self.stuck("a closing bracket")) };
         }
         let (text, quoted) = self.text_token("a name or a number")?;
-        if self.take("is") {
+        // An export writes a division so. Ours drops the remainder anyway.
+        if text == TRUNCATE && !quoted {
+            return self.operand();
+        } else if self.take("is") {
             let (negated, (state, _)) = (self.take("not"), self.text_token("a state")?);
             return self.names.is_in(&text, &state).map(|is| if negated { Expr::Not(is.into()) } else { is });
         }
@@ -161,15 +164,10 @@ impl Parser<'_> {
         {
             Some("=") => self.whole()?,
             Some("++" | "--") if !self.tokens.is_empty() => return Err(self.stuck("a semicolon")),
-            Some(sign @ ("++" | "--")) => sum(&sign[..1], old, Expr::Number(1)),
-            Some(sign) => sum(&sign[..1], old, self.whole()?),
+            Some(sign @ ("++" | "--")) => Expr::binary(&sign[..1], old, Expr::Number(1)),
+            Some(sign) => Expr::binary(&sign[..1], old, self.whole()?),
             None => return Err(self.stuck("=")),
         };
         Ok(Assignment { variable, value })
     }
-}
-
-fn sum(sign: &str, left: Expr, right: Expr) -> Expr {
-    let operator = OPERATORS.iter().find(|operator| operator.spellings[0] == sign).expect("a known sign");
-    Expr::Binary(operator, left.into(), right.into())
 }

@@ -3,7 +3,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::Deserialize;
 
 use super::tables::{TableKind, TableRow};
@@ -43,9 +45,20 @@ pub struct Element {
 }
 
 pub fn from_json(path: &Path, text: &str) -> Result<File, Problem> {
-    serde_json::from_str(text).map_err(|error| {
+    serde_json::from_slice(&without_comments(text)).map_err(|error| {
         Problem::new(format!("this is not a GraphWalker model: {error}")).at(Place::Line(path.into(), error.line()))
     })
+}
+
+/// GraphWalker allows comments in its JSON. They become blanks, so that every line keeps its number.
+fn without_comments(text: &str) -> Vec<u8> {
+    static TEXT_OR_COMMENT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|(?s:/\*.*?\*/)|//.*"#).expect("a valid pattern"));
+    let mut bytes = text.as_bytes().to_vec();
+    for comment in TEXT_OR_COMMENT.find_iter(text).filter(|found| found.as_str().starts_with('/')) {
+        bytes[comment.range()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+    bytes
 }
 
 fn said(text: &Option<String>) -> Option<&str> {
@@ -55,6 +68,11 @@ fn said(text: &Option<String>) -> Option<&str> {
 impl Element {
     fn is_blocked(&self) -> bool {
         self.properties["blocked"] == true
+    }
+
+    /// An export of ours has such edges in place of the phase Reset.
+    fn is_reset(&self) -> bool {
+        self.properties["reset"] == true
     }
 
     fn title(&self) -> &str {
@@ -102,6 +120,13 @@ impl Variables {
         Ok(all)
     }
 
+    /// A variable of the translation's own. No script can name it, since its name has a blank.
+    fn add_flag(&mut self, name: &str) -> usize {
+        self.flags.insert(self.names.len());
+        self.names.push(name.into());
+        self.names.len() - 1
+    }
+
     /// What they are after these assignments. One that none of them sets is 0.
     fn records(&self, initial: &[Assignment]) -> Vec<TableRow> {
         let (mut values, mut words) = (vec![0; self.names.len()], HashMap::new());
@@ -142,25 +167,40 @@ struct Translation<'a> {
     vertices: HashMap<(usize, &'a str), Option<Arrival>>,
     /// The state that edges with no source leave.
     outside: Option<usize>,
+    first_edge: Option<FirstEdge<'a>>,
+}
+
+/// A start edge that has a source. It is taken first, whatever its guard, and later as any other edge is. So the other
+/// edges of its source wait until it has set a flag.
+#[derive(Clone, Copy)]
+struct FirstEdge<'a> {
+    edge: &'a Element,
+    source: usize,
+    flag: usize,
 }
 
 pub fn records(path: &Path, file: &File) -> Result<Vec<TableRow>, Problems> {
     let (problems, variables, states, state_names, vertices) = Default::default();
-    let mut translation = Translation { path, problems, variables, states, state_names, vertices, outside: None };
+    let mut translation =
+        Translation { path, problems, variables, states, state_names, vertices, outside: None, first_edge: None };
     let (mut initial, mut shared, mut ids, mut records) = (Vec::new(), HashMap::new(), HashMap::new(), Vec::new());
     for (index, graph) in file.models.iter().enumerate() {
         translation.variables.graph = index;
         let actions = translation.variables.assignments(&graph.actions);
         initial.extend(translation.note(actions, said(&graph.name).unwrap_or("the model")).into_iter().flatten());
         graph.vertices.iter().for_each(|vertex| translation.vertex(index, vertex, &mut shared));
+    }
+    let start = translation.start(file);
+    for (index, graph) in file.models.iter().enumerate() {
+        translation.variables.graph = index;
         let weights = weights(graph);
-        for edge in graph.edges.iter().filter(|edge| !edge.is_blocked()) {
+        for edge in graph.edges.iter().filter(|edge| !edge.is_blocked() && !edge.is_reset()) {
             let id = unique(said(&edge.id).unwrap_or(edge.title()).into(), &mut ids);
             let record = translation.edge(index, edge, id, weights(edge));
             records.extend(translation.note(record, edge.title()).flatten());
         }
     }
-    let (start, arriving) = translation.start(file).unwrap_or((translation.outside.unwrap_or(0), Vec::new()));
+    let (start, arriving) = start.unwrap_or((translation.outside.unwrap_or(0), Vec::new()));
     initial.extend(arriving);
     records.extend(translation.states.into_iter().enumerate().map(|(index, State { name, requirements })| {
         let mark = if index == start { "x" } else { "" };
@@ -219,22 +259,23 @@ impl<'a> Translation<'a> {
 
     /// Nothing if one of its ends is blocked.
     fn edge(&mut self, graph: usize, edge: &Element, id: String, weight: String) -> Result<Option<TableRow>, Problem> {
-        let end = |id: &str| {
-            self.vertices.get(&(graph, id)).cloned().ok_or_else(|| Problem::new(format!("there is no vertex \"{id}\"")))
-        };
-        let source = said(&edge.source_vertex_id).map(end).transpose()?;
-        let Some((to, arriving)) = end(said(&edge.target_vertex_id).unwrap_or_default())? else { return Ok(None) };
-        let from = match (source, self.outside) {
-            (Some(None), _) => return Ok(None),
-            (Some(Some((from, _))), _) | (None, Some(from)) => from,
-            (None, None) => {
-                let outside = self.add_state("Start");
-                *self.outside.insert(outside)
-            }
-        };
-        let guard =
+        let target = said(&edge.target_vertex_id).unwrap_or_default();
+        let target =
+            self.vertices.get(&(graph, target)).ok_or(Problem::new(format!("there is no vertex \"{target}\"")));
+        let Some((to, arriving)) = target?.clone() else { return Ok(None) };
+        let Some(from) = self.source(graph, edge) else { return Ok(None) };
+        let mut guard =
             said(&edge.guard).map(|guard| Expr::parse(guard.trim_end_matches(';'), &mut self.variables)).transpose()?;
-        let set = [self.variables.assignments(&edge.actions)?, arriving].concat();
+        let mut set = [self.variables.assignments(&edge.actions)?, arriving].concat();
+        if let Some(first) = self.first_edge.filter(|first| first.source == from) {
+            let started = Expr::Variable(first.flag);
+            if std::ptr::eq(edge, first.edge) {
+                guard = guard.map(|own| Expr::binary("or", Expr::Not(started.into()), own));
+                set.push(Assignment { variable: first.flag, value: Expr::Flag(true) });
+            } else {
+                guard = Some(guard.into_iter().fold(started, |started, own| Expr::binary("and", started, own)));
+            }
+        }
         let names = &self.variables.names;
         let set: Vec<String> = set.iter().filter_map(|assignment| assignment.written(Dialect::Sheet, names)).collect();
         let texts = [
@@ -250,16 +291,27 @@ impl<'a> Translation<'a> {
         Ok(Some(TableRow::new(TableKind::Transitions, texts)))
     }
 
+    /// Nothing if it is blocked. As in GraphWalker, a source that names no vertex is no source.
+    fn source(&mut self, graph: usize, edge: &Element) -> Option<usize> {
+        if let Some(vertex) = said(&edge.source_vertex_id).and_then(|id| self.vertices.get(&(graph, id))) {
+            return vertex.as_ref().map(|(state, _)| *state);
+        }
+        self.outside = self.outside.or_else(|| Some(self.add_state("Start")));
+        self.outside
+    }
+
     /// Files repeat one start element in models that lack it, so the first model that has its own counts.
-    fn start(&self, file: &File) -> Option<Arrival> {
+    fn start(&mut self, file: &'a File) -> Option<Arrival> {
         file.models.iter().enumerate().find_map(|(index, graph)| {
             let start = said(&graph.start_element_id)?;
-            let vertex = match graph.edges.iter().find(|edge| said(&edge.id) == Some(start)) {
-                Some(edge) if said(&edge.source_vertex_id).is_none() => return Some((self.outside?, Vec::new())),
-                Some(edge) => said(&edge.source_vertex_id)?,
-                None => start,
+            let Some(edge) = graph.edges.iter().find(|edge| said(&edge.id) == Some(start) && !edge.is_blocked()) else {
+                return self.vertices.get(&(index, start))?.clone();
             };
-            self.vertices.get(&(index, vertex))?.clone()
+            let source = self.source(index, edge)?;
+            if self.outside != Some(source) {
+                self.first_edge = Some(FirstEdge { edge, source, flag: self.variables.add_flag("has started") });
+            }
+            Some((source, Vec::new()))
         })
     }
 }

@@ -43,7 +43,11 @@ impl Tables {
         let text = text.trim_start_matches('\u{feff}');
         let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
         let file = if is_json { graphwalker::from_json(path, text) } else { graphml::read(path, text) }?;
-        Ok(Tables { records: graphwalker::records(path, &file)?, fingerprint: String::new(), path: path.into() })
+        Ok(Tables::of_rows(path, graphwalker::records(path, &file)?))
+    }
+
+    pub(super) fn of_rows(path: &Path, records: Vec<TableRow>) -> Tables {
+        Tables { records, fingerprint: String::new(), path: path.into() }
     }
 
     /// With a sheet, only the apps that it describes.

@@ -39,7 +39,7 @@ pub struct TableRow {
 }
 
 impl TableRow {
-    pub(super) fn new<const N: usize>(kind: TableKind, texts: [(&'static str, String); N]) -> TableRow {
+    pub(in crate::model) fn new<const N: usize>(kind: TableKind, texts: [(&'static str, String); N]) -> TableRow {
         TableRow { kind, fields: texts.into_iter().map(|(title, text)| (title, Field { text, cell: None })).collect() }
     }
 
