@@ -10,6 +10,7 @@ use image::{ImageFormat, RgbImage};
 use crate::base::{Clock, Interrupt, Time};
 use crate::rig::camera::recording::RawFrame;
 use crate::rig::camera::{Camera, NoFrame, Pick};
+use crate::rig::config::links::CameraEntry;
 
 const KEPT: Duration = Duration::from_secs(10);
 const KEPT_BYTES: usize = 64 << 20;
@@ -21,15 +22,38 @@ const STALLED: Duration = Duration::from_secs(3);
 /// Opens the stream. Whatever stands between its pictures is skipped, so multipart HTTP and a pipe read alike.
 pub type Source = Arc<dyn Fn() -> io::Result<Box<dyn Read>> + Send + Sync>;
 
-pub fn http(url: &str) -> Source {
+pub fn http(entry: &CameraEntry) -> Source {
     let wait = Some(Duration::from_secs(3));
     // A camera is on the bench's own network, whatever proxy the computer uses for the rest.
     let config =
         ureq::Agent::config_builder().proxy(None).max_redirects(0).timeout_connect(wait).timeout_recv_response(wait);
     // Many cameras serve one viewer, so a stream that has stalled must be let go before another can start.
     let config = config.timeout_per_read(Some(STALLED));
-    let (agent, url) = (config.build().new_agent(), url.to_owned());
-    Arc::new(move || Ok(Box::new(agent.get(&url).call().map_err(ureq::Error::into_io)?.into_body().into_reader())))
+    let (agent, entry) = (config.build().new_agent(), entry.clone());
+    Arc::new(move || {
+        let response = agent.get(&entry.source).call().map_err(ureq::Error::into_io)?;
+        // A redirect is not followed: it could lead anywhere, and the rig file should name what is watched.
+        match response.headers().get("location").filter(|_| response.status().is_redirection()) {
+            Some(location) => Err(redirected(&entry, &String::from_utf8_lossy(location.as_bytes()))),
+            None => Ok(Box::new(response.into_body().into_reader())),
+        }
+    })
+}
+
+fn redirected(entry: &CameraEntry, location: &str) -> io::Error {
+    let shown = entry.shown_source();
+    let site: Vec<&str> = shown.splitn(4, '/').take(3).collect();
+    let source = match location {
+        _ if location.contains("://") => location.into(),
+        _ if location.starts_with("//") => format!("http:{location}"),
+        _ if location.starts_with('/') || shown == site.join("/") => {
+            format!("{}/{}", site.join("/"), location.trim_start_matches('/'))
+        }
+        _ => format!("{}/{location}", shown.rsplit_once('/').map_or("", |(folder, _)| folder)),
+    };
+    let new = CameraEntry { source, ..entry.clone() };
+    let rest = if new.source.contains(['?', '=']) { ", with options that a browser shows" } else { "" };
+    io::Error::other(format!("it redirects to {}{rest}; write that address as `source`", new.shown_source()))
 }
 
 #[derive(Default)]
@@ -201,6 +225,7 @@ impl Camera for Mjpeg {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::rig::camera::drivers::entry;
 
     fn jpeg(grey: u8) -> Vec<u8> {
         let mut bytes = io::Cursor::new(Vec::new());
@@ -226,7 +251,7 @@ mod tests {
     #[test]
     fn a_camera_that_serves_one_viewer_is_seen_again_after_its_stream_has_stalled() {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        let (clock, source) = (Clock::real(), http(&format!("http://{}/", listener.local_addr().unwrap())));
+        let (clock, source) = (Clock::real(), http(&entry(&format!("http://{}/", listener.local_addr().unwrap()))));
         std::thread::spawn(move || {
             for (mut viewer, picture) in listener.incoming().flatten().zip([Vec::new(), jpeg(200)]) {
                 _ = viewer.read(&mut [0; 4096]);
@@ -236,6 +261,25 @@ mod tests {
         });
         let mut camera = Mjpeg::start(source, clock.clone(), Interrupt::default());
         assert!(camera.frame_after(Time::default(), Pick::Newest, clock.now() + STALLED * 10).is_ok());
+    }
+
+    #[test]
+    fn a_redirect_is_not_followed_and_its_address_is_named_without_a_password() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let site = format!("http://{}", listener.local_addr().unwrap());
+        let source = http(&entry(&format!("{}/cam/old", site.replace("//", "//me:hunter2@"))));
+        let locations = ["new".into(), "/live?pwd=hunter2".into(), format!("{site}/other")];
+        std::thread::spawn(move || {
+            for (location, mut viewer) in locations.into_iter().zip(listener.incoming().flatten()) {
+                _ = viewer.read(&mut [0; 4096]);
+                let answer = format!("HTTP/1.0 302 Found\r\nLocation: {location}\r\nContent-Length: 0\r\n\r\n");
+                _ = io::Write::write_all(&mut viewer, answer.as_bytes());
+            }
+        });
+        for path in ["/cam/new;", "/live,", "/other;"] {
+            let why = source().err().unwrap().to_string();
+            assert!(why.starts_with(&format!("it redirects to {site}{path}")) && !why.contains("hunter2"), "{why}");
+        }
     }
 
     #[test]

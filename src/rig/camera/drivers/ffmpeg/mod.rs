@@ -69,21 +69,24 @@ fn usb_device(source: &str, cameras: &[AttachedDevice]) -> io::Result<String> {
     }
 }
 
-fn usb_arguments(device: &str, mode: &UsbMode) -> Vec<String> {
+/// `system` is ffmpeg's name for the system's way to reach cameras.
+fn usb_arguments(system: &str, device: &str, mode: &UsbMode) -> Vec<String> {
+    // Unless told, avfoundation asks for 29.97 frames a second, which cameras often refuse.
+    let fps = mode.fps.map(u16::from).or((system == "avfoundation").then_some(30));
     // Uncompressed, USB carries only a few frames a second.
-    let format = mode.format.as_deref().or((USB != "avfoundation").then_some("mjpeg"));
+    let format = mode.format.as_deref().or((system != "avfoundation").then_some("mjpeg"));
     let compressed = format == Some("mjpeg");
-    let format_option = match USB {
+    let format_option = match system {
         "v4l2" => "-input_format",
         "dshow" if compressed => "-vcodec",
         _ => "-pixel_format",
     };
     let options = [
-        ("-f", Some(USB.into())),
+        ("-f", Some(system.into())),
         (format_option, format.map(String::from)),
         ("-video_size", mode.size.map(|size| format!("{}x{}", size.width, size.height))),
-        ("-framerate", mode.fps.map(|fps| fps.to_string())),
-        ("-i", Some(if cfg!(windows) { format!("video={device}") } else { device.into() })),
+        ("-framerate", fps.map(|fps| fps.to_string())),
+        ("-i", Some(if system == "dshow" { format!("video={device}") } else { device.into() })),
     ];
     let input = options.into_iter().filter_map(|(option, value)| Some([option.into(), value?])).flatten();
     // Many cameras leave out the tables that a JPEG file must have.
@@ -108,7 +111,7 @@ fn capture(entry: &CameraEntry) -> io::Result<Command> {
         command.args(["-f", "concat", "-safe", "0", "-protocol_whitelist", "pipe,tcp,tls,rtp", "-i", "pipe:0"]);
         command.args(ENCODING).stdin(Stdio::piped());
     } else {
-        command.args(usb_arguments(&usb_device(&entry.source, &cameras())?, &entry.usb));
+        command.args(usb_arguments(USB, &usb_device(&entry.source, &cameras())?, &entry.usb));
     }
     command.args(["-an", "-flush_packets", "1", "-f", "mjpeg", "pipe:1"]).stdout(Stdio::piped());
     Ok(command)

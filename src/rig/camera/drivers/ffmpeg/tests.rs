@@ -1,27 +1,17 @@
 //! Tests the real ffmpeg against a mock RTSP camera, and checks its arguments for a USB camera.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::mock_rtsp::{MockState, serve};
-use super::{Ffmpeg, capture, usb_device, without_password};
+use super::{Ffmpeg, capture, usb_arguments, usb_device, without_password};
 use crate::base::{Clock, Interrupt, Size};
-use crate::rig::camera::Camera;
-use crate::rig::camera::{NoFrame, Pick};
+use crate::rig::camera::drivers::entry;
+use crate::rig::camera::{Camera, NoFrame, Pick};
 use crate::rig::config::UsbMode;
 use crate::rig::config::links::CameraEntry;
 use crate::rig::discovery::AttachedDevice;
-
-fn entry(source: &str) -> CameraEntry {
-    CameraEntry {
-        source: source.into(),
-        latency: Duration::ZERO,
-        usb: UsbMode::default(),
-        place: Path::new("rig").into(),
-    }
-}
 
 #[test]
 fn an_rtsp_camera_shows_the_present_even_after_a_stall_and_comes_back_after_a_power_cut() {
@@ -81,4 +71,11 @@ fn ffmpeg_takes_the_options_for_a_usb_camera_and_says_that_it_is_not_there() {
         let said = String::from_utf8(command.output().unwrap().stderr).unwrap();
         assert!(said.contains("Cannot open video device /no such; camera"), "{said}");
     }
+}
+
+#[test]
+fn each_system_is_asked_in_its_own_way_and_a_mac_for_a_whole_frame_rate() {
+    let asked = |system| usb_arguments(system, "Desk", &UsbMode::default()).join(" ");
+    assert!(asked("avfoundation").starts_with("-f avfoundation -framerate 30 -i Desk -vf"));
+    assert!(asked("dshow").starts_with("-f dshow -vcodec mjpeg -i video=Desk -c:v copy"));
 }
