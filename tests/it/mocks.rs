@@ -95,12 +95,14 @@ fn encoded(image: RgbImage, format: ImageFormat) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// Its lamp turns green at a tap. After the back key, the phone is gone for one call.
+/// Its lamp turns green at a tap. Unless it is told which display to show, it shows another. After the back key, the phone is gone for one call.
 const MOCK_ADB: &str = r#"#!/bin/sh
 [ "$1 $2" = "-s emulator-5554" ] || { echo "adb: device '$2' not found" >&2; exit 1; }
 if [ -e unplugged ]; then rm unplugged; echo "adb: device offline" >&2; exit 1; fi
 case "$3 $4" in
-"exec-out screencap -p") echo "[Warning] Multiple displays were found"; cat screen.png ;;
+"exec-out screencap -p") echo "[Warning] Multiple displays were found"; cat green.png ;;
+"exec-out screencap -p -d 72") cat screen.png ;;
+"shell dumpsys"*) echo "{isActive=true, displayId=0, uniqueId='local:72'}"; echo "Display 71 (HWC display 0): port=0" ;;
 "shell getprop"*) echo Mock 9 ;;
 "shell input tap"*) echo "$4" >> touches; cp green.png screen.png ;;
 "shell input keyevent 4") echo "$4" >> touches; touch unplugged ;;

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use image::{ImageFormat, ImageReader, RgbImage};
+use regex::Regex;
 
 use crate::base::{Clock, Interrupt, Point, Problem, RigFault, Stop, Subprocess, Time};
 use crate::rig::backend::connection::{Connection, Scale};
@@ -28,6 +29,8 @@ const KEYSTROKE: Duration = Duration::from_millis(100);
 pub struct Adb {
     /// Empty means the only device that is attached.
     serial: String,
+    /// The ID of the display that is touched, once the device has shown that it has several.
+    display: Option<String>,
     clock: Clock,
     interrupt: Interrupt,
 }
@@ -64,7 +67,7 @@ pub fn adb(serial: &str) -> Command {
 
 impl Adb {
     pub fn new(serial: &str, clock: Clock, interrupt: Interrupt) -> Adb {
-        Adb { serial: serial.into(), clock, interrupt }
+        Adb { serial: serial.into(), display: None, clock, interrupt }
     }
 
     /// Runs adb and returns what it prints. `lasts` is how long the gesture takes.
@@ -92,6 +95,19 @@ impl Adb {
         Ok(bytes)
     }
 
+    /// Where there are several displays, `screencap` warns, and may take another one each time.
+    fn screenshot(&mut self) -> Result<Vec<u8>, Stop> {
+        let option = self.display.as_ref().map(|id| format!(" -d {id}")).unwrap_or_default();
+        let bytes = self.run(&["exec-out", &format!("screencap -p{option}")], Duration::ZERO)?;
+        if self.display.is_some() || !bytes.starts_with(b"[Warning] Multiple displays") {
+            return Ok(bytes);
+        }
+        let listed = self.run(&["shell", "dumpsys display; dumpsys SurfaceFlinger --display-id"], Duration::ZERO)?;
+        let unknown = || fault("it has several displays, and does not say which is the main one".into());
+        self.display = Some(main_display(&String::from_utf8_lossy(&listed)).ok_or_else(unknown)?);
+        self.screenshot()
+    }
+
     /// Older versions of `input` would take the option and its number for keys, and press those.
     fn require_held_keys(&self) -> Result<(), Stop> {
         let usage = self.run(&["shell", "input 2>&1; true"], Duration::ZERO)?;
@@ -100,6 +116,12 @@ impl Adb {
             Stop::Test(problem.help("press the key with a robot or a relay"))
         })
     }
+}
+
+/// The display that `input` touches, which on a folding phone depends on the fold. Or else the one that is built in.
+fn main_display(listing: &str) -> Option<String> {
+    let patterns = [r"isActive=true, displayId=0, uniqueId='local:(\d+)'", r"Display (\d+) \(HWC display 0\)"];
+    patterns.iter().find_map(|pattern| Some(Regex::new(pattern).ok()?.captures(listing)?[1].into()))
 }
 
 fn first_line(bytes: &[u8]) -> String {
@@ -156,6 +178,7 @@ impl Connection for Adb {
         if self.serial.contains(':') {
             _ = self.run(&["connect", &self.serial], Duration::ZERO);
         }
+        self.display = None;
         let model = self.run(&["shell", "getprop ro.product.model"], Duration::ZERO)?;
         Ok(format!("adb reaches a \"{}\"", first_line(&model)))
     }
@@ -165,8 +188,8 @@ impl Connection for Adb {
     }
 
     fn grab(&mut self) -> Result<RgbImage, Stop> {
-        let bytes = self.run(&["exec-out", "screencap -p"], Duration::ZERO)?;
-        // A device with two displays prints a warning first.
+        let bytes = self.screenshot()?;
+        // Some devices print a warning first.
         let start = memchr::memmem::find(&bytes, b"\x89PNG").ok_or_else(|| {
             let problem = Problem::new(format!("it gives no screenshot, but \"{}\"", first_line(&bytes)));
             Stop::rig(
