@@ -80,7 +80,10 @@ pub fn firmware(input: &[u8]) {
 pub fn replies() -> Vec<Vec<u8>> {
     let settings = "$1=25\n$13=0\n$22=1\n$110=9000\n$111=9000\n$112=600.0\n$120=900\n$121=900\n$122=900\nok\n";
     let idle = "<Idle|WPos:-1.000,-1.000,-1.000|WCO:0,0,0>\n";
-    let grbl = format!("G{idle}~{idle}~Grbl 1.1h\r\n~{idle}~[VER:FluidNC]\nok\n~{settings}~ok\n~ok\n~{idle}~");
+    let no_offset = "<Idle|WPos:1,1,1>\n";
+    let offsets = "[GC:G0 G54]\nok\n~[G54:-2,-2,-2]\n[G92:0,0,0]\n[TLO:0]\nok\n";
+    let start = format!("G{idle}~{idle}~Grbl 1.1h\r\n~{no_offset}~[VER:FluidNC]\nok\n~{settings}~$13=0\nok\n");
+    let grbl = format!("{start}~ok\n~ok\n~{no_offset}~{offsets}~");
     let marlin = "MFIRMWARE_NAME:Marlin 2\nok\n~ok\n~ok\n~ok\n~ok\n~ok\n~ok\n~\
         echo: M203 X300 Y300 Z5\necho: M201 X3000 Y3000 Z100\nM204 T900\nok\n~Min: X-300 Y-300 Z-50 Max: X0 Y0 Z0\nok\n~\
         z_max: open\nok\n~ok\n~ok\n~ok\n~ok\n~ok\n~echo:Unknown command\nok\n~X:0.00 Y:0.00 Z:0.00 Count X:0\nok\n~";

@@ -98,7 +98,7 @@ impl Hardware {
             self.lock = Some(Lock::take(&format!("the robot on {}", entry.port), &address, &entry.place)?);
         }
         let link = || {
-            let opener = self.bench.as_ref().map_or_else(|| serial_link::serial(entry), simulated::port);
+            let opener = self.bench.as_ref().map_or_else(|| serial_link::opener(entry), simulated::port);
             let opener = self.preview.iter().fold(opener, |opener, preview| preview.beside(opener));
             SerialLink::new(entry, opener, self.clock.clone())
         };

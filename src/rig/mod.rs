@@ -25,6 +25,7 @@ mod lock;
 mod motion;
 mod mount;
 mod open;
+mod port;
 mod preview;
 mod recovery_limit;
 mod robot;

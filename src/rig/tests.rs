@@ -141,7 +141,8 @@ impl Trial {
 
 #[test]
 fn taps_land_and_looks_are_true_on_each_firmware() {
-    for firmware in ["grbl", "grblhal", "fluidnc", "marlin", "marlin-printer"] {
+    for firmware in ["grbl", "grblhal", "grblhal-wpos", "fluidnc", "fluidnc-wifi", "marlin", "marlin-printer", "prusa"]
+    {
         let mut trial = Trial::new(&format!("firmware = '{firmware}'"));
         trial.assert_true_aim();
         trial.finish();

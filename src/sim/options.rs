@@ -53,18 +53,28 @@ pub enum Flavour {
     /// It accepts moves after a restart, although it has not homed.
     #[serde(rename = "grbl-unlocked")]
     GrblUnlocked,
+    /// On a USB port of its own.
     GrblHal,
+    /// With `$10=0`, it reports work coordinates and never their offset.
+    #[serde(rename = "grblhal-wpos")]
+    GrblHalWpos,
     FluidNc,
+    /// It needs half a minute to start, reports in inches, and has no soft limits.
+    #[serde(rename = "fluidnc-wifi")]
+    FluidNcWifi,
     /// With its Z switch at the top.
     Marlin,
     /// With its Z switch at the bed, and homed by its owner.
     #[serde(rename = "marlin-printer")]
     MarlinPrinter,
+    /// Such a printer, without `M410` and `M211`.
+    Prusa,
+    Klipper,
 }
 
 impl Flavour {
     pub fn is_marlin(self) -> bool {
-        matches!(self, Flavour::Marlin | Flavour::MarlinPrinter)
+        matches!(self, Flavour::Marlin | Flavour::MarlinPrinter | Flavour::Prusa | Flavour::Klipper)
     }
 }
 

@@ -88,6 +88,13 @@ pub struct RobotEntry {
     pub place: Place,
 }
 
+impl RobotEntry {
+    /// As `HOST:PORT`, if the controller is on the network.
+    pub fn tcp_address(&self) -> Option<&str> {
+        self.port.strip_prefix("tcp://")
+    }
+}
+
 impl RigFile {
     const BUILT_IN: &str = "sim";
 

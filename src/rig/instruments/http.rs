@@ -11,10 +11,10 @@ use ureq::tls::TlsConfig;
 use ureq::{Agent, Timeout};
 
 use super::failure::{Failure, excerpt};
-use super::wire;
 use crate::base::SECRET;
 use crate::gui_map::{Channel, LinePattern, Method};
 use crate::rig::config::instruments::{Datum, HttpEntry};
+use crate::rig::port::open_tcp;
 use crate::sim::Bench;
 
 const LARGEST_ANSWER: u64 = 1 << 20;
@@ -47,7 +47,7 @@ impl Http {
     pub fn open(&self) -> Result<(), Failure> {
         self.authorization()?;
         let unreached = |error| Failure::Lost(format!("cannot be reached: {}: {error}", self.entry.url));
-        if self.bench.is_some() { Ok(()) } else { wire::connect(&self.entry.address).map(drop).map_err(unreached) }
+        if self.bench.is_some() { Ok(()) } else { open_tcp(&self.entry.address).map(drop).map_err(unreached) }
     }
 
     fn secret(&self) -> Option<String> {

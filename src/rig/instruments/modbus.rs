@@ -11,6 +11,7 @@ use super::wire::{self, Port};
 use crate::base::{Clock, Interrupt, Time};
 use crate::gui_map::{Channel, Format};
 use crate::rig::config::instruments::{Datum, Wire};
+use crate::rig::port::read_some;
 use crate::sim::{Bench, ModbusPort};
 
 /// RTU frames are 3.5 characters apart, of 11 bits each, and at least this long.
@@ -110,7 +111,7 @@ impl Modbus {
         let (mut answer, mut buffer, deadline) = (Vec::new(), [0; 256], self.clock.now() + self.answer);
         while self.clock.now() < deadline {
             interrupt.check()?;
-            let count = wire::read_some(link, &mut buffer)?;
+            let count = read_some(link, &mut buffer)?;
             answer.extend(&buffer[..count]);
             if let Some(data) = data_in(&answer, request) {
                 return Ok(data);

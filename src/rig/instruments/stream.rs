@@ -8,8 +8,9 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::failure::Failure;
-use super::wire::{Reader, Writer, read_some};
+use super::wire::{Reader, Writer};
 use crate::base::{Clock, Subprocess, Time};
+use crate::rig::port::read_some;
 use crate::sim::{Bench, Outlet};
 
 /// How often a link is tried while the device restarts. What the device says before that is lost.

@@ -1,32 +1,16 @@
 //! Opens the TCP connection or the serial port of an instrument.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
-use std::time::Duration;
+use std::net::TcpStream;
 
 use serialport::ClearBuffer;
-use socket2::{SockRef, TcpKeepalive};
 
 use crate::rig::config::instruments::{SerialEntry, Wire};
-
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
-const READ_TIMEOUT: Duration = Duration::from_millis(20);
-/// At 9600 baud, a long line takes a second.
-const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
-/// A device that loses power does not close its connection. Probes at this interval find that out.
-const PROBE: Duration = Duration::from_secs(1);
+use crate::rig::port::{self, Serial, open_tcp};
 
 /// A read that finds nothing times out within some milliseconds.
 pub type Reader = Box<dyn Read + Send>;
 pub type Writer = Box<dyn Write + Send>;
-
-pub fn connect(address: &str) -> io::Result<TcpStream> {
-    let mut stream = Err(ErrorKind::NotFound.into());
-    for address in address.to_socket_addrs()? {
-        stream = stream.or_else(|_: io::Error| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT));
-    }
-    stream
-}
 
 /// An open link, for requests that each have one answer.
 pub trait Port: Read + Write {
@@ -63,15 +47,6 @@ pub fn open(wire: &Wire) -> io::Result<(Reader, Writer)> {
     ends().map_err(naming(wire))
 }
 
-fn open_tcp(address: &str) -> io::Result<TcpStream> {
-    let stream = connect(address)?;
-    stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(READ_TIMEOUT))?;
-    stream.set_write_timeout(Some(WRITE_TIMEOUT))?;
-    SockRef::from(&stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(PROBE).with_interval(PROBE))?;
-    Ok(stream)
-}
-
 impl Port for TcpStream {
     fn is_idle(&mut self) -> bool {
         let peeked = self.set_nonblocking(true).and_then(|()| self.peek(&mut [0]));
@@ -79,48 +54,14 @@ impl Port for TcpStream {
     }
 }
 
-fn open_serial(SerialEntry { port, baud, framing: (data, parity, stop) }: &SerialEntry) -> io::Result<Serial> {
-    let settings = serialport::new(port, *baud).data_bits(*data).parity(*parity).stop_bits(*stop);
-    let port = settings.timeout(READ_TIMEOUT).dtr_on_open(true).open()?;
-    port.clear(ClearBuffer::Input)?;
-    Ok(Serial(port))
+fn open_serial(SerialEntry { port: name, baud, framing: (data, parity, stop) }: &SerialEntry) -> io::Result<Serial> {
+    let serial = port::open_serial(serialport::new(name, *baud).data_bits(*data).parity(*parity).stop_bits(*stop))?;
+    serial.0.clear(ClearBuffer::Input)?;
+    Ok(serial)
 }
-
-struct Serial(Box<dyn serialport::SerialPort>);
 
 impl Port for Serial {
     fn is_idle(&mut self) -> bool {
         self.0.clear(ClearBuffer::Input).is_ok()
-    }
-}
-
-impl Read for Serial {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl Write for Serial {
-    /// On Windows, both ends of a port share one timeout, and a write that takes longer is aborted.
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.set_timeout(WRITE_TIMEOUT)?;
-        let written = self.0.write(bytes);
-        self.0.set_timeout(READ_TIMEOUT)?;
-        written
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-/// Reads what has come, which may be nothing. The end of the link is an error.
-pub fn read_some(reader: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
-    match reader.read(buffer) {
-        Ok(0) => Err(io::Error::other("the other side has closed the link")),
-        Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
-            Ok(0)
-        }
-        result => result,
     }
 }

@@ -6,13 +6,12 @@ use std::time::Duration;
 use super::dialogue_log::DialogueLog;
 use crate::base::{Clock, Place, Problem, RigFault, Stop, Time};
 use crate::rig::config::RobotEntry;
+use crate::rig::port::{open_serial, open_tcp, read_some};
 
 /// No controller's line is this long; a wrong baud rate gives noise without end.
 const LONGEST_LINE: usize = 1024;
 /// How long a driver reads old lines before it goes on. A controller that chatters would otherwise keep it for ever.
 pub const LONGEST_BACKLOG: Duration = Duration::from_millis(100);
-const READ_TIMEOUT: Duration = Duration::from_millis(10);
-const WRITE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A read that finds nothing must time out within some milliseconds.
 pub trait Port: Read + Write {}
@@ -21,33 +20,12 @@ impl<T: Read + Write> Port for T {}
 
 pub type Opener = Box<dyn FnMut() -> io::Result<Box<dyn Port>>>;
 
-pub fn serial(robot: &RobotEntry) -> Opener {
-    // Left alone, DTR is high on Linux and low on Windows, and some boards stay mute until it is high.
-    let settings = serialport::new(robot.port.clone(), robot.baud).timeout(READ_TIMEOUT).dtr_on_open(true);
-    Box::new(move || Ok(Box::new(Serial(settings.clone().open()?))))
-}
-
-/// A port has one timeout for reading and writing. Windows aborts a write that takes longer, as a move's lines can. So
-/// writes get a longer timeout.
-struct Serial(Box<dyn serialport::SerialPort>);
-
-impl Read for Serial {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl Write for Serial {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.set_timeout(WRITE_TIMEOUT)?;
-        let written = self.0.write(bytes);
-        self.0.set_timeout(READ_TIMEOUT)?;
-        written
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
+pub fn opener(robot: &RobotEntry) -> Opener {
+    let robot = robot.clone();
+    Box::new(move || match robot.tcp_address() {
+        Some(address) => Ok(Box::new(open_tcp(address)?)),
+        None => Ok(Box::new(open_serial(serialport::new(&robot.port, robot.baud))?)),
+    })
 }
 
 pub struct SerialLink {
@@ -58,6 +36,7 @@ pub struct SerialLink {
     /// When something was last sent.
     pub last_sent: Time,
     name: String,
+    is_on_network: bool,
     place: Place,
     pub clock: Clock,
     /// Whether the robot has switches to find its zero by.
@@ -73,6 +52,7 @@ impl SerialLink {
             log: DialogueLog::new(clock.clone()),
             last_sent: Time::default(),
             name: robot.port.clone(),
+            is_on_network: robot.tcp_address().is_some(),
             place: robot.place.clone(),
             clock,
             homing: robot.homing,
@@ -106,6 +86,9 @@ impl SerialLink {
         self.received.clear();
         let port = (self.opener)().map_err(|error| {
             let help = match error.kind() {
+                _ if self.is_on_network => {
+                    "switch it on, and check its address and that its Telnet server is on".into()
+                }
                 ErrorKind::PermissionDenied => {
                     "close any program that uses the port; on Linux, join the group dialout".into()
                 }
@@ -119,10 +102,9 @@ impl SerialLink {
 
     fn lost(&mut self, error: io::Error) -> Stop {
         self.port = None;
-        self.connection_fault(
-            format_args!("is no longer connected: {error}"),
-            "check its USB cable and its power supply",
-        )
+        let link = if self.is_on_network { "network" } else { "USB cable" };
+        let help = format!("check its {link} and its power supply");
+        self.connection_fault(format_args!("is no longer connected: {error}"), help)
     }
 
     fn port(&mut self) -> io::Result<&mut Box<dyn Port>> {
@@ -154,15 +136,12 @@ impl SerialLink {
                 return Ok(None);
             }
             let mut buffer = [0; 256];
-            match self.port().and_then(|port| port.read(&mut buffer)) {
-                Ok(0) => return Err(self.lost(ErrorKind::UnexpectedEof.into())),
-                Ok(count) => {
-                    self.received.extend(&buffer[..count]);
-                    bytes_read += count;
-                }
-                Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => return Ok(None),
-                Err(error) => return Err(self.lost(error)),
+            let count = self.port().and_then(|port| read_some(port, &mut buffer)).map_err(|error| self.lost(error))?;
+            if count == 0 {
+                return Ok(None);
             }
+            self.received.extend(&buffer[..count]);
+            bytes_read += count;
         }
     }
 

@@ -13,6 +13,10 @@ const LINE_BYTES: usize = 79;
 /// Left in the EEPROM by some other program, to catch a driver that forgets `G53`.
 const WORK_OFFSET: [f64; 3] = [-7.0, -4.0, -3.0];
 const PULL_OFF_MM: f64 = -1.0;
+const BOOT_S: f64 = 0.8;
+const BOOT_WITH_WIFI_S: f64 = 30.5;
+/// grblHAL greets so long after its USB port was opened.
+const USB_GREETING_S: f64 = 0.2;
 
 /// What keeps the controller from reading its next line.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +31,9 @@ enum Busy {
 }
 
 pub struct Grbl {
+    /// The firmware, without its settings.
     flavour: Flavour,
+    variant: Flavour,
     motors: Motors,
     /// Where the controller's zero really is. Homing makes it zero.
     zero: Mm,
@@ -36,20 +42,31 @@ pub struct Grbl {
     input: VecDeque<u8>,
     busy: Busy,
     locked: bool,
-    locks_at_start: bool,
     door_is_open: bool,
     holding: bool,
     hold_is_news: bool,
     feed: Option<f64>,
     stuck_error: Option<u8>,
+    /// Seconds to go.
+    until_greeting: Option<f64>,
+}
+
+fn listed(at: Mm) -> String {
+    format!("{:.3},{:.3},{:.3}", at.x, at.y, at.z)
 }
 
 impl Grbl {
-    pub fn new(flavour: Flavour, tip: Mm) -> Grbl {
-        let locks_at_start = flavour != Flavour::GrblUnlocked;
+    pub fn new(variant: Flavour, tip: Mm) -> Grbl {
+        let flavour = match variant {
+            Flavour::GrblUnlocked => Flavour::Grbl,
+            Flavour::GrblHalWpos => Flavour::GrblHal,
+            Flavour::FluidNcWifi => Flavour::FluidNc,
+            plain => plain,
+        };
         Grbl {
-            flavour: if locks_at_start { flavour } else { Flavour::Grbl },
-            locks_at_start,
+            flavour,
+            variant,
+            until_greeting: None,
             door_is_open: false,
             motors: Motors::default(),
             zero: tip,
@@ -57,7 +74,7 @@ impl Grbl {
             overflowed: false,
             input: VecDeque::new(),
             busy: Busy::No,
-            locked: locks_at_start,
+            locked: variant != Flavour::GrblUnlocked,
             holding: false,
             hold_is_news: false,
             feed: None,
@@ -78,14 +95,18 @@ impl Grbl {
         self.say("ok");
     }
 
-    fn greet(&mut self) {
-        (self.busy, self.holding, self.feed, self.stuck_error) = (Busy::No, false, None, None);
-        self.input.clear();
+    fn say_name(&mut self) {
         self.say(match self.flavour {
             Flavour::Grbl => "\r\nGrbl 1.1h ['$' for help]",
             Flavour::GrblHal => "\r\nGrblHAL 1.1f ['$' or '$HELP' for help]",
             _ => "[MSG:INFO: Machine bench]\r\n\r\nGrbl 3.7 [FluidNC v3.7.8 (noradio) '$' for help]",
         });
+    }
+
+    fn greet(&mut self) {
+        (self.busy, self.holding, self.feed, self.stuck_error) = (Busy::No, false, None, None);
+        self.input.clear();
+        self.say_name();
         match self.flavour {
             _ if !self.locked => {}
             Flavour::GrblHal => self.say("ALARM:11\r\n[MSG:Homing cycle required]"),
@@ -126,24 +147,32 @@ impl Grbl {
             _ if self.motors.queued() > 0 => "Run",
             _ => "Idle",
         };
-        let list = |at: Mm| format!("{:.3},{:.3},{:.3}", at.x, at.y, at.z);
+        let unit = if self.variant == Flavour::FluidNcWifi { 25.4 } else { 1.0 };
+        let list = |at: Mm| listed(at / unit);
         let (at, offset) = (self.motors.position, Mm::from(WORK_OFFSET));
         let pins = if self.door_is_open { "|Pn:D" } else { "" };
         self.say(&match self.flavour {
+            _ if self.variant == Flavour::GrblHalWpos => format!("<{state}{pins}|WPos:{}>", list(at - offset)),
             Flavour::FluidNc => format!("<{state}{pins}|WPos:{}|FS:0,0|WCO:{}>", list(at - offset), list(offset)),
             Flavour::GrblHal => format!("<{state}{pins}|MPos:{}|Bf:100,1023|FS:0,0|Ov:100,100,100|A:|H:1,7>", list(at)),
             _ => format!("<{state}{pins}|MPos:{}|FS:0,0>", list(at)),
         });
     }
 
+    /// While grblHAL awaits a reset, it refuses each line. The others say nothing.
+    fn takes_lines(&self) -> bool {
+        self.busy == Busy::No && !self.is_held() || (self.busy, self.flavour) == (Busy::AwaitingReset, Flavour::GrblHal)
+    }
+
     fn read_lines(&mut self) {
-        while self.busy == Busy::No && !self.is_held() {
+        while self.takes_lines() {
             let Some(end) = self.input.iter().position(|byte| b"\r\n".contains(byte)) else { return };
             let letters = self.input.drain(..=end).filter(u8::is_ascii_graphic);
             let line: String = letters.map(|byte| char::from(byte.to_ascii_uppercase())).collect();
             let result = match (line.strip_prefix('$'), self.stuck_error) {
                 _ if line.len() > LINE_BYTES => Err(11),
-                _ if line.is_empty() => Ok(Busy::No),
+                _ if line.is_empty() => Ok(self.busy),
+                _ if self.busy == Busy::AwaitingReset => Err(79),
                 (Some(command), _) => self.system(command),
                 (None, Some(error)) => Err(error),
                 (None, None) if self.locked => Err(9),
@@ -166,8 +195,15 @@ impl Grbl {
             ("I", Flavour::Grbl) => self.say("[VER:1.1h.20190830:]\r\n[OPT:V,15,128]"),
             ("I", Flavour::GrblHal) => self.say("[VER:1.1f.20260817:]\r\n[OPT:VNM,15,128,3,0]\r\n[FIRMWARE:grblHAL]"),
             ("I", Flavour::FluidNc) => self.say("[VER:3.7 FluidNC v3.7.8:]\r\n[OPT:PHS]"),
+            ("13", Flavour::FluidNc) => self.say(if self.variant == Flavour::FluidNcWifi { "$13=1" } else { "$13=0" }),
+            ("G", _) => self.say("[GC:G0 G54 G17 G21 G90 G94 M5 M9 T0 F0 S0]"),
+            ("#", _) => self.say(&format!("[G54:{}]\r\n[G92:0,0,0]\r\n[TLO:0.000]", listed(WORK_OFFSET.into()))),
             ("$", _) => {
-                self.say("$1=255\r\n$13=0\r\n$20=1\r\n$22=1");
+                self.say(match self.variant {
+                    Flavour::FluidNc => "$20=1\r\n$22=1",
+                    Flavour::FluidNcWifi => "$20=0\r\n$22=1",
+                    _ => "$1=255\r\n$13=0\r\n$20=1\r\n$22=1",
+                });
                 let per_axis = [(110, TOP_SPEED.map(|speed| speed * 60.0)), (120, ACCELERATION), (130, TRAVEL_MM)];
                 for (number, value) in per_axis.into_iter().flat_map(|(first, values)| (first..).zip(values)) {
                     self.say(&format!("${number}={value:.3}"));
@@ -233,8 +269,8 @@ impl Controller for Grbl {
     }
 
     fn restart(&mut self) {
-        let flavour = if self.locks_at_start { self.flavour } else { Flavour::GrblUnlocked };
-        *self = Grbl { busy: Busy::Booting(0.8), door_is_open: self.door_is_open, ..Grbl::new(flavour, self.tip()) };
+        let busy = Busy::Booting(if self.variant == Flavour::FluidNcWifi { BOOT_WITH_WIFI_S } else { BOOT_S });
+        *self = Grbl { busy, door_is_open: self.door_is_open, ..Grbl::new(self.variant, self.tip()) };
     }
 
     fn safety_stop(&mut self, cause: StopCause) {
@@ -254,13 +290,15 @@ impl Controller for Grbl {
 
     fn port_opened(&mut self) {
         self.output.clear();
-        if self.flavour != Flavour::GrblHal {
-            self.restart();
+        match self.flavour {
+            Flavour::GrblHal => self.until_greeting = Some(USB_GREETING_S),
+            _ => self.restart(),
         }
     }
 
     fn is_active(&self) -> bool {
-        !self.is_held() && (self.motors.queued() > 0 || !matches!(self.busy, Busy::No | Busy::AwaitingReset))
+        let has_work = self.motors.queued() > 0 || !matches!(self.busy, Busy::No | Busy::AwaitingReset);
+        has_work && !self.is_held() || self.until_greeting.is_some()
     }
 
     fn receive(&mut self, byte: u8) {
@@ -281,8 +319,18 @@ impl Controller for Grbl {
     fn step(&mut self, seconds: f64) {
         self.motors.step(seconds, self.holding);
         let resting = self.motors.queued() == 0;
+        self.until_greeting = self.until_greeting.map(|left| left - seconds);
+        if self.until_greeting.take_if(|left| *left <= 0.0).is_some() {
+            self.say_name();
+        }
         match self.busy {
-            Busy::Booting(left) if left > 0.0 => self.busy = Busy::Booting(left - seconds),
+            Busy::Booting(left) if left > 0.0 => {
+                // Each try to join the Wi-Fi takes two seconds.
+                if left > 2.0 && left % 2.0 < seconds {
+                    self.say("[MSG:INFO: Connecting.]");
+                }
+                self.busy = Busy::Booting(left - seconds);
+            }
             Busy::Booting(_) => self.greet(),
             Busy::Queueing(target, speed) if self.motors.queued() < PLANNER_BLOCKS => {
                 self.motors.push(target, speed);

@@ -1,10 +1,10 @@
-//! Simulates Marlin 2, with the quirks of the real one.
+//! Simulates Marlin 2 and the firmware that resembles it, with the quirks of the real ones.
 
 use std::collections::VecDeque;
 
 use super::controller::Controller;
 use crate::sim::motion::{ACCELERATION, Mm, Motors, TOP_SPEED};
-use crate::sim::options::StopCause;
+use crate::sim::options::{Flavour, StopCause};
 
 const LEAST_MM: [f64; 3] = [-300.0, -200.0, -50.0];
 const PLANNER_BLOCKS: usize = 15;
@@ -16,6 +16,7 @@ const CLEANING_S: f64 = 1.0;
 const FIRST_MOVE_S: f64 = 0.1;
 /// Unless told otherwise, the motors go slack after this long at rest, and the arm creeps.
 const RELEASE_S: f64 = 120.0;
+const CREEP_MM: f64 = 1.5;
 
 /// What keeps the oldest line in the queue from being answered.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +31,7 @@ enum Busy {
 }
 
 pub struct Marlin {
+    flavour: Flavour,
     /// As on a printer: Z homes down to the bed, and the board does not restart when its port is opened.
     printer: bool,
     motors: Motors,
@@ -53,19 +55,20 @@ pub struct Marlin {
 
 impl Marlin {
     /// A printer's owner has homed its Z.
-    pub fn new(printer: bool, tip: Mm) -> Marlin {
-        let mut marlin = Marlin::switched_on(printer, tip);
-        if printer {
+    pub fn new(flavour: Flavour, tip: Mm) -> Marlin {
+        let mut marlin = Marlin::switched_on(flavour, tip);
+        if marlin.printer {
             (marlin.motors.position.z, marlin.zero.z, marlin.homed[2]) = (tip.z, 0.0, true);
         }
         Marlin { busy: Busy::No, ..marlin }
     }
 
     /// After power-on, Marlin assumes that it is at home, wherever it is.
-    fn switched_on(printer: bool, tip: Mm) -> Marlin {
-        let mut motors = Motors::default();
+    fn switched_on(flavour: Flavour, tip: Mm) -> Marlin {
+        let (mut motors, printer) = (Motors::default(), flavour != Flavour::Marlin);
         motors.position.z = if printer { LEAST_MM[2] } else { 0.0 };
         Marlin {
+            flavour,
             printer,
             zero: tip - motors.position,
             motors,
@@ -104,7 +107,7 @@ impl Marlin {
                 // Neither an empty line nor a repeated one is answered.
                 Ok("") => {}
                 Ok(command) => {
-                    if command == "M410" {
+                    if command == "M410" && self.flavour != Flavour::Prusa {
                         self.quick_stop();
                     }
                     self.lines.push_back(command.into());
@@ -168,6 +171,7 @@ impl Marlin {
         let axes = ['X', 'Y', 'Z'].map(word);
         let list = |[x, y, z]: [f64; 3]| format!("X{x:.2} Y{y:.2} Z{z:.2}");
         match code {
+            _ if self.answers_unlike_marlin(code, line) => {}
             "G0" | "G1" => {
                 self.feed = word('F').map_or(self.feed, |feed| feed / 60.0);
                 let from = self.motors.end();
@@ -195,6 +199,19 @@ impl Marlin {
             _ => self.say(&format!("echo:Unknown command: \"{line}\"")),
         }
         Busy::No
+    }
+
+    /// Carries out a command that this firmware treats in its own way. Returns whether it is one.
+    fn answers_unlike_marlin(&mut self, code: &str, line: &str) -> bool {
+        match (self.flavour, code) {
+            (Flavour::Prusa, "M115") => self.say("FIRMWARE_NAME:Prusa-Firmware 3.13.2 based on Marlin"),
+            (Flavour::Prusa, "M211" | "M410" | "M420") => self.say(&format!("Unknown M code: {line}")),
+            (Flavour::Klipper, "M115") => self.say("// FIRMWARE_NAME:Klipper FIRMWARE_VERSION:v0.12.0"),
+            (Flavour::Klipper, "M84") => (self.homed, self.zero.x) = ([false; 3], self.zero.x + CREEP_MM),
+            (Flavour::Klipper, "G0" | "G1") if self.homed != [true; 3] => self.say("!! Must home axis first"),
+            _ => return false,
+        }
+        true
     }
 
     /// Shifts the Z coordinates. The real motion does not change.
@@ -228,7 +245,7 @@ impl Controller for Marlin {
     }
 
     fn restart(&mut self) {
-        *self = Marlin::switched_on(self.printer, self.tip());
+        *self = Marlin::switched_on(self.flavour, self.tip());
     }
 
     fn safety_stop(&mut self, cause: StopCause) {
@@ -272,7 +289,7 @@ impl Controller for Marlin {
         let resting = self.motors.queued() == 0;
         self.until_release = self.until_release.map(|left| if resting { left - seconds } else { RELEASE_S });
         if self.until_release.take_if(|left| *left <= 0.0).is_some() {
-            self.zero.x += 1.5;
+            self.zero.x += CREEP_MM;
         }
         self.busy_for += if matches!(self.busy, Busy::No | Busy::Booting(_) | Busy::Stopped) { 0.0 } else { seconds };
         if self.busy_for >= 2.0 {
@@ -314,7 +331,7 @@ mod tests {
     use crate::sim::firmware::controller::answers;
 
     fn homed() -> Marlin {
-        let mut marlin = Marlin::new(false, Mm::repeat(-9.0));
+        let mut marlin = Marlin::new(Flavour::Marlin, Mm::repeat(-9.0));
         answers(&mut marlin, "M84 S0\nG28\n");
         marlin
     }
@@ -337,7 +354,7 @@ mod tests {
 
     #[test]
     fn a_printer_homes_z_down_to_its_bed() {
-        let printer = &mut Marlin::new(true, Mm::repeat(-9.0));
+        let printer = &mut Marlin::new(Flavour::MarlinPrinter, Mm::repeat(-9.0));
         answers(printer, "M84 S0\nG28 Z\n");
         assert_eq!(printer.tip(), Mm::new(-9.0, -9.0, LEAST_MM[2]));
     }

@@ -11,10 +11,5 @@ use grbl::Grbl;
 use marlin::Marlin;
 
 pub fn new_controller(flavour: Flavour, tip: Mm) -> Box<dyn Controller> {
-    match flavour {
-        Flavour::Marlin | Flavour::MarlinPrinter => Box::new(Marlin::new(flavour == Flavour::MarlinPrinter, tip)),
-        Flavour::Grbl | Flavour::GrblUnlocked | Flavour::GrblHal | Flavour::FluidNc => {
-            Box::new(Grbl::new(flavour, tip))
-        }
-    }
+    if flavour.is_marlin() { Box::new(Marlin::new(flavour, tip)) } else { Box::new(Grbl::new(flavour, tip)) }
 }

@@ -43,6 +43,26 @@ impl Reader<'_> {
         ))
     }
 
+    /// A robot's port as it is opened. One address on the network has one spelling, so that runs share its lock.
+    pub(super) fn port(&mut self, port: &Spanned<String>) -> Option<String> {
+        const TELNET: u16 = 23;
+        let name = port.get_ref();
+        let Some((scheme, address)) = name.trim().split_once("://") else {
+            // "COM3" is a name, not a file beside the rig file.
+            return Some(if name.contains('/') {
+                self.folder().join(name).display().to_string()
+            } else {
+                name.clone()
+            });
+        };
+        let is_tcp = ["tcp", "telnet"].iter().any(|known| scheme.eq_ignore_ascii_case(known));
+        let address = host_and_port(address.trim_end_matches('/')).filter(|_| is_tcp);
+        if address.is_none() {
+            self.refuse(port, "this is not the address of a controller", "write tcp://HOST:23");
+        }
+        address.map(|(host, number)| format!("tcp://{}:{}", host.to_lowercase(), number.unwrap_or(TELNET)))
+    }
+
     pub(super) fn validate_camera(&mut self, source: &Spanned<String>, camera: &CameraEntry) {
         if camera.source.trim().is_empty() || !camera.is_usb() && !camera.is_rtsp() && !camera.is_http() {
             let help = "give an http:// address of an MJPEG stream, an rtsp:// address, or a USB camera's name";
@@ -103,12 +123,18 @@ impl Reader<'_> {
     }
 }
 
+fn host_and_port(address: &str) -> Option<(String, Option<u16>)> {
+    let host = address.parse::<Authority>().ok().filter(|authority| !authority.host().is_empty())?.host().to_owned();
+    let port = address.strip_prefix(&host)?.strip_prefix(':').map(str::parse).transpose().ok()?;
+    Some((host, port))
+}
+
 /// As in VNC viewers, a number under 100 is a display, and `HOST::PORT` is a port.
 fn vnc_server(address: &str, password_env: Option<&str>) -> Option<VncServer> {
     const FIRST_PORT: u16 = 5900;
     let address = if address.starts_with('[') { address.into() } else { address.replacen("::", ":", 1) };
-    let host = address.parse::<Authority>().ok().filter(|authority| !authority.host().is_empty())?.host().to_owned();
-    let port = match address.strip_prefix(&host)?.strip_prefix(':').map(str::parse).transpose().ok()? {
+    let (host, port) = host_and_port(&address)?;
+    let port = match port {
         None => FIRST_PORT,
         Some(display @ ..100) => FIRST_PORT + display,
         Some(port) => port,

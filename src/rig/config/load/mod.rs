@@ -136,12 +136,10 @@ impl Reader<'_> {
         if let Some(baud) = baud.as_ref().filter(|baud| *baud.get_ref() == 0) {
             self.refuse(baud, "baud is 0", "most controllers use 115200");
         }
-        // "COM3" is a name, not a file beside the rig file.
-        let beside = port.get_ref().contains('/').then(|| self.folder().join(port.get_ref()).display().to_string());
         Some(RobotEntry {
             driver,
             place: self.place(&port),
-            port: beside.unwrap_or(port.into_inner()),
+            port: self.port(&port)?,
             baud: baud.map_or(115_200, Spanned::into_inner),
             homing: homing.unwrap_or(true),
             safe_z: safe_z.into_inner(),

@@ -10,7 +10,7 @@ pub mod pixels;
 mod tests;
 
 use std::io::{self, BufReader, ErrorKind, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use image::RgbImage;
@@ -18,9 +18,10 @@ use image::RgbImage;
 use crate::base::{Clock, Interrupt, Point, Problem, RigFault, Stop, Time};
 use crate::rig::backend::connection::{Connection, Scale};
 use crate::rig::config::{VncServer, hard_keys};
+use crate::rig::port::open_tcp;
 use crate::rig::screen::Gesture;
 
-/// How long to wait for a connection, or for one picture.
+/// How long to wait for the greeting, or for one picture.
 const ANSWER: Duration = Duration::from_secs(10);
 const TAP: Duration = Duration::from_millis(30);
 /// How long a key of a typed text is down. Small devices lose keys that come with no pause.
@@ -146,14 +147,7 @@ impl Vnc {
     }
 
     fn dial(&self) -> io::Result<(Session, String)> {
-        let mut stream = Err(ErrorKind::NotFound.into());
-        for address in (self.server.host.as_str(), self.server.port).to_socket_addrs()? {
-            stream = stream.or_else(|_: io::Error| TcpStream::connect_timeout(&address, ANSWER / 2));
-        }
-        let mut stream = stream?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(Duration::from_millis(50)))?;
-        stream.set_write_timeout(Some(ANSWER))?;
+        let mut stream = open_tcp((self.server.host.as_str(), self.server.port))?;
         let socket = Socket {
             stream: stream.try_clone()?,
             deadline: Instant::now() + ANSWER,
@@ -186,8 +180,9 @@ impl Vnc {
     /// Presses at the first point, moves through the others, pauses, and releases. It releases after an interrupt too.
     fn stroke(&mut self, path: &[[u32; 2]], rest: Duration) -> Result<Time, Stop> {
         let mut at = path[0];
-        // Toolkits want the pointer to have entered a button before it presses.
-        self.with(|session| session.point(at, false))?;
+        // Toolkits want the pointer to have entered a button before it presses, also where it rests from the last tap.
+        let beside = [at[0].abs_diff(1), at[1]];
+        self.with(|session| session.point(beside, false).and_then(|()| session.point(at, false)))?;
         let held = path.iter().try_for_each(|&next| {
             self.clock.wait(TICK, &self.interrupt)?;
             at = next;

@@ -1,7 +1,9 @@
 //! Tests the VNC client with valid and damaged messages from a server.
 
-use std::io::{Read, Write};
-use std::net::TcpListener;
+use std::io::{self, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
 use image::RgbImage;
 
@@ -68,23 +70,50 @@ fn a_palette_is_skipped_and_a_size_that_is_said_again_keeps_the_pixels() {
     assert_eq!(screen[(0, 0)].0, [9; 3]);
 }
 
-#[test]
-fn a_screen_that_grows_in_the_midst_of_an_answer_is_asked_for_again() {
+/// A client, and the thread of a server that has greeted it and then does as it is told.
+fn served<T: Send + 'static>(
+    serve: impl FnOnce(TcpStream) -> io::Result<T> + Send + 'static,
+) -> (Vnc, JoinHandle<io::Result<T>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
-    std::thread::spawn(move || -> std::io::Result<()> {
+    let thread = std::thread::spawn(move || {
         let mut client = listener.accept()?.0;
         client.write_all(&[b"RFB 003.003\n\0\0\0\x01", &server_init()[..]].concat())?;
-        // Its version, its wish to share, its preferences, and a request.
-        client.read_exact(&mut vec![0; 12 + 1 + preferences().len() + 10])?;
+        // Its version, its wish to share, and its preferences.
+        client.read_exact(&mut vec![0; 12 + 1 + preferences().len()])?;
+        serve(client)
+    });
+    let server =
+        VncServer { host: "127.0.0.1".into(), port, password_env: VncServer::PASSWORD_ENV.into(), password: None };
+    (Vnc::new(&server, Clock::real(), Interrupt::default()), thread)
+}
+
+#[test]
+fn a_screen_that_grows_in_the_midst_of_an_answer_is_asked_for_again() {
+    let (mut vnc, _) = served(|mut client| {
+        client.read_exact(&mut [0; 10])?;
         client.write_all(UPDATE)?;
         client.read_exact(&mut [0; 10])?;
         client.write_all(&[&b"\0\0\0\x01\0\0\0\0\0\x12\0\x02\0\0\0\0"[..], &[5; 18 * 2 * 4]].concat())
     });
-    let server =
-        VncServer { host: "127.0.0.1".into(), port, password_env: VncServer::PASSWORD_ENV.into(), password: None };
-    let mut vnc = Vnc::new(&server, Clock::real(), Interrupt::default());
     assert_eq!(vnc.open().and_then(|_| vnc.grab()).unwrap(), RgbImage::from_pixel(18, 2, [5; 3].into()));
+}
+
+#[test]
+fn a_server_that_drops_a_press_with_no_motion_before_it_gets_every_tap_on_one_pixel() {
+    let (mut vnc, server) = served(|mut client| {
+        let (mut event, mut place, mut has_moved, mut presses) = ([0; 6], [0; 2], false, Vec::new());
+        while client.read_exact(&mut event).is_ok() {
+            let [_, buttons, _, x, _, y] = event;
+            has_moved |= std::mem::replace(&mut place, [x, y]) != place;
+            presses.extend((buttons == 1 && std::mem::take(&mut has_moved)).then_some(place));
+        }
+        Ok(presses)
+    });
+    vnc.open().unwrap();
+    [[0, 0], [2, 1], [2, 1]].into_iter().for_each(|at| _ = vnc.stroke(&[at], Duration::ZERO).unwrap());
+    drop(vnc);
+    assert_eq!(server.join().unwrap().unwrap(), [[0, 0], [2, 1], [2, 1]]);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod reply;
 mod safety;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
@@ -12,11 +14,13 @@ use crate::rig::motion::limits::{CheckedMove, MoveStep};
 use crate::rig::motion::robot_info::RobotInfo;
 use crate::rig::robot::Robot;
 use crate::rig::robot::serial_link::{LONGEST_BACKLOG, SerialLink};
-use reply::{Reply, Status};
+use reply::{Reply, Status, work_offset};
 use safety::StopDetector;
-use settings::Settings;
+use settings::{FLUIDNC, Settings};
 
 const BOOT: Duration = Duration::from_secs(3);
+/// FluidNC joins its Wi-Fi before it greets, in up to 20 tries of 2 s.
+const BOOT_WITH_WIFI: Duration = Duration::from_secs(60);
 const ANSWER: Duration = Duration::from_secs(2);
 const HOMING: Duration = Duration::from_secs(180);
 /// A controller answers `?` within this time, or it is homing or locked up.
@@ -196,7 +200,8 @@ impl Grbl {
                 break;
             }
         }
-        (self.detector.is_resetting, self.detector.is_braking) = (false, false);
+        // A reset may drop a part of the work offset.
+        (self.detector.is_resetting, self.detector.is_braking, self.work_offset) = (false, false, None);
         Ok(())
     }
 
@@ -204,8 +209,38 @@ impl Grbl {
         (self.halted, self.work_offset) = (false, None);
         self.detector = StopDetector::default();
         self.link.open()?;
-        // An Arduino restarts when its port is opened. Other boards do not, and may still be moving.
-        if self.awaits_banner(BOOT)? { Ok(()) } else { self.hold_and_reset() }
+        self.await_start()?;
+        // A greeting proves no restart: grblHAL greets whoever opens its USB port, even while it moves or is held.
+        self.hold_and_reset()
+    }
+
+    /// Many boards restart when their port is opened, and nothing may be sent to their boot loader.
+    fn await_start(&mut self) -> Result<(), Stop> {
+        let (mut by, longest) = (self.link.after(BOOT), self.link.after(BOOT_WITH_WIFI));
+        let mut is_starting = false;
+        loop {
+            match self.reply(by)? {
+                Some(Reply::Banner) => return Ok(()),
+                Some(Reply::Other(line)) if line.starts_with("[MSG:INFO") => {
+                    (is_starting, by) = (true, self.link.after(BOOT).min(longest));
+                }
+                Some(Reply::Status(_)) if is_starting => return Ok(()),
+                Some(_) => {}
+                // A FluidNC that is running writes such lines too.
+                None if is_starting && by < longest => {
+                    self.link.send(b"?")?;
+                    by = self.link.after(BOOT).min(longest);
+                }
+                None => return Ok(()),
+            }
+        }
+    }
+
+    /// Asks for the offset of the work coordinates. With `$10=0`, grblHAL has it in no status report.
+    fn ask_work_offset(&mut self) -> Result<(), Stop> {
+        let (modes, offsets) = (self.ask("$G\n")?.unwrap_or_default(), self.ask("$#\n")?.unwrap_or_default());
+        self.work_offset = self.work_offset.or(work_offset(&modes, &offsets));
+        Ok(())
     }
 
     /// Asks for a status, in whatever state the controller is.
@@ -251,13 +286,20 @@ impl Robot for Grbl {
         // The user can change the greeting, so only this answer shows that a controller is there.
         let identity = self.ask("$I\n")?.ok_or_else(|| self.mute())?;
         self.ask("$$\n")?.ok_or_else(|| self.mute())?;
-        if self.link.homing && self.settings.is_homing_off() {
-            let help = "fit limit switches and send $22=1, or teach it with `tapsheet teach` as a robot with none";
-            return Err(self.link.controller_fault("has homing switched off", help));
-        }
         let info = self.settings.robot_info(&identity);
+        let is_fluidnc = info.name == FLUIDNC;
+        if self.link.homing && self.settings.is_homing_off() {
+            let switch_on = if is_fluidnc { "give each axis `homing:` in its YAML file" } else { "send $22=1" };
+            let help =
+                format!("fit limit switches and {switch_on}, or teach it with `tapsheet teach` as a robot with none");
+            return Err(self.link.controller_fault("has homing switched off", &help));
+        }
+        if is_fluidnc {
+            // Its list of settings leaves out whether it reports in inches.
+            self.ask("$13\n")?;
+        }
         // FluidNC before 3.9.5 answers P0 at once; on the others any longer dwell costs 50 ms.
-        self.barrier = if info.name == "FluidNC" { "G4P0.01\n" } else { "G4P0\n" };
+        self.barrier = if is_fluidnc { "G4P0.01\n" } else { "G4P0\n" };
         Ok(info)
     }
 
@@ -295,9 +337,12 @@ impl Robot for Grbl {
     }
 
     fn position(&mut self) -> Result<Tip, Stop> {
-        // A controller that reports work coordinates adds their offset at least to every thirtieth report.
-        for _ in 0..=30 {
+        // Most controllers that report work coordinates add their offset at least to every thirtieth report.
+        for attempt in 0..=30 {
             let status = self.status()?;
+            if attempt == 0 && self.machine_position(&status).is_none() {
+                self.ask_work_offset()?;
+            }
             if let Some(axes) = self.machine_position(&status) {
                 return Ok(axes.map(|axis| axis * self.settings.report_unit_mm()).into());
             }

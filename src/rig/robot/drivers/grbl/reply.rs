@@ -61,6 +61,19 @@ fn finite(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
+/// The sum of the offsets in force, from the answers to `$G` and to `$#`.
+pub fn work_offset(modes: &str, offsets: &str) -> Option<[f64; 3]> {
+    let numbers = |name: &str| -> Option<Vec<f64>> {
+        offsets.split_once(&format!("[{name}:"))?.1.split([']', ':']).next()?.split(',').map(finite).collect()
+    };
+    let is_system = |word: &&str| word.get(..3).is_some_and(|start| ("G54"..="G59").contains(&start));
+    let (system, shift) = (numbers(modes.split([' ', ':', ']']).find(is_system)?)?, numbers("G92")?);
+    // A tool's length is one number, or one for each axis.
+    let tool = numbers("TLO").map(|tool| if let [length] = tool[..] { vec![0.0, 0.0, length] } else { tool })?;
+    let sum = |axis: usize| Some(system.get(axis)? + shift.get(axis)? + tool.get(axis)?);
+    Some([sum(0)?, sum(1)?, sum(2)?])
+}
+
 impl Status {
     fn parse(fields: &str) -> Status {
         let axes = |name: &str| {
@@ -123,6 +136,14 @@ mod tests {
         };
         let (state, pins, machine) = ("Hold:0".into(), "Z".into(), Some([-1.5, 2.0, -3.25]));
         assert_eq!(status, Status { state, pins, machine, ..Status::default() });
+    }
+
+    #[test]
+    fn the_work_offset_adds_the_chosen_system_its_shift_and_the_tool() {
+        let offsets = "[G54:9,9,9][G59:8,8,8][G59.1:-1.5,2,3,90:0.000][G28:7,7,7][G92:0.5,0,0,0][TLO:4][PRB:0,0,0:0]";
+        assert_eq!(work_offset("[GC:G0 G59.1 G17 G21 G50]", offsets), Some([-1.0, 2.0, 7.0]));
+        assert_eq!(work_offset("[GC:G0 G54]", &offsets.replace("TLO:4", "TLO:1,0,0")), Some([10.5, 9.0, 9.0]));
+        assert_eq!([work_offset("[GC:G0 G55]", offsets), work_offset("", offsets)], [None, None]);
     }
 
     #[test]

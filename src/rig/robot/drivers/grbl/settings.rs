@@ -5,6 +5,9 @@ use std::collections::HashMap;
 use crate::base::Problem;
 use crate::rig::motion::robot_info::{AxisLimits, RobotInfo};
 
+/// Its settings are in a YAML file. It shows some of them by number, but does not let them be changed so.
+pub const FLUIDNC: &str = "FluidNC";
+
 #[derive(Default)]
 pub struct Settings(HashMap<u16, f64>);
 
@@ -35,16 +38,22 @@ impl Settings {
             speed: self.per_axis(110, 60.0).unwrap_or(usual.speed),
             acceleration: self.per_axis(120, 1.0).unwrap_or(usual.acceleration),
         };
+        let name = [FLUIDNC, "grblHAL"].into_iter().find(|name| identity.contains(name)).unwrap_or("Grbl");
+        let advice = |by_number, in_file| match name {
+            FLUIDNC => format!("set {in_file} in its YAML file"),
+            _ => String::from(by_number),
+        };
         let mut warnings = Vec::new();
         if let Some(ms) = self.0.get(&1).filter(|ms| **ms != 255.0) {
             let released = format!("the motors are switched off {ms} ms after each move, so the arm can drift");
-            warnings.push(Problem::new(released).help("send $1=255 to the controller once"));
+            warnings.push(Problem::new(released).help(advice("send $1=255 to the controller once", "`idle_ms: 255`")));
         }
         if self.0.get(&20) == Some(&0.0) {
             let unlimited = "the controller does not check its own travel";
-            warnings.push(Problem::new(unlimited).help("set $130 to $132, then send $20=1"));
+            let help =
+                advice("set $130 to $132, then send $20=1", "`max_travel_mm` and `soft_limits: true` for each axis");
+            warnings.push(Problem::new(unlimited).help(help));
         }
-        let name = ["FluidNC", "grblHAL"].into_iter().find(|name| identity.contains(name)).unwrap_or("Grbl");
         RobotInfo { name: name.into(), axis_limits, travel: self.per_axis(130, 1.0), warnings }
     }
 }

@@ -29,6 +29,20 @@ const QUICK_STOP: &[u8] = b"\nM410\n";
 /// Lifts the finger off the glass when its height is not known.
 const BLIND_LIFT: &str = "G1Z3F300";
 
+/// A printer that has not homed reports a height this close to its bed. A Prusa's is 0.15 mm.
+const UNHOMED_MM: f64 = 0.2;
+/// Positions are sent and reported to two decimals.
+const ROUNDING_MM: f64 = 0.02;
+/// Firmware that answers as Marlin does, with why it cannot be driven so, and what to do.
+const LOOKALIKES: [(&str, &str, &str); 2] = [
+    ("Repetier", "does not tell when a move has ended", "flash Marlin"),
+    (
+        "Klipper",
+        "would switch its motors off at the command that keeps Marlin's on",
+        "flash Marlin, or drive it with a program of your own: see \"Any other arm\" in docs/connections.md",
+    ),
+];
+
 enum Answer {
     /// With the other lines that came meanwhile.
     Done(Vec<String>),
@@ -45,6 +59,10 @@ pub struct Marlin {
     axis_limits: AxisLimits,
     /// The least and the greatest of each axis. Marlin cuts a move short there, and says `ok`.
     travel: Option<[[f64; 3]; 2]>,
+    /// Whether it lacks `M211`, which tells the travel.
+    hides_travel: bool,
+    /// Whether it has `M410`. Without it, nothing that is queued can be taken back.
+    has_quick_stop: bool,
     homes_upwards: bool,
     /// By when the queued moves must have ended.
     due: Time,
@@ -63,6 +81,8 @@ impl Marlin {
             number: 0,
             axis_limits: STOCK,
             travel: None,
+            hides_travel: false,
+            has_quick_stop: false,
             homes_upwards: false,
             due: Time::default(),
             is_homed: false,
@@ -205,7 +225,7 @@ impl Marlin {
         }
         let z = self.position()?.z;
         // After a restart, Marlin assumes that it stands at the height of the bed.
-        if [0.0, self.travel.map_or(0.0, |[least, _]| least[2])].iter().any(|bed| (z - bed).abs() < 0.01) {
+        if [0.0, self.travel.map_or(0.0, |[least, _]| least[2])].iter().any(|bed| (z - bed).abs() < UNHOMED_MM) {
             if std::mem::take(&mut self.has_pressed) {
                 // The old Z value is restored, so that the next run does not mistake the lift for a known height.
                 self.run_all(&["G91", BLIND_LIFT, "G90", &format!("G92Z{z:.2}")], false)?;
@@ -220,6 +240,19 @@ impl Marlin {
         if z < self.safe_z { self.run_for(&format!("G1Z{:.3}F600", self.safe_z), HOMING) } else { Ok(()) }
     }
 
+    /// Finds a move that was cut short at the end of the travel, before the finger comes down there.
+    fn confirm_target(&mut self, target: Tip) -> Result<(), Stop> {
+        match self.position()? {
+            planned if planned.distance(target) <= ROUNDING_MM => Ok(()),
+            planned => Err(self.out_of_reach(target, format!("it stops at {planned}"))),
+        }
+    }
+
+    fn out_of_reach(&self, target: Tip, why: String) -> Stop {
+        self.link
+            .controller_fault(format_args!("cannot reach {target}: {why}"), "check robot_corners, glass_z and park")
+    }
+
     fn line(&self, from: Tip, step: MoveStep) -> Result<String, Stop> {
         let (to, speed) = match step {
             // Marlin holds each axis to its own limit.
@@ -232,8 +265,7 @@ impl Marlin {
             && (if sideways { 0..3 } else { 2..3 }).any(|axis| !(least[axis]..=most[axis]).contains(&to.axes()[axis]))
         {
             let (least, most) = (Tip::from(least), Tip::from(most));
-            let what = format!("cannot reach {to}: its travel is from {least} to {most}");
-            return Err(self.link.controller_fault(what, "check robot_corners, glass_z and park"));
+            return Err(self.out_of_reach(to, format!("its travel is from {least} to {most}")));
         }
         let across = if sideways { format!("X{:.2}Y{:.2}", to.at.x, to.at.y) } else { String::new() };
         Ok(format!("G1{across}Z{:.3}F{:.0}", to.z, speed * 60.0))
@@ -256,17 +288,17 @@ impl Robot for Marlin {
         let identity = (0..3).find_map(|_| self.greet(ANSWER / 2).transpose()).unwrap_or_else(|| Err(self.mute()))?;
         let name = after(&identity, "FIRMWARE_NAME:").unwrap_or_default();
         let name = name.split(" (").next().and_then(|name| name.split(" SOURCE_CODE_URL").next()).unwrap_or(name);
-        if name.contains("Repetier") {
-            return Err(self
-                .link
-                .controller_fault("runs Repetier, which does not tell when a move has ended", "flash Marlin"));
+        if let Some((name, why, help)) = LOOKALIKES.into_iter().find(|(other, ..)| name.contains(other)) {
+            return Err(self.link.controller_fault(format_args!("runs {name}, which {why}"), help));
         }
+        self.has_quick_stop = name.starts_with("Marlin");
         // Millimetres, no temperature reports, absolute places, motors that stay on, and full speed.
         ["G21", "M155 S0"].into_iter().try_for_each(|command| self.try_run(command).map(drop))?;
         ["G90", "M84 S0", "M220 S100"].into_iter().try_for_each(|command| self.run(command).map(drop))?;
         self.axis_limits = axis_limits_in(&self.try_run("M503")?);
         let limits = self.try_run("M211")?;
         self.travel = after(&limits, "Min:").and_then(axes).zip(after(&limits, "Max:").and_then(axes)).map(Into::into);
+        self.hides_travel = self.travel.is_none();
         let switches = self.run("M119")?;
         let has = |switch| after(&switches, switch).is_some();
         self.homes_upwards = has("z_max") && !has("z_min") && !has("z_probe");
@@ -281,6 +313,8 @@ impl Robot for Marlin {
         // A run that was killed may have left moves in the queue.
         self.due = self.link.after(HOMING);
         self.finish()?;
+        // At rest, it stops nothing. It takes a second, so Marlin itself is not asked.
+        self.has_quick_stop = self.has_quick_stop || matches!(self.exchange(&["M410"], true)?, Answer::Done(_));
         if self.link.homing {
             self.rise()?;
             self.run_for("G28 X Y", HOMING)?;
@@ -296,10 +330,11 @@ impl Robot for Marlin {
     }
 
     /// If `M410` drops some moves, the lines that still wait behind them run at the wrong place. So an interrupt never
-    /// cuts a move's lines in two. A move with a dwell keeps its lines waiting, so it starts from rest.
+    /// cuts a move's lines in two. A move with a dwell keeps its lines waiting, so it starts from rest. So does every
+    /// move where there is no `M410`.
     fn perform(&mut self, stroke: &CheckedMove) -> Result<(), Stop> {
         let lines = stroke.steps().map(|(from, step)| self.line(from, step)).collect::<Result<Vec<_>, _>>()?;
-        if stroke.steps().any(|(_, step)| matches!(step, MoveStep::Dwell(_))) {
+        if !self.has_quick_stop || stroke.steps().any(|(_, step)| matches!(step, MoveStep::Dwell(_))) {
             self.finish()?;
         } else if self.link.last_sent + QUIET < self.link.clock.now() {
             self.poll_safety_stop()?;
@@ -307,7 +342,8 @@ impl Robot for Marlin {
         self.check_interrupt()?;
         let takes: Duration = stroke.steps().map(|(from, step)| self.axis_limits.time(from, step)).sum();
         (self.due, self.has_pressed) = (self.due.max(self.link.clock.now()) + takes * 2, true);
-        self.run_all(&lines.iter().map(String::as_str).collect::<Vec<_>>(), false).map(drop)
+        self.run_all(&lines.iter().map(String::as_str).collect::<Vec<_>>(), false)?;
+        if self.hides_travel { self.confirm_target(stroke.end()) } else { Ok(()) }
     }
 
     fn finish(&mut self) -> Result<(), Stop> {

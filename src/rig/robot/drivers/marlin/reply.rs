@@ -41,9 +41,10 @@ impl Reply {
             Reply::Restarted
         } else if SAFETY_STOPS.into_iter().any(has) {
             Reply::SafetyStop(line)
-        } else if has("Unknown command") {
+        } else if ["Unknown command", "Unknown M code", "Unknown G code"].into_iter().any(has) {
             Reply::UnknownCommand(line)
         } else if line.starts_with("Error:") && !has("Last Line")
+            || line.starts_with("!! ")
             || has("Home ") && line.to_lowercase().ends_with(" first")
         {
             Reply::Refusal(line)
@@ -91,7 +92,9 @@ mod tests {
             assert_eq!(Reply::parse(line.into()), Reply::Other(line.into()));
         }
         assert!(matches!(Reply::parse("echo:Unknown command: \"G53\"".into()), Reply::UnknownCommand(_)));
-        assert!(matches!(Reply::parse("echo:Home XY First".into()), Reply::Refusal(_)));
+        for line in ["echo:Home XY First", "!! Move out of range: 300.000 0.000 5.000 [0.000]"] {
+            assert_eq!(Reply::parse(line.into()), Reply::Refusal(line.into()));
+        }
         for line in ["Error:Printer halted. kill() called!", "echo:busy: paused for user", "echo:endstops hit:  Z:1"] {
             assert_eq!(Reply::parse(line.into()), Reply::SafetyStop(line.into()));
         }

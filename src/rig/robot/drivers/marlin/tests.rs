@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use super::Marlin;
 use crate::base::{Interrupt, Stop};
+use crate::rig::error::OpenError;
 use crate::rig::motion::gestures;
+use crate::rig::open::Rig;
 use crate::rig::robot::arm::Arm;
 use crate::rig::robot::serial_link::{Opener, SerialLink};
 use crate::rig::screen::Gesture;
@@ -71,8 +73,8 @@ impl Write for Noisy {
     }
 }
 
-fn arm_on_a_noisy_cable() -> (Arm, Bench) {
-    let hardware = hardware("firmware = 'marlin'", |_| 250);
+fn arm_on_a_noisy_cable(firmware: &str) -> (Arm, Bench) {
+    let hardware = hardware(&format!("firmware = '{firmware}'"), |_| 250);
     let (bench, robot) = (hardware.bench.clone().unwrap(), hardware.file.robot.clone().unwrap());
     let theirs = bench.clone();
     let opener: Opener = Box::new(move || Ok(Box::new(Noisy(theirs.open_port()?, fastrand::Rng::with_seed(1)))));
@@ -84,7 +86,7 @@ fn arm_on_a_noisy_cable() -> (Arm, Bench) {
 
 #[test]
 fn garbled_lines_are_sent_again_and_each_touch_is_made_once_in_its_place() {
-    let ((mut arm, bench), spots) = (arm_on_a_noisy_cable(), SPOTS.repeat(12));
+    let ((mut arm, bench), spots) = (arm_on_a_noisy_cable("marlin"), SPOTS.repeat(12));
     for (index, &spot) in spots.iter().enumerate() {
         let gesture = if index % 4 == 0 { Gesture::Drag(spot, SPOTS[2]) } else { Gesture::Tap(spot) };
         arm.press(gestures::press(&gesture, &arm.limits.zones[0], SIZES[0].1, &arm.info.axis_limits).unwrap(), 0.5)
@@ -98,7 +100,28 @@ fn garbled_lines_are_sent_again_and_each_touch_is_made_once_in_its_place() {
 
 #[test]
 fn a_place_that_marlin_would_silently_cut_short_is_refused() {
-    let (mut arm, _) = arm_on_a_noisy_cable();
-    arm.limits.park = [15.0, -20.0, -20.0].into();
-    assert!(arm.park().unwrap_err().to_string().contains("cannot reach"));
+    for firmware in ["marlin", "prusa"] {
+        let (mut arm, _) = arm_on_a_noisy_cable(firmware);
+        arm.limits.park = [15.0, -20.0, -20.0].into();
+        assert!(arm.park().unwrap_err().to_string().contains("cannot reach"), "{firmware}");
+    }
+}
+
+#[test]
+fn ctrl_c_leaves_at_most_one_tap_on_a_printer_that_cannot_drop_its_queue() {
+    let mut trial = Trial::new("firmware = 'prusa'");
+    SPOTS.into_iter().for_each(|spot| trial.screen.touch(&Gesture::Tap(spot)).unwrap());
+    assert!(trial.bench.record().touches.len() >= SPOTS.len() - 1);
+    trial.interrupt.raise();
+    trial.finish();
+}
+
+#[test]
+fn klipper_is_refused_by_name_and_keeps_its_motors_on() {
+    let hardware = hardware("firmware = 'klipper'", |_| 250);
+    let bench = hardware.bench.clone().unwrap();
+    let rested_at = bench.finger_position();
+    let Err(OpenError::BadInput(problems)) = Rig::on(hardware, &SIZES) else { panic!("it opened") };
+    assert!(problems.0[0].message.contains("runs Klipper"), "{problems:?}");
+    assert_eq!(bench.finger_position(), rested_at);
 }
