@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::run::Run;
 use super::test_result::{Attempt, TestResult};
 use super::wording::{status_of, urgency};
-use crate::base::{name_key, one_number};
+use crate::base::{Quantity, name_key};
 use crate::journal::{Status, StepKind, StepRecord, TestKey};
 
 /// Names a measure from run to run.
@@ -49,29 +49,33 @@ impl Measure<'_> {
 /// The limit may stand within another form, as in `<<wait 60 <<max 30>>>>`.
 pub(super) fn limit_of(step: &StepRecord) -> Option<Vec<f64>> {
     step.seen.as_ref().filter(|_| step.kind != StepKind::Act)?;
-    let mut forms = step.value.trim_start().strip_prefix("<<")?.split("<<");
+    bounds_in(&step.value)
+}
+
+fn bounds_in(cell: &str) -> Option<Vec<f64>> {
+    let mut forms = cell.trim_start().strip_prefix("<<")?.split("<<");
     let is_wrapper = |form: &&str| {
         form.split_whitespace().next().is_some_and(|word| matches!(&*name_key(word), "wait" | "stays" | "not"))
     };
-    let mut words = forms.find(|form| !is_wrapper(form))?.trim_end_matches(['>', ' ']).split_whitespace();
-    let (keyword, figures) = (name_key(words.next()?), words.filter_map(figure).collect::<Vec<f64>>());
-    match (keyword.as_str(), &figures[..]) {
-        ("near", [middle, tolerance]) => Some(vec![middle - tolerance, middle + tolerance]),
-        ("min" | "max" | "between" | "above" | "below" | "near", _) => Some(figures),
-        _ => None,
-    }
+    let form = forms.find(|form| !is_wrapper(form))?.trim_end_matches(['>', ' ']);
+    let mut words = form.split_whitespace();
+    let keyword = name_key(words.next()?);
+    let figures: Vec<Option<f64>> = words.filter(|word| word.contains(char::is_numeric)).map(figure).collect();
+    Some(match (keyword.as_str(), &figures[..]) {
+        ("min" | "max" | "above" | "below", &[Some(limit)]) => vec![limit],
+        ("between", &[Some(least), Some(most)]) => vec![least, most],
+        ("near", &[Some(middle), Some(tolerance)]) => {
+            let tolerance = if form.ends_with('%') { middle.abs() * tolerance / 100.0 } else { tolerance };
+            vec![middle - tolerance, middle + tolerance]
+        }
+        ("min" | "max" | "above" | "below" | "between" | "near", _) => Vec::new(),
+        _ => return None,
+    })
 }
 
-/// The number in a text, without its uncertainty. A time such as `4:30` gives its seconds.
+/// The number in a text, without its uncertainty. A duration such as `4:30` gives its seconds.
 fn figure(text: &str) -> Option<f64> {
-    let mut places = text.split('±').next()?.rsplitn(3, ':').zip([1.0, 60.0, 3600.0]);
-    let is_time =
-        text.contains(':') && text.split(':').all(|part| part.trim().starts_with(|c: char| c.is_ascii_digit()));
-    let figure = match is_time {
-        true => places.try_fold(0.0, |sum, (part, seconds)| Some(sum + seconds * one_number(part)?)),
-        false => one_number(text.split('±').next()?),
-    };
-    figure.filter(|figure| figure.is_finite())
+    Quantity::read(text).ok()?.value().filter(|figure| figure.is_finite())
 }
 
 /// Only the attempt that counts has a say: what an earlier one measured is on the test's card.
@@ -101,5 +105,12 @@ mod tests {
     fn a_figure_is_a_number_or_a_time_without_its_uncertainty() {
         let figures = ["1.25 s ± 0.05", "4:30", "1:00:02.5", "Level: 7", "soon"].map(super::figure);
         assert_eq!(figures, [Some(1.25), Some(270.0), Some(3602.5), Some(7.0), None]);
+    }
+
+    #[test]
+    fn only_plain_figures_are_drawn_as_limits() {
+        let cells = ["<<wait 9 <<max 4:30>>>>", "<<near 200 5%>>", "<<near now 0:02>>", "<<max 20 + 1>>", "<<rising>>"];
+        let bounds = [Some(vec![270.0]), Some(vec![190.0, 210.0]), Some(vec![]), Some(vec![]), None];
+        assert_eq!(cells.map(super::bounds_in), bounds);
     }
 }
