@@ -60,7 +60,7 @@ impl Device {
         loop {
             self.interrupt.check()?;
             let now = self.clock.now();
-            let moment = Moment { now, answer_due, deadline: start + timeout, is_sample: timeout.is_zero() };
+            let moment = Moment { now, answer_due, deadline: start + timeout, is_sample: self.manner.is_sampling() };
             match look(&self.instruments, moment) {
                 Ok(Some(result)) => return Ok(result),
                 Err(InstrumentError::Stop(stop)) => return Err(stop.into()),

@@ -8,6 +8,7 @@ use super::secrets::HiddenAreas;
 use super::test::{Skipped, TestRun};
 use crate::base::{Outcome, SECRET, Stop, Verdict};
 use crate::device::Device;
+use crate::gui_map::InstrumentRole;
 use crate::journal::StepKind;
 use crate::plan::{BlockRun, Choice, Loop, Sequence, Step};
 
@@ -183,7 +184,10 @@ impl<'a> Runner<'a> {
             // A check that scrolls must wait for the device after each of its own touches.
             let verdict =
                 at_pace(device, if action.presses() { Pace::Usual } else { pace }, |device| action.run(device))?;
-            let verdict = question.with_proof(device, verdict)?;
+            let verdict = match &step.object.capabilities.instrument {
+                Some(used) => question.with_answer(&used.role, verdict),
+                None => question.with_proof(device, verdict)?,
+            };
             let expected = device.variables.expand(text).unwrap_or(text.into());
             let subject = format!(
                 "{} {}",
@@ -204,6 +208,13 @@ impl Question<'_> {
             return Ok(verdict);
         }
         Ok(device.doubt_of_blank_screen()?.unwrap_or(verdict))
+    }
+
+    /// The same goes for an instrument that gives no value. That no line or no tone came is an answer.
+    fn with_answer(&self, role: &InstrumentRole, verdict: Verdict) -> Verdict {
+        let asks = matches!(role, InstrumentRole::Value(_) | InstrumentRole::Relay);
+        let is_doubt = asks && verdict.outcome == Outcome::Failed && verdict.seen.is_none() && self.rounds.is_none();
+        if is_doubt { Verdict { outcome: Outcome::Unreadable, ..verdict } } else { verdict }
     }
 }
 

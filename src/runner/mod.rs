@@ -9,6 +9,7 @@ mod capture;
 mod condition;
 mod contact_sheet;
 mod control;
+mod device_log;
 mod dynamic_run;
 mod instruments;
 mod keep_capture;
@@ -29,13 +30,13 @@ pub use dynamic_run::{DynamicRun, ExternalStep, ModelMove, RunningTest};
 pub use operator::PauseOptions;
 pub use schedule::Schedule;
 
-use crate::base::{Clock, Interrupt, Problem, ProblemKind, RigFault, Settings, Stop, Variables};
+use crate::base::{CellRef, Clock, Interrupt, Problem, ProblemKind, RigFault, Settings, Stop, Variables};
 use crate::device::Device;
 use crate::journal::{Event, RunEnd, TestId, TestInfo};
 use crate::plan::{Ask, Plan, Scope, Test};
 use crate::rig::Rig;
 use crate::vision::Reader;
-use instruments::DeviceLog;
+use device_log::DeviceLog;
 use pictures::Pictures;
 use secrets::Redactor;
 use video::{RecordedScreen, Recorder};
@@ -72,6 +73,8 @@ struct Runner<'a> {
     recorder: Recorder,
     redactor: Redactor,
     device_log: DeviceLog,
+    /// The cell and the device of the last step, on a rig with consoles. A fatal line is reported there.
+    last_step: Option<(CellRef, usize)>,
     /// The scope that was last in use, with its variables.
     variables: (Scope, Variables),
     /// The rig must recover from this before the next test.
@@ -185,7 +188,8 @@ impl<'a> Runner<'a> {
             pictures: Pictures::new(folder, settings.clone()),
             recorder,
             redactor,
-            device_log: DeviceLog::default(),
+            device_log: DeviceLog::new(folder),
+            last_step: None,
             conditions,
             clock,
             listener,

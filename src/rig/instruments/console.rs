@@ -1,22 +1,17 @@
 //! Talks to a console: sends lines, gives those that have come, and asks for values as SCPI does.
 
-use std::io;
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::failure::Failure;
-use super::lines::{LINE_PAUSE, Line, LineBuffer, Origin};
+use super::lines::{Line, LineBuffer, Origin};
 use super::stream::{Ends, Source, Stream};
-use super::wire;
-use crate::base::{Clock, Interrupt, Stop, Subprocess, Time};
+use super::{logcat, wire};
+use crate::base::{Clock, Interrupt, Stop, Time};
 use crate::gui_map::{Channel, LinePattern};
-use crate::rig::backend::remote::adb::adb;
 use crate::rig::config::instruments::{ConsoleEntry, ConsoleLink, Datum, InstrumentEntry, Wire};
 
 const POLL: Duration = Duration::from_millis(2);
-/// Within this time, adb says that it has no device, and logcat has given the old line with which it begins.
-const LOGCAT_START: Duration = Duration::from_millis(500);
 
 /// What a console has said since some moment.
 #[derive(Default)]
@@ -44,20 +39,8 @@ pub fn source(link: &ConsoleLink) -> Source {
         ConsoleLink::Wire(wire) => {
             wire::open(wire).map(|(reader, writer)| Ends { reader, writer: Some(writer), program: None })
         }
-        ConsoleLink::Logcat { serial, filter } => logcat(serial, filter),
+        ConsoleLink::Logcat { serial, filter } => logcat::open(serial, filter),
     }))
-}
-
-fn logcat(serial: &str, filter: &[String]) -> io::Result<Ends> {
-    let mut command = adb(serial);
-    command.args(["logcat", "-v", "tag", "-T", "1"]).args(filter).stdin(Stdio::null()).stdout(Stdio::piped());
-    let mut program =
-        Subprocess::start(&mut command).map_err(|error| io::Error::other(format!("cannot run adb: {error}")))?;
-    let (has_ended, said) = (program.wait(LOGCAT_START, &Interrupt::default()).is_some(), program.said());
-    if has_ended || said.contains("waiting for") {
-        return Err(io::Error::other(format!("adb says: {}", program.last_words())));
-    }
-    Ok(Ends { reader: Box::new(program.output()?), writer: None, program: Some(program) })
 }
 
 impl Console {
@@ -71,10 +54,10 @@ impl Console {
         !self.entry.fail_on.is_empty()
     }
 
-    /// Lets the device answer what was sent before, so that this is not taken for the reply to the next line.
+    /// Call this before a line is sent.
     pub fn await_pause(&self, interrupt: &Interrupt) -> Result<(), Stop> {
-        let deadline = self.clock.now() + LINE_PAUSE * 2;
-        while self.stream.state().sink.is_busy(self.clock.now()) && self.clock.now() < deadline {
+        let start = self.clock.now();
+        while self.clock.now() - start < self.stream.state().sink.hold_back(self.clock.now()) {
             self.clock.wait(POLL, interrupt)?;
         }
         Ok(())

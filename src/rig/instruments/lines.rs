@@ -16,9 +16,11 @@ const CUT: &str = "…";
 const KEPT_BYTES: usize = 4 << 20;
 const KEPT_LINES: usize = 50_000;
 /// A device sends the bytes of one line with shorter pauses than this, USB's buffering included.
-pub const LINE_PAUSE: Duration = Duration::from_millis(50);
+const LINE_PAUSE: Duration = Duration::from_millis(50);
 /// A line with no end counts, as a prompt, when nothing has been added to it for this long.
 const PROMPT_PAUSE: Duration = Duration::from_millis(300);
+/// A device that takes longer for its next prompt is running something, and may be waiting for input.
+const LONGEST_PROMPT_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
@@ -64,6 +66,11 @@ pub struct LineBuffer {
     unfinished_since: Time,
     last_byte: Time,
     echoes: Echoes,
+    has_sent: bool,
+    /// Whether a prompt has come since the last line was sent.
+    has_prompted: bool,
+    /// Whether one had come before that line. A first line tells nothing, since the prompt may have stood long before.
+    prompted_before: Option<bool>,
     fail_on: RegexSet,
     fatal: Option<Line>,
     pub has_spoken: bool,
@@ -112,6 +119,7 @@ impl LineBuffer {
             return;
         }
         self.has_spoken = true;
+        self.has_prompted |= origin == Origin::Prompt;
         let origin = if self.echoes.take(&text) { Origin::Echo } else { origin };
         let line = Line { at: self.unfinished_since, origin, text };
         if line.is_reply() && self.fatal.is_none() && self.fail_on.is_match(&line.text) {
@@ -132,7 +140,8 @@ impl LineBuffer {
     }
 
     fn is_in_mid_line(&self, now: Time) -> bool {
-        !self.unfinished.is_empty() && now - self.last_byte < LINE_PAUSE
+        let is_at_prompt = matches!(self.unfinished[..], [.., sign, b' '] if PROMPT_ENDS.contains(&sign.into()));
+        !self.unfinished.is_empty() && now - self.last_byte < LINE_PAUSE && !is_at_prompt
     }
 
     /// Ends a prompt, so that what comes next is a line of its own.
@@ -145,6 +154,9 @@ impl LineBuffer {
     /// Records a line that is about to be sent.
     pub fn note_sent(&mut self, line: Line, echoes: bool) {
         self.finish_prompt(line.at);
+        let has_prompted = std::mem::take(&mut self.has_prompted);
+        self.prompted_before = Some(has_prompted).filter(|_| has_prompted || self.has_sent);
+        self.has_sent = true;
         if echoes {
             self.echoes.expect(&line.text);
         }
@@ -158,11 +170,21 @@ impl LineBuffer {
         Some(line).filter(|line| !line.text.is_empty() && !self.echoes.is_echo(&line.text))
     }
 
-    /// Whether the device may not have finished a line, or not have begun to answer the one that was just sent.
-    pub fn is_busy(&self, now: Time) -> bool {
-        let is_unanswered = |line: &Line| line.origin == Origin::Sent && now - line.at < LINE_PAUSE;
-        self.is_in_mid_line(now)
-            || self.lines.iter().rfind(|line| line.origin != Origin::Echo).is_some_and(is_unanswered)
+    /// For how long at most a line should be held back now. Otherwise what the device is about to send, such as its
+    /// prompt or the answer to the line before, would be taken for the reply or for a part of it.
+    pub fn hold_back(&self, now: Time) -> Duration {
+        let newest = self.lines.iter().rfind(|line| line.origin != Origin::Echo);
+        let is_unanswered = newest.is_some_and(|line| line.origin == Origin::Sent && now - line.at < LINE_PAUSE);
+        let has_prompted = self.has_prompted || !self.unfinished.is_empty();
+        match self.prompted_before {
+            _ if self.is_in_mid_line(now) => LINE_PAUSE * 2,
+            _ if has_prompted => Duration::ZERO,
+            Some(true) => LONGEST_PROMPT_DELAY,
+            // It is not known yet whether this device has a prompt.
+            None if self.has_spoken && now - self.last_byte < LINE_PAUSE => LINE_PAUSE * 2,
+            _ if is_unanswered => LINE_PAUSE,
+            _ => Duration::ZERO,
+        }
     }
 
     /// How many of the kept lines the device has sent, and how many of those hold bytes that are no text.
@@ -230,6 +252,20 @@ mod tests {
             buffer.bytes <= KEPT_BYTES && buffer.unfinished.len() <= LONGEST_LINE && buffer.dropped_until.is_some()
         );
         assert_eq!(buffer.take_fatal(at(3)).unwrap().text, "PANIC: early");
+    }
+
+    #[test]
+    fn a_line_waits_for_the_prompt_only_on_a_device_that_has_one() {
+        for (prompt, held) in [("# ", LONGEST_PROMPT_DELAY), ("", Duration::ZERO)] {
+            let mut buffer = LineBuffer::default();
+            for ms in [0, 100] {
+                buffer.receive(prompt.as_bytes(), at(ms));
+                assert_eq!(buffer.hold_back(at(ms + 60)), Duration::ZERO);
+                buffer.note_sent(Line { at: at(ms + 60), origin: Origin::Sent, text: "date".into() }, true);
+                buffer.receive(b"noon\n", at(ms + 70));
+            }
+            assert_eq!(buffer.hold_back(at(171)), held);
+        }
     }
 
     #[test]

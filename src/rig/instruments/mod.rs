@@ -13,6 +13,7 @@ mod http;
 mod instrument;
 mod lines;
 mod log;
+mod logcat;
 mod modbus;
 mod program;
 mod relay;

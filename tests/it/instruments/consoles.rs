@@ -1,7 +1,8 @@
 //! Tests consoles, the device's log and the output of a `CALL`, on the real clock.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
 
 use serialport::SerialPort;
 
@@ -45,6 +46,19 @@ fn a_real_shell_answers_and_neither_its_echo_nor_an_old_line_is_a_reply() {
     }
     assert!(project.read("out/device.log").contains("c > echo one\n"));
     project.tapsheet("doctor").exits(0).says("the instrument \"c\" is connected");
+}
+
+#[test]
+fn a_late_prompt_is_no_part_of_the_next_reply() {
+    let address = server(|mut client| {
+        _ = client.write_all(b"> ");
+        for line in BufReader::new(client.try_clone().unwrap()).lines().map_while(Result::ok) {
+            _ = client.write_all(format!("got {line}\n").as_bytes());
+            std::thread::sleep(Duration::from_millis(150));
+            _ = client.write_all(b"> ");
+        }
+    });
+    over_tcp(&address, "").run(&["S: Reply=>|Send=a|Reply=got a|Send=b|Reply=got b|Send=c|Reply=got c"], 0);
 }
 
 #[test]
@@ -112,8 +126,11 @@ fn a_secret_is_in_no_log_in_whatever_form_the_device_repeats_it() {
         ],
         1,
     );
+    assert_eq!(example.findings(), ["Soon: ok"]);
     let recorded = ["out/device.log", "out/journal.jsonl"].map(|file| example.0.read(file)).concat();
     assert!(["hunter22", "22retnuh", "t0k3n"].iter().all(|secret| !recorded.contains(secret)), "{recorded}");
+    example.run(&["S: Password=hunter22|Reply=<<not <<contains backwards>>>>"], 1);
+    assert_eq!(example.findings(), ["Reply: (secret)"]);
 }
 
 #[test]

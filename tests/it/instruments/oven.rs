@@ -58,6 +58,24 @@ fn no_wrong_expectation_passes() {
 }
 
 #[test]
+fn waiting_staying_trends_and_loops_work_on_instruments() {
+    let alarm = "Bench: Probe=320|Pitch=<<near 3000 20>>|Beeps=<<not 2>>|Sound=<<wait 9 <<stays 2 <<not tone>>>>>>";
+    let heats =
+        "Bench: Current=<<stays 3 <<near 8.3 2%>>>>|Reply=<<stays 3 <<not <<contains E42>>>>>>|Beeps=<<stays 3 0>>";
+    let (example, heating) = (oven(""), [ON[0], "Oven: Start=Y"]);
+    example.run(&[&heating[..], &[heats, alarm]].concat(), 0);
+    example.run(&[&heating[..], &["Bench: Probe=320|Heater=<<stays 3 on>>"]].concat(), 1);
+    example.run(&[&heating[..], &["Bench: Voltage=<<rising>>"]].concat(), 1);
+
+    let table = "IDX|Name|1
+        x|Testsequence|Bench⏎Oven⏎Bench:ask⏎UNTIL~Bench:low~9⏎Bench:turn⏎Bench:ask⏎<<END>>⏎Oven:end
+        x|Bench|\n|Power|on\nx|Oven|\nx|Bench:ask|\n|Command|target\nx|Bench:turn|\n|Knob|left 2
+        x|Bench:low|CHK\n|Reply|target = 150\nx|Oven:end|CHK\n|Target|150 °C";
+    example.0.book("t.xlsx", &[("T", table)]);
+    example.0.tapsheet("run t.xlsx").exits(0);
+}
+
+#[test]
 fn a_failing_step_has_the_log_on_the_clock_of_the_run() {
     let steps = oven("").run(&[ON[0], ON[1], "Bench: Command=version|Reply=firmware 3"], 1);
     let failed = steps.last().unwrap();

@@ -79,6 +79,18 @@ fn a_text_stays_a_value_in_json_and_in_a_path_and_the_token_stays_out_of_the_rep
 }
 
 #[test]
+fn a_live_reading_rises_and_meets_a_strict_limit_in_any_unit() {
+    let mut kelvin = 270.001;
+    let address = console(move |_| {
+        kelvin += 1.0;
+        Some(format!("{kelvin:.3}\n"))
+    });
+    let object = "T = { type = 'reading', instrument = 's', query = 'T?', unit = 'K' }";
+    let example = bench(&format!("[instrument.s]\nkind = 'tcp'\naddress = '{address}'\nanswer_s = 20"), object);
+    example.run(&["S: T=<<store first>>|T=<<rising>>|T=<<above 272>>|T=<<above ${first}+1>>"], 0);
+}
+
+#[test]
 fn a_query_that_gets_no_answer_fails_and_no_cell_adds_a_command() {
     let address = console(|line| Some(if line == "MEAS?" { "+1.25000E-01\n".into() } else { String::new() }));
     let objects = "Amperes = { type = 'reading', instrument = 's', query = 'MEAS?', scale = 1000, unit = 'mA' }
@@ -86,6 +98,9 @@ fn a_query_that_gets_no_answer_fails_and_no_cell_adds_a_command() {
     let example = bench(&format!("[instrument.s]\nkind = 'tcp'\naddress = '{address}'\nanswer_s = 1"), objects);
     example.run(&["S: Mode=CV|Amperes=125 mA", "S CHK: Mode=CV"], 1);
     assert_eq!(example.findings(), ["Mode: the instrument \"s\" gave no answer to \"MODE?\" within 1 s"]);
+    let choice = "IDX|Name|1\nx|Testsequence|IF~S⏎WAIT~1⏎<<END>>\nx|S|CHK\n|Mode|CV";
+    example.0.book("t.xlsx", &[("T", choice)]);
+    example.0.tapsheet("run t.xlsx").exits(3).says("cannot be told whether the block holds");
     example.tests(&[("t", &["S: Mode=CV;OUTP ON"])]).tapsheet("check t.xlsx").exits(2).says("more than a value");
 }
 

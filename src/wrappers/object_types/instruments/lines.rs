@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::named::{instrument_of, off_screen, using};
-use crate::base::{Outcome, Problem, Value, Verdict};
+use super::named::{instrument_of, off_screen, one_line, text_in, using};
+use crate::base::{Outcome, Problem, SECRET, Value, Verdict};
 use crate::device::step_result::StepResult;
 use crate::device::{Device, Moment};
 use crate::gui_map::{Capabilities, InstrumentRole, LinePattern, Object};
@@ -51,14 +51,6 @@ impl Control for Sender {
         let line = one_line(cell.text()?)?.to_owned();
         cell.press(move |device, _| device.act(&self.0, |instruments| instruments.send(&self.0, &line)))
     }
-}
-
-/// A line break would begin a second command, and no line that comes has one.
-pub fn one_line(text: &str) -> Result<&str, Problem> {
-    if !text.contains(|letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}')) {
-        return Ok(text);
-    }
-    Err(Problem::new("this must be one line, with no tab or other control character").help("give each line a row"))
 }
 
 struct Lines {
@@ -156,7 +148,7 @@ impl Lines {
 
     fn await_reply(&self, device: &mut Device, console: &str, expected: &Value) -> StepResult<Verdict> {
         let (mut search, mut next) = (Search::new(self.pattern.as_ref(), expected), 0);
-        device.poll(|instruments, moment| {
+        let verdict = device.poll(|instruments, moment| {
             let (heard, link) = instruments.heard(console, &mut next);
             heard.lines.iter().for_each(|line| search.add(&line.text, line.origin == Origin::Prompt));
             search.has_gap |= heard.has_gap;
@@ -165,7 +157,10 @@ impl Lines {
                 return Ok(Some(verdict));
             }
             link.map(|()| late_verdict(&search, &heard, moment))
-        })
+        })?;
+        // The line may repeat a secret in a form that is not recognised.
+        let is_hidden = !verdict.is_pass() && device.instruments().is_hiding_lines();
+        Ok(Verdict { seen: verdict.seen.map(|line| if is_hidden { SECRET.into() } else { line }), ..verdict })
     }
 }
 
@@ -191,7 +186,7 @@ impl Control for Lines {
 
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let expected = cell.value.clone();
-        expected.unwanted().as_ref().unwrap_or(&expected).text().map(|text| one_line(text.trim())).transpose()?;
+        text_in(&expected).map(|text| one_line(text.trim())).transpose()?;
         cell.act(false, move |device, _| match &self.console {
             Some(console) => self.await_reply(device, console, &expected),
             None => self.check_output(device, &expected),

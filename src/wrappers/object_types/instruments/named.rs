@@ -1,4 +1,4 @@
-//! Holds what the types that use an instrument share: its name, and how a state is awaited.
+//! Holds what the types that use an instrument share: its name, the texts that fit on a wire, and how a state is awaited.
 
 use crate::base::{Problem, Value, Verdict};
 use crate::device::Device;
@@ -24,6 +24,19 @@ pub fn off_screen(object: &Object) -> Result<(), Problem> {
     }
     Err(Problem::new(format!("the {} \"{}\" is not on the screen", object.kind, object.name))
         .help("remove its box, text, icon and `transient`"))
+}
+
+/// The text that a cell expects or forbids, unless it has a looser expectation.
+pub fn text_in(expected: &Value) -> Option<&str> {
+    if let Value::Not(text) = expected { Some(text) } else { expected.text() }
+}
+
+/// A line break would begin a second command, and no line that comes has one.
+pub fn one_line(text: &str) -> Result<&str, Problem> {
+    if !text.contains(|letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}')) {
+        return Ok(text);
+    }
+    Err(Problem::new("this must be one line, with no tab or other control character").help("give each line a row"))
 }
 
 /// Asks until `judge` passes. Unless it was seen to change, it must still pass when the device has had its time to answer.

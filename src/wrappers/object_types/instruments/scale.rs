@@ -1,6 +1,6 @@
 //! Converts between the text of a cell and what an instrument takes or gives, with a scale and a unit.
 
-use super::lines::one_line;
+use super::named::{one_line, text_in};
 use crate::base::{Problem, Value, Verdict, name_key, one_number, yes_or_no};
 use crate::gui_map::{Format, SettingsReader};
 use crate::rig::Datum;
@@ -86,10 +86,8 @@ impl Scale {
 
     /// Refuses an expectation that no answer could meet.
     pub fn validate(&self, expected: &Value) -> Result<(), Problem> {
-        let Some(text) = expected.unwanted().as_ref().unwrap_or(expected).text().map(String::from) else {
-            return Ok(());
-        };
-        if self.format == Some(Format::Bool) { yes_or_no(&text).map(drop) } else { self.number_in(&text).map(drop) }
+        let Some(text) = text_in(expected) else { return Ok(()) };
+        if self.format == Some(Format::Bool) { yes_or_no(text).map(drop) } else { self.number_in(text).map(drop) }
     }
 
     /// A JSON document may hold a number or a state as a text.
@@ -103,25 +101,26 @@ impl Scale {
         }
     }
 
+    /// A unit such as K is left out, because limits and sums could take it for a factor.
+    fn shown(&self, number: f64) -> String {
+        let with_unit = self.unit.as_ref().map(|unit| format!("{} {unit}", digits(number)));
+        with_unit.filter(|text| one_number(text) == Some(number)).unwrap_or_else(|| digits(number))
+    }
+
     pub fn verdict(&self, expected: &Value, answer: Datum) -> Verdict {
-        let is_negated = expected.unwanted().is_some();
-        let text = expected.unwanted().as_ref().unwrap_or(expected).text().map(String::from);
+        let equal = |is_equal: bool, seen: String| Verdict::compared(is_equal == expected.unwanted().is_none(), seen);
+        let text = text_in(expected);
         match self.typed(answer) {
             Datum::Number(raw) if raw.is_finite() => {
                 let number = rounded(raw * self.factor.unwrap_or(1.0));
-                let seen = self.unit.as_ref().map_or(digits(number), |unit| format!("{} {unit}", digits(number)));
-                match text.and_then(|text| self.number_in(&text).ok().flatten()) {
-                    Some(wanted) => Verdict::compared((wanted == number) != is_negated, seen),
-                    // A unit such as K could be taken for a factor, so it counts only if the limit names one.
-                    None if expected.why_not_compared(&seen).is_some() && !self.has_other_unit(expected) => {
-                        expected.verdict(&digits(number)).seeing(seen)
-                    }
-                    None => expected.verdict(&seen),
+                match text.and_then(|text| self.number_in(text).ok().flatten()) {
+                    Some(wanted) => equal(wanted == number, self.shown(number)),
+                    None => expected.verdict(&self.shown(number)),
                 }
             }
             answer if self.is_numeric() => Verdict::failed("that is no number").seeing(answer.to_string()),
-            Datum::Flag(on) => match text.and_then(|text| yes_or_no(&text).ok()) {
-                Some(wanted) => Verdict::compared((wanted == on) != is_negated, on.to_string()),
+            Datum::Flag(on) => match text.and_then(|text| yes_or_no(text).ok()) {
+                Some(wanted) => equal(wanted == on, on.to_string()),
                 None => expected.verdict(&on.to_string()),
             },
             answer if self.format == Some(Format::Bool) => {
@@ -129,10 +128,6 @@ impl Scale {
             }
             answer => expected.verdict(&answer.to_string()),
         }
-    }
-
-    fn has_other_unit(&self, expected: &Value) -> bool {
-        !matches!(expected.unwanted().as_ref().unwrap_or(expected), Value::Between(..))
     }
 }
 

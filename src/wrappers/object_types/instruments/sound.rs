@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::named::{instrument_of, off_screen, using};
+use super::named::{instrument_of, off_screen, text_in, using};
 use crate::base::{Problem, Settings, Time, Value, Verdict, name_key, one_number};
 use crate::device::step_result::StepResult;
 use crate::device::{Device, Moment, Span};
@@ -32,7 +32,7 @@ pub const BEEPS: BuiltIn = BuiltIn {
 pub const PITCH: BuiltIn = BuiltIn {
     name: "pitch",
     kind: ObjectKind::Measure,
-    hint: "a limit in hertz, such as <<between 1950 2050>>",
+    hint: "a limit in hertz, such as <<near 2000 50>>",
     read: |object, settings| Ear::read(object, settings, Ear::pitch),
 };
 
@@ -60,6 +60,20 @@ struct Ear {
     band: RangeInclusive<f32>,
     pause: Duration,
     compile: fn(Arc<Ear>, CellInput) -> Compiled,
+}
+
+/// How many beeps a cell expects.
+struct Counts {
+    counts: Span,
+    is_negated: bool,
+    captures: bool,
+}
+
+fn counts_in(cell: CellInput) -> Result<Span, Problem> {
+    let Some(text) = cell.value.text() else { return limits(cell) };
+    let count = one_number(text).filter(|count| *count >= 0.0 && count.fract() == 0.0);
+    let count = count.ok_or_else(|| Problem::new(format!("\"{text}\" is no number of beeps")))?;
+    Ok(Span { least: count, most: count })
 }
 
 /// What has been heard, at one look.
@@ -94,6 +108,24 @@ impl Hearing<'_> {
     /// The verdict on a tone that was to come, once the time is up.
     fn without_tone(&self) -> Option<Verdict> {
         self.moment.is_last().then(|| self.unless_in_doubt(self.since, Verdict::failed("no tone came")))
+    }
+
+    fn count(&self, wanted: &Counts, pause: Duration) -> Option<Verdict> {
+        let (beeps, moment, Span { least, most }) = (self.new_beeps(), self.moment, wanted.counts);
+        let count = beeps.len() as f64;
+        let verdict = Verdict::compared((least..=most).contains(&count) != wanted.is_negated, count.to_string());
+        // More beeps could not change this.
+        if count > most || count >= least && most.is_infinite() && !wanted.captures {
+            return Some(verdict);
+        }
+        let has_paused = beeps.last().is_none_or(|last| moment.now >= last.end + pause);
+        // Too few may be a key's click, with the series still to come.
+        let looks_complete = verdict.is_pass() && !wanted.is_negated && !beeps.is_empty();
+        if moment.is_sample || has_paused && (looks_complete && moment.is_settled() || moment.is_last()) {
+            return Some(self.unless_in_doubt(self.since, verdict));
+        }
+        let goes_on = beeps.last().is_some_and(|last| last.end > moment.deadline.max(moment.answer_due));
+        goes_on.then(|| Verdict::unreadable("it was still sounding when the time was up").seeing(count.to_string()))
     }
 
     fn silence(&self, pause: Duration) -> Option<Verdict> {
@@ -142,13 +174,11 @@ impl Ear {
     }
 
     fn tone_or_silence(self: Arc<Self>, cell: CellInput) -> Compiled {
-        let wants_tone = match cell.value {
-            Value::Capture => None,
-            _ => Some(match name_key(cell.text()?).as_str() {
-                "tone" => true,
-                "silence" | "silent" => false,
-                other => return Err(Problem::new(format!("\"{other}\" is no sound")).help("write tone or silence")),
-            }),
+        let wants_tone = match text_in(cell.value).map(name_key).as_deref() {
+            Some("tone") => Some(cell.value.unwanted().is_none()),
+            Some("silence" | "silent") => Some(cell.value.unwanted().is_some()),
+            None if matches!(cell.value, Value::Capture) => None,
+            _ => return Err(Problem::new(format!("\"{}\" is no sound", cell.value)).help("write tone or silence")),
         };
         cell.act(false, move |device, _| {
             self.listen(device, |hearing| match wants_tone {
@@ -161,38 +191,10 @@ impl Ear {
     }
 
     fn count(self: Arc<Self>, cell: CellInput) -> Compiled {
-        let Span { least, most } = match cell.value.text() {
-            None => limits(cell)?,
-            Some(text) => {
-                let count = one_number(text).filter(|count| *count >= 0.0 && count.fract() == 0.0);
-                let count = count.ok_or_else(|| Problem::new(format!("\"{text}\" is no number of beeps")))?;
-                Span { least: count, most: count }
-            }
-        };
-        let captures = matches!(cell.value, Value::Capture);
-        cell.act(false, move |device, _| {
-            self.listen(device, |hearing| {
-                let (beeps, moment) = (hearing.new_beeps(), hearing.moment);
-                let verdict =
-                    Verdict::compared((least..=most).contains(&(beeps.len() as f64)), beeps.len().to_string());
-                // More beeps could not change this.
-                if beeps.len() as f64 > most || verdict.is_pass() && most.is_infinite() && !captures {
-                    return Some(verdict);
-                }
-                let has_paused = beeps.last().is_none_or(|last| moment.now >= last.end + self.pause);
-                // Too few may be a key's click, with the series still to come.
-                let is_over =
-                    has_paused && moment.is_settled() && (verdict.is_pass() && !beeps.is_empty() || moment.is_last());
-                if is_over || moment.is_sample {
-                    return Some(hearing.unless_in_doubt(hearing.since, verdict));
-                }
-                let goes_on = beeps.last().is_some_and(|last| last.end > moment.deadline.max(moment.answer_due));
-                goes_on.then(|| Verdict {
-                    seen: verdict.seen,
-                    ..Verdict::unreadable("it was still sounding when the time was up")
-                })
-            })
-        })
+        let unwanted = cell.value.unwanted();
+        let counts = counts_in(CellInput { value: unwanted.as_ref().unwrap_or(cell.value), ..cell })?;
+        let wanted = Counts { counts, is_negated: unwanted.is_some(), captures: matches!(cell.value, Value::Capture) };
+        cell.act(false, move |device, _| self.listen(device, |hearing| hearing.count(&wanted, self.pause)))
     }
 
     /// Some tone must have the pitch. If none has, or to store one, the longest counts.
