@@ -34,7 +34,6 @@ pub enum PartKind {
     SwitchOff,
     SwitchOn,
     Knob,
-    #[allow(dead_code, reason = "it keeps the order of the model's outputs")]
     ArrowDown,
     ArrowRight,
 }

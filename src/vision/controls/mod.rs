@@ -6,7 +6,7 @@ pub mod detector;
 pub mod emphasis;
 mod fields;
 pub mod icon;
-mod ink;
+pub mod ink;
 pub mod marks;
 pub mod progress;
 
