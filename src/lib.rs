@@ -21,6 +21,8 @@ mod device;
 
 mod wrappers;
 
+mod mapping;
+
 mod plan;
 
 mod runner;
@@ -32,6 +34,7 @@ mod report;
 pub mod writeback;
 
 mod session;
+
 
 mod teach;
 

@@ -9,9 +9,11 @@ mod doctor;
 mod exit;
 mod history;
 mod init;
+mod map;
 mod model;
 mod new;
 mod ocr_model;
+mod one_device;
 mod operator;
 mod output;
 mod read;
@@ -65,6 +67,8 @@ enum Command {
     Accept(accept::Args),
     /// Make an empty data table for screens of a GUI map
     New(new::Args),
+    /// Add the screen that a picture or the rig shows to a GUI map, or repair it there
+    Map(map::Args),
     /// Check, plan, walk, import and export state models
     #[command(subcommand)]
     Model(model::ModelCommand),
@@ -106,6 +110,7 @@ pub fn main() -> ExitCode {
         Command::History(args) => history::run(args),
         Command::Accept(args) => accept::run(args),
         Command::New(args) => new::run(args),
+        Command::Map(args) => map::run(args),
         Command::Model(action) => model::run(action),
         Command::Adapter(args) => adapter::run(args),
         Command::Read(args) => read::run(args),

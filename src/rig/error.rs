@@ -15,6 +15,12 @@ impl From<Problem> for OpenError {
     }
 }
 
+impl From<Problems> for OpenError {
+    fn from(problems: Problems) -> OpenError {
+        OpenError::BadInput(problems)
+    }
+}
+
 impl From<Stop> for OpenError {
     fn from(stop: Stop) -> OpenError {
         OpenError::Stop(stop)

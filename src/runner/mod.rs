@@ -33,6 +33,7 @@ pub use schedule::Schedule;
 use crate::base::{CellRef, Clock, Interrupt, Problem, ProblemKind, RigFault, Settings, Stop, Variables};
 use crate::device::Device;
 use crate::journal::{Event, RunEnd, TestId, TestInfo};
+use crate::mapping::MovedObjects;
 use crate::plan::{Ask, Plan, Scope, Test};
 use crate::rig::Rig;
 use crate::vision::Reader;
@@ -75,6 +76,7 @@ struct Runner<'a> {
     device_log: DeviceLog,
     /// The cell and the device of the last step, on a rig with consoles. A fatal line is reported there.
     last_step: Option<(CellRef, usize)>,
+    moved: MovedObjects,
     /// The scope that was last in use, with its variables.
     variables: (Scope, Variables),
     /// The rig must recover from this before the next test.
@@ -190,6 +192,7 @@ impl<'a> Runner<'a> {
             redactor,
             device_log: DeviceLog::new(folder),
             last_step: None,
+            moved: MovedObjects::new(reader),
             conditions,
             clock,
             listener,

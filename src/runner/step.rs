@@ -158,6 +158,7 @@ impl Runner<'_> {
             _ => verdict,
         });
         let kept = verdict.as_ref().ok().filter(|verdict| verdict.is_pass()).and_then(|verdict| verdict.seen.clone());
+        let verdict = verdict.map(|verdict| if secret { verdict } else { self.with_move(verdict, block, step) });
         let record = self.conclude(run, record, block.device, verdict, secret)?;
         match (step.job, form, kept) {
             (StepJob::Store, Ok(Form::Store(name)), Some(seen)) => run.stored.set(name, seen),
@@ -168,6 +169,16 @@ impl Runner<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A verdict that did not pass says so if its object seems to have moved.
+    fn with_move(&mut self, verdict: Verdict, block: &BlockRun, step: &Step) -> Verdict {
+        let device = self.devices[block.device].as_mut().filter(|_| !verdict.is_pass());
+        let picture = device.and_then(Device::snapshot);
+        let Some(note) = picture.and_then(|it| self.moved.note(&step.object, &block.screen.name, &it)) else {
+            return verdict;
+        };
+        Verdict { why: Some(verdict.why.map_or(note.clone(), |why| format!("{why}; {note}"))), ..verdict }
     }
 
     pub(super) fn run_action(

@@ -21,8 +21,7 @@ pub fn of_map(setup: &Setup, old: &GuiMap, new: &GuiMap) -> Vec<Problem> {
         return Vec::new();
     }
     let comparison = Comparison { old, new, wrappers, point: locale.point() };
-    let books = workbooks::everywhere(&setup.project).into_iter().map(|book| setup.project.root.join(book));
-    let books: Vec<_> = books.filter_map(|book| workbooks::open(&setup.project, &book).ok()).collect();
+    let books = workbooks::open_all(&setup.project);
     let columns: Vec<_> = books.iter().flat_map(|book| columns_of(book, |used| comparison.harm_to(used))).collect();
     if columns.iter().all(|column| column.finding.is_none()) {
         return Vec::new();

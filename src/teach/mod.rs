@@ -34,4 +34,6 @@ mod toml_change;
 mod undo;
 mod workbooks;
 
+pub use workbooks::open_all as open_workbooks;
+
 pub use server::Server;

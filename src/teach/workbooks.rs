@@ -75,6 +75,11 @@ pub fn everywhere(project: &Project) -> Vec<String> {
     found
 }
 
+/// Those that cannot be opened are left out. `check` reports them.
+pub fn open_all(project: &Project) -> Vec<Workbook> {
+    everywhere(project).iter().filter_map(|book| open(project, &project.root.join(book)).ok()).collect()
+}
+
 pub fn open(project: &Project, book: &Path) -> Result<Workbook, Problem> {
     Workbook::open(book, &Locale::named(&project.settings.locale)?)
 }

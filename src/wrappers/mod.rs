@@ -15,7 +15,7 @@ mod wrapper;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use object_types::edit::type_text;
+pub use object_types::edit::{DetectedKeyboard, type_text};
 pub use object_types::gesture::LONG_PRESS;
 pub use wrapper::{Action, ObjectKind, Wrapper};
 

@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 pub use book::{backup_folder, obstacle, open_in, replace};
+pub use old_files::keep_old;
 pub use run::{LIST, Written, proposals};
 
 use crate::base::{CellRef, Problem, Problems, Project, counted, shown_path};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::{Problem, write_atomically};
 
 /// Saves a copy in `old/` under the file's name. If another file has that name, it uses `old-2/`, and so on.
-pub(super) fn keep_old(keep_in: &Path, file: &Path, bytes: &[u8]) -> Result<PathBuf, Problem> {
+pub fn keep_old(keep_in: &Path, file: &Path, bytes: &[u8]) -> Result<PathBuf, Problem> {
     let mut folder = keep_in.join("old");
     for number in 2.. {
         let path = folder.join(file.file_name().unwrap_or_default());

@@ -17,6 +17,7 @@ mod instruments;
 mod language;
 mod loops;
 mod manual;
+mod mapping;
 mod mistakes;
 mod mocks;
 mod models;

@@ -73,8 +73,8 @@ impl DetectedRow {
 
 #[derive(Clone)]
 pub struct DetectedKeyboard {
-    keys: BTreeMap<char, Point>,
-    shift: Option<Point>,
+    pub keys: BTreeMap<char, Point>,
+    pub shift: Option<Point>,
     pub backspace: Option<Point>,
 }
 
@@ -91,7 +91,7 @@ impl DetectedKeyboard {
         Ok(keyboard)
     }
 
-    fn from_lines(lines: &[FoundText], picture: &Picture, area: Rect) -> Option<DetectedKeyboard> {
+    pub fn from_lines(lines: &[FoundText], picture: &Picture, area: Rect) -> Option<DetectedKeyboard> {
         let seen: Vec<(char, Point)> = lines.iter().flat_map(characters).collect();
         let lower: Vec<(char, Point)> = seen.iter().map(|(key, at)| (key.to_ascii_lowercase(), *at)).collect();
         let layouts = LAYOUTS.iter().filter_map(|[a, b, c]| {

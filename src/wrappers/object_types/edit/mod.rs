@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 pub use field::Field;
+pub use keyboard_detection::DetectedKeyboard;
 pub use typing::type_text;
 
 use crate::base::{Problem, Value, Verdict};
