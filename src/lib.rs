@@ -35,6 +35,7 @@ pub mod writeback;
 
 mod session;
 
+mod explore;
 
 mod teach;
 

@@ -20,6 +20,7 @@ mod inputs;
 #[cfg(target_os = "linux")]
 mod instruments;
 mod language;
+mod mapping;
 mod meter;
 mod models;
 mod objects;
@@ -41,6 +42,7 @@ fn main() {
     let table = Table::begin(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect());
     commands::rows(&table);
     models::rows(&table);
+    mapping::rows(&table);
     reports::rows(&table);
     objects::rows(&table);
     language::rows(&table);

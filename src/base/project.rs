@@ -46,6 +46,8 @@ pub struct Settings {
     pub call_timeout_s: u32,
     /// The list of all requirements, relative to the project.
     pub requirements: Option<PathBuf>,
+    /// Words in the labels that `explore` must not press.
+    pub never_press: Vec<String>,
 }
 
 impl Default for Settings {
@@ -61,6 +63,7 @@ impl Default for Settings {
             on_fail: OnFail::default(),
             call_timeout_s: 900,
             requirements: None,
+            never_press: Vec::new(),
         }
     }
 }

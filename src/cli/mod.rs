@@ -7,6 +7,7 @@ mod calibrate;
 mod check;
 mod doctor;
 mod exit;
+mod explore;
 mod history;
 mod init;
 mod map;
@@ -69,6 +70,8 @@ enum Command {
     New(new::Args),
     /// Add the screen that a picture or the rig shows to a GUI map, or repair it there
     Map(map::Args),
+    /// Walk an unknown device, and write its GUI map and a state model that tests it
+    Explore(explore::Args),
     /// Check, plan, walk, import and export state models
     #[command(subcommand)]
     Model(model::ModelCommand),
@@ -111,6 +114,7 @@ pub fn main() -> ExitCode {
         Command::Accept(args) => accept::run(args),
         Command::New(args) => new::run(args),
         Command::Map(args) => map::run(args),
+        Command::Explore(args) => explore::run(args),
         Command::Model(action) => model::run(action),
         Command::Adapter(args) => adapter::run(args),
         Command::Read(args) => read::run(args),

@@ -9,7 +9,7 @@ use crate::rig::{Command, Printed};
 const SHOWN_BYTES: usize = 2000;
 
 /// The end of what the program printed goes into `notes`; with none, it goes nowhere.
-pub(super) fn run(
+pub fn run(
     command: &Command,
     arguments: &[String],
     limit: Duration,

@@ -26,6 +26,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
+pub use call::run as run_command;
 pub use dynamic_run::{DynamicRun, ExternalStep, ModelMove, RunningTest};
 pub use operator::PauseOptions;
 pub use schedule::Schedule;

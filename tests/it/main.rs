@@ -9,6 +9,7 @@ mod connections;
 mod disk;
 mod displays;
 mod example;
+mod exploring;
 mod finding;
 mod history;
 mod icons;

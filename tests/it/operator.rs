@@ -2,19 +2,22 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use crate::running::{RIGHT, WRONG, cells, project, results, table};
 use crate::support::{Project, Ran};
 
 /// Runs a command at a terminal. Whenever it shows the next text of the dialogue, the line that goes with it is typed.
 fn converse(project: &Project, arguments: &str, dialogue: &[(&str, &str)]) -> Ran {
+    converse_with(project.command(arguments), dialogue)
+}
+
+pub fn converse_with(mut command: Command, dialogue: &[(&str, &str)]) -> Ran {
     let pty = nix::pty::openpty(None, None).unwrap();
     let side = || Stdio::from(pty.slave.try_clone().unwrap());
-    let mut child =
-        project.command(arguments).env_remove("CI").stdin(side()).stdout(side()).stderr(side()).spawn().unwrap();
+    let mut child = command.env_remove("CI").stdin(side()).stdout(side()).stderr(side()).spawn().unwrap();
     let (mut keyboard, screen) = (File::from(pty.master.try_clone().unwrap()), File::from(pty.master));
-    drop(pty.slave);
+    drop((pty.slave, command));
     let (mut shown, mut dialogue) = (Vec::new(), dialogue.iter().peekable());
     let (sender, bytes) = std::sync::mpsc::channel();
     std::thread::spawn(move || {

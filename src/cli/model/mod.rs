@@ -12,6 +12,7 @@ use crate::base::{Problem, Project, counted, printable, shown_path, write_atomic
 use crate::model::export::{Cases, graphwalker, model_workbook, ttcn3};
 use crate::model::{Cover, Goal, Model, Reachability, Tables, cover, is_foreign, why_missed};
 use args::{ModelArgs, scripts_of};
+pub(super) use run::seconds;
 
 #[derive(clap::Subcommand)]
 pub enum ModelCommand {

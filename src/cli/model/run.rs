@@ -61,7 +61,7 @@ pub struct Args {
     rig_args: RigArgs,
 }
 
-fn seconds(text: &str) -> Result<f64, String> {
+pub fn seconds(text: &str) -> Result<f64, String> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let unit = match unit {
         "s" => Some(1.0),

@@ -8,5 +8,5 @@ mod ttcn;
 
 pub use cases::Cases;
 pub use graphwalker::graphwalker;
-pub use sheets::model_workbook;
+pub use sheets::{add_sheet, model_workbook};
 pub use ttcn::ttcn3;
