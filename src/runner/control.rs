@@ -40,7 +40,11 @@ impl<'a> Runner<'a> {
         let ending = self.run_rounds(run, sequence, a_loop, later, &mut rounds);
         record.seen = Some(counted(rounds.into(), "round"));
         record.outcome = run.trouble.map_or(Some(Outcome::Passed), outcome_of);
-        record.why = run.trouble.map(|_| "a round did not pass".into());
+        record.why = match record.outcome {
+            Some(Outcome::Passed) => None,
+            Some(_) => Some("a round did not pass".into()),
+            None => Some("it was cut short".into()),
+        };
         let has_own_record = rounds > 0 || run.trouble.is_none();
         run.trouble = earlier_trouble.or(run.trouble);
         match ending {
@@ -88,6 +92,8 @@ impl<'a> Runner<'a> {
             run.rounds.push(*rounds);
             let may_repeat = *rounds < a_loop.rounds || a_loop.until.is_some();
             let ending = self.run_entries(run, sequence, &a_loop.body, if may_repeat { again } else { later });
+            // A crash belongs to the round that has caused it.
+            let ending = ending.and_then(|()| self.heed_consoles(run));
             run.rounds.pop();
             ending?;
         }

@@ -177,6 +177,10 @@ impl<'a> Runner<'a> {
         })
     }
 
+    pub(super) fn heed_consoles(&mut self, run: &mut TestRun) -> Result<(), Skipped> {
+        self.watch_consoles(run).map_err(|stop| self.stop(run, stop.clone(), reason_of(&stop)))
+    }
+
     fn run_block(
         &mut self,
         run: &mut TestRun<'a>,
@@ -184,7 +188,7 @@ impl<'a> Runner<'a> {
         block: &'a BlockRun,
         later: Remaining,
     ) -> Result<(), Skipped> {
-        self.watch_consoles(run).map_err(|stop| self.stop(run, stop.clone(), reason_of(&stop)))?;
+        self.heed_consoles(run)?;
         self.anticipate(block.device, &block.steps, later);
         // After a failure, a screen is worth waiting for only if there is something to read on it.
         if run.checks_only && block.steps.first().is_some_and(|step| self.presses(run, sequence, step)) {

@@ -39,6 +39,30 @@ fn a_stopwatch_that_hangs_or_jumps_back_is_never_rising() {
 }
 
 #[test]
+fn a_slider_is_set_to_within_a_tolerance_and_left_alone_if_it_is_there() {
+    let blocks = ["Home: Settings=Y", "Settings: Tab=Display | Brightness=<<near 80 3>> | Brightness=<<near 75 10>>"];
+    let example = Example::new("");
+    let steps = example.run(&blocks, 0);
+    let [.., moved, left] = &steps[..] else { panic!("{steps:?}") };
+    let number: f64 = moved["seen"].as_str().unwrap().trim_end_matches([' ', '%']).parse().unwrap();
+    assert!((77.0..=83.0).contains(&number) && moved["touches"].is_array(), "{moved}");
+    assert_eq!((&left["seen"], &left["touches"]), (&moved["seen"], &Value::Null));
+    example
+        .tests(&[("t", &["Settings: Brightness=<<near 120 5>>"])])
+        .tapsheet("check t.xlsx")
+        .exits(2)
+        .says("0 to 100");
+}
+
+#[test]
+fn a_display_can_be_required_to_stay_on_or_dark() {
+    let example =
+        Example::new("").mapping("[screen.Case.objects]\nPower = { type = 'hardkey' }\nLit = { type = 'display' }");
+    example.run(&["Case: Lit=<<stays 2 on>> | Power=Y | Lit=<<stays 2 blank>> | Lit=<<stays 2 on>>"], 1);
+    assert_eq!(example.findings().len(), 1, "{:?}", example.findings());
+}
+
+#[test]
 fn a_mistake_in_a_form_is_refused_with_what_to_write() {
     for (cell, message) in [
         ("<<near 21>>", "takes a number and a tolerance"),

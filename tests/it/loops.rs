@@ -155,6 +155,15 @@ fn late_rounds_keep_their_pictures_only_if_they_lead_to_a_failure() {
 }
 
 #[test]
+fn a_loop_in_a_model_is_written_into_its_cases() {
+    let project = Example::new("").0;
+    project.book("m.xlsx", &[("M", "From|Action|Do|To\nA|Rest|REPEAT~2⏎WAIT~1⏎<<END>>|A")]);
+    project.tapsheet("model plan m.xlsx --out cases.xlsx").exits(0);
+    project.tapsheet("run cases.xlsx --out out").exits(0);
+    assert_eq!(steps_of_kind(&project, "wait").len(), 2);
+}
+
+#[test]
 fn a_condition_on_a_secret_keeps_it_out_of_the_reports() {
     let project = laps(Example::new(""), "UNTIL~Stopwatch:is~1⏎Stopwatch:lap⏎<<END>>", "CHK", "Laps: ${code}");
     let ran = Ran::from(project.command("run t.xlsx --out out --var code").env("code", "739514"));
@@ -180,13 +189,16 @@ fn each_mistake_in_a_control_is_refused_with_one_clear_message() {
         ("REPEAT~many⏎Form⏎<<END>>", "\"many\" is not a number of rounds"),
         ("REPEAT~${n}⏎Form⏎<<END>>", "has no value before the run"),
         ("REPEAT~2000⏎REPEAT~2000⏎Form⏎<<END>>⏎<<END>>", "multiply to more than 1000000 steps"),
+        ("REPEAT~9999⏎REPEAT~9999⏎REPEAT~${none}⏎Form⏎<<END>>⏎<<END>>⏎<<END>>", "multiply to more than"),
         ("REPEAT~2⏎Form⏎DEVICE~B⏎<<END>>", "add DEVICE~A as its last entry"),
         ("REPEAT~2⏎Form⏎LINX~~#Rows⏎<<END>>", "cannot run the rows of a LINX"),
         ("REPEAT~2⏎Form⏎<<END>>⏎CALL~flash~${round}", "has a value only there"),
     ];
     for (sequence, message) in mistakes {
-        let rows = "IDX|x|x\nName|Testsequence|Form\nr|Form";
-        let ran = refused(&[("T", &one_test(sequence, "idle")), ("Rows", rows)]).says(message).says("cell C2");
+        let (rows, texts) = ("IDX|x|x\nName|Testsequence|Form\nr|Form", "Name|en\nnone|0");
+        let ran = refused(&[("T", &one_test(sequence, "idle")), ("Rows", rows), ("Texts", texts)])
+            .says(message)
+            .says("cell C2");
         assert_eq!(ran.stderr.matches("-->").count() - ran.stderr.matches("warning:").count(), 1, "{}", ran.stderr);
     }
 }

@@ -40,7 +40,7 @@ impl Planner<'_> {
         }
         let (rounds, until) = (rounds?, until.map_or(Some(None), |until| until.map(Some))?);
         let looks = until.as_ref().map_or(0, |_| u64::from(rounds) + 1);
-        draft.count_steps(body.steps.saturating_mul(rounds.into()).saturating_add(looks));
+        draft.count_steps(body.steps.max(1).saturating_mul(rounds.into()).saturating_add(looks));
         let (line, device) = (node.text.into(), draft.context.device);
         Some(Entry::Loop(Box::new(Loop { line, device, rounds, until, body: body.entries })))
     }

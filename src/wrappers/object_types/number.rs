@@ -24,8 +24,11 @@ impl NumberRange {
         needs(object, self.step.is_none_or(|step| step > 0.0 && step.is_finite()), "a step above 0")
     }
 
-    /// The number that a SET cell asks for.
+    /// The number that a SET cell asks for, as it is or in `<<near …>>`.
     pub fn target(&self, cell: CellInput) -> Result<f64, Problem> {
+        if let Some((target, _)) = cell.value.near() {
+            return self.require(target, cell.object).map(|_| target);
+        }
         let text = cell.text()?;
         let number = one_number(text).ok_or_else(|| {
             Problem::new(format!("\"{text}\" is not one plain number"))

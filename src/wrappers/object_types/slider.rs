@@ -13,7 +13,8 @@ use crate::wrappers::built_in::{BuiltIn, Control, ControlResult};
 use crate::wrappers::cell::{CellInput, Compiled, boxed, needs};
 use crate::wrappers::wrapper::ObjectKind;
 
-pub const SLIDER: BuiltIn = BuiltIn { name: "slider", kind: ObjectKind::Input, hint: "a number", read };
+pub const SLIDER: BuiltIn =
+    BuiltIn { name: "slider", kind: ObjectKind::Input, hint: "a number, or <<near N TOLERANCE>>", read };
 
 /// The most moves to reach a value. Each one after the first only corrects the one before.
 const MAX_MOVES: usize = 6;
@@ -72,8 +73,9 @@ impl Control for Slider {
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
         let expected = expectation(cell.value);
         let target = cell.enters().then(|| self.range.target(cell)).transpose()?;
+        let tolerance = cell.value.limits();
         cell.act(target.is_some(), move |device, _| {
-            target.map_or(Ok(()), |target| self.move_to(device, target))?;
+            target.map_or(Ok(()), |target| self.move_to(device, target, tolerance.unwrap_or((target, target))))?;
             device.observe(self.look(), |query| self.judge(query, &expected))
         })
     }
@@ -125,7 +127,8 @@ impl Slider {
         )
     }
 
-    fn move_to(&self, device: &mut Device, target: f64) -> StepResult<()> {
+    /// Aims at the target, and stops anywhere from `least` to `most`.
+    fn move_to(&self, device: &mut Device, target: f64, (least, most): (f64, f64)) -> StepResult<()> {
         let ((from, to), screen) = (self.ends, device.whole_screen().grown(-2.0));
         let at = |share: f32| {
             let point = from.toward(to, share);
@@ -147,7 +150,7 @@ impl Slider {
             })?;
             let is_idle = last.is_some_and(|(before, _)| before == number);
             idle_moves = if is_idle { idle_moves + 1 } else { 0 };
-            if number == target || idle_moves == MAX_IDLE_MOVES {
+            if (least..=most).contains(&number) || idle_moves == MAX_IDLE_MOVES {
                 break;
             }
             let has_gone_astray = |before: f64| {

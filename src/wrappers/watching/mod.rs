@@ -57,7 +57,9 @@ pub fn compile(object: &Arc<Object>, kind: ObjectKind, mode: Mode, value: &Value
         return watch(compile(object, Mode::Gen, &Value::Capture)?, job);
     }
     if let Some(span) = stays {
-        validate_watchable(object, kind, mode, "<<stays …>>")?;
+        // A display counts as a measure, but has a state that can stay.
+        let is_state = kind == ObjectKind::Measure && value.text().is_some();
+        validate_watchable(object, if is_state { ObjectKind::Output } else { kind }, mode, "<<stays …>>")?;
         return watch(compile(object, mode, value)?, Job::Stay(span));
     }
     let patient = wait.map(|span| Arc::new(Object { timeout_s: Some(span.as_secs_f64()), ..Object::clone(object) }));
