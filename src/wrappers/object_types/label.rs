@@ -25,6 +25,8 @@ const TOUCHING_GAP: f32 = 0.12;
 const CLEAR_GAP: f32 = 0.5;
 /// A text that is cut off fills its box. A shorter one at the edge may only be aligned there.
 const FILLED_SHARE: f32 = 0.7;
+/// A text that leaves half its box empty has all the room that it needs.
+const ALIGNED_SHARE: f32 = 0.5;
 
 struct Label(TextSource);
 
@@ -83,7 +85,8 @@ fn place_in_box(query: &mut FrameQuery, area: Rect) -> Option<Verdict> {
     if gap <= TOUCHING_GAP * height && all.width >= FILLED_SHARE * area.width {
         return Some(Verdict::failed("it runs up to the edge of its box, so it is cut off"));
     }
-    let is_near_edge = gap < CLEAR_GAP * height || all.y <= area.y || all.bottom() >= area.bottom();
+    let is_aligned = gap > TOUCHING_GAP * height && all.width < ALIGNED_SHARE * area.width;
+    let is_near_edge = gap < CLEAR_GAP * height && !is_aligned || all.y <= area.y || all.bottom() >= area.bottom();
     is_near_edge.then(|| Verdict::unreadable("it ends so near the edge of its box that it may be cut off"))
 }
 

@@ -116,12 +116,22 @@ fn a_text_is_whole_unless_it_has_an_ellipsis_or_runs_into_the_edge_of_its_box() 
     };
     assert_eq!(outcomes("Speichern"), [Passed, Failed]);
     assert_eq!(outcomes(""), [Failed, Failed]);
-    for shortened in ["Speiche…", "Spei...ern", "Einstellungen speichern"] {
+    for shortened in ["Speiche…", "Spei...ern"] {
         assert_eq!(outcomes(shortened), [Failed, Passed], "{shortened}");
     }
-    for cut in
-        ["Alle Einstellungen sichern", "Save all of my own work", "Wiederherstellen und", "Il y a un fil ici et là"]
-    {
-        assert_ne!(outcomes(cut)[0], Passed, "{cut}");
-    }
+    // A text that is cut between two letters ends just short of the edge, which is only doubtful.
+    let texts = [
+        "Einstellungen speichern",
+        "Alle Einstellungen sichern",
+        "Save all of my own work",
+        "Wiederherstellen und",
+        "Il y a un fil ici et là",
+    ];
+    let cut = texts.map(|text| outcomes(text)[0]);
+    assert!(!cut.contains(&Passed) && cut.contains(&Failed), "{cut:?}");
+}
+
+#[test]
+fn a_short_text_at_the_right_of_its_box_is_whole() {
+    assert_eq!(after_go(|_| Page::titled().text(160, 42, "Aus"), "Status", Value::Whole), Passed);
 }

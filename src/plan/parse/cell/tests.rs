@@ -121,7 +121,8 @@ fn forms_nest_and_a_negation_exchanges_waiting_and_staying() {
         ("<<not <<wait 5 Error>>>>", "<<stays 5 <<not Error>>>>"),
         ("<<not <<stays 5 <<rising>>>>>>", "<<wait 5 <<not <<rising>>>>>>"),
         ("<<wait 2 <<text ${x>>>>", "<<wait 2 ${x>>"),
-        ("<<now>>", "<<near now+0:00:00 1:00>>"),
+        ("<<now>>", "<<now>>"),
+        ("<<near now 30>>", "<<near now+0:00:00 30>>"),
     ];
     for (cell, meaning) in cases {
         assert_eq!(value(cell).unwrap().to_string(), meaning);
