@@ -40,6 +40,16 @@ pub fn rows(table: &Table) {
         let order = json!({ "do": "save-test", "book": "many.xlsx", "sheet": "Many", "test": test });
         sitting(&many_tests(example, tests, ""), |page| _ = page.order(order))
     });
+    table.tenfold("teach: checking and listing", 1000, "test", |example, tests| {
+        sitting(&many_tests(example, tests, ""), |page| {
+            assert_eq!(page.post("query", &json!({ "do": "check", "book": "workbooks/many.xlsx" })).0, 200);
+        })
+    });
+    table.tenfold("teach: naming the tests that a change breaks", 1000, "test", |example, tests| {
+        let change = json!({ "patch": { "screen": { "Form": { "objects": { "In0": null } } } } });
+        let order = json!({ "do": "change-map", "change": change });
+        sitting(&many_tests(example, tests, ""), |page| page.refuses(order, "breaks-tests"))
+    });
 }
 
 fn step(screen: &str, object: &str, value: &str) -> Value {

@@ -9,12 +9,13 @@ use serde_json::{Value as Json, json};
 use super::jogging::Jogging;
 use super::orders::Order;
 use super::refusal::{Answer, Refusal};
+use super::results::path_in_reports;
 use super::rig_control::RigControl;
 use super::screen_reader::{Scene, ScreenReader};
 use super::setup::Setup;
 use super::shared::{Published, Shared};
 use super::state::state;
-use super::{map_pictures, maps, save_test, test_run, undo};
+use super::{map_pictures, maps, review, save_test, test_run, undo};
 use crate::base::{Interrupt, Problem};
 use crate::rig::{self, Gesture, RigFile};
 
@@ -207,6 +208,13 @@ impl Dispatcher {
                     &interrupt,
                 ));
                 return Ok(Reply::Elsewhere);
+            }
+            Order::Accept { run, cells } => {
+                return Ok(Reply::Other(review::accept(
+                    &setup.project,
+                    &path_in_reports(&setup.project, &run)?,
+                    cells,
+                )?));
             }
             Order::Reverse { number, undo, despite } => {
                 undo::reverse(setup, number, undo, &despite)?;

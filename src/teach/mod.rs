@@ -19,6 +19,7 @@ mod progress;
 mod queries;
 mod refusal;
 mod results;
+mod review;
 mod rig_control;
 mod save_rig;
 mod save_test;

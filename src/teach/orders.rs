@@ -103,6 +103,10 @@ pub enum Order {
         #[serde(default)]
         purpose: Purpose,
     },
+    Accept {
+        run: String,
+        cells: Vec<(usize, String)>,
+    },
     /// Undoes a change of the history, or redoes it.
     Reverse {
         number: u64,

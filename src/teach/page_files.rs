@@ -24,6 +24,7 @@ const FILES: &[(&str, &str)] = embedded![
     "record-pane.js",
     "recorder.js",
     "results-pane.js",
+    "review.js",
     "rig-draft.js",
     "rig-marks.js",
     "rig-pane.js",

@@ -5,9 +5,10 @@ use serde_json::{Value as Json, json};
 
 use super::history::History;
 use super::refusal::Answer;
+use super::results::path_in_reports;
 use super::shared::{Published, Shared};
 use super::store::Store;
-use super::{checking, workbooks};
+use super::{checking, review, workbooks};
 use crate::base::Problem;
 use crate::rig;
 
@@ -34,6 +35,9 @@ pub enum Query {
     Runs {
         count: usize,
     },
+    Captures {
+        run: String,
+    },
     /// The answer to the question that a run has asked.
     Reply {
         text: String,
@@ -59,6 +63,7 @@ pub fn answer(shared: &Shared, query: Query) -> Answer {
         Query::OpenWorkbook { book } => json!(workbooks::show_in_its_program(project, &book)?),
         Query::LatestResults => shared.results.latest(project, &setup.files_behind_verdicts()),
         Query::Runs { count } => shared.results.runs(project, count),
+        Query::Captures { run } => review::changes(project, &path_in_reports(project, &run)?)?,
         Query::Reply { text } => json!(shared.progress.answer(text)),
         Query::History => json!(History::of(project).entries().collect::<Vec<_>>()),
         Query::UnsavedWork => WORK.iter().map(|part| (*part, store.read::<Json>(&file_of(part)))).collect(),

@@ -13,6 +13,7 @@ use crate::base::{Problem, Project};
 use crate::journal::{self, Status};
 use crate::report::RunRecord;
 use crate::session::RunOutcome;
+use crate::writeback::proposals;
 
 /// The latest results are looked for in this many runs, so that a year of runs does not slow the page down.
 const RECENT_RUNS: usize = 30;
@@ -47,6 +48,7 @@ impl Summary {
             "target": run.info.target_in_project.as_ref().unwrap_or(&run.info.target),
             "totals": run.totals(),
             "outcome": format!("{:?}", RunOutcome::of(&run)).to_lowercase(),
+            "changes": proposals(&record.events).iter().map(|block| block.cells.len()).sum::<usize>(),
             "hasPage": folder.join(crate::report::PAGE).is_file(),
         });
         Ok(Summary { name, started: run.info.started.into(), overview, tests })

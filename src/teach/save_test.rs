@@ -12,7 +12,7 @@ use super::refusal::Answer;
 use super::setup::Setup;
 use super::store::Store;
 use super::workbooks::{self, inside};
-use crate::base::{Place, Problem, Problems, Variables, name_key, write_new};
+use crate::base::{Mode, Place, Problem, Problems, Variables, name_key, write_new};
 use crate::gui_map::{GuiMap, Object};
 use crate::journal::TestKey;
 use crate::plan::authoring::recorded::DeviceMaps;
@@ -73,9 +73,10 @@ fn prepare(setup: &mut Setup, map: &GuiMap, step: &mut RecordedStep) -> Result<O
     (step.screen, step.object) = (screen.name.clone(), object.name.clone());
     let hidden = |problem| if object.secret { crate::plan::Secrets::redact(problem) } else { problem };
     let form = Form::of(&step.value).map_err(hidden)?;
-    // A value with a variable is judged when the whole test is planned.
+    // A value with a variable, or one that is to be captured, is judged when the whole test is planned.
     if let Ok(value) = form.value(&Variables::default(), Locale::named(&setup.project.settings.locale)?.point())
         && !matches!(form, Form::Store(_))
+        && step.mode != Mode::Gen
         && let Ok(wrappers) = setup.wrappers()
     {
         wrappers.compile(&object, step.mode, &value).map_err(|problem| hidden(Problem { place: None, ..problem }))?;
@@ -85,7 +86,7 @@ fn prepare(setup: &mut Setup, map: &GuiMap, step: &mut RecordedStep) -> Result<O
         Form::Text(text) if !text.is_empty() => text,
         _ => return Ok(None),
     };
-    if !object.secret || step.mode == crate::base::Mode::Atr {
+    if !object.secret || step.mode == Mode::Atr {
         return Ok(None);
     }
     let name = variable_for(&object, secret, &setup.variables_with_texts());
@@ -166,6 +167,8 @@ fn blocks_of(test: &Recorded, maps: &DeviceMaps, wrappers: &Wrappers) -> Result<
         let rows = steps.iter().map(|step| TemplateRow::new(&*screen.object(&step.object)?, &step.value, wrappers));
         let mut rows = rows.collect::<Result<Vec<TemplateRow>, Problem>>()?;
         let others = TemplateBlock::of(screen, "", wrappers)?.rows.into_iter();
+        // GEN would capture those too.
+        let others = others.filter(|_| steps[0].mode != Mode::Gen);
         rows.extend(others.filter(|row| steps.iter().all(|step| step.object != row.name)));
         names.push(name.clone());
         blocks.push(TemplateBlock { name, mode: steps[0].mode, rows });

@@ -36,7 +36,7 @@ pub fn state(Published { setup, link, jog }: &Published) -> Json {
             "keys": device.hard_keys(),
         })),
         "rigFile": own_rig.map(|file| file.pairs()),
-        "instruments": [],
+        "instruments": rig.iter().flat_map(|(file, _)| file.instrument_names()).collect::<Vec<_>>(),
         "maps": GuiMap::names(project),
         "map": map,
         "types": types.collect::<Vec<_>>(),

@@ -105,7 +105,7 @@ await play({
     await press("Tap the device");
     await click(CALCULATOR);
     await press("Mark objects");
-    await click([300, 160]);
+    await drag([400, 126], [462, 198]);
     await page.getByText("Teach glyphs").click();
     await type("What it shows now", "8");
     await press("Teach");

@@ -73,6 +73,42 @@ await play({
     await reads("Passed");
   },
 
+  async "instruments and pictures"({ open, press, pick, choose, type, drag, reads }) {
+    await open("map");
+    await choose("Screen", "Oven");
+    for (const [name, kind, instrument] of [
+      ["Power", "relay", "power"],
+      ["Reply", "reply", "console"],
+    ]) {
+      await press("Add an object");
+      await type("Name", name);
+      await choose("Type", kind);
+      await choose("Instrument of the rig file", instrument);
+      await press("Save the object");
+    }
+    await drag([20, 40], [460, 300]);
+    await type("Name", "Panel");
+    await choose("Type", "picture");
+    await press("Save the object");
+
+    await press("Record");
+    await pick("Power");
+    await type("Value", "on");
+    await press("Enter it");
+    await press("Check");
+    await pick("Reply");
+    await type("Value", "<<contains ready>>");
+    await press("Check it");
+    await pick("Panel");
+    await press("Save the test");
+    await press("Run it now");
+    await press("Review the captured values");
+    await press("Write 1 value");
+    await press("Tests");
+    await press("Run these");
+    await reads("Passed");
+  },
+
   async "new objects"({ page, open, press, pick, type, field, click, drag }) {
     await open("record");
     await press("Move only");

@@ -1,7 +1,7 @@
 // Finds tests in the Tests pane, runs them, and reads their results.
 
 import assert from "node:assert/strict";
-import { copyFileSync, readdirSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 
 import { inProject, play, read, write } from "./tester.mjs";
 
@@ -35,5 +35,25 @@ await play({
     await press("failed earlier");
     await page.frameLocator("iframe").getByText("Display").first().waitFor();
     assert.equal(await page.locator(".runs li").count(), 2);
+  },
+
+  async review({ page, open, press, type, field, sees }) {
+    copyFileSync(inProject("versions/failing.xlsx"), inProject(BOOK));
+    const old = readFileSync(inProject(BOOK));
+    await open("tests");
+    await field("Select test sum").check();
+    await press("Capture values again");
+    await press("Review the captured values");
+    assert.equal(await field("New value of Display").inputValue(), "42");
+    await page.getByAltText("What Display showed").evaluate((/** @type {HTMLImageElement} */ image) => image.decode());
+    assert.deepEqual(readFileSync(inProject(BOOK)), old);
+
+    await press("Write 1 value");
+    assert.notDeepEqual(readFileSync(inProject(BOOK)), old);
+    await press("Undo");
+    assert.deepEqual(readFileSync(inProject(BOOK)), old);
+    await type("New value of Display", "<<min 42>>");
+    await press("Write 1 value");
+    await sees("Is now");
   },
 });

@@ -56,7 +56,8 @@ fn play(story: &str, project: &Project, details: &[String]) {
 }
 
 fn simulated(map: &str, table: &str) -> Project {
-    let project = Project::new("rig = 'sim'\ntimeout_s = 2");
+    let project = Project::new("rig = 'sim.toml'\ntimeout_s = 2");
+    project.write("sim.toml", "[sim]\noptics = 'clean'");
     ["phone", "phone-large"].iter().for_each(|name| project.write(&format!("gui-maps/{name}.toml"), map));
     project.book("workbooks/sums.xlsx", &[("Tests", table)]);
     project.book("versions/mistaken.xlsx", &[("Tests", &table.replace("Display", "Dispaly"))]);
@@ -171,4 +172,22 @@ fn the_recorder_adds_an_object_only_when_it_needs_a_new_one() {
 #[test]
 fn a_saved_workbook_is_checked_at_once_and_its_tests_run_and_keep_their_results() {
     play("running: check and run", &simulated(MAP, TABLE), &[]);
+}
+
+#[test]
+fn a_captured_value_is_written_only_after_its_review_and_that_can_be_undone() {
+    let project = simulated(MAP, TABLE);
+    play("running: review", &project, &[]);
+    assert_eq!(project.cell("workbooks/sums.xlsx", "Tests!D10"), "<<min 42>>");
+}
+
+#[test]
+fn an_instrument_is_mapped_and_recorded_and_a_picture_is_approved_on_the_page() {
+    let project = Project::new("rig = 'rig.toml'");
+    project.write("rig.toml", include_str!("../../rigs/oven.toml"));
+    project.write("gui-maps/oven.toml", "size = [480, 800]\n[screen.Oven]");
+    play("record: instruments and pictures", &project, &[]);
+
+    assert!(project.path("gui-maps/approved/Panel.png").exists());
+    project.tapsheet("run workbooks/recorded.xlsx").exits(0).says("1 passed");
 }

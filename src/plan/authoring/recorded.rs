@@ -202,6 +202,10 @@ impl<'a> ColumnWriter<'a> {
 fn rows_for(table: &DataTable, block: usize, steps: &[RecordedStep], map: &GuiMap) -> Option<Vec<u32>> {
     let block = &table.blocks[block];
     let screen = map.screen(block.screen()).ok().filter(|screen| screen.name == steps[0].screen)?;
+    // GEN would also capture a row that has no step.
+    if steps[0].mode == Mode::Gen && block.rows.len() > steps.len() + 1 {
+        return None;
+    }
     let mut rows = block.rows.clone().skip(1).map(|row| &table.rows[row as usize]);
     let is_for = |name: &str, step: &RecordedStep| screen.object(name).is_ok_and(|object| object.name == step.object);
     steps.iter().map(|step| rows.find(|row| is_for(&row.name, step)).map(|row| row.at)).collect()

@@ -3,6 +3,7 @@
 
 use crate::base::{CellRef, Mode, name_key};
 use crate::plan::parse::data_table::{DataTable, is_blank};
+use crate::plan::parse::entry::{BlockMode, SequenceLine};
 use crate::sheet::Workbook;
 
 /// A block that a column runs, or one cell of such a block.
@@ -58,13 +59,12 @@ pub fn columns_of(book: &Workbook, find: impl Fn(MapUse) -> Option<String>) -> V
 
 fn uses(table: &DataTable, column: usize) -> impl Iterator<Item = MapUse<'_>> {
     let lines = table.text_in(table.sequence, column).unwrap_or_default().lines().map(str::trim);
-    // An entry such as `UNTIL~Block~20` names its block in the middle.
-    let blocks =
-        lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split('~').find_map(|it| table.block(it)));
-    blocks.flat_map(move |index| {
+    let blocks = lines.filter_map(|line| SequenceLine::read(line, table).ok()?.block());
+    blocks.flat_map(move |(index, how)| {
         let (block, at) = (&table.blocks[index], table.columns[column].at);
         let text_in = move |row: u32| table.text(row, at).unwrap_or_default();
         let mode = match name_key(text_in(table.header_row(index))).as_str() {
+            _ if matches!(how, BlockMode::Verify | BlockMode::Condition) => Mode::Chk,
             "chk" => Mode::Chk,
             "atr" => Mode::Atr,
             "gen" => Mode::Gen,

@@ -50,6 +50,22 @@ export const numbers =
       ),
     );
 
+/** Two numbers in one list. @param {string} key @param {string[]} labels @returns {Field} */
+export const range =
+  (key, labels) =>
+  ({ entry }) => {
+    const set = (/** @type {number} */ end, /** @type {string} */ typed) => {
+      const ends = Object.assign([0, 0], entry[key], { [end]: Number(typed) });
+      put(entry, key, ends.some(Boolean) && ends);
+    };
+    const one = (/** @type {string} */ label, /** @type {number} */ end) =>
+      field(
+        label,
+        input(entry[key]?.[end] || "", (typed) => set(end, typed), { type: "number" }),
+      );
+    return row(labels.map(one));
+  };
+
 /** @param {string} key @param {string} label @param {() => (string | [string, string])[]} options @returns {Field} */
 export const oneOf =
   (key, label, options) =>

@@ -15,45 +15,52 @@ const masked = ({ entry }) =>
   });
 
 const instrument = oneOf("instrument", "Instrument of the rig file", () => [
-  ["", "Choose one"],
+  ["", session.state.instruments.length ? "Choose one" : "The rig file has none"],
   ...session.state.instruments,
 ]);
 const pattern = text("pattern", "A pattern that picks the value out of a line, if needed");
 const quantity = [
   instrument,
-  fields.group("Over HTTP", text("path", "Path, such as /state"), text("field", "Field of the JSON")),
   fields.group(
-    "Over Modbus",
+    "Over HTTP",
+    text("path", "Path, such as /state"),
+    text("field", "Field of the JSON"),
+    oneOf("method", "It is set with", () => [["", "PUT"], "POST", "PATCH"]),
+  ),
+  fields.group(
+    "Over Modbus, counted from 0",
     numbers({ register: "Register", input_register: "Input register" }),
     numbers({ coil: "Coil", discrete_input: "Discrete input" }),
+    oneOf("format", "Format", () => [["", "u16"], "i16", "u32", "i32", "f32"]),
   ),
   fields.group(
     "By commands",
     text("query", "The command that asks for it"),
-    text("set", "The command that sets it"),
+    text("set", "The command that sets it, with {} for the value"),
     pattern,
   ),
-  fields.group(
-    "Scale and limits",
-    numbers({ scale: "Scale", offset: "Offset", decimals: "Decimals" }),
-    numbers({ min: "Least", max: "Most" }),
-    text("unit", "Unit"),
-  ),
+  fields.group("Scale and limits", numbers({ scale: "Scale", min: "Least", max: "Most" }), text("unit", "Unit")),
 ];
-const sound = [instrument, numbers({ min_hz: "Lowest Hz", max_hz: "Highest Hz", listen_s: "Seconds to listen" })];
+const sound = [instrument, fields.range("band_hz", ["Lowest pitch in Hz", "Highest pitch in Hz"])];
+const longSound = [...sound, numbers({ pause_s: "Seconds of silence that end it" })];
 
 /** The types that are not on the screen. @type {Record<string, fields.Field[]>} */
 const OFF_SCREEN = {
-  hardkey: [oneOf("key", "Key of the rig", () => [["", "The key of this name"], ...(session.state.rig?.keys ?? [])])],
+  hardkey: [
+    oneOf("key", "Key of the rig", () => [["", "The key of this name"], ...(session.state.rig?.keys ?? [])]),
+    oneOf("instrument", "Or a relay that presses it", () => [["", "None"], ...session.state.instruments]),
+    numbers({ hold_ms: "How long it is held, in ms" }),
+  ],
   send: [instrument, secret],
   reply: [instrument, pattern],
   value: quantity,
-  meter: quantity,
+  reading: quantity,
   knob: quantity,
-  relay: quantity.slice(0, -1),
-  sound,
+  relay: [instrument],
+  sound: longSound,
+  beeps: longSound,
   pitch: sound,
-  beeps: sound,
+  delay: sound,
   output: [pattern],
 };
 

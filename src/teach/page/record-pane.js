@@ -92,8 +92,8 @@ async function start(target, purpose) {
 /** @param {Step} step @param {number} index */
 function stepRow(step, index) {
   const pressed = step.value === "Y" && ["button", "hardkey", "gesture"].includes(step.type);
-  const verb =
-    step.mode !== "SET" ? "Check" : pressed || ["keypad", "tabs", "menu"].includes(step.type) ? "Press" : "Enter";
+  const setting = pressed || ["keypad", "tabs", "menu"].includes(step.type) ? "Press" : "Enter";
+  const verb = { SET: setting, GEN: "Capture" }[step.mode] ?? "Check";
   const [before, hasDevices] = [recording.steps[index - 1], (session.state.rig?.devices.length ?? 0) > 1];
   const isElsewhere = before?.screen !== step.screen || before.device !== step.device;
   return [

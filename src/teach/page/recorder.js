@@ -3,6 +3,7 @@
 
 import { changeMap } from "./changes.js";
 import { keyAt, keyName } from "./keypads.js";
+import { isOffScreen } from "./object-types.js";
 import { askFor } from "./question.js";
 import { addition, currentScreen, isWord, kindOf, nameFrom, objectAt, placeOf, screens, survey } from "./screens.js";
 import { ask, attempt, Cancelled, refusal, session, tell } from "./session.js";
@@ -64,10 +65,9 @@ async function keep({ name, entry, change }, step) {
   }
 }
 
-/** @param {Target} target @param {string} mode @param {string} value */
-async function perform(target, mode, value) {
-  const { name, entry, change, screen = screens.current } = target;
-  const step = {
+/** @param {Target} target @param {string} mode @param {string} value @returns {Step} */
+function stepFor({ name, entry, screen = screens.current }, mode, value) {
+  return {
     device: session.state.rig?.device ?? "",
     screen,
     object: name,
@@ -76,6 +76,11 @@ async function perform(target, mode, value) {
     type: entry.type,
     secret: entry.secret,
   };
+}
+
+/** @param {Target} target @param {string} mode @param {string} value */
+async function perform(target, mode, value) {
+  const [{ name, entry, change }, step] = [target, stepFor(target, mode, value)];
   /** @type {Verdict} */
   const verdict = await ask("step", { step, change, arriving: !goesOn(step) });
   if (verdict.outcome === "passed") await keep(target, step);
@@ -158,12 +163,15 @@ const optionAt = (options, at) =>
  */
 async function use(object, checking, at) {
   const [{ type, keys, options, gesture }, kind] = [object.entry, kindOf(object)];
+  // The first run captures the picture, and the tester approves it then.
+  if (type === "picture")
+    return keep(object, stepFor(object, "GEN", object.name.replace(/[^\p{L}\p{N}]+/gu, " ").trim()));
   if (kind === "navigation" && checking) {
     if (!placeOf(object) || keys) throw refusal(`there is nothing to check about “${object.name}”`);
     return perform(object, "ATR", "visible:1");
   }
   if (["button", "hardkey"].includes(type) || gesture) return perform(object, "SET", "Y");
-  if (at && typeof keys === "object") return pressKeyAt(object, at);
+  if (at && type === "keypad" && typeof keys === "object") return pressKeyAt(object, at);
   const line = at && lineAt(at);
   const pointed = at && options ? optionAt(options, at) : line?.sure ? line.text : undefined;
   if (
@@ -174,7 +182,7 @@ async function use(object, checking, at) {
   ) {
     return perform(object, "SET", pointed);
   }
-  const reading = kind === "navigation" || kind === "measure" ? null : await read(object);
+  const reading = kind === "navigation" || kind === "measure" || isOffScreen(type) ? null : await read(object);
   const sure = reading?.outcome === "passed";
   if (!checking && sure && (TOGGLES.includes(type) || (type === "radio" && !options))) {
     return perform(object, "SET", reading.cell === "Y" && type !== "radio" ? "N" : "Y");

@@ -1,13 +1,11 @@
 // Draws the Results pane, which lists the past runs, and shows the report or the captured values of one.
 
 import { button, card, h, note, row } from "./dom.js";
+import { reportFile, review, updateReview } from "./review.js";
 import { run } from "./run.js";
 import { counted, query, shownTime } from "./session.js";
 
 /** @typedef {{ name: string, started: string, target: string, totals: string, outcome: string, changes: number, hasPage: boolean }} Past */
-
-/** @param {string} run @param {string} file */
-const reportFile = (run, file) => ["reports", run, ...file.split("/")].map(encodeURIComponent).join("/");
 
 const PAGE = 20;
 
@@ -26,6 +24,8 @@ function shown() {
 export async function update(isEntered) {
   const now = `${wanted} ${run.now.number} ${run.now.isRunning}`;
   if (isEntered || listedFor !== now) [listedFor, listing] = [now, await query("runs", { count: wanted })];
+  const { name, isReview } = shown();
+  if (name && isReview) await updateReview(name);
 }
 
 /** @param {string} name */
@@ -68,7 +68,11 @@ function viewer(name, isReview) {
       h("a.button.quiet", { href: page, target: "_blank" }, "New tab"),
       h("a.button.quiet", { href: reportFile(name, "results.xlsx"), download: `results-${name}.xlsx` }, "Excel file"),
     ),
-    past?.hasPage === false ? unfinished : h("iframe", { src: page, key: page, title: "The report" }),
+    isReview
+      ? review()
+      : past?.hasPage === false
+        ? unfinished
+        : h("iframe", { src: page, key: page, title: "The report" }),
   ];
 }
 

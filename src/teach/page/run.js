@@ -157,6 +157,12 @@ export function runCard() {
     [...problems, ...(refusal?.problems ?? [])].slice(0, SHOWN_FAILURES).map((problem) => finding(problem, "fault")),
     !isRunning &&
       (report || remedy) &&
-      row(remedy && button(...remedy), report && h("a.button", { href: report }, "Open the report")),
+      row(
+        remedy && button(...remedy),
+        report &&
+          counts.generated &&
+          h("a.button.primary", { href: `${report}/changes` }, "Review the captured values"),
+        report && h("a.button", { href: report }, "Open the report"),
+      ),
   );
 }

@@ -236,6 +236,10 @@ function actions() {
         class: "primary",
         disabled,
       }),
+      button("Capture values again", () => start(lists, "generate"), {
+        disabled,
+        title: "As tapsheet gen. You review each value before it is written",
+      }),
     ),
   );
 }
