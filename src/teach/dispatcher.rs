@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::jogging::Jogging;
 use super::orders::Order;
+use super::proposal::{OpenProposal, outdated};
 use super::refusal::{Answer, Refusal};
 use super::results::path_in_reports;
 use super::rig_control::RigControl;
@@ -69,6 +70,7 @@ pub struct Dispatcher {
     rig_control: RigControl,
     jogging: Jogging,
     screen_reader: ScreenReader,
+    proposal: Option<OpenProposal>,
     shared: Arc<Shared>,
 }
 
@@ -88,7 +90,7 @@ impl Dispatcher {
             let setup = shared.published().setup;
             let screen_reader = ScreenReader::start(setup.project.settings.clone());
             let (rig_control, jogging) = (RigControl::new(shared.live.clone()), Jogging::default());
-            Dispatcher { setup, rig_control, jogging, screen_reader, shared }.work(&queue);
+            Dispatcher { setup, rig_control, jogging, screen_reader, proposal: None, shared }.work(&queue);
         });
         (inbox, thread)
     }
@@ -126,7 +128,7 @@ impl Dispatcher {
     }
 
     fn carry_out(&mut self, order: Order, interrupt: Interrupt, reply: &Sender<Answer>) -> Answer<Reply> {
-        let Dispatcher { setup, rig_control, jogging, screen_reader, shared } = self;
+        let Dispatcher { setup, rig_control, jogging, screen_reader, proposal, shared } = self;
         match order {
             Order::State => {}
             Order::UseSim => {
@@ -177,6 +179,18 @@ impl Dispatcher {
                 return Ok(Reply::Elsewhere);
             }
             Order::ChangeMap { change, label, despite } => maps::save(setup, change, &label, &despite)?,
+            Order::Propose { screen } => {
+                let (picture, reader) = (rig_control.picture()?, rig_control.reader(setup)?);
+                let found = OpenProposal::new(setup, &screen, picture, &mut reader.borrow_mut())?;
+                return Ok(Reply::Other(proposal.insert(found).described(setup)));
+            }
+            Order::AcceptProposal { id, accepted, despite } => {
+                proposal
+                    .as_ref()
+                    .filter(|open| open.id == id)
+                    .ok_or_else(outdated)?
+                    .accept(setup, &accepted, &despite)?;
+            }
             Order::CutIcon { name, area } => {
                 return Ok(Reply::Other(map_pictures::cut_icon(setup, &rig_control.picture()?, &name, area)?));
             }

@@ -40,11 +40,10 @@ pub fn draft(setup: &Setup, change: Option<&Change>) -> Answer<Arc<GuiMap>> {
 /// Saves a change, with the icons and glyphs that were taught for it.
 pub fn save(setup: &Setup, mut change: Change, label: &str, despite: &[Concern]) -> Answer<()> {
     let (old, new) = (setup.map()?, draft(setup, Some(&change))?);
-    validate(setup, &old, &new)?;
     let pictures = map_pictures::adopt(setup, &mut change.patch)?;
     let mut file = TomlFile::open(&old.path)?;
     change.apply(&mut file, despite)?;
-    Concern::BreaksTests.raise(despite, || impact::of_map(setup, &old, &new))?;
+    validate(setup, &old, &new, despite)?;
     let paths: Vec<_> = std::iter::once(&file.path).chain(pictures.iter().map(|(path, _)| path)).cloned().collect();
     Ok(History::of(&setup.project).record(label, &paths, || {
         pictures.iter().try_for_each(|(path, bytes)| write_unless_read_only(path, bytes))?;
@@ -52,8 +51,8 @@ pub fn save(setup: &Setup, mut change: Change, label: &str, despite: &[Concern])
     })?)
 }
 
-/// Refuses only new mistakes, so that the tester can fix the old ones one by one.
-fn validate(setup: &Setup, old: &GuiMap, new: &GuiMap) -> Answer<()> {
+/// Refuses only new mistakes, so that the tester can fix the old ones one by one. It asks before tests break.
+pub fn validate(setup: &Setup, old: &GuiMap, new: &GuiMap, despite: &[Concern]) -> Answer<()> {
     let wrappers = setup.wrappers()?;
     let [known, mut found] = [old, new].map(|map| {
         let mut problems = wrappers.validate(map).err().unwrap_or_default();
@@ -64,5 +63,6 @@ fn validate(setup: &Setup, old: &GuiMap, new: &GuiMap) -> Answer<()> {
         problems
     });
     found.0.retain(|problem| known.0.iter().all(|known| known.message != problem.message));
-    Ok(found.or(())?)
+    found.or(())?;
+    Concern::BreaksTests.raise(despite, || impact::of_map(setup, old, new))
 }

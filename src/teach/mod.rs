@@ -16,6 +16,7 @@ mod maps;
 mod orders;
 mod page_files;
 mod progress;
+mod proposal;
 mod queries;
 mod refusal;
 mod results;

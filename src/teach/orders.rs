@@ -60,6 +60,16 @@ pub enum Order {
         #[serde(default)]
         despite: Vec<Concern>,
     },
+    /// Lists the changes that would map or repair a whole screen.
+    Propose {
+        screen: String,
+    },
+    AcceptProposal {
+        id: u32,
+        accepted: Vec<bool>,
+        #[serde(default)]
+        despite: Vec<Concern>,
+    },
     CutIcon {
         name: String,
         area: Rect,

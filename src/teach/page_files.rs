@@ -20,6 +20,7 @@ const FILES: &[(&str, &str)] = embedded![
     "map-pane.js",
     "object-editor.js",
     "object-types.js",
+    "proposal.js",
     "question.js",
     "record-pane.js",
     "recorder.js",

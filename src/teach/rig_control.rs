@@ -228,16 +228,20 @@ impl RigControl {
         self.open()?.touch(gesture)
     }
 
+    pub fn reader(&mut self, setup: &Setup) -> Result<Rc<RefCell<Reader>>, Problem> {
+        Ok(match &self.reader {
+            Some(reader) => reader.clone(),
+            None => self.reader.insert(Rc::new(Reader::new(&setup.project.settings)?.into())).clone(),
+        })
+    }
+
     /// Does what a run does with this cell. `arriving`: it would be the first of its block.
     pub fn step(&mut self, setup: &Setup, map: &Arc<GuiMap>, step: &RecordedStep, arriving: bool) -> Answer<Verdict> {
         let (settings, screen) = (&setup.project.settings, map.screen(&step.screen)?);
         let variables = if step.value.contains("${") { setup.variables_with_texts() } else { setup.variables_for(map) };
         let value = Form::of(&step.value)?.value(&variables, Locale::named(&settings.locale)?.point())?;
         let action = setup.wrappers()?.compile(&screen.object(&step.object)?, step.mode, &value)?;
-        let reader = match &self.reader {
-            Some(reader) => reader.clone(),
-            None => self.reader.insert(Rc::new(Reader::new(settings)?.into())).clone(),
-        };
+        let reader = self.reader(setup)?;
         let step = LiveStep { map, screen, is_first: arriving, action: action.as_ref(), variables };
         Ok(self.open()?.step(step, reader, settings)?)
     }

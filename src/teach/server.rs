@@ -24,7 +24,8 @@ use crate::base::{Interrupt, Problem};
 const LARGEST_REQUEST: u64 = 1_000_000;
 const TEXT: &str = "text/plain; charset=utf-8";
 
-const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str =
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 /// A run's folder may come from anywhere, so nothing in it may run a script. The page shows it in a frame.
 const REPORT_POLICY: &str = "default-src 'none'; img-src 'self' data:; media-src 'self'; \
                              style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";

@@ -99,6 +99,36 @@ await play({
     assert.match(await question(), /may have a key that has not been added/);
   },
 
+  async "whole screens"({ page, open, press, choose, field, click }) {
+    await open("map");
+    await press("Tap the device");
+    await click(SETTINGS);
+    await choose("Screen", "Settings");
+    await press("Map the whole screen");
+    await field("Accept Flight mode, switch").uncheck();
+    await page.getByRole("button", { name: /^Accept \d+ changes/ }).click();
+    await page.locator(".objects").getByText("Wi-Fi").waitFor();
+    assert.doesNotMatch(read(MAP), /Flight mode/);
+
+    await press("home");
+    await click(CALCULATOR);
+    const moved = read(MAP).replace("[15, 227, 108, 90]", "[250, 227, 108, 90]");
+    write(MAP, moved);
+    await press("Repair this screen");
+    const change = page.locator(".proposal li").filter({ hasText: "Clear" });
+    assert.match(await change.innerText(), /moved\s+Used by sums\.xlsx#Tests~sum/);
+    assert.equal(await page.locator(".comparison img").count(), 2);
+    for (const other of await page.locator(".proposal input").all()) await other.uncheck();
+    await change.locator("input").check();
+    await press("Accept 1 change");
+    const changed = read(MAP)
+      .split("\n")
+      .filter((line) => !moved.includes(line));
+    assert.match(changed.join("\n"), /^Clear = .*box = \[\d\d?, 2\d\d, .*# top left$/);
+    await press("Undo");
+    assert.equal(read(MAP), moved);
+  },
+
   async "unsaved work"({ page, open, restart, press, choose, type, field, click, drag, reads, sees }) {
     const map = read(MAP);
     await open("map");

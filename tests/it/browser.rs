@@ -136,6 +136,11 @@ fn a_keypad_s_keys_follow_its_box_and_none_is_left_out_silently() {
 }
 
 #[test]
+fn a_whole_screen_is_mapped_and_repaired_with_only_the_accepted_changes() {
+    play("map: whole screens", &simulated(MAP, TABLE), &[]);
+}
+
+#[test]
 fn an_open_editor_outlasts_a_restart_follows_the_screen_and_leaves_nothing_when_cancelled() {
     play("map: unsaved work", &simulated(MAP, TABLE), &[]);
 }

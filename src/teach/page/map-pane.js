@@ -5,6 +5,7 @@ import { button, card, field, h, input, note, row, segments } from "./dom.js";
 import { editing, openEditor } from "./editing.js";
 import { KeyboardEditor, PopupEditor } from "./keyboard-editor.js";
 import { ObjectEditor } from "./object-editor.js";
+import { proposalView, propose, proposeNewScreen } from "./proposal.js";
 import {
   addScreen,
   allScreens,
@@ -130,6 +131,11 @@ function screenCard(screen) {
       ),
       button(shows ? "Change" : "Choose a text", pickShows),
     ),
+    row(
+      screen.objects.length
+        ? button("Repair this screen", () => propose(screen.name), { title: "Finds what has moved, gone and come" })
+        : button("Map the whole screen", () => propose(screen.name), { class: "primary" }),
+    ),
   );
 }
 
@@ -143,9 +149,8 @@ function unknownScreen() {
         : "Add it, or choose one of the map's screens above the picture.",
     ),
     row(
-      button("Add this screen", () => attempt("Adding the screen", () => survey().then(addScreen)), {
-        class: "primary",
-      }),
+      button("Map the whole screen", proposeNewScreen, { class: "primary" }),
+      button("Add it with no objects", () => attempt("Adding the screen", () => survey().then(addScreen))),
     ),
   );
 }
@@ -214,7 +219,8 @@ function overview() {
 }
 
 export function view() {
-  const [cover, editor] = [obstacle(), theEditor()];
+  const [proposed, cover, editor] = [proposalView(), obstacle(), theEditor()];
+  if (proposed) return proposed;
   if (cover) {
     return {
       stage: { cover },

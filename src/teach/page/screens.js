@@ -74,7 +74,7 @@ export function title() {
 }
 
 /** The screen that shows, as it would be added to the map. */
-function newScreen() {
+export function newScreen() {
   const line = title();
   return { name: freeName(nameFrom(line?.text ?? "") || "Screen", allScreens()), entry: line ? knownBy(line) : {} };
 }

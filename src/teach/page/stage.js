@@ -128,7 +128,7 @@ export function showTouch(at) {
 }
 
 /** @param {Box | Point} at */
-function placed([x, y, width, height]) {
+export function placed([x, y, width, height]) {
   const [across, down] = size().map((side) => 100 / side);
   const extent = width === undefined ? "" : `width:${width * across}%;height:${height * down}%`;
   return `left:${x * across}%;top:${y * down}%;${extent}`;
