@@ -258,7 +258,9 @@ export function view() {
             marks,
             box: editor instanceof ObjectEditor ? (/** @type {Box} */ area) => editor.moveTo(area) : undefined,
             hint:
-              editor instanceof ObjectEditor ? "Drag the box or its corners. Leave a little room round a text." : "",
+              editor instanceof ObjectEditor && editor.place
+                ? "Drag the box or its corners. Leave a little room round a text."
+                : "",
           }
         : { marks, click, box: draw, hint: "Click a text to make it an object, or drag a box round anything." };
   return { stage: { tools, ...ways }, panel: editor ? h("div", { key: editing.count }, editor.panel()) : overview() };

@@ -36,8 +36,9 @@ let accepted = [];
 /** @type {?Change} The one under the pointer. */
 let pointed = null;
 
-/** What would cost a test its object is accepted only on purpose. @param {Change} change */
-const isSafe = ({ kind, tests }) => kind === "new" || kind === "moved" || (kind === "gone" && !tests.length);
+/** A doubtful object, and the loss of one that a test uses, are accepted only on purpose. @param {Change} change */
+const isSafe = ({ subject, kind, review, tests }) =>
+  ({ new: !review || subject !== "object", moved: true, gone: !tests.length, unseen: false })[kind];
 
 /** @param {string} screen */
 export const propose = (screen) =>

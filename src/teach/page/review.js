@@ -101,7 +101,7 @@ function blockCard(block) {
       `Test ${block.test}, ${block.name}`,
       h("small", {}, `${block.book.replace(/^workbooks\//, "")}, ${block.sheet}`),
       isWritten(block)
-        ? h("span.badge.fine", {}, "changed since")
+        ? h("span.badge.fine", {}, "written or edited")
         : h("label.checkbox", {}, h("input", { type: "checkbox", checked: isAccepted(block), onchange }), "Accept"),
     ),
     block.withheld &&
@@ -131,7 +131,10 @@ export function review() {
       h(
         "div.row",
         {},
-        button(`Write ${counted(count, "value")}`, write, { class: "primary", disabled: !accepted().length }),
+        button(count ? `Write ${counted(count, "value")}` : "Write", write, {
+          class: "primary",
+          disabled: !accepted().length,
+        }),
       ),
     ),
   );

@@ -163,7 +163,11 @@ function drawMarks() {
   };
   const pulled = drag?.far && !drag.held && drag;
   show(byId("marks"), [
-    h("div", {}, ripple && h("div.ripple", { key: ripple.key, style: placed(ripple.at) })),
+    h(
+      "div",
+      {},
+      ripple && h("div.ripple", { key: ripple.key, style: placed(ripple.at), onanimationend: () => (ripple = null) }),
+    ),
     marks.map(one),
     pulled && mode.box && h("div.box.chosen", { style: placed(around([pulled.from, pulled.to])) }),
     pulled && mode.stroke && [pulled.from, pulled.to].map((at) => h("div.dot.chosen", { style: placed(at) })),
