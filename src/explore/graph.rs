@@ -136,12 +136,20 @@ fn edges_of(record: &Record, outcomes: &[&Transition]) -> Option<Vec<Edge>> {
             edges.push(edge);
         }
     }
-    if edges.iter().all(|edge| edge.to == edges[0].to) {
+    let (returns, group) = (record.action(outcomes[0]).returns(), record.screens[outcomes[0].from].group);
+    // Back may lead elsewhere after an opener with which it was never tried.
+    let is_other_opener = |it: &Transition| {
+        it.to.is_some_and(|to| record.screens[to].group == group && record.opens(it.from, it.action, to))
+            && edges.iter().all(|edge| edge.opener != Some(it.from))
+    };
+    let leaves_group = record.screens[edges.first()?.to].group != group;
+    if edges.iter().all(|edge| edge.to == edges[0].to)
+        && !(returns && leaves_group && record.transitions.iter().any(is_other_opener))
+    {
         return Some(vec![Edge { opener: None, ..edges.first()?.clone() }]);
     }
     edges.retain(|edge| edge.opener.is_some());
     let is_decided = edges.iter().all(|edge| edges.iter().filter(|other| other.opener == edge.opener).count() == 1);
-    let returns = record.action(outcomes[0]).returns();
     (is_decided && returns && !edges.is_empty()).then_some(edges)
 }
 

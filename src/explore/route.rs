@@ -55,6 +55,6 @@ impl Position {
                 && outcomes.clone().any(|it| it.to.is_some())
                 && outcomes.all(|it| it.opener != opener)
         };
-        open.min_by_key(rank).or_else(|| (0..actions.len()).find(has_new_opener))
+        open.chain((0..actions.len()).filter(has_new_opener)).min_by_key(rank)
     }
 }

@@ -9,6 +9,7 @@ use super::learn::has_checkable_value;
 use super::map::{ANYWHERE, TITLE, object_of, shared_object, shows};
 use super::record::Record;
 use crate::base::{Mode, bare_name};
+use crate::mapping::{Element, Kind};
 use crate::model::export::add_sheet;
 use crate::plan::cell_for;
 
@@ -145,6 +146,12 @@ impl Writer<'_> {
         self.graph.openers(self.record).into_iter().map(row).collect()
     }
 
+    /// Whether a value of this name has changed on any screen, as a contact's name does behind its menu.
+    fn varies(&self, element: &Element) -> bool {
+        let mut all = self.record.screens.iter().flat_map(|screen| &screen.view.elements);
+        all.any(|other| other.kind == Kind::Label && other.name == element.name && other.value.is_none())
+    }
+
     /// A state is checked by its title, by its values that never changed, and by the buttons that no walk presses.
     fn state(&mut self, index: usize) -> Vec<String> {
         let screen = &self.record.screens[index];
@@ -152,7 +159,11 @@ impl Writer<'_> {
         let is_changed =
             |it: &Edge| it.from == index && it.to == index && screen.actions[it.action].input == Input::Press;
         let is_steady = screen.visits >= 2 && !self.graph.edges.iter().any(is_changed);
-        let steady = screen.view.elements.iter().filter(|element| is_steady && has_checkable_value(element));
+        let steady = screen
+            .view
+            .elements
+            .iter()
+            .filter(|element| is_steady && has_checkable_value(element) && !self.varies(element));
         let values = steady.flat_map(|element| {
             let cells =
                 element.cells.iter().map(|([row, column], cell)| (format!("{}[{row};{column}]", element.name), cell));

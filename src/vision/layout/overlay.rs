@@ -48,6 +48,8 @@ pub fn overlay(before: &Picture, after: &Picture, open: Option<Rect>) -> Option<
     // Bars of the system are not dimmed.
     let is_bar: Vec<bool> = grid.rows().map(|y| grid.columns().all(|x| is_same(x, y))).collect();
 
+    // The highlight of a row dims its text too, but leaves most rows of the screen as they are.
+    let is_widespread = 3 * is_bar.iter().filter(|is_bar| **is_bar).count() < is_bar.len();
     let [gain, offset] =
         [|it: &Tile| it.gain, |it: &Tile| it.offset].map(|of| quantile(dimmed.iter().map(|it| of(it)), 0.5));
     let is_dimmed = |x, y| misfit(x, y, gain, offset) < SAME + 0.03 * new.at(x * TILE, y * TILE);
@@ -61,7 +63,7 @@ pub fn overlay(before: &Picture, after: &Picture, open: Option<Rect>) -> Option<
         .map(|((x, y), tile)| tile.is_dimmed() && is_dimmed(*x, *y))
         .collect();
     let dimmed = behind.iter().filter(|is_dimmed| **is_dimmed).count();
-    if let Some(panel) = panel.filter(|_| dimmed >= LEAST_DIMMED && 5 * dimmed >= 3 * behind.len()) {
+    if let Some(panel) = panel.filter(|_| is_widespread && dimmed >= LEAST_DIMMED && 5 * dimmed >= 3 * behind.len()) {
         let area = pixels(panel.left, panel.top).union(pixels(panel.right - 1, panel.bottom - 1));
         return Some(after.to_screen(area.rect()));
     }
