@@ -1,26 +1,10 @@
 //! Lists what an exploration has found wrong, and what it has not tried.
 
 use super::actions::{Action, Input, Status};
+use super::crash::crash_of;
 use super::graph::Graph;
-use super::record::{Record, Screen};
-use crate::base::name_key;
+use super::record::Record;
 use crate::mapping::Kind;
-
-/// What systems say when a program has crashed.
-const CRASH_MESSAGES: [&str; 12] = [
-    "has stopped",
-    "keeps stopping",
-    "not responding",
-    "isn't responding",
-    "stopped working",
-    "has crashed",
-    "quit unexpectedly",
-    "unhandled exception",
-    "fatal error",
-    "kernel panic",
-    "segmentation fault",
-    "reagiert nicht",
-];
 
 #[derive(Default)]
 pub struct Findings {
@@ -31,13 +15,6 @@ pub struct Findings {
     pub erratic: Vec<String>,
     pub left_out: Vec<String>,
     pub untried: Vec<String>,
-}
-
-/// How a screen shows that the device has crashed, if it does.
-pub fn crash_of(screen: &Screen) -> Option<String> {
-    let is_message = |text: &&String| CRASH_MESSAGES.iter().any(|message| name_key(text).contains(message));
-    let message = screen.seen_texts.iter().find(is_message).map(|text| format!("the device says \"{text}\""));
-    message.or(screen.view.is_blank.then(|| "the screen goes blank".into()))
 }
 
 impl Findings {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use pathfinding::directed::strongly_connected_components::strongly_connected_components;
 
 use super::actions::Input;
-use super::findings::crash_of;
+use super::crash::crash_of;
 use super::record::{Record, Transition};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,6 +101,10 @@ impl Graph {
                 !reached.contains(&edge.from) && variants.all(|it| reached.contains(&it.to))
             };
             let mut next: Vec<&Edge> = self.edges.iter().filter(leads_home).collect();
+            if next.is_empty() {
+                // What leads home only after some openers is still the best that is known.
+                next.extend(self.edges.iter().find(|edge| !reached.contains(&edge.from) && reached.contains(&edge.to)));
+            }
             next.dedup_by_key(|edge| edge.from);
             if next.is_empty() {
                 way.reverse();
@@ -131,7 +135,8 @@ fn edges_of(record: &Record, outcomes: &[&Transition]) -> Option<Vec<Edge>> {
         let first = record.screens[to].group;
         let tab = tab_of(record, first).filter(|_| record.opens(from, action, to));
         to = if tab.is_some() { first } else { to };
-        let edge = Edge { from, action, to, opener: outcome.opener, tab };
+        // After a resumption the opener is not known, but Back has shown it.
+        let edge = Edge { from, action, to, opener: outcome.opener.or(Some(to)), tab };
         if !edges.contains(&edge) {
             edges.push(edge);
         }
@@ -148,9 +153,9 @@ fn edges_of(record: &Record, outcomes: &[&Transition]) -> Option<Vec<Edge>> {
     {
         return Some(vec![Edge { opener: None, ..edges.first()?.clone() }]);
     }
-    edges.retain(|edge| edge.opener.is_some());
+
     let is_decided = edges.iter().all(|edge| edges.iter().filter(|other| other.opener == edge.opener).count() == 1);
-    (is_decided && returns && !edges.is_empty()).then_some(edges)
+    (is_decided && returns).then_some(edges)
 }
 
 /// The action by which another page of a screen's group has led to it, if the screen offers that action too.

@@ -78,9 +78,12 @@ fn add(record: &mut Record, arrival: &Arrival) -> usize {
         let is_tab = stays(&pressed.object).is_some_and(|it| it.kind == Kind::Tabs);
         if is_tab || view.has_title_of(&parent.view) && stays(&pressed.object).is_some() {
             group = parent.group;
+        }
+        if view.keeps_most_of(&parent.view) {
             // A menu has opened, or a part of the screen has changed. What was there before is tried there.
-            let is_inherited =
-                |it: &&mut Action| stays(&it.object).is_some_and(|it| it.kind != Kind::Tabs) && !it.leaves();
+            let is_inherited = |it: &&mut Action| {
+                stays(&it.object).is_some_and(|it| it.kind != Kind::Tabs) && !it.leaves() && it.object != pressed.object
+            };
             actions.iter_mut().filter(is_inherited).for_each(|action| action.status = Status::Skipped);
         }
     }
@@ -97,13 +100,16 @@ fn is_common(record: &Record, view: &View, action: &Action) -> bool {
     let Some(own) = view.elements.iter().find(|it| it.name == action.object && it.kind == Kind::Button) else {
         return false;
     };
-    let opens_menu = |it: &&Transition| {
-        let from = &record.screens[it.from];
-        record.action(it).object == action.object
-            && from.view.element(own).is_some_and(|same| same.area.holds(own.core.centre()))
-            && it.to.is_some_and(|to| to != it.from && record.screens[to].group == from.group)
+    let is_same = |it: &&Transition| {
+        let same = record.screens[it.from].view.element(own);
+        record.action(it).object == action.object && same.is_some_and(|same| same.area.holds(own.core.centre()))
     };
-    !action.leaves() && record.transitions.iter().filter(opens_menu).count() >= 2
+    let opened =
+        record.transitions.iter().filter(is_same).filter_map(|it| Some((it.from, it.to.filter(|to| *to != it.from)?)));
+    let opened: Vec<(usize, usize)> = opened.collect();
+    let labels = |screen: usize| record.screens[screen].actions.iter().filter(|it| !it.leaves()).map(Action::label);
+    let are_alike = |a: usize, b: usize| labels(a).filter(|label| labels(b).any(|other| other == *label)).count() >= 2;
+    !action.leaves() && opened.iter().any(|a| opened.iter().any(|b| a.0 != b.0 && are_alike(a.1, b.1)))
 }
 
 /// The name that the screen had in the earlier exploration, or else its title. No screen of the tester's has it.

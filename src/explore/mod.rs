@@ -5,6 +5,7 @@
 
 mod actions;
 mod changes;
+mod crash;
 mod explorer;
 mod findings;
 mod graph;

@@ -85,6 +85,14 @@ impl View {
         own.zip(other).is_some_and(|(own, other)| is_same_text(&own, &other))
     }
 
+    /// Whether most texts of another view still begin where they did, as they do beside a menu that has opened.
+    pub fn keeps_most_of(&self, other: &View) -> bool {
+        let beginning = |text: &Text| text.text.chars().take(3).collect::<String>();
+        let stays =
+            |old: &&Text| self.texts.iter().any(|it| it.area.overlaps(old.area) && beginning(it) == beginning(old));
+        3 * other.texts.iter().filter(stays).count() >= 2 * other.texts.len()
+    }
+
     /// The controls whose label is a text.
     pub fn controls(&self) -> impl Iterator<Item = &Element> + Clone {
         self.elements.iter().filter(|element| element.kind != Kind::Label && element.label.is_some())

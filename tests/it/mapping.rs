@@ -1,10 +1,13 @@
 //! Maps drawn screens and the simulated phone, repairs the maps, and runs tests with them.
 
+use tapsheet::base::Rect;
+use tapsheet::vision::Picture;
+use tapsheet::vision::layout::{Layout, overlay};
 use toml::Table;
 
 use crate::example::Example;
 use crate::support::Project;
-use crate::text_images::{BLACK, BLUE, Screen, WHITE};
+use crate::text_images::{BLACK, BLUE, Screen, WHITE, rect};
 
 const GREY: [u8; 3] = [150; 3];
 const MAP: &str = "gui-maps/panel.toml";
@@ -164,4 +167,37 @@ fn a_keyboard_and_a_keypad_get_their_keys() {
     project.tapsheet("map --screen Typing").exits(0).says("keyboard");
     project.book("t.xlsx", &[("T", "IDX|Name|1\nx|Testsequence|Typing\nx|Typing|SET\n|Name|the quick fox")]);
     project.tapsheet("check t.xlsx").exits(0);
+}
+
+#[test]
+fn frames_of_any_size_and_contrast_are_found_and_nothing_between_them() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..20 {
+        let mut screen = Screen::new(320, 240, WHITE);
+        let (x, width, height) = (rng.i64(10..60), rng.i64(50..240), rng.i64(24..60));
+        let frames = [[x, 20, width, height], [x, 20 + height + rng.i64(20..60), width, height]];
+        let border = [rng.u8(40..225); 3];
+        screen.frame(frames[0], border, WHITE).fill(frames[1], border);
+        let mut found = Layout::around(&Picture::whole(screen.image), Vec::new()).unwrap().frames;
+        found.sort_by(|a, b| a.y.total_cmp(&b.y));
+        let fits =
+            |(found, drawn): (&Rect, Rect)| drawn.grown(2.0).contains(*found) && found.grown(4.0).contains(drawn);
+        assert!(found.len() == 2 && found.iter().zip(frames.map(rect)).all(fits), "{frames:?} {border:?} {found:?}");
+    }
+}
+
+#[test]
+fn a_dialog_is_found_by_its_dimming_and_a_highlighted_row_is_none() {
+    let list = readings("Sounds", &[("Chime", "on", 100.0), ("Drum", "off", 160.0), ("Echo", "off", 380.0)]);
+    let dimmed = |rows: std::ops::Range<u32>| {
+        let mut screen = list.clone();
+        let pixels = screen.image.enumerate_pixels_mut().filter(|(_, y, _)| rows.contains(y));
+        pixels.for_each(|(_, _, pixel)| pixel.0 = pixel.0.map(|level| level / 2));
+        screen
+    };
+    let seen =
+        |screen: &Screen| overlay(&Picture::whole(list.image.clone()), &Picture::whole(screen.image.clone()), None);
+    let dialog = [96, 192, 288, 128];
+    assert_eq!(seen(dimmed(0..400).fill(dialog, WHITE).text("Sure?", [200.0, 250.0], BLACK)), Some(rect(dialog)));
+    assert_eq!(seen(dimmed(64..112).fill([0, 128, 480, 48], BLUE)), None);
 }

@@ -88,8 +88,10 @@ fn shape_of_stroke(grid: &GrayF32) -> Option<Shape> {
             Some(Shape::Plus)
         }
         (false, true) if is_empty(0..3, 0..3) && ink(0..2, 6..9) > 0.4 => Some(Shape::PointsLeft),
-        // An arrow that points up has no walls.
-        (true, false) if is_empty(0..3, 0..3) && ink(6..9, 0..2) > 0.4 && ink(1..5, 10..GRID) > 0.3 => {
+        // An arrow has no walls.
+        (true, false)
+            if is_empty(0..3, 0..3) && ink(6..9, 0..2) > 0.4 && (8..last).all(|y| ink(1..5, y..y + 1) > 0.15) =>
+        {
             Some(Shape::House)
         }
         _ => None,
