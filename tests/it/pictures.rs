@@ -33,6 +33,17 @@ fn an_approved_picture_bears_another_camera_and_catches_one_changed_digit() {
 }
 
 #[test]
+fn each_language_has_its_own_picture() {
+    let example = with_picture();
+    let project = example.tests(&[("t", &["Sum GEN: Face=home"])]);
+    project.tapsheet("run t.xlsx --var language=de --out de").exits(0);
+    assert!(project.path("gui-maps/approved/home@de.png").exists());
+    project.tapsheet("run t.xlsx --var language=de --frozen --out again").exits(0);
+    let other = project.tapsheet("run t.xlsx --var language=fr --frozen --out fr").says("home@fr.png");
+    assert_ne!(other.code, 0);
+}
+
+#[test]
 fn a_missing_picture_and_a_name_with_a_path_are_refused_before_the_run() {
     let example = with_picture();
     let project = example.tests(&[("t", &["Sum CHK: Face=home"])]);
