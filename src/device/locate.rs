@@ -52,11 +52,11 @@ impl FrameQuery<'_> {
     /// The verdict on an object that is found by its text: it shows that text, or nothing.
     pub fn judge_presence(&mut self, locator: &Locator, text: &str, value: &Value) -> StepResult<Verdict> {
         let text = self.expand(text)?;
-        if locator.ignores_phrases {
+        if locator.in_phrase == Some(false) {
             let is_there = self.is_there(locator)?;
             return self.compare(value, if is_there { &text } else { "" });
         }
-        let in_any_phrase = Locator { in_phrase: true, ..locator.clone() };
+        let in_any_phrase = Locator { in_phrase: Some(true), ..locator.clone() };
         // The search that the expectation suggests comes first, so that a right screen is searched once.
         if value.accepts("") && !value.accepts(&text) && self.is_there(&in_any_phrase).is_ok_and(|there| !there) {
             return self.compare(value, "");
@@ -64,7 +64,7 @@ impl FrameQuery<'_> {
         let found = self.places(locator, Wanted::Any)?.first().copied();
         let verdict = self.compare(value, if found.is_some() { &text } else { "" });
         if let Some(place) = found {
-            let shows_phrase = locator.in_phrase && !matches!(value, Value::Capture);
+            let shows_phrase = locator.matches_in_phrase() && !matches!(value, Value::Capture);
             let phrase = shows_phrase.then(|| self.phrase_at(place)).flatten();
             return match phrase {
                 Some(phrase) => passing(Verdict::compared(verdict.is_ok(), phrase)),
@@ -91,9 +91,8 @@ impl FrameQuery<'_> {
     ///
     /// "Error 404" may be the "Error" that must not show, but "Not Connected" is no "Connected". Only the map can tell.
     fn phrase_around(&mut self, locator: &Locator) -> StepResult<Option<Verdict>> {
-        let is_open = !locator.in_phrase && !locator.ignores_phrases;
-        let Some(text) = locator.text.as_ref().filter(|_| is_open) else { return Ok(None) };
-        let places = self.places(&Locator { in_phrase: true, ..locator.clone() }, Wanted::Any)?;
+        let Some(text) = locator.text.as_ref().filter(|_| locator.in_phrase.is_none()) else { return Ok(None) };
+        let places = self.places(&Locator { in_phrase: Some(true), ..locator.clone() }, Wanted::Any)?;
         let Some(&place) = places.first() else { return Ok(None) };
         let (text, phrase) = (self.expand(text)?, self.phrase_at(place).unwrap_or_default());
         let remark = format!(
@@ -120,7 +119,7 @@ impl FrameQuery<'_> {
     }
 
     fn describe(&self, locator: &Locator) -> StepResult<String> {
-        Ok(match (locator.texts().next(), locator.icon.first()) {
+        Ok(match (locator.texts().next(), locator.icons.first()) {
             (_, Some(icon)) => format!("the icon {}", icon.path.file_name().unwrap_or_default().display()),
             (text, None) => format!("\"{}\"", self.expand(text.unwrap_or_default())?),
         })
@@ -141,9 +140,9 @@ impl FrameQuery<'_> {
             (first_anchor, wanted) = (first_anchor.or(Some((anchor, side))), Wanted::All);
             within = within.clipped(next_to(anchor, side));
         }
-        let mut places = match (&locator.text, &locator.icon[..], first_anchor) {
+        let mut places = match (&locator.text, &locator.icons[..], first_anchor) {
             (Some(text), ..) => {
-                let found = self.search_text(&self.expand(text)?, within, locator.in_phrase, wanted);
+                let found = self.search_text(&self.expand(text)?, within, locator.matches_in_phrase(), wanted);
                 self.certain(found)?
             }
             (_, icons @ [_, ..], _) => {

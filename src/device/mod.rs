@@ -192,7 +192,7 @@ impl Device {
         if self.manner.is_sampling() {
             self.timeouts.timeout = Duration::ZERO;
         }
-        (self.in_phrase, self.step_has_touched, self.dismissals) = (object.locator.in_phrase, false, 0);
+        (self.in_phrase, self.step_has_touched, self.dismissals) = (object.locator.matches_in_phrase(), false, 0);
         self.step_has_acted = false;
         self.screen.introduce(object);
     }

@@ -166,6 +166,8 @@ impl Device {
             let next = self.object_in(look, next);
             motion = mask.motion(&frame.picture, &next.picture);
             let changed = standing.is_some_and(|judged| match judged.judgement.is_absence {
+                // The frame that was judged may have been the last of the motion.
+                _ if judged.judgement.result == Err(keeps_changing()) => true,
                 true => vision::differs(&judged.picture, &next.picture, judged.focus),
                 false => mask.differs(&judged.picture, &next.picture, judged.focus),
             });

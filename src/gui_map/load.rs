@@ -134,7 +134,7 @@ impl ScreenDraft {
         (self.rotation, self.timeout_s) = (rotation, entry.timeout_s.or(self.timeout_s));
         if let Some(text) = &entry.shows {
             self.shows
-                .insert(Locator { in_phrase: true, ..Locator::by_text(text, entry.within) })
+                .insert(Locator { in_phrase: Some(true), ..Locator::by_text(text, entry.within) })
                 .place(&transform.rotated(rotation))?;
         }
         if self.timeout_s.is_some() && self.shows.is_none() {

@@ -15,22 +15,24 @@ pub struct Locator {
     pub area: Option<Rect>,
     pub text: Option<String>,
     /// Any one of these pictures counts.
-    #[serde(deserialize_with = "IconFile::one_or_more")]
-    pub icon: Vec<IconFile>,
+    #[serde(rename = "icon", deserialize_with = "IconFile::one_or_more")]
+    pub icons: Vec<IconFile>,
     /// Which of several matches is meant, in reading order and counted from 0.
     pub nth: Option<usize>,
     pub within: Option<Rect>,
     pub right_of: Option<String>,
     pub below: Option<String>,
-    /// Its texts may be words inside a longer phrase. The button of a pop-up cannot ask for this.
+    /// Whether its texts may be words inside a longer phrase. If the map does not say, they are neither found nor absent
+    /// there. The button of a pop-up cannot ask for this.
     #[serde(skip)]
-    pub in_phrase: bool,
-    /// The map says `in_phrase = false`, so its text counts as absent although a longer phrase holds it.
-    #[serde(skip)]
-    pub ignores_phrases: bool,
+    pub in_phrase: Option<bool>,
 }
 
 impl Locator {
+    pub fn matches_in_phrase(&self) -> bool {
+        self.in_phrase == Some(true)
+    }
+
     pub fn by_box(area: Rect) -> Locator {
         Locator { area: Some(area), ..Locator::default() }
     }
@@ -40,24 +42,22 @@ impl Locator {
     }
 
     pub(super) fn read(settings: &mut SettingsReader) -> Result<Locator, Problem> {
-        let in_phrase: Option<bool> = settings.get("in_phrase")?;
         let mut locator = Locator {
             area: settings.get("box")?,
             text: settings.get("text")?,
-            icon: settings.get::<IconFiles>("icon")?.map(Vec::from).unwrap_or_default(),
+            icons: settings.get::<IconFiles>("icon")?.map(Vec::from).unwrap_or_default(),
             nth: settings.get("nth")?,
             within: settings.get("within")?,
             right_of: settings.get("right_of")?,
             below: settings.get("below")?,
-            in_phrase: in_phrase == Some(true),
-            ignores_phrases: in_phrase == Some(false),
+            in_phrase: settings.get("in_phrase")?,
         };
         settings.place(&mut locator).map(|()| locator)
     }
 
     /// Its box, if that alone says where it is.
     pub fn fixed(&self) -> Option<Rect> {
-        self.area.filter(|_| self.icon.is_empty() && self.texts().next().is_none())
+        self.area.filter(|_| self.icons.is_empty() && self.texts().next().is_none())
     }
 
     /// Where it is searched for.
@@ -67,12 +67,12 @@ impl Locator {
 
     /// Whether it gives no place at all.
     pub fn is_blank(&self) -> bool {
-        self.area.is_none() && self.icon.is_empty() && self.texts().next().is_none()
+        self.area.is_none() && self.icons.is_empty() && self.texts().next().is_none()
     }
 
     /// Whether it is recognised by its own text or icon.
     pub fn has_own_look(&self) -> bool {
-        self.text.is_some() || !self.icon.is_empty()
+        self.text.is_some() || !self.icons.is_empty()
     }
 
     /// Its texts, which may use variables.
@@ -83,7 +83,7 @@ impl Locator {
 
 impl Placed for Locator {
     fn place(&mut self, transform: &MapTransform) -> Result<(), Problem> {
-        if self.text.is_some() && !self.icon.is_empty() {
+        if self.text.is_some() && !self.icons.is_empty() {
             return Err(Problem::new("an object is found by its text or by its icon, not by both"));
         }
         if self.nth.is_some() && !self.has_own_look() {
@@ -95,6 +95,6 @@ impl Placed for Locator {
             return Err(Problem::new("an empty text cannot be found on the screen"));
         }
         self.area.iter_mut().chain(&mut self.within).try_for_each(|rect| rect.place(transform))?;
-        self.icon.iter_mut().try_for_each(|icon| icon.place(transform))
+        self.icons.iter_mut().try_for_each(|icon| icon.place(transform))
     }
 }

@@ -94,7 +94,7 @@ impl Wrappers {
         let mut problems = Problems::default();
         for object in map.screens.iter().flat_map(|screen| &screen.objects) {
             let valid = self.of(object).and_then(|wrapper| wrapper.validate(object));
-            let valid = valid.and_then(|()| object.locator.icon.iter().try_for_each(cell::validate_icon));
+            let valid = valid.and_then(|()| object.locator.icons.iter().try_for_each(cell::validate_icon));
             problems.note(valid.map_err(|problem| Problem { place: object.place.clone(), ..problem }));
         }
         problems.or(())

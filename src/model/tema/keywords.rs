@@ -85,7 +85,9 @@ impl Target {
 
     fn locator(&self, argument: &Argument) -> Result<Locator, Problem> {
         match argument.is_quoted {
-            true => Ok(Locator { in_phrase: argument.is_partial, ..Locator::by_text(&argument.text, None) }),
+            true => {
+                Ok(Locator { in_phrase: argument.is_partial.then_some(true), ..Locator::by_text(&argument.text, None) })
+            }
             false => Ok(self.object(&argument.text)?.locator.clone()),
         }
     }

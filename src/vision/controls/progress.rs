@@ -33,7 +33,7 @@ pub fn filled(picture: &Picture, area: Rect, ends: Option<(Point, Point)>) -> Re
     let colour_at = |step: usize| across(picture, from.toward(to, (step as f32 + 0.5) / length), from, thickness);
     let colours: Vec<Tone> = (inset..(length as usize).saturating_sub(inset)).map(colour_at).collect();
     let Some(split) = best_split(&colours) else {
-        let stands_out = apart(median(&colours), page).max(2.0 * (chroma(median(&colours)) - chroma(page)));
+        let stands_out = apart(median(&colours), page).max(1.5 * (chroma(median(&colours)) - chroma(page)));
         return match stands_out {
             _ if colours.is_empty() => Err("its box is too small for a bar"),
             _ if stands_out < ALONE[0] => Ok(Filled { share: 0.0, uncertainty: 0.0 }),

@@ -22,7 +22,7 @@ struct IconCheck {
 
 impl Control for IconCheck {
     fn validate(&self, object: &Object) -> Result<(), Problem> {
-        needs(object, !object.locator.icon.is_empty(), "its picture, as icon = \"icons/NAME.png\"")
+        needs(object, !object.locator.icons.is_empty(), "its picture, as icon = \"icons/NAME.png\"")
     }
 
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {

@@ -84,6 +84,17 @@ fn a_drag_that_opens_another_screen_ends_the_search() {
 }
 
 #[test]
+fn a_list_that_is_slow_to_open_is_not_dragged_before_it_is_there() {
+    let mut bench = Bench::new("Names = { type = 'list', box = [10, 60, 200, 130] }", |now| match now.age {
+        _ if now.touches.is_empty() => Page::titled().text(20, 100, "Welcome"),
+        ..0.8 => Page::titled().text(20, 100, "Welcome").fill([10, 60, 40, 12], [120; 3]),
+        _ if now.touches.len() == 1 => Page::titled().text(20, 100, "Anna").text(20, 160, "Bruno"),
+        _ => Page::titled().text(20, 100, "Call Bruno"),
+    });
+    assert_eq!((bench.go().set("Names", "Bruno").outcome, bench.touches()), (Passed, 2));
+}
+
+#[test]
 fn a_second_equal_button_is_noticed_though_the_first_has_not_moved() {
     let mut bench = Bench::new("Delete = { type = 'button', text = 'Delete' }", |now| {
         Page::titled().text(20, 30, "Delete").text(20, 180, if now.touches.is_empty() { "" } else { "Delete" })

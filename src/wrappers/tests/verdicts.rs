@@ -114,6 +114,16 @@ fn a_clock_does_not_spoil_an_absence_and_a_blinking_text_does() {
 }
 
 #[test]
+fn a_text_that_slides_into_place_is_found_whenever_it_stops() {
+    for frames in 4..14 {
+        let mut bench = Bench::new("Title = { type = 'label', text = 'PIN' }", move |now| {
+            Page::titled().text(20 + 6 * u16::saturating_sub(frames, (now.age * 20.0).round() as u16), 130, "PIN")
+        });
+        assert_eq!(bench.go().run("Title", Mode::Atr, Value::Plain("visible:1".into())).outcome, Passed, "{frames}");
+    }
+}
+
+#[test]
 fn absences_on_a_screen_that_stands_still_share_one_quiet_time() {
     let objects = "A = { type = 'label', text = 'Error' }\nB = { type = 'label', text = 'Offline' }";
     let mut bench = Bench::new(objects, |_| status("Ready"));

@@ -22,6 +22,8 @@ use crate::vision::text::thresholds::{ILLEGIBLE, LEAD_TO_CAPTURE, LEAD_TO_FAIL};
 
 /// The lead that a reading needs to meet an expectation. With less, real photographs pass with a point missing.
 const LEAD_TO_PASS: f32 = 1.45;
+/// The score for each glyph from which the general engine is believed to read ordinary words.
+const PLAIN_WORDS: f32 = -0.1;
 /// So many texts are taken from each view.
 const BEAM: usize = 6;
 /// The model was trained on lines that fill at least this share of their box's height.
@@ -67,6 +69,13 @@ impl Reader {
     ) -> Result<Option<DisplayVerdict>, String> {
         if area.is_empty() || !picture.area.grown(2.0).contains(area) {
             return Ok(None);
+        }
+        // Plain words need no second recogniser. Digits do, since the general engine loses the points of segments.
+        if let [line] = &field.lines[..] {
+            let general = self.scan(line, engine)?;
+            if is_ordinary_text(&general.lattice, PLAIN_WORDS) && !general.best().0.iter().any(char::is_ascii_digit) {
+                return Ok(None);
+            }
         }
         let heights = || field.lines.iter().map(|line| line.ink.text.height() as f32);
         let highest = heights().fold(0.0, f32::max);
@@ -140,6 +149,13 @@ pub fn judge_found_display(found: &Reading, value: &Value) -> Result<Option<Verd
     let words = crop_imm(pixels, left, 0, right.saturating_sub(left), pixels.height()).to_image();
     let evidence = read(&words)?.map(|reading| Evidence::new(reading, found.scans[0].lattice.clone(), &found.engine));
     Ok(evidence.and_then(|evidence| evidence.judge(value)).map(|judged| judged.verdict))
+}
+
+/// Whether the general engine reads letters that seven segments cannot show, with at least this score for each glyph.
+fn is_ordinary_text(general: &Lattice, least: f32) -> bool {
+    let glyphs: Vec<char> = general.best_path().into_iter().map(|(glyph, _)| glyph).collect();
+    let has_words = glyphs.iter().filter(|glyph| "afgkmpsvwxzeiKMNRTVWX".contains(**glyph)).count() >= 2;
+    has_words && general.score(&glyphs) > least * glyphs.len() as f32
 }
 
 fn read(pixels: &RgbImage) -> Result<Option<DisplayReading>, String> {
@@ -233,13 +249,6 @@ impl Evidence {
         expected.filter(is_alike).map_or_else(|| with_blanks(SURE_BLANK), str::to_owned)
     }
 
-    /// Whether the general engine clearly reads letters that seven segments cannot show.
-    fn reads_as_ordinary_text(&self) -> bool {
-        let glyphs: Vec<char> = self.general.best_path().into_iter().map(|(glyph, _)| glyph).collect();
-        let has_words = glyphs.iter().filter(|glyph| "afgkmpsvwxzeiKMNRTVWX".contains(**glyph)).count() >= 2;
-        has_words && self.general.score(&glyphs) > ILLEGIBLE * glyphs.len() as f32
-    }
-
     /// Gives nothing where the general engine is the better judge.
     fn judge(&self, value: &Value) -> Option<DisplayVerdict> {
         let named = named_text(value);
@@ -257,7 +266,8 @@ impl Evidence {
         let is_known = !best.contains(&UNKNOWN);
         let is_legible = self.own_score(best) / (best.len() as f32 + 2.0).sqrt() > LEGIBLE;
         // The general engine reads most dots, but it would lose the points of segments.
-        if !(is_known && is_legible) && (self.reading.kind == Kind::Dots || self.reads_as_ordinary_text()) {
+        if !(is_known && is_legible) && (self.reading.kind == Kind::Dots || is_ordinary_text(&self.general, ILLEGIBLE))
+        {
             return None;
         }
         let hypothesis = |(text, score): &(Vec<char>, f32)| Hypothesis {

@@ -193,6 +193,7 @@ impl<'a> Scroller<'a> {
     /// The rows that are in view.
     fn read(&mut self, target: SearchTarget) -> StepResult<Vec<ListRow>> {
         let mut last = self.last_read.take();
+        let is_first = last.is_none();
         let page = self.device.observe(Observation::over(self.area), |query| {
             // Reading the same picture again would only give noise another chance.
             let page = match last.take().filter(|(old, _)| !vision::differs(old, query.picture, query.area)) {
@@ -203,6 +204,11 @@ impl<'a> Scroller<'a> {
             match page.iter().find(|row| row.wanted == Some(true)) {
                 Some(row) if matches!(target, SearchTarget::Unwanted(_)) => {
                     Err(Verdict::compared(false, &row.text).into())
+                }
+                // The list may still be coming into view, and must not be dragged before it is there.
+                None if is_first => {
+                    query.mark_must_stay();
+                    Ok(page)
                 }
                 _ => Ok(page),
             }

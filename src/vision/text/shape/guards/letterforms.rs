@@ -125,9 +125,9 @@ impl InkLine<'_> {
         let height = self.own_height(index);
         let tall = self.usual_height(Kind::Tall, index);
         let short = self.usual_height(Kind::Short, index);
-        // From 0 at the height of `x` to 1 at that of a capital.
+        // From 0 at the height of `x` to 1 at that of a capital. What is higher than in any font is clutter.
         let (low, high) = match (short, tall) {
-            (Some(short), Some(tall)) if tall > 1.12 * short => (short, tall),
+            (Some(short), Some(tall)) if tall > 1.12 * short => (short, tall.min(1.5 * short)),
             (_, Some(tall)) => (0.77 * tall, tall),
             (Some(short), None) => (short, short / 0.77),
             (None, None) => {
