@@ -18,6 +18,8 @@ struct PastSearch {
     in_phrase: bool,
     picture: Picture,
     places: Vec<Rect>,
+    /// There may be more places.
+    is_partial: bool,
 }
 
 #[derive(Default)]
@@ -39,18 +41,17 @@ impl SearchCache {
         let past = self.0.iter().position(is_same).and_then(|index| self.0.remove(index));
         let past = match past.filter(|past| past.still_holds(reader, picture, search, wanted)) {
             Some(past) => past,
-            None => PastSearch {
-                places: match reader.find(picture, search) {
+            None => {
+                let quick = (wanted == Wanted::Any).then(|| reader.find_by_outline(picture, search)).flatten();
+                let places = match quick.map_or_else(|| reader.find(picture, search), Found::One) {
                     Found::One(place) => vec![place],
                     Found::Several(places) => places,
                     Found::Absent => Vec::new(),
                     unsure @ (Found::Unsure(_) | Found::AtLeast(..)) => return unsure,
-                },
-                text: search.text.into(),
-                within: search.within,
-                in_phrase: search.in_phrase,
-                picture: picture.crop(search.within),
-            },
+                };
+                let (Search { text, within, in_phrase }, is_partial) = (search, quick.is_some());
+                PastSearch { text: text.into(), within, in_phrase, picture: picture.crop(within), places, is_partial }
+            }
         };
         let found = Found::among(past.places.clone());
         self.0.push_front(past);
@@ -63,7 +64,7 @@ impl PastSearch {
     fn still_holds(&self, reader: &mut Reader, picture: &Picture, search: Search, wanted: Wanted) -> bool {
         let area = self.picture.area;
         let is_unchanged = |part: Rect| !differs(&self.picture, picture, part.clipped(area));
-        if !picture.area.grown(1.0).contains(area) {
+        if !picture.area.grown(1.0).contains(area) || self.is_partial && wanted == Wanted::All {
             return false;
         }
         if wanted == Wanted::Any && self.places.first().is_some_and(|place| is_unchanged(place.grown(place.height))) {

@@ -106,6 +106,20 @@ fn without_rules(mut ink: GrayF32, core: Bounds) -> GrayF32 {
     ink
 }
 
+/// Whether the strongest ink only surrounds the glyphs: another ink of the opposite sign is nearly as strong, and in its
+/// columns the strongest comes first both from above and from below.
+fn is_outline(ink: &GrayF32, core: Bounds, opposite: f32, strongest: f32) -> bool {
+    if opposite < 0.4 * strongest || opposite < 40.0 {
+        return false;
+    }
+    let is_enclosed = |x: i32| {
+        let column = || core.grown(0, 3).rows().map(move |y| ink.at(x, y)).filter(|value| value.abs() > 0.5 * opposite);
+        let ends = column().next().zip(column().next_back()).filter(|_| column().any(|value| value < 0.0))?;
+        Some(f32::from(ends.0 > 0.0 && ends.1 > 0.0))
+    };
+    mean(core.columns().filter_map(is_enclosed)) > 0.9
+}
+
 /// How far each pixel stands out from the ground of the text in `core`, toward its ink, and that ground's mean level.
 /// The ground is measured on `grey`, which is `raw` with less noise.
 fn lifted(raw: &GrayF32, grey: &GrayF32, core: Bounds) -> (GrayF32, f32) {
@@ -130,6 +144,9 @@ fn lifted(raw: &GrayF32, grey: &GrayF32, core: Bounds) -> (GrayF32, f32) {
     let flat = GrayF32::from_fn(grey.width, grey.height, |x, y| grey.at(x, y) - rim.at(x, 0));
     let [dark, light] = [0.04, 0.96].map(|share| quantile(flat.within(core.grown(-1, -1)), share));
     let sign = if light > -dark { 1.0 } else { -1.0 };
+    if is_outline(&flat.map(|value| sign * value), core, light.min(-dark), light.max(-dark)) {
+        return (GrayF32::from_fn(raw.width, raw.height, |x, y| (sign * (rim.at(x, 0) - raw.at(x, y))).max(0.0)), mean(rim.values));
+    }
     let gaps = follow(&|columns| {
         let values: Vec<f32> =
             flat.within(Bounds::new(columns, core.grown(0, 2).rows())).map(|value| sign * value).collect();

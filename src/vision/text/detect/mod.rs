@@ -86,6 +86,11 @@ fn dim_bands(contrast: &LocalContrast) -> Vec<Bounds> {
     bands.map(|band| enlarged(band.bounds)).filter(is_word_like).collect()
 }
 
+/// The quickest way to most of the lines. It misses faint and coloured ones.
+pub fn rows_of_marks(grey: &GrayF32) -> Vec<Bounds> {
+    rows::lines(&marks(&LocalContrast::of(grey)))
+}
+
 pub fn detect_by_marks(image: &RgbImage) -> Detection {
     let contrast = LocalContrast::of(&GrayF32::brightness(image));
     with_marks(Vec::new(), &marks(&contrast), image, &contrast, &COARSE_PLANES)

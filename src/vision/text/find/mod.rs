@@ -1,6 +1,7 @@
 //! Finds a text on a screen. Each place that reads like it gets the same verdict as a box would.
 
 mod absence;
+mod by_outline;
 mod labels;
 mod runs;
 

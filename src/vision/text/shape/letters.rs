@@ -44,6 +44,16 @@ pub fn sits(glyph: char) -> bool {
     glyph.is_ascii_alphanumeric() && !"fgjpqyJQ".contains(glyph) || "äöüéèàáâêô.:%?!€£".contains(glyph)
 }
 
+/// How far its ink usually reaches down and up from the baseline, in heights of a capital.
+pub fn usual_reach(glyph: char) -> (f32, f32) {
+    match kind_of(glyph) {
+        Kind::Short => (if "gpqy".contains(glyph) { -0.27 } else { 0.0 }, 0.75),
+        Kind::Point => (0.0, 0.15),
+        Kind::Dash => (0.3, 0.42),
+        _ => (0.0, 1.0),
+    }
+}
+
 /// Whether the letter's capital is the same shape, only larger.
 pub fn differs_only_in_size(glyph: char) -> bool {
     "cosuvwxz".contains(glyph.to_ascii_lowercase())

@@ -9,4 +9,4 @@ mod letters;
 pub use cells::{GlyphInk, Silhouette};
 pub use dashes::dashes;
 pub use guards::{Objection, Weight, objection};
-pub use letters::{differs_only_in_size, plain, usual_length};
+pub use letters::{differs_only_in_size, plain, usual_length, usual_reach};
