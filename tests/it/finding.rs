@@ -175,6 +175,22 @@ mod with_an_engine {
     }
 
     #[test]
+    fn on_a_large_screen_the_outline_leads_only_to_the_whole_label() {
+        let mut screen = Screen::new(1000, 600, WHITE);
+        for (index, word) in (0..70u8).zip(["Import", "Expert", "Report", "Support", "12.50"].iter().cycle()) {
+            screen.text(word, [20.0 + 140.0 * f32::from(index % 7), 30.0 + 50.0 * f32::from(index / 7)], BLACK);
+        }
+        screen.text("No Export", [20.0, 570.0], BLACK);
+        let find = |screen: &Screen| {
+            let picture = Picture::whole(screen.image.clone());
+            reader().find_by_outline(&picture, Search { text: "Export", within: picture.area, in_phrase: false })
+        };
+        assert_eq!(find(&screen), None);
+        let place = find(screen.text("Export", [860.0, 570.0], BLACK));
+        assert!(place.is_some_and(|place| place.overlaps(rect([870, 555, 40, 10]))), "{place:?}");
+    }
+
+    #[test]
     fn a_screen_that_was_searched_before_shows_what_has_come_and_gone_since() {
         let (mut reader, mut rng) = (reader(), Rng::with_seed(1));
         let mut find = |screen: &Screen| {

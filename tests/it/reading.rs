@@ -142,6 +142,19 @@ fn a_border_a_caret_and_a_selection_are_no_part_of_a_field() {
 }
 
 #[test]
+fn a_light_text_with_a_dark_outline_is_read() {
+    let mut screen = Screen::new(220, 70, [105, 160, 215]);
+    for (x, y) in (-2..=2i8).flat_map(|x| (-2..=2i8).map(move |y| (f32::from(x), f32::from(y)))) {
+        screen.write("Level 38", SANS, 34.0, [24.0 + x, 48.0 + y], BLACK);
+    }
+    screen.write("Level 38", SANS, 34.0, [24.0, 48.0], WHITE);
+    let project = showing(&screen, GOOD);
+    for engine in ENGINES {
+        read(&project, engine, &["a.png", "--expect", "Level 38"]).exits(0);
+    }
+}
+
+#[test]
 fn a_field_that_cannot_be_seen_is_not_empty() {
     let covered = showing(Screen::new(200, 56, WHITE).fill([0, 0, 110, 56], BLACK), GOOD);
     read(&covered, ENGINES[0], &["a.png", "--expect", ""]).exits(3).says("covered");

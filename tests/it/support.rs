@@ -72,6 +72,8 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tapsheet"));
         command.args(arguments.split_whitespace()).current_dir(self.folder.path());
         command.env_remove("TAPSHEET_RIG").env("NO_COLOR", "1").stdin(std::process::Stdio::null());
+        // The models that a developer has installed must not change the results.
+        command.env("TAPSHEET_MODELS", self.path("no-models"));
         command
     }
 

@@ -8,6 +8,8 @@ use crate::vision::pixels::picture::Picture;
 /// A text is greyed out below the first share of the contrast that the texts near it have, and is not above the
 /// second. Between them lie both the grey captions and the disabled buttons of some toolkits.
 const GREYED: [f32; 2] = [0.55, 0.85];
+/// An enabled text has at least this contrast, in levels. Disabled buttons of real toolkits had up to 75.
+const LEAST_ENABLED: f32 = 85.0;
 /// A tab stands out in a colour that differs from the others' by this many levels, and by so many times more than they
 /// differ among themselves.
 const CLEAR_COLOUR: f32 = 24.0;
@@ -30,11 +32,12 @@ pub fn is_greyed(picture: &Picture, text: Rect, others: &[Rect]) -> Option<bool>
     // A grey button leaves less room for contrast, so the others are measured against this text's background.
     let ground = ground(picture, text.grown(4.0));
     let usual = quantile(others.iter().take(12).map(|other| contrast_to(picture, *other, ground)), 0.7);
-    match contrast(picture, text) / usual {
+    let own = contrast(picture, text);
+    match own / usual {
         _ if others.is_empty() => None,
         share if share < GREYED[0] => Some(true),
         // Where all texts are faint, they may all be disabled.
-        share if share > GREYED[1] && usual > 70.0 => Some(false),
+        share if share > GREYED[1] && own > LEAST_ENABLED => Some(false),
         _ => None,
     }
 }

@@ -145,7 +145,10 @@ fn lifted(raw: &GrayF32, grey: &GrayF32, core: Bounds) -> (GrayF32, f32) {
     let [dark, light] = [0.04, 0.96].map(|share| quantile(flat.within(core.grown(-1, -1)), share));
     let sign = if light > -dark { 1.0 } else { -1.0 };
     if is_outline(&flat.map(|value| sign * value), core, light.min(-dark), light.max(-dark)) {
-        return (GrayF32::from_fn(raw.width, raw.height, |x, y| (sign * (rim.at(x, 0) - raw.at(x, y))).max(0.0)), mean(rim.values));
+        return (
+            GrayF32::from_fn(raw.width, raw.height, |x, y| (sign * (rim.at(x, 0) - raw.at(x, y))).max(0.0)),
+            mean(rim.values),
+        );
     }
     let gaps = follow(&|columns| {
         let values: Vec<f32> =

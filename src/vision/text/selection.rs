@@ -24,7 +24,11 @@ pub fn selection(image: &RgbImage, row: Bounds, inside: Bounds) -> Option<Bounds
     let colour = (0..3).max_by(|&a, &b| (band[a] - field[a]).abs().total_cmp(&(band[b] - field[b]).abs()))?;
     let step = Some(band[colour] - field[colour]).filter(|step| step.abs() >= CLEAR)?;
     let near = row.grown(2 * row.height(), row.height()).shared(planes[colour].bounds());
-    let blobs = planes[colour].crop(near).map(|level| (level - field[colour]) / step).blobs(0.6);
-    let found = blobs.into_iter().max_by_key(|blob| blob.points.len())?.bounds.moved(near.left, near.top);
+    let share = planes[colour].crop(near).map(|level| (level - field[colour]) / step);
+    let found = share.blobs(0.6).into_iter().max_by_key(|blob| blob.points.len())?.bounds;
+    // A blurred end of the band would be read as a bar.
+    let is_blurred = |x: i32| i32::from(share.peak(Bounds::new(x..x + 1, found.rows())) < 0.9);
+    let columns = found.left + is_blurred(found.left)..found.right - is_blurred(found.right - 1);
+    let found = Bounds::new(columns, found.rows()).moved(near.left, near.top);
     (found.grown(2, 2).holds(row) && near.grown(-1, -1).holds(found)).then_some(found)
 }

@@ -59,11 +59,18 @@ pub fn detect(image: &RgbImage, detector: &Detector) -> Result<Detection, String
         frames::between_frames(line, &contrast)
     };
     let learned: Vec<LineBox> = learned.into_iter().flat_map(fitted).collect();
+    let strongest = rows::strongest(&marks);
     marks.retain(|mark| !learned.iter().any(|line| line.covers(mark.bounds)));
     let lines = learned.into_iter().map(|line| (line, Source::Detector)).collect();
     // The detector sees colours and large dots, so the coarse marks are needed only where noise may hide a text from it.
     let is_noisy = contrast.noise > NOISE_THAT_HIDES_TEXT;
-    Ok(with_marks(lines, &marks, image, &contrast, if is_noisy { &COARSE_PLANES[2..] } else { &[] }))
+    Ok(with_marks(
+        lines,
+        rows::lines_beside(&marks, strongest),
+        image,
+        &contrast,
+        if is_noisy { &COARSE_PLANES[2..] } else { &[] },
+    ))
 }
 
 /// The detector's box may cut into the glyphs of a short text, so it is grown to hold them.
@@ -93,7 +100,7 @@ pub fn rows_of_marks(grey: &GrayF32) -> Vec<Bounds> {
 
 pub fn detect_by_marks(image: &RgbImage) -> Detection {
     let contrast = LocalContrast::of(&GrayF32::brightness(image));
-    with_marks(Vec::new(), &marks(&contrast), image, &contrast, &COARSE_PLANES)
+    with_marks(Vec::new(), rows::lines(&marks(&contrast)), image, &contrast, &COARSE_PLANES)
 }
 
 /// The detector's time grows with the picture, so the picture is made as small as its smaller texts allow.
@@ -107,13 +114,13 @@ fn detector_scale(lines: &[Bounds], whole: Bounds) -> f32 {
 
 fn with_marks(
     mut lines: Vec<(LineBox, Source)>,
-    marks: &[Mark],
+    rows_of_marks: Vec<Bounds>,
     image: &RgbImage,
     contrast: &LocalContrast,
     planes: &[([f32; 3], Source)],
 ) -> Detection {
     let whole = contrast.range.bounds();
-    lines.extend(rows::lines(marks).into_iter().map(|text| (LineBox::around(text, whole), Source::Marks)));
+    lines.extend(rows_of_marks.into_iter().map(|text| (LineBox::around(text, whole), Source::Marks)));
     let half = resized(image.clone(), Size::new(image.width().div_ceil(2), image.height().div_ceil(2)));
     for (half, (weights, source)) in half.iter().flat_map(|half| planes.iter().map(move |plane| (half, *plane))) {
         let offset = if source == Source::Marks { 128.0 } else { 0.0 };

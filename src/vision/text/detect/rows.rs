@@ -53,6 +53,15 @@ impl Group {
 
 /// The box of each line. The marks are sorted from left to right.
 pub fn lines(marks: &[Mark]) -> Vec<Bounds> {
+    lines_beside(marks, strongest(marks))
+}
+
+pub fn strongest(marks: &[Mark]) -> f32 {
+    marks.iter().map(|mark| mark.strength).fold(0.0, f32::max)
+}
+
+/// The same for some of a picture's marks. `strongest` is the strength of the strongest of all.
+pub fn lines_beside(marks: &[Mark], strongest: f32) -> Vec<Bounds> {
     let mut groups = joined(marks.iter().map(Group::of));
     groups.sort_by_key(|group| -group.tallest);
     let mut owners: Vec<Group> = Vec::new();
@@ -68,7 +77,6 @@ pub fn lines(marks: &[Mark]) -> Vec<Bounds> {
     owners.sort_by_key(|group| group.bounds.left);
     let lines = joined(owners.into_iter());
     // A speck or a sliver by itself is noise or a scrap of a border, unless it is as strong as the texts are.
-    let strongest = lines.iter().map(|line| line.strength).fold(0.0, f32::max);
     let is_text = |line: &&Group| {
         let (width, height) = (line.bounds.width(), line.bounds.height());
         height >= 6 && width >= 4 || width.max(height) >= 3 && line.strength > 0.35 * strongest
