@@ -177,7 +177,7 @@ mod with_an_engine {
     #[test]
     fn on_a_large_screen_the_outline_leads_only_to_the_whole_label() {
         let mut screen = Screen::new(1000, 600, WHITE);
-        for (index, word) in (0..70u8).zip(["Import", "Expert", "Report", "Support", "12.50"].iter().cycle()) {
+        for (index, word) in (0..70u8).zip(["Invoice", "Pending", "Berlin", "Draft", "12.50"].iter().cycle()) {
             screen.text(word, [20.0 + 140.0 * f32::from(index % 7), 30.0 + 50.0 * f32::from(index / 7)], BLACK);
         }
         screen.text("No Export", [20.0, 570.0], BLACK);

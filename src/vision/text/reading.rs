@@ -168,9 +168,12 @@ fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = f32
         cells.windows(2).map(|pair| pair[1].columns.start as f32 - pair[0].columns.end as f32).collect();
     let usual = if gaps.len() > 2 { quantile(gaps.iter().copied(), 0.4).clamp(1.5, 4.0) } else { 2.0 };
     let is_underlined = gaps.iter().all(|gap| *gap < 0.5);
+    let is_tight = |at: usize| "iIl".contains(glyphs[at]) && gaps[at - 1].max(gaps[at]) < usual + 1.5;
+    let narrow_glyphs = if (1..gaps.len()).any(is_tight) { "1.,:;" } else { "1iIl.,:;" };
+    let widest = gaps.iter().copied().fold(0.0, f32::max);
     let blank = |(index, chance): (usize, f32)| {
         // Narrow glyphs stand in wide gaps where all glyphs get the same room.
-        let narrow = glyphs[index..=index + 1].iter().filter(|glyph| "1iIl.,:;".contains(**glyph)).count() as f32;
+        let narrow = glyphs[index..=index + 1].iter().filter(|glyph| narrow_glyphs.contains(**glyph)).count() as f32;
         let gap = gaps[index] - usual;
         let is_in_number = glyphs[index..=index + 1].iter().all(char::is_ascii_digit) && !is_underlined;
         match chance {
@@ -181,6 +184,7 @@ fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = f32
             0.4.. if gap > 1.5 + narrow => Blank::Sure,
             _ if gap > 7.5 + 4.0 * narrow && glyphs[index] < '\u{300}' => Blank::Sure,
             _ if chance > 0.25 || gap > 3.5 + 2.0 * narrow => Blank::Possible,
+            0.02.. if gaps[index] == widest && gap > 2.0 + narrow => Blank::Possible,
             _ => Blank::No,
         }
     };

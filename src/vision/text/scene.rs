@@ -58,10 +58,12 @@ impl Scene {
 
     /// Whether some ink is a checkbox, a radio button or a switch. Those are no narrower than they are high.
     pub fn has_mark_at(&self, ink: Bounds) -> Result<bool, String> {
-        if ink.height() < 10 || !(0.88..3.0).contains(&(ink.width() as f32 / ink.height() as f32)) {
+        if ink.height() < 5 || !(0.88..3.0).contains(&(ink.width() as f32 / ink.height() as f32)) {
             return Ok(false);
         }
-        Ok(self.marks_in(ink.grown(ink.height() / 7, ink.height() / 7))?.iter().any(|mark| {
+        // Of a filled checkbox, the ink may be only the tick.
+        let room = if ink.height() < 10 { 8 } else { ink.height() / 7 };
+        Ok(self.marks_in(ink.grown(room, room))?.iter().any(|mark| {
             let room = (mark.height() + 3) / 4;
             mark.grown(room, room).holds(ink)
         }))

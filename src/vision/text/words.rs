@@ -66,6 +66,17 @@ pub fn words(line: &Line, scan: &Scan) -> Vec<Word> {
     let is_asian = |glyph: &char| ('\u{3040}'..'\u{a000}').contains(glyph);
     let asian_glyphs = path.iter().filter(|(glyph, _)| is_asian(glyph)).count();
     let gaps: Vec<Range<i32>> = centres.windows(2).map(|pair| profile.widest_gap(pair[0], pair[1])).collect();
+    // A rule beside a text is read as a dash, but it runs on to the end of the view.
+    let is_rule = |at: usize| {
+        let runs_on = at == 0 && text.left <= 1 || at + 1 == path.len() && text.right >= line.ink.smooth.width - 1;
+        runs_on && "-–—_一".contains(path[at].0)
+    };
+    // The side of a frame is read as a bar or a bracket, but it is higher than the capital after it.
+    let begins_with_frame = || {
+        let height =
+            |at: usize| line.ink.within(centres[at] as i32 - 3..centres[at] as i32 + 3).map_or(0, Bounds::height);
+        "|[".contains(path[0].0) && path.iter().all(|(glyph, _)| *glyph != ']') && 5 * height(0) >= 6 * height(1)
+    };
     let is_blank = |at: usize| {
         let chance = scan.lattice.blank_chance(path[at].1.end..path[at + 1].1.start);
         let (pair, gap) = ([path[at].0, path[at + 1].0], gaps[at].len() as f32 / text.height() as f32);
@@ -78,7 +89,13 @@ pub fn words(line: &Line, scan: &Scan) -> Vec<Word> {
         let stands_out =
             |at: usize| is_icon(path[at].0) || is_asian(&path[at].0) && asian_glyphs == 1 && path.len() > 3;
         let is_icon_edge = stands_out(at) != stands_out(at + 1);
-        chance > 0.8 || chance > 0.4 && gap > 0.15 || gap > 0.45 + 0.15 * narrow || after_ring || is_icon_edge
+        let is_frame_edge = is_rule(at) || is_rule(at + 1) || at == 0 && begins_word && begins_with_frame();
+        is_frame_edge
+            || chance > 0.8
+            || chance > 0.4 && gap > 0.15
+            || gap > 0.45 + 0.15 * narrow
+            || after_ring
+            || is_icon_edge
     };
     // Each cut lies between the steps of its two glyphs.
     let cut = |at: usize| {

@@ -80,6 +80,9 @@ fn place_in_box(query: &mut FrameQuery, area: Rect) -> Option<Verdict> {
     let (Some(all), Some(height)) = (all, texts.iter().map(|text| text.area.height).reduce(f32::max)) else {
         return Some(Verdict::unreadable("the end of the text was not found"));
     };
+    // What is left of a cut glyph is no word, but it is ink.
+    let ink = vision::text_boxes(query.picture, area).into_iter().filter(|ink| all.grown(height).overlaps(*ink));
+    let all = ink.fold(all, |all, ink| all.union(Rect { y: all.y, height: all.height, ..ink }));
     let is_right_to_left = texts.iter().any(|text| text.text.contains(|c| matches!(c, '\u{590}'..'\u{900}')));
     let gap = if is_right_to_left { all.x - area.x } else { area.right() - all.right() };
     if gap <= TOUCHING_GAP * height && all.width >= FILLED_SHARE * area.width {

@@ -1,13 +1,14 @@
 //! Says why a text that was not found may be there all the same. A text is absent only if every line that could hold
 //! it was read as something else.
 
-use crate::vision::pixels::gray::{Bounds, GrayF32, mean};
+use crate::vision::pixels::gray::{Bounds, GrayF32, mean, quantile};
 use crate::vision::text::detect::Source;
 use crate::vision::text::line::Line;
 use crate::vision::text::quality::weakness;
 use crate::vision::text::scene::Scene;
 use crate::vision::text::shape::usual_length;
-use crate::vision::text::thresholds::{ILLEGIBLE, NOISE_THAT_HIDES_TEXT, UPRIGHT_STROKES};
+use crate::vision::text::thresholds::{FAINT_LINE, ILLEGIBLE, NOISE_THAT_HIDES_TEXT, UPRIGHT_STROKES};
+use crate::vision::text::words::Word;
 
 /// A line that the engine reads as the wanted text, whatever its ink says. `phrases` are the places that are known to
 /// be parts of a longer text.
@@ -31,6 +32,14 @@ pub fn illegible(scene: &Scene, wanted: &[char], within: Bounds) -> Option<Strin
         let shared = legible.map(|piece| piece.place.view.shared(text)).filter(|shared| !shared.is_empty());
         2 * shared.map(|shared| shared.width() * shared.height()).sum::<i32>() > text.width() * text.height()
     };
+    let words = scene
+        .pieces
+        .iter()
+        .filter(|it| it.read.as_ref().is_some_and(|read| read.words.iter().any(Word::is_clear_text)));
+    let lowest_text = quantile(words.map(|it| it.place.text.height() as f32), 0.1);
+    // A faint edge of a frame, which is far lower than the screen's texts.
+    let is_sliver =
+        |line: &Line| line.ink.contrast < FAINT_LINE && (line.place.text.height() as f32) < 0.65 * lowest_text;
     let suspect = scene.pieces.iter().enumerate().find(|&(index, piece)| {
         let (text, Some(read)) = (piece.place.text, &piece.read) else { return false };
         let own = text.width() as f32 / text.height() as f32;
@@ -51,7 +60,7 @@ pub fn illegible(scene: &Scene, wanted: &[char], within: Bounds) -> Option<Strin
             && is_unread
             && (is_suspect && has_its_glyphs || may_be_lost())
             && !is_legible_elsewhere(text)
-            && has_upright_strokes(&scene.line(index))
+            && Some(scene.line(index)).is_some_and(|line| has_upright_strokes(&line) && !is_sliver(&line))
             && !scene.has_mark_at(text).unwrap_or(false)
     });
     let (index, piece) = suspect?;

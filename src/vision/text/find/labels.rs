@@ -65,6 +65,9 @@ impl<'a> Page<'a> {
         let [left, right] = [&self.words[left], &self.words[right]];
         let (gap, capital) =
             ((right.word.place.left - left.word.place.right) as f32, capital_height(left.word, right.word));
+        if is_frame(left.word, capital) || is_frame(right.word, capital) {
+            return false;
+        }
         if gap <= LABEL_GAP * capital {
             return true;
         }
@@ -136,12 +139,17 @@ fn capital_height(a: &Word, b: &Word) -> f32 {
     std::cmp::max_by_key(a, b, letters).capital_height()
 }
 
+/// Whether a word is the side of a frame, or a bar between two labels.
+fn is_frame(word: &Word, capital: f32) -> bool {
+    let is_bar = word.place.height() as f32 > 1.2 * capital && 3 * word.place.width() < word.place.height();
+    is_bar && !word.glyphs.iter().any(|glyph| "()/".contains(*glyph))
+}
+
 /// Whether a word at the end of a label is a picture. `was_passed_over` says that the detector saw no text in it.
 fn is_decoration(own: &Word, neighbour: &Word, was_passed_over: bool) -> bool {
     let (width, height, capital) = (own.place.width() as f32, own.place.height() as f32, neighbour.capital_height());
     let is_before = own.place.left < neighbour.place.left;
-    let is_frame = height > 1.2 * capital && 3.0 * width < height;
-    if own.is_mark || is_frame {
+    if own.is_mark {
         return true;
     }
     let is_number = neighbour.glyphs.iter().any(char::is_ascii_digit);

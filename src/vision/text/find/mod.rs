@@ -103,7 +103,11 @@ impl Reader {
         let mut labels = Vec::new();
         for label in 0..page.labels.len() {
             let core = page.core(label);
-            if core.iter().map(|&at| page.words[at].word).all(|word| word.is_mark && !word.is_clear_text()) {
+            if core
+                .iter()
+                .map(|&at| page.words[at].word)
+                .all(|word| word.is_mark && !word.is_clear_text() || word.glyphs == ['|'])
+            {
                 continue;
             }
             let run = Run::of_words(&page, &core);

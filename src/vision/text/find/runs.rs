@@ -39,6 +39,7 @@ impl Run {
     pub fn is_shaky(&self, page: &Page) -> bool {
         self.words
             .iter()
+            .filter(|(at, _)| !page.words[*at].is_decoration)
             .map(|(at, _)| page.words[*at].word)
             .any(|word| word.confidence * (word.glyphs.len() as f32) < UNSURE)
     }

@@ -25,7 +25,9 @@ impl InkLine<'_> {
                 .filter(|_| !"+=<>~*({})[]#÷$".contains(glyph));
             let point = self.flat_end(&inward, (-0.4, 0.36));
             let ring = self.flat_end(&inward, (0.4, 1.4)).filter(|_| {
-                !"°%\"'*^?ijfrvwyPTFYVW7".contains(glyph) && plain(glyph) == glyph && (glyph, place) != ('9', index)
+                !"°%\"'*^?ijfrvwyPTFYVW7".contains(glyph)
+                    && plain(glyph) == glyph
+                    && ![('9', index), ('/', index + 1)].contains(&(glyph, place))
             });
             if ring.is_some_and(|(width, depth)| width >= 0.2 && depth >= 0.35) {
                 return self.object(format!("there is a raised mark {side} \"{glyph}\""), None);
