@@ -4,7 +4,7 @@ use crate::meter::cost;
 use crate::table::Table;
 
 /// The row's name, the app, the block that prepares it, and the blocks that are repeated, with `; ` between them.
-const STEPS: [(&str, &str, &str, &str); 25] = [
+const STEPS: [(&str, &str, &str, &str); 27] = [
     ("label", "Calculator", "Calculator: Keys=1", "Calculator: Keys=+1= | Display=<<min 1>>"),
     ("button by box", "Calculator", "Calculator: Clear=Y", "Calculator: Clear=Y | Clear=Y"),
     ("button by text", "Calculator", "Calculator: Keys=81", "Calculator: Root=Y"),
@@ -23,6 +23,8 @@ const STEPS: [(&str, &str, &str, &str); 25] = [
     ("menu", "People", "Bench: First=Y", "Bench: More=Delete;Cancel"),
     ("table", "Weather", "Weather CHK: Forecast[Oslo;Rain]=80 %", "Weather CHK: Forecast[Rome;Temp]=14.5 °C"),
     ("icon", "Settings", "Settings: Flight mode=Y", "Any CHK: Plane=Y"),
+    ("picture, captured", "Calculator", "Calculator: Keys=12", "Bench GEN: Face="),
+    ("progress", "Settings", "Settings: Tab=Display", "Bench CHK: Bar=<<min 30>>"),
     ("led", "Maps", "Any CHK: Unread=off", "Any CHK: Unread=off"),
     ("gesture", "Gallery", "Gallery: Photo=tap", "Gallery: Photo=swipe left | Photo=long press"),
     ("attributes", "Phone", "Phone: Keys=5", "Phone ATR: Call=enabled:1⏎colour:green"),
@@ -42,6 +44,8 @@ const MORE_OBJECTS: &str = "[screen.Bench.objects]
     First = { type = 'button', box = [0, 190, 480, 50] }
     Favourite = { type = 'checkbox', box = [22, 362, 32, 32] }
     'Back and forth' = { type = 'gesture', box = [20, 200, 440, 400] }
+    Face = { type = 'picture', box = [0, 100, 480, 340] }
+    Bar = { type = 'progress', box = [20, 244, 440, 48], from = [44, 268], to = [436, 268] }
     More = { type = 'menu', text = 'More' }";
 
 pub fn rows(table: &Table) {

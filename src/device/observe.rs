@@ -168,6 +168,13 @@ impl Device {
             let changed = standing.is_some_and(|judged| match judged.judgement.is_absence {
                 // The frame that was judged may have been the last of the motion.
                 _ if judged.judgement.result == Err(keeps_changing()) => true,
+                // A caret that touches a glyph may be all that keeps it from being read.
+                _ if look.caret
+                    && judged.is_doubt()
+                    && vision::has_blinked(&judged.picture, &next.picture, judged.focus) =>
+                {
+                    true
+                }
                 true => vision::differs(&judged.picture, &next.picture, judged.focus),
                 false => mask.differs(&judged.picture, &next.picture, judged.focus),
             });
@@ -284,6 +291,10 @@ impl Device {
 }
 
 impl Judged {
+    pub(super) fn is_doubt(&self) -> bool {
+        self.judgement.result.as_ref().is_err_and(|verdict| verdict.outcome == Outcome::Unreadable)
+    }
+
     fn is_pass(&self) -> bool {
         self.judgement.result.is_ok()
     }

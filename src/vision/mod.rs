@@ -11,7 +11,7 @@ mod network;
 mod pixels;
 pub mod text;
 
-pub use change::{average, differs, is_blank};
+pub use change::{average, differs, has_blinked, is_blank};
 pub use compare::{Likeness, approved};
 pub use controls::colour::{Colour, colour, ink_colour};
 pub use controls::emphasis::{contrast, highlighted, is_greyed, selected};

@@ -165,7 +165,10 @@ fn is_enabled(query: &mut FrameQuery, object: &Object) -> StepResult<bool> {
         let mut words =
             query.words(Rect::around(area.centre(), area.width + 2.0 * reach, area.height).clipped(query.area));
         let gap = |text: Rect| (text.x - area.right()).max(area.x - text.right());
-        words.retain(|word| word.text.contains(char::is_alphanumeric) && gap(word.area) < 2.0 * word.area.height);
+        // A switch may have an I or an O on it, which is always faint.
+        let least = if reach > 0.0 { 2 } else { 1 };
+        let has_letters = |text: &str| text.chars().filter(|glyph| glyph.is_alphanumeric()).count() >= least;
+        words.retain(|word| has_letters(&word.text) && gap(word.area) < 2.0 * word.area.height);
         words.into_iter().map(|word| word.area).min_by(|a, b| gap(*a).total_cmp(&gap(*b)))
     };
     let own = own.ok_or(Verdict::unreadable(

@@ -13,13 +13,29 @@ use caret_blink::is_blink;
 /// The smallest change of grey level that counts in a picture without noise.
 const FAINTEST: f32 = 9.0;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    None,
+    CaretOnly,
+    Other,
+}
+
 /// Whether a part of the screen has changed by more than sensor noise, a flicker of the light or a blinking caret.
 pub fn differs(a: &Picture, b: &Picture, area: Rect) -> bool {
+    change(a, b, area) == Change::Other
+}
+
+/// Whether a caret has come or gone, and nothing else has changed.
+pub fn has_blinked(a: &Picture, b: &Picture, area: Rect) -> bool {
+    change(a, b, area) == Change::CaretOnly
+}
+
+fn change(a: &Picture, b: &Picture, area: Rect) -> Change {
     // The second is cut to the whole pixels of the first. Rounded separately, they could be one pixel apart.
     let a = a.crop(area);
     let (mut b, a) = (b.crop(a.area).image, a.image);
     if a == b {
-        return false;
+        return Change::None;
     }
     if a.dimensions() != b.dimensions() {
         b = image::imageops::resize(&b, a.width(), a.height(), image::imageops::FilterType::Triangle);
@@ -35,17 +51,22 @@ pub fn differs(a: &Picture, b: &Picture, area: Rect) -> bool {
     let (usual, tail) = (quantile(unclipped.clone(), 0.4) / 0.52, quantile(unclipped, 0.95) / 1.96);
     let least = (6.5 * tail.clamp(usual, 1.5 * usual).min(5.0)).max(FAINTEST);
     if drift.abs() > least {
-        return true;
+        return Change::Other;
     }
     let change = change.map(|change| (change - drift).abs());
-    if change.values.iter().any(|&change| change >= least) {
+    let has_changed = change.values.iter().any(|&change| change >= least);
+    if has_changed {
         let mut changed = change.blobs(0.55 * least);
         changed.retain(|blob| blob.peak >= least);
         if !matches!(&changed[..], [blob] if is_blink(blob, &change, [&before, &after])) {
-            return true;
+            return Change::Other;
         }
     }
-    hue_differs(&a, &b)
+    match (hue_differs(&a, &b), has_changed) {
+        (true, _) => Change::Other,
+        (false, true) => Change::CaretOnly,
+        (false, false) => Change::None,
+    }
 }
 
 /// A lamp can turn from red to green and stay as bright. Colour is coarse in a camera, so blocks are compared.

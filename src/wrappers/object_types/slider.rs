@@ -24,8 +24,8 @@ const MAX_IDLE_MOVES: usize = 3;
 const WRONG_WAY: f32 = 0.1;
 /// How far apart a knob's positions must be for a camera to tell them apart, in screen units.
 const CLEAR_STEP: f64 = 8.0;
-/// A knob that is further than this share of a step from a step's position stands between two.
-const BETWEEN_STEPS: f64 = 0.35;
+/// A knob or a number that is further than this share of a step from a step stands between two.
+const WITHIN_STEP: f64 = 0.35;
 /// Touch screens take a shorter drag for a tap.
 const SHORTEST_DRAG: f32 = 16.0;
 /// The least and the greatest value are reached by dragging this share of the track past its end.
@@ -71,9 +71,15 @@ impl Control for Slider {
     }
 
     fn compile(self: Arc<Self>, cell: CellInput) -> Compiled {
-        let expected = expectation(cell.value);
         let target = cell.enters().then(|| self.range.target(cell)).transpose()?;
-        let tolerance = cell.value.limits();
+        // A slider may show a finer number than a finger can set. Then the nearest step counts.
+        let expected = match (target, self.range.step, cell.value.near()) {
+            (Some(target), Some(step), None) => {
+                Value::Between(target - WITHIN_STEP * step, target + WITHIN_STEP * step)
+            }
+            _ => expectation(cell.value),
+        };
+        let tolerance = expected.limits();
         cell.act(target.is_some(), move |device, _| {
             target.map_or(Ok(()), |target| self.move_to(device, target, tolerance.unwrap_or((target, target))))?;
             device.observe(self.look(), |query| self.judge(query, &expected))
@@ -110,7 +116,7 @@ impl Slider {
         let share = self.knob(query)?.ok_or(Verdict::unreadable("its knob cannot be found"))?;
         let ((min, max), step) = (self.limits(), self.range.step.unwrap_or(1.0));
         let steps = f64::from(share) * (max - min) / step;
-        if (steps - steps.round()).abs() > BETWEEN_STEPS {
+        if (steps - steps.round()).abs() > WITHIN_STEP {
             return Err(Verdict::unreadable("its knob stands between two steps").into());
         }
         query.compare(value, &(((min + steps.round() * step) * 1e9).round() / 1e9 + 0.0).to_string())

@@ -15,6 +15,9 @@ use crate::wrappers::wrapper::ObjectKind;
 pub const TABLE: BuiltIn =
     BuiltIn { name: "table", kind: ObjectKind::Output, hint: "the text in this cell of the table", read };
 
+/// A column is left-aligned if so many of its texts, and most of them, begin where its title does.
+const FEWEST_ALIGNED: usize = 3;
+
 struct Table {
     row: Option<String>,
     column: Option<String>,
@@ -86,6 +89,7 @@ fn table_cell(query: &mut FrameQuery, row: &str, column: &str) -> StepResult<Rec
     let table = query.rests_on(query.area);
     let title = query.locate_text(column, table)?;
     let row = query.locate_text(row, below(title, table))?;
+    let texts = vision::text_boxes(query.picture, table);
     let mut level_with = |line: Rect| {
         let band = Rect { x: table.x, width: table.width, ..line.grown(0.4 * line.height) }.clipped(table);
         query
@@ -95,16 +99,38 @@ fn table_cell(query: &mut FrameQuery, row: &str, column: &str) -> StepResult<Rec
             .filter(|text| vision::is_same_row(*text, line))
             .collect::<Vec<_>>()
     };
-    let (titles, cells) = (level_with(title), level_with(row));
+    let titles = level_with(title);
+    let column = between_edges(title, &titles, &texts, table);
+    let cells: Vec<Rect> = level_with(row).into_iter().map(|text| text.clipped(column)).collect();
     // Columns are aligned left, right or in the middle, so a text belongs to the title that it shares most width with.
     let shared = |a: &Rect, b: &Rect| a.right().min(b.right()) - a.x.max(b.x);
     let is_under_title = |text: &&Rect| {
         let best = titles.iter().max_by(|a, b| shared(a, text).total_cmp(&shared(b, text)));
         best.is_none_or(|best| best.overlaps(title))
     };
-    let ink = cells.iter().filter(is_under_title).copied().reduce(Rect::union);
+    let ink =
+        cells.iter().filter(|text| text.width > 0.3 * row.height).filter(is_under_title).copied().reduce(Rect::union);
     let span = ink.unwrap_or(title);
     let cell =
         Rect::new(span.x, row.y, span.width, row.height).union(ink.unwrap_or(Rect { x: span.x, width: 0.0, ..row }));
-    Ok(cell.grown(row.height * 0.3).clipped(table))
+    Ok(cell.grown(row.height * 0.3).clipped(column))
+}
+
+/// The part of a table between the edges at which left-aligned columns begin. A long text may nearly touch the next one.
+fn between_edges(title: Rect, titles: &[Rect], texts: &[Rect], table: Rect) -> Rect {
+    let edge = |title: &Rect| {
+        let under =
+            texts.iter().filter(|text| text.y > title.bottom() && text.x < title.right() && text.right() > title.x);
+        let starts: Vec<f32> =
+            under.clone().map(|text| text.x).filter(|x| (x - title.x).abs() < 0.5 * title.height).collect();
+        let is_aligned = starts.len() >= FEWEST_ALIGNED && 2 * starts.len() > under.count();
+        is_aligned.then(|| starts.into_iter().fold(title.x, f32::min) - 0.25 * title.height)
+    };
+    let next = titles.iter().filter(|other| other.x > title.right()).min_by(|a, b| a.x.total_cmp(&b.x));
+    Rect::from_edges(
+        edge(&title).unwrap_or(table.x),
+        table.y,
+        next.and_then(edge).unwrap_or(table.right()),
+        table.bottom(),
+    )
 }

@@ -72,6 +72,15 @@ fn a_slider_that_goes_the_wrong_way_is_dragged_once() {
 }
 
 #[test]
+fn a_slider_that_shows_a_finer_number_is_set_to_the_nearest_step_but_is_checked_exactly() {
+    let slider = "Level = { type = 'slider', box = [10, 100, 300, 30], min = 0, max = 100, step = 1, value = [10, 10, 200, 44] }";
+    let mut bench =
+        Bench::new(slider, |now| Page::titled().text(20, 42, if now.touches.is_empty() { "50.0" } else { "74.8" }));
+    assert_eq!((bench.set("Level", "75").outcome, bench.touches()), (Passed, 1));
+    assert_eq!([bench.check("Level", "75"), bench.set("Level", "76").outcome], [Failed; 2]);
+}
+
+#[test]
 fn a_drag_that_opens_another_screen_ends_the_search() {
     let list = "Names = { type = 'list', box = [10, 60, 200, 130] }";
     let script = |now: &Moment| match now.touches.len() {

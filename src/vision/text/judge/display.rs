@@ -270,6 +270,11 @@ impl Evidence {
         {
             return None;
         }
+        // Glyphs that this model can hardly make out, and the general engine can, are an ordinary small font.
+        let is_plain_to_general = self.general.score(best) > PLAIN_WORDS * best.len() as f32;
+        if !is_legible && is_plain_to_general {
+            return None;
+        }
         let hypothesis = |(text, score): &(Vec<char>, f32)| Hypothesis {
             text: self.spelled(text, named).replace(UNKNOWN, "?"),
             score: *score,
