@@ -60,9 +60,13 @@ impl Action {
         (self.status, self.misses) = (Status::Missed, self.misses.saturating_add(1));
     }
 
+    pub fn is_pending(&self) -> bool {
+        self.status == Status::Open || self.status == Status::Missed && self.misses < MOST_MISSES
+    }
+
     /// Gives a missed action another turn, since a camera may overlook a control once.
     pub fn retry(&mut self, was_tried: bool) {
-        if self.status == Status::Missed && self.misses < MOST_MISSES {
+        if self.status == Status::Missed && self.is_pending() {
             self.status = if was_tried { Status::Tried } else { Status::Open };
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::actions::Status;
+use super::actions::{Action, Status};
 use super::learn;
 use super::policy::Policy;
 use super::record::Record;
@@ -99,7 +99,7 @@ impl<'a> Explorer<'a> {
         // A value is checked only if a second visit shows it too.
         let has_values = own.view.elements.iter().any(learn::has_checkable_value);
         self.surprises.get(&screen).is_none_or(|count| *count < MOST_SURPRISES)
-            && (own.actions.iter().any(|action| action.status == Status::Open) || own.visits < 2 && has_values)
+            && (own.actions.iter().any(Action::is_pending) || own.visits < 2 && has_values)
     }
 
     fn has_work(&self) -> bool {

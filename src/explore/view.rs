@@ -133,13 +133,16 @@ impl View {
         is_same.then_some(count)
     }
 
-    /// Whether both have a keypad or neither has, and their lists have a row in common.
+    /// Whether both have a keypad or neither has, and their lists have most rows in common.
     fn has_groups_of(&self, known: &View, seen: &[String]) -> bool {
         let of = |view: &View, kind: Kind| view.elements.iter().find(|element| element.kind == kind).cloned();
-        let shows_one = |items: &[String]| items.iter().any(|item| self.texts.iter().any(|it| it.text == *item));
+        // One row is not enough: the screen that it opens often has it as its title.
+        let shows_most = |items: &[String]| {
+            2 * items.iter().filter(|item| self.texts.iter().any(|it| it.text == **item)).count() > items.len()
+        };
         let lists_agree = match (of(self, Kind::List), of(known, Kind::List)) {
             (Some(own), _) => own.items.iter().filter(|item| seen.contains(item)).count() * 2 >= own.items.len(),
-            (None, Some(other)) => shows_one(&other.items),
+            (None, Some(other)) => shows_most(&other.items),
             (None, None) => true,
         };
         lists_agree && of(self, Kind::Keypad).is_some() == of(known, Kind::Keypad).is_some()

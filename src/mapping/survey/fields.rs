@@ -99,7 +99,9 @@ fn add(pool: &mut Pool, frame: Rect) {
     let is_prompt = faint == Faint::Prompt;
     let is_icon =
         frame.width < 3.0 * frame.height && pool.layout.symbols.iter().any(|it| frame.holds(it.area.centre()));
-    if text.is_none() && (is_icon || frame.width < 1.5 * frame.height) {
+    if text.is_none()
+        && (is_icon || label.is_none() && frame.height < 2.2 * pool.unit || frame.width < 1.5 * frame.height)
+    {
         return;
     }
     let name = label.as_ref().or(text.as_ref().filter(|_| is_prompt));

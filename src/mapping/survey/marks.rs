@@ -5,6 +5,7 @@ use serde_json::Map;
 use super::pool::Pool;
 use crate::base::{Rect, name_key};
 use crate::mapping::element::{Element, Kind, box_json};
+use crate::vision::layout::capital_height;
 use crate::vision::{FoundText, SeenMark, State, Style};
 
 /// A label that follows its mark stands at most so many units away.
@@ -21,6 +22,20 @@ struct Choice {
 }
 
 impl Choice {
+    /// The side whose text is clearly more level with the mark. The other belongs to the next column.
+    fn level_side(&self, pool: &Pool) -> Option<usize> {
+        let offset = |text: &FoundText| (text.area.y + capital_height(text) / 2.0 - self.mark.place.centre().y).abs();
+        let lead = offset(self.sides[0].as_ref()?) - offset(self.sides[1].as_ref()?);
+        (lead.abs() > 0.25 * pool.unit).then_some(usize::from(lead > 0.0))
+    }
+
+    /// A switch stands at the end of its row, unless a text follows it closely.
+    fn usual_side(&self, pool: &Pool) -> usize {
+        let is_close =
+            self.sides[1].as_ref().is_some_and(|text| text.area.x - self.mark.place.right() < 1.6 * pool.unit);
+        usize::from(is_close || self.mark.style != Style::Switch)
+    }
+
     /// The side of its label, if only one text is left.
     fn only_side(&self, pool: &Pool) -> Option<usize> {
         match self.sides.each_ref().map(|side| side.as_ref().is_some_and(|text| pool.is_free(text))) {
@@ -31,7 +46,8 @@ impl Choice {
     }
 }
 
-/// Marks with one possible label get it first, which may leave others with one. The rest follow their side.
+/// Marks with one possible label get it first, which may leave others with one. The rest follow their
+/// alignment, or else the side that those have.
 pub fn toggles(pool: &mut Pool) {
     let mut open: Vec<Choice> =
         pool.layout.marks.iter().map(|&mark| Choice { mark, sides: sides(pool, mark) }).collect();
@@ -41,7 +57,8 @@ pub fn toggles(pool: &mut Pool) {
         let with_side = |side| open.iter().position(|choice| choice.only_side(pool) == Some(side));
         let choice = open.remove(with_side(1).or(with_side(0)).unwrap_or(0));
         let votes = |side| decided.iter().filter(|vote| **vote == (choice.mark.style, side)).count();
-        let side = choice.only_side(pool).unwrap_or(usize::from(votes(1) >= votes(0)));
+        let by_votes = (votes(0) != votes(1)).then(|| usize::from(votes(1) > votes(0)));
+        let side = choice.only_side(pool).or(choice.level_side(pool)).or(by_votes).unwrap_or(choice.usual_side(pool));
         let label = choice.sides[side].as_ref().filter(|text| pool.is_free(text));
         decided.extend(label.map(|_| (choice.mark.style, side)));
         add(pool, choice.mark, label);

@@ -68,6 +68,7 @@ impl Survey {
         groups::lists(&mut pool);
         buttons::rows_with_arrows(&mut pool);
         values::alone(&mut pool);
+        values::words_below_labels(&mut pool);
         buttons::symbols(&mut pool);
         let fixed_texts = fixed_texts(title.as_ref(), &pool);
         let elements = named(pool.elements, keyboard.is_some());

@@ -9,6 +9,8 @@ use crate::vision::{self, FoundText};
 const PROMPT: std::ops::Range<f32> = 0.6..0.8;
 /// Up to this share, a text that is worded as a prompt is one.
 const WORDED_PROMPT: f32 = 0.9;
+/// In units.
+const TWO_LINES: f32 = 4.0;
 const PROMPT_WORDS: [&str; 16] = [
     "enter",
     "type",
@@ -50,8 +52,13 @@ pub fn faintness(pool: &Pool, text: &FoundText, label: Option<&FoundText>) -> Fa
     let share = contrast(text) / label.map_or(usual, |label| contrast(label).min(usual));
 
     let is_worded = name_key(&text.text).split(' ').any(|word| PROMPT_WORDS.contains(&word));
+    let frame = pool.frame_of(text.area);
+    // A label rests in an empty field that is tall enough to hold it above the value.
+    let is_resting = label.is_none() && frame.is_some_and(|frame| frame.height >= TWO_LINES * pool.unit);
     match share {
-        share if PROMPT.contains(&share) || is_worded && share < WORDED_PROMPT => Faint::Prompt,
+        share if (is_worded || is_resting) && share < WORDED_PROMPT => Faint::Prompt,
+        // With no frame, nothing else shows whether the field is disabled.
+        share if PROMPT.contains(&share) && frame.is_some() => Faint::Prompt,
         // With no other label, the field is named by its prompt.
         share if share < PROMPT.start && label.is_none() => Faint::Prompt,
         share if share < WORDED_PROMPT => Faint::Unclear,

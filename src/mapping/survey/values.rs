@@ -3,7 +3,7 @@
 use super::pool::{Pool, is_wording};
 use super::prompts::{Faint, faintness};
 use crate::base::Rect;
-use crate::mapping::element::Kind;
+use crate::mapping::element::{Element, Kind};
 use crate::vision::FoundText;
 use crate::vision::layout::{capital_height, grounds_apart};
 
@@ -99,6 +99,7 @@ fn looks_like_pair(pool: &Pool, label: &FoundText, value: &FoundText, pairs: &[(
         && value.text.split(' ').count() <= 3
         && value.area.x - label.area.right() > 2.0 * pool.unit;
     label.text.ends_with(':')
+        || has_arrow(pool, value)
         || pairs.iter().any(is_aligned)
         || divider_of(pool, label.area.union(value.area)).is_some()
         || is_alone
@@ -110,16 +111,19 @@ fn divider_of(pool: &Pool, row: Rect) -> Option<Rect> {
     pool.layout.lines.iter().filter(spans).find(|line| line.overlaps(row.grown(2.2 * pool.unit))).copied()
 }
 
-/// A row between dividers may also be a field with no frame, or open a choice.
-fn add_pair(pool: &mut Pool, label: &FoundText, value: &FoundText) {
+fn has_arrow(pool: &Pool, value: &FoundText) -> bool {
     let mut arrows = pool.layout.arrows_down.iter().chain(&pool.layout.arrows_right);
     let is_behind = |arrow: &Rect| arrow.x > value.area.right() && pool.is_level(*arrow, value.area);
-    let has_arrow = arrows.any(|arrow| is_behind(arrow) && pool.are_neighbours(value.area, *arrow));
+    arrows.any(|arrow| is_behind(arrow) && pool.are_neighbours(value.area, *arrow))
+}
+
+/// A row between dividers may also be a field with no frame, or open a choice.
+fn add_pair(pool: &mut Pool, label: &FoundText, value: &FoundText) {
     let is_early =
         |line: &Rect| value.area.x < line.at(0.5, 0.0).x && line.right() - value.area.right() > 3.0 * pool.unit;
     let starts_early = divider_of(pool, label.area.union(value.area)).filter(is_early).is_some();
     let is_prompt = starts_early && faintness(pool, value, Some(label)) == Faint::Prompt;
-    let kind = match has_arrow {
+    let kind = match has_arrow(pool, value) {
         true => Kind::Dropdown,
         false if is_prompt || starts_early && has_values_at_row_ends(pool) => Kind::Edit,
         false => Kind::Label,
@@ -151,6 +155,21 @@ pub fn alone(pool: &mut Pool) {
         } else if !is_wording(&value.text) && value.sure && pool.is_free(&value) {
             let label = pool.text_above(value.area).or_else(|| centred_above(pool, value.area));
             add(pool, label.filter(|label| is_wording(&label.text)).as_ref(), &value);
+        }
+    }
+}
+
+/// A word in smaller letters, close below a label, is a value too if numbers on this screen stand so.
+pub fn words_below_labels(pool: &mut Pool) {
+    let is_stacked = |it: &Element| it.kind == Kind::Label && it.label.is_some_and(|label| label.bottom() <= it.core.y);
+    let Some(column) = pool.elements.iter().find(|it| is_stacked(it)).map(|it| it.core.x) else { return };
+    let unit = pool.unit;
+    for value in pool.texts_where(|text| text.sure && (text.area.x - column).abs() < unit && !text.text.contains(' ')) {
+        let is_label = |label: &FoundText| {
+            value.area.y - label.area.bottom() < 1.3 * unit && capital_height(label) > capital_height(&value)
+        };
+        if let Some(label) = pool.text_above(value.area).filter(is_label) {
+            add(pool, Some(&label), &value);
         }
     }
 }

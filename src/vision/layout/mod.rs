@@ -13,6 +13,7 @@ use super::controls::ink::{apart, ground, ink_tone};
 use super::controls::marks::SeenMark;
 use super::pixels::gray::quantile;
 use super::pixels::picture::Picture;
+use super::text::boxes::is_same_row;
 use super::text::find::FoundText;
 use super::text::reader::Reader;
 use crate::base::{Problem, Rect};
@@ -45,12 +46,16 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(picture: &Picture, reader: &mut Reader) -> Result<Layout, Problem> {
+        // Names must not depend on the screen before. A band that is detected by itself may get other boxes.
+        reader.scenes.forget();
         let mut texts = reader.words(picture, picture.area);
         if texts.iter().any(|text| text.text.is_empty() && text.area == picture.area) {
             return Err(Problem::new("the screen's texts cannot be read").help("`tapsheet doctor` checks the engine"));
         }
         texts.retain(is_legible);
-        Layout::around(picture, texts.iter().flat_map(without_frames).collect())
+        let mut texts: Vec<FoundText> = texts.iter().flat_map(without_frames).collect();
+        texts.dedup_by(join_unit);
+        Layout::around(picture, texts)
     }
 
     /// Finds all that is no text.
@@ -164,6 +169,22 @@ fn without_frames(text: &FoundText) -> Vec<FoundText> {
         (!words.is_empty()).then_some(FoundText { area, text: words, sure: text.sure })
     };
     all.split(is_frame).filter_map(part).collect()
+}
+
+/// Adds a unit to the number before it, and returns whether it has. The reader may take the two for separate labels.
+fn join_unit(unit: &mut FoundText, number: &mut FoundText) -> bool {
+    let is_close = is_same_row(number.area, unit.area)
+        && (0.0..0.9 * number.area.height).contains(&(unit.area.x - number.area.right()));
+    let is_unit = unit.text.chars().count() <= 4 && !unit.text.contains(char::is_numeric);
+    let joins = is_close && is_unit && number.text.ends_with(char::is_numeric);
+    if joins {
+        *number = FoundText {
+            area: number.area.union(unit.area),
+            text: format!("{} {}", number.text, unit.text),
+            sure: number.sure && unit.sure,
+        };
+    }
+    joins
 }
 
 fn is_word(text: &FoundText) -> bool {

@@ -140,6 +140,11 @@ impl Scenes {
         Ok(scene)
     }
 
+    /// Makes the next scene be detected as a whole.
+    pub fn forget(&mut self) {
+        self.recent.clear();
+    }
+
     /// Remembers a scene with what has been read in it.
     pub fn keep(&mut self, Scene { picture, pieces, noise, blocks, .. }: Scene) {
         self.recent.retain(|old| old.area != picture.area || old.blocks != blocks);
