@@ -9,7 +9,7 @@ use crate::base::{Mode, Outcome, Problem, Rect, Value, Verdict, did_you_mean, na
 use crate::device::step_result::{StepResult, passing};
 use crate::device::{FrameQuery, Observation};
 use crate::gui_map::Object;
-use crate::vision::{self, Colour, State};
+use crate::vision::{self, Colour, FoundText, State};
 
 const NAMES: [&str; 9] = ["visible", "enabled", "checked", "selected", "colour", "x", "y", "width", "height"];
 /// How far a place or a size may be off unless the cell says, in screen units.
@@ -161,14 +161,15 @@ fn is_enabled(query: &mut FrameQuery, object: &Object) -> StepResult<bool> {
     let own = if object.locator.text.is_some() {
         Some(area)
     } else {
-        let reach = if mark_of(object).is_ok() { LABEL_REACH * area.height } else { 0.0 };
+        let mark = mark_of(object).ok().map(|mark| mark.state_of(query, object)).transpose()?.map(|mark| mark.place);
+        let reach = mark.map_or(0.0, |_| LABEL_REACH * area.height);
         let mut words =
             query.words(Rect::around(area.centre(), area.width + 2.0 * reach, area.height).clipped(query.area));
         let gap = |text: Rect| (text.x - area.right()).max(area.x - text.right());
-        // A switch may have an I or an O on it, which is always faint.
-        let least = if reach > 0.0 { 2 } else { 1 };
-        let has_letters = |text: &str| text.chars().filter(|glyph| glyph.is_alphanumeric()).count() >= least;
-        words.retain(|word| has_letters(&word.text) && gap(word.area) < 2.0 * word.area.height);
+        // What is written on a switch is faint even when the switch is enabled.
+        let is_label = |word: &FoundText| !mark.is_some_and(|mark| mark.overlaps(word.area) || word.text.len() < 2);
+        words.retain(|word| word.text.contains(char::is_alphanumeric) && gap(word.area) < 2.0 * word.area.height);
+        words.retain(is_label);
         words.into_iter().map(|word| word.area).min_by(|a, b| gap(*a).total_cmp(&gap(*b)))
     };
     let own = own.ok_or(Verdict::unreadable(

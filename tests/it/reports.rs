@@ -146,8 +146,8 @@ fn captures_that_disagree_are_a_warning_at_the_top_of_every_report() {
 #[test]
 fn a_failure_in_a_test_on_two_devices_names_its_device() {
     let example = Example::new("");
-    let project =
-        example.tests(&[("t", &["Home: Calculator=Y", "DEVICE~B", "Home: Calculator=Y", "Calculator: Display=5"])]);
+    let project = example
+        .tests(&[("t", &["Home: Calculator=Y", "DEVICE~B", "Home: Calculator=Y", "Calculator: Keys=12|Display=5"])]);
     let ran = project.tapsheet("run t.xlsx --out out").exits(1);
     assert!(ran.stdout.lines().any(|line| line.starts_with("     ") && line.ends_with("(on device B)")), "{ran:?}");
     let page = project.read("out/index.html");

@@ -46,8 +46,6 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(picture: &Picture, reader: &mut Reader) -> Result<Layout, Problem> {
-        // Names must not depend on the screen before. A band that is detected by itself may get other boxes.
-        reader.scenes.forget();
         let mut texts = reader.words(picture, picture.area);
         if texts.iter().any(|text| text.text.is_empty() && text.area == picture.area) {
             return Err(Problem::new("the screen's texts cannot be read").help("`tapsheet doctor` checks the engine"));

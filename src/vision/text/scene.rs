@@ -82,7 +82,17 @@ impl Scene {
         let begins_line = |mark: &&Bounds| mark.left < text.left + height / 3 && mark.right + height < text.right;
         // A round letter that begins a word is no radio button.
         let is_no_letter = |mark: &&Bounds| first.may_be_mark() || first_glyph_end > mark.right + 3;
-        Ok(marks.iter().filter(begins_line).find(is_no_letter).map(|mark| place.starting_at(mark.right + 1)))
+        // A minus looks like the dash of a mixed checkbox, but has no box around it.
+        let is_no_minus = |mark: &&Bounds| {
+            let ink = self.line(piece).ink.within(0..mark.right - place.view.left);
+            ink.is_some_and(|ink| 5 * ink.height() >= 2 * height)
+        };
+        Ok(marks
+            .iter()
+            .filter(begins_line)
+            .filter(is_no_minus)
+            .find(is_no_letter)
+            .map(|mark| place.starting_at(mark.right + 1)))
     }
 
     fn marks_in(&self, area: Bounds) -> Result<Vec<Bounds>, String> {
@@ -98,6 +108,12 @@ pub struct Scenes {
     recent: Vec<Remembered>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reuse {
+    UnchangedRows,
+    Nothing,
+}
+
 struct Remembered {
     area: Rect,
     pieces: Vec<Piece>,
@@ -107,14 +123,17 @@ struct Remembered {
 
 impl Scenes {
     /// The lines of a part of the screen, and of what lies just around it.
-    pub fn take(&mut self, picture: &Picture, within: Rect) -> Result<Scene, String> {
+    pub fn take(&mut self, picture: &Picture, within: Rect, reuse: Reuse) -> Result<Scene, String> {
         if self.detector.is_none() && DETECTOR.find().is_some() {
             self.detector = Some(Detector::open().map_err(|problem| problem.in_one_line())?);
         }
         let has_detector = self.detector.is_some();
         let picture = picture.crop(within.grown(12.0));
         let (blocks, height) = (Blocks::of(&picture.image), picture.image.height() as i32);
-        let comparable = self.recent.iter().filter(|old| old.area == picture.area && old.blocks.has_size_of(&blocks));
+        let comparable = self
+            .recent
+            .iter()
+            .filter(|old| reuse == Reuse::UnchangedRows && old.area == picture.area && old.blocks.has_size_of(&blocks));
         let nearest = comparable.map(|old| (old, old.changed_bands(&blocks))).min_by_key(|(_, bands)| total(bands));
         let (mut scene, bands) = match nearest.filter(|(_, bands)| 3 * total(bands) < 2 * height) {
             Some((old, bands)) => (
@@ -138,11 +157,6 @@ impl Scenes {
         }
         sort_in_reading_order(&mut scene.pieces, |piece| piece.place.text);
         Ok(scene)
-    }
-
-    /// Makes the next scene be detected as a whole.
-    pub fn forget(&mut self) {
-        self.recent.clear();
     }
 
     /// Remembers a scene with what has been read in it.

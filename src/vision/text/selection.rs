@@ -23,7 +23,7 @@ pub fn selection(image: &RgbImage, row: Bounds, inside: Bounds) -> Option<Bounds
     let field = usual(&|| inside.columns().filter(beside).map(|x| (x, (row.top + row.bottom) / 2)).collect());
     let colour = (0..3).max_by(|&a, &b| (band[a] - field[a]).abs().total_cmp(&(band[b] - field[b]).abs()))?;
     let step = Some(band[colour] - field[colour]).filter(|step| step.abs() >= CLEAR)?;
-    let near = row.grown(2 * row.height(), row.height()).shared(planes[colour].bounds());
+    let near = row.grown(inside.width(), row.height()).shared(planes[colour].bounds());
     let share = planes[colour].crop(near).map(|level| (level - field[colour]) / step);
     let found = share.blobs(0.6).into_iter().max_by_key(|blob| blob.points.len())?.bounds;
     // A blurred end of the band would be read as a bar.

@@ -35,7 +35,8 @@ impl Word {
 
     /// Whether an engine may have read this in a checkbox, a radio button or a switch.
     pub fn may_be_mark(&self) -> bool {
-        self.glyphs.len() == 1 || self.glyphs.len() <= 3 && !self.is_clear_text()
+        let has_sign = self.glyphs.iter().any(|glyph| "-+±".contains(*glyph));
+        !has_sign && (self.glyphs.len() == 1 || self.glyphs.len() <= 3 && !self.is_clear_text())
     }
 
     /// The height that a capital would have in it.

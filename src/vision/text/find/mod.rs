@@ -11,8 +11,8 @@ use super::detect::{Source, sort_in_reading_order};
 use super::engine::alphabets::Engine;
 use super::judge::display::judge_found_display;
 use super::reader::Reader;
-use super::reading::Reading;
-use super::scene::{PieceText, Scene};
+use super::reading::{Part, Reading};
+use super::scene::{PieceText, Reuse, Scene};
 use super::script::spelling;
 use super::shape::{differs_only_in_size, usual_length};
 use super::thresholds::{DOUBTFUL_MATCH, HOPELESS_MATCH};
@@ -95,8 +95,8 @@ impl Reader {
     }
 
     fn labels(&mut self, picture: &Picture, within: Rect) -> Result<Vec<FoundText>, String> {
-        let (engine, mut scene) = (self.engine_for("")?, self.scenes.take(picture, within)?);
-        scene.pieces.iter_mut().for_each(|piece| piece.read = None);
+        // A list of all texts must not depend on earlier pictures, in which a line may have been only half there.
+        let (engine, mut scene) = (self.engine_for("")?, self.scenes.take(picture, within, Reuse::Nothing)?);
         self.read_pieces(&mut scene, &engine, |scene, index| scene.pieces[index].source != Source::Shadow)?;
         let page = Page::of(&scene.pieces);
         tracing::trace!("labels: {}", page.described());
@@ -145,7 +145,7 @@ impl Reader {
             engine: self.engine_for(search.text)?,
             shortest_word,
         };
-        let mut scene = self.scenes.take(picture, search.within)?;
+        let mut scene = self.scenes.take(picture, search.within, Reuse::UnchangedRows)?;
         let found = self.search_scene(&mut scene, &wanted, search);
         self.scenes.keep(scene);
         found
@@ -204,7 +204,12 @@ impl Reader {
 
     fn read_piece(&mut self, scene: &Scene, index: usize, engine: &Engine) -> Result<PieceText, String> {
         let line = scene.line(index);
-        let scan = self.clearest_scan(&line, engine)?;
+        // A lone dash may be the minus of the number after it, and engines read nothing there.
+        let scan = match line.ink.text.height() < 6 {
+            true => self.read(Rc::new(line.clone()), Part::all_of(&line), engine)?.scans.remove(0),
+            false => self.clearest_scan(&line, engine)?,
+        };
+        tracing::trace!("line {}: {:?}", line.place.text.rect(), scan.best());
         let mut words = words(&line, &scan);
         if let Some(last) = words.last_mut() {
             last.is_mark = last.may_be_mark() && scene.has_mark_at(last.place)?;

@@ -24,6 +24,8 @@ use crate::vision::text::thresholds::{ILLEGIBLE, LEAD_TO_CAPTURE, LEAD_TO_FAIL};
 const LEAD_TO_PASS: f32 = 1.45;
 /// The score for each glyph from which the general engine is believed to read ordinary words.
 const PLAIN_WORDS: f32 = -0.1;
+/// Lower glyphs, in pixels, show neither segments nor dots.
+const LOWEST_GLYPH: i32 = 10;
 /// So many texts are taken from each view.
 const BEAM: usize = 6;
 /// The model was trained on lines that fill at least this share of their box's height.
@@ -72,6 +74,9 @@ impl Reader {
         }
         // Plain words need no second recogniser. Digits do, since the general engine loses the points of segments.
         if let [line] = &field.lines[..] {
+            if line.ink.text.height() < LOWEST_GLYPH && area.height < 2.0 * LOWEST_GLYPH as f32 {
+                return Ok(None);
+            }
             let general = self.scan(line, engine)?;
             if is_ordinary_text(&general.lattice, PLAIN_WORDS) && !general.best().0.iter().any(char::is_ascii_digit) {
                 return Ok(None);
