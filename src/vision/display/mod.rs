@@ -8,4 +8,4 @@ mod network;
 mod reading;
 
 pub use network::{FLOOR, Step, UNKNOWN};
-pub use reading::{DisplayReading, Kind, read};
+pub use reading::{DisplayReading, Kind, is_ordinary_font, read};

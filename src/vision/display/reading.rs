@@ -14,6 +14,9 @@ const DOUBTFUL: [f32; 2] = [0.25, 0.55];
 /// These marks are the first thing that blur and glare remove.
 const SMALL_MARKS: &str = ".,:-";
 
+/// Counts against a number with a second point. An unlit point often looks lit, and a display seldom lights two.
+const EXTRA_POINT: f32 = 1.2;
+
 /// How the scores of the two recognisers add up. Measured on real photographs: see docs/displays.md.
 struct Weights {
     own: f32,
@@ -49,14 +52,16 @@ impl DisplayReading {
     /// The score of a text, on the scale of the leads that a verdict needs.
     ///
     /// `own` is its mean CTC score in the views. `general` is how far the general recogniser scores it behind its best
-    /// text: 0 or less.
-    pub fn score(&self, text: &[char], own: f32, general: f32) -> f32 {
+    /// text: 0 or less. `usual_points` is the number of points that the display is expected to show.
+    pub fn score(&self, text: &[char], own: f32, general: f32, usual_points: usize) -> f32 {
         let weights = match self.kind {
             Kind::Segments => ON_SEGMENTS,
             Kind::Dots => ON_DOTS,
         };
         let marks = SMALL_MARKS.chars().filter(|mark| text.contains(mark)).count();
-        weights.own * own + weights.general * general.max(-weights.most_against) + weights.mark * marks as f32
+        let points = text.iter().filter(|glyph| ".,".contains(**glyph)).count();
+        let extra = if self.kind == Kind::Segments && points > usual_points { EXTRA_POINT } else { 0.0 };
+        weights.own * own - extra + weights.general * general.max(-weights.most_against) + weights.mark * marks as f32
     }
 
     /// The text, if every view shows the same and leaves no character in doubt.
@@ -77,6 +82,12 @@ impl DisplayReading {
             _ => character,
         }
     }
+}
+
+/// Whether the model is sure that a picture shows no display.
+pub fn is_ordinary_font(line: &RgbImage) -> Result<bool, Problem> {
+    let output = network::run(line, 1.0)?;
+    Ok(output.segments + output.dots < 1.0 - LEAST_CERTAINTY)
 }
 
 /// Reads a picture of one line, as the camera took it. Gives `None` for ordinary fonts, icons and empty boxes.

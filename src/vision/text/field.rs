@@ -1,5 +1,7 @@
 //! Finds the lines of text in one object's box, and what is wrong with the picture of them.
 
+use image::RgbImage;
+
 use super::detect::marks::{Mark, marks};
 use super::line::{Line, LineBox};
 use super::quality::{LocalContrast, REFLECTION, clearest_grey, has_reflection};
@@ -17,11 +19,24 @@ pub struct Field {
     /// From top to bottom. There are none if the box has no marks.
     pub lines: Vec<Line>,
     /// The box as one line, for the case that `lines` cannot be read. It is missing if the lines stand far apart.
-    pub as_one_line: Option<Line>,
+    pub as_one_line: Option<UncutLine>,
     /// Lines whose ink goes on beyond a side of the box, with that ink.
     pub overhangs: Vec<Overhang>,
     /// Why `lines` may not be all that the box holds.
     pub flaw: Option<String>,
+}
+
+/// A line that is seldom needed, and so is cut out of its picture only then.
+pub struct UncutLine {
+    image: RgbImage,
+    pub place: LineBox,
+    noise: f32,
+}
+
+impl UncutLine {
+    pub fn cut(&self) -> Line {
+        Line::cut(&self.image, self.place, self.noise)
+    }
 }
 
 pub struct Overhang {
@@ -74,7 +89,8 @@ impl Field {
         let tallest = rows.iter().map(|row| row.height()).max().unwrap_or(0);
         let is_close = |pair: &[Bounds]| 3 * (pair[1].top - pair[0].bottom) <= tallest.max(12);
         if rows.windows(2).all(is_close) {
-            field.as_one_line = Some(around.cut(LineBox::level(inside.grown(-1, -1), inside)));
+            let place = LineBox::level(inside.grown(-1, -1), inside);
+            field.as_one_line = Some(UncutLine { image: around.picture.image, place, noise: around.contrast.noise });
         }
         field
     }
@@ -147,7 +163,7 @@ impl Surroundings {
             own.clear();
         }
         own.sort_by_key(|mark| -mark.bounds.height());
-        let mut rows: Vec<Bounds> = Vec::new();
+        let (mut rows, count) = (Vec::<Bounds>::new(), own.len());
         for bounds in own.into_iter().map(|mark| mark.bounds) {
             let is_accent = |row: &Bounds| {
                 2 * bounds.height() <= row.height() + 2 && -row.shared(bounds).height() <= row.height() * 3 / 10
@@ -164,7 +180,7 @@ impl Surroundings {
         let tallest = rows.iter().map(|row| row.height()).max().unwrap_or(0);
         let at_rim = |row: &Bounds| row.top <= self.inside.top + 2 || row.bottom >= self.inside.bottom - 2;
         rows.retain(|row| 5 * row.height() > 2 * tallest || !at_rim(row));
-        joined_if_only_points(rows)
+        joined_if_only_points(rows, count)
     }
 
     /// A row with all the ink of the box at its height, also such as did not count as a mark.
@@ -217,12 +233,10 @@ impl Surroundings {
     }
 }
 
-/// With no letter to hold them together, the points and dashes of `--:--` lie in rows of their own.
-fn joined_if_only_points(rows: Vec<Bounds>) -> Vec<Bounds> {
+/// With no letter to hold them together, the points and dashes of `--:--` or `÷` lie in rows of their own.
+fn joined_if_only_points(rows: Vec<Bounds>, marks: usize) -> Vec<Bounds> {
     let Some(all) = rows.iter().copied().reduce(Bounds::union) else { return rows };
-    if rows.len() <= 3 && rows.iter().all(|row| 3 * row.height() <= all.width().min(36)) && all.height() <= 30 {
-        vec![all]
-    } else {
-        rows
-    }
+    let are_flat = |most: i32| rows.len() <= 3 && rows.iter().all(|row| 3 * row.height() <= most);
+    let is_one_sign = marks <= 3 && are_flat(all.width()) && 2 * all.height() <= 3 * all.width();
+    if is_one_sign || are_flat(all.width().min(36)) && all.height() <= 30 { vec![all] } else { rows }
 }

@@ -4,28 +4,27 @@ use image::RgbImage;
 
 use super::ink::Ink;
 use super::thresholds::GRAINY_NOISE;
-use crate::vision::pixels::gray::{BRIGHTNESS, Bounds, GrayF32, mean, quantile};
+use crate::vision::pixels::gray::{BRIGHTNESS, Bounds, GrayF32, quantile};
 
 /// The brightness of a picture, or one of its colours if that shows far more. Red on green may be equally bright.
 pub fn clearest_grey(image: &RgbImage) -> GrayF32 {
-    clearest(image).1
+    GrayF32::mixed(image, clearest_mix(image))
 }
 
 /// The weights of red, green and blue in [`clearest_grey`].
 pub fn clearest_mix(image: &RgbImage) -> [f32; 3] {
-    clearest(image).0
-}
-
-fn clearest(image: &RgbImage) -> ([f32; 3], GrayF32) {
-    let steepness = |grey: &GrayF32| {
-        let steps = grey.values.iter().zip(grey.values.iter().skip(3)).step_by(2).map(|(a, b)| (a - b).powi(2));
-        mean(steps).sqrt()
-    };
-    let brightness = GrayF32::brightness(image);
-    let least = 1.8 * steepness(&brightness) + 2.0;
-    let colours = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].into_iter().zip(GrayF32::channels(image));
-    let clearer = colours.map(|colour| (steepness(&colour.1), colour)).filter(|colour| colour.0 > least);
-    clearer.max_by(|a, b| a.0.total_cmp(&b.0)).map_or((BRIGHTNESS, brightness), |colour| colour.1)
+    const MIXES: [[f32; 3]; 4] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], BRIGHTNESS];
+    let pixels: &[[u8; 3]] = image.as_chunks().0;
+    let pairs = pixels.iter().zip(pixels.iter().skip(3)).step_by(2);
+    let (count, mut squares) = (pairs.len().max(1) as f32, [0.0; 4]);
+    for (a, b) in pairs {
+        let [red, green, blue] = [0, 1, 2].map(|colour| f32::from(a[colour]) - f32::from(b[colour]));
+        let steps = [red, green, blue, BRIGHTNESS[0] * red + BRIGHTNESS[1] * green + BRIGHTNESS[2] * blue];
+        squares = std::array::from_fn(|mix| squares[mix] + steps[mix] * steps[mix]);
+    }
+    let steepness = squares.map(|sum| (sum / count).sqrt());
+    let clearer = (0..3).filter(|&colour| steepness[colour] > 1.8 * steepness[3] + 2.0);
+    MIXES[clearer.max_by(|&a, &b| steepness[a].total_cmp(&steepness[b])).unwrap_or(3)]
 }
 
 /// How much the grey values vary around each pixel.

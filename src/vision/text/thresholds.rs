@@ -21,6 +21,8 @@ pub const MARK_OVER_NOISE: f32 = 4.2;
 pub const FAINT_MARK: f32 = 0.3;
 /// Above this contrast of the bare background, a minus before a number may be too faint to count as a mark.
 pub const NOISE_THAT_HIDES_MARKS: f32 = 5.0;
+/// A much higher box in which no glyph is found is searched again at this height in pixels.
+pub const USUAL_BOX: f32 = 36.0;
 /// The detector's chance at the edge of a line's core, and at its surest place.
 pub const DETECTOR_EDGE: f32 = 0.25;
 pub const DETECTOR_PEAK: f32 = 0.5;
@@ -71,6 +73,8 @@ pub const LABEL_GAP: f32 = 0.72;
 pub const HOPELESS_MATCH: f32 = 11.0;
 /// Words that spell it with a score less far behind keep it from being absent, even if they read as something else.
 pub const DOUBTFUL_MATCH: f32 = 5.5;
+/// A word with this logarithm of a chance per glyph is text, and no icon that was read as some.
+pub const CLEAR_WORD: f32 = -0.15;
 /// A line whose best reading has less than this logarithm of a chance per glyph has not been read.
 pub const ILLEGIBLE: f32 = -0.5;
 /// Above this contrast of the bare background, any dim mark of the right length may be the wanted text.

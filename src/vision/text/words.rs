@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::line::Line;
 use super::reading::{Part, Scan, spelt_out};
+use super::thresholds::CLEAR_WORD;
 use crate::vision::pixels::gray::Bounds;
 
 #[derive(Clone, Debug)]
@@ -30,13 +31,15 @@ impl Word {
     }
 
     pub fn is_clear_text(&self) -> bool {
-        self.glyphs.iter().all(|glyph| glyph.is_ascii_alphanumeric()) && self.confidence > -0.15
+        self.glyphs.iter().all(|glyph| glyph.is_ascii_alphanumeric()) && self.confidence > CLEAR_WORD
     }
 
     /// Whether an engine may have read this in a checkbox, a radio button or a switch.
     pub fn may_be_mark(&self) -> bool {
         let has_sign = self.glyphs.iter().any(|glyph| "-+±".contains(*glyph));
-        !has_sign && (self.glyphs.len() == 1 || self.glyphs.len() <= 3 && !self.is_clear_text())
+        let letters = self.glyphs.iter().filter(|glyph| glyph.is_ascii_alphanumeric()).count();
+        let is_text = letters >= 2 && self.confidence > CLEAR_WORD;
+        !has_sign && self.glyphs.len() <= 3 && !is_text
     }
 
     /// The height that a capital would have in it.

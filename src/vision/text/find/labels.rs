@@ -3,7 +3,7 @@
 use crate::vision::pixels::gray::{Bounds, quantile};
 use crate::vision::text::detect::Source;
 use crate::vision::text::scene::Piece;
-use crate::vision::text::thresholds::{ILLEGIBLE, LABEL_GAP};
+use crate::vision::text::thresholds::{CLEAR_WORD, ILLEGIBLE, LABEL_GAP};
 use crate::vision::text::words::{Word, is_icon};
 
 /// The words that have been read on a screen.
@@ -160,7 +160,8 @@ fn is_decoration(own: &Word, neighbour: &Word, was_passed_over: bool) -> bool {
         };
         return !own.glyphs.iter().all(belongs) || height > 1.3 * capital;
     }
-    let is_word = own.glyphs.iter().all(|glyph| glyph.is_alphanumeric() && !is_icon(*glyph)) && own.confidence > -0.15;
+    let is_word =
+        own.glyphs.iter().all(|glyph| glyph.is_alphanumeric() && !is_icon(*glyph)) && own.confidence > CLEAR_WORD;
     let is_guess = own.confidence < ILLEGIBLE
         || matches!(own.glyphs[..], ['\u{3040}'..'\u{a000}']) && neighbour.glyphs.iter().any(char::is_ascii_alphabetic);
     let is_ring = matches!(own.glyphs[..], ['O' | 'o' | '0' | 'C' | 'D' | 'Q'])

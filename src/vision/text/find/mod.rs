@@ -235,14 +235,16 @@ impl Reader {
         tracing::trace!("labels: {}", page.described());
         let mut runs = likely_runs(scene, &page);
         runs.sort_by_key(|(_, run)| (run.distance, run.has_decoration(&page)));
-        let (mut matches, mut other_texts) = (Matches::default(), Vec::<Bounds>::new());
+        let (mut matches, mut other_texts) = (Matches::default(), Vec::<(Bounds, usize)>::new());
         for (behind, run) in runs {
             let (place, is_whole) = (run.place(&page), run.is_whole_label(&page));
             let is_known = matches.whole.iter().chain(&matches.in_phrase).any(|known| known.meets(place.grown(-1, -1)));
             let matters = matches.whole.is_empty() || is_whole && behind < DOUBTFUL_MATCH;
             // Words that are clearly another text do not become doubtful by taking in the icon beside them.
-            let is_settled =
-                run.has_decoration(&page) && other_texts.iter().any(|other| other.meets(place.grown(-1, -1)));
+            let is_settled = other_texts.iter().any(|&(other, distance)| {
+                other.meets(place.grown(-1, -1))
+                    && (run.has_decoration(&page) || place.holds(other) && distance < run.distance)
+            });
             if is_known || is_settled || !matters {
                 continue;
             }
@@ -275,7 +277,7 @@ impl Reader {
                     matches.has_doubtful_copy |=
                         is_whole && run.distance == 0 && outcome == Outcome::Unreadable && wanted.glyphs.len() > 1;
                 }
-                Outcome::Failed => other_texts.push(place),
+                Outcome::Failed => other_texts.push((place, run.distance)),
                 Outcome::Unreadable => {}
             }
         }

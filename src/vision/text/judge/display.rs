@@ -24,6 +24,10 @@ use crate::vision::text::thresholds::{ILLEGIBLE, LEAD_TO_CAPTURE, LEAD_TO_FAIL};
 const LEAD_TO_PASS: f32 = 1.45;
 /// The score for each glyph from which the general engine is believed to read ordinary words.
 const PLAIN_WORDS: f32 = -0.1;
+/// The score for each glyph from which a line is legible enough for its start to show its font.
+const LEGIBLE_LINE: f32 = -0.25;
+/// So much of a line shows its font, in heights of the line.
+const SAMPLE_LENGTH: u32 = 2;
 /// Lower glyphs, in pixels, show neither segments nor dots.
 const LOWEST_GLYPH: i32 = 10;
 /// So many texts are taken from each view.
@@ -78,7 +82,12 @@ impl Reader {
                 return Ok(None);
             }
             let general = self.scan(line, engine)?;
-            if is_ordinary_text(&general.lattice, PLAIN_WORDS) && !general.best().0.iter().any(char::is_ascii_digit) {
+            let (glyphs, confidence) = general.best();
+            if is_ordinary_text(&general.lattice, PLAIN_WORDS) && !glyphs.iter().any(char::is_ascii_digit) {
+                return Ok(None);
+            }
+            // The first few glyphs of a legible line show its font.
+            if glyphs.len() > 1 && confidence > LEGIBLE_LINE && is_ordinary_font(line)? {
                 return Ok(None);
             }
         }
@@ -163,6 +172,12 @@ fn is_ordinary_text(general: &Lattice, least: f32) -> bool {
     has_words && general.score(&glyphs) > least * glyphs.len() as f32
 }
 
+fn is_ordinary_font(line: &Line) -> Result<bool, String> {
+    let (width, height) = line.pixels.dimensions();
+    let start = crop_imm(&line.pixels, 0, 0, width.min(SAMPLE_LENGTH * height), height).to_image();
+    display::is_ordinary_font(&start).map_err(|problem| problem.in_one_line())
+}
+
 fn read(pixels: &RgbImage) -> Result<Option<DisplayReading>, String> {
     display::read(pixels).map_err(|problem| problem.in_one_line())
 }
@@ -225,6 +240,7 @@ impl Evidence {
 
     /// The texts that either recogniser proposes, and the expected one, with their scores. The likeliest is first.
     fn ranked(&self, expected: Option<Vec<char>>) -> Vec<(Vec<char>, f32)> {
+        let points = expected.iter().flatten().filter(|glyph| ".,".contains(**glyph)).count().max(1);
         let lattices = self.views.iter().chain([&self.general]);
         let mut texts: Vec<Vec<char>> = lattices.flat_map(|lattice| lattice.likeliest(BEAM)).chain(expected).collect();
         texts.sort();
@@ -232,7 +248,8 @@ impl Evidence {
         let general: Vec<f32> = texts.iter().map(|text| self.general.score(text)).collect();
         let best = general.iter().copied().fold(f32::MIN, f32::max);
         let scored = |(text, general): (Vec<char>, f32)| {
-            let score = self.reading.score(&text, self.own_score(&text), (general - best).max(-self.general_limit()));
+            let score =
+                self.reading.score(&text, self.own_score(&text), (general - best).max(-self.general_limit()), points);
             (text, score)
         };
         let mut ranked: Vec<_> = texts.into_iter().zip(general).map(scored).collect();

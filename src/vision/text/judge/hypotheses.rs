@@ -74,8 +74,11 @@ pub fn rivals(lines: &[Reading], value: &Value) -> Vec<Hypothesis> {
         let objection = choice.iter().find_map(|candidate| Some(candidate.objection.as_ref()?.why.clone()));
         // Blur makes `ā` and `ă` of `ä`. A device is far likelier to show the letter that its tester expects.
         let is_foreign = |glyph: char| {
-            matches!(glyph, 'ð' | 'Ā'..='ɏ' | 'ἀ'..='ῼ' | '{' | '}')
-                && named_text(value).is_some_and(|named| !named.contains(glyph))
+            let is_asian = |glyph: char| glyph >= '\u{2e80}';
+            named_text(value).is_some_and(|named| match glyph {
+                'ð' | 'Ā'..='ɏ' | 'ἀ'..='ῼ' | '{' | '}' | '×' | '¼'..='¾' => !named.contains(glyph),
+                _ => is_asian(glyph) && !named.contains(is_asian),
+            })
         };
         let odd = if text.chars().any(is_foreign) { FOREIGN * if is_grainy(lines) { 1.0 } else { 0.5 } } else { 0.0 };
         Hypothesis { text, score: choice.iter().map(|candidate| candidate.score).sum::<f32>() - odd, objection }

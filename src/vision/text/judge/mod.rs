@@ -10,14 +10,15 @@ pub use hypotheses::Hypothesis;
 use image::RgbImage;
 
 use super::engine::alphabets::Engine;
-use super::field::{Field, clipped};
+use super::field::{Field, UncutLine, clipped};
 use super::line::Line;
 use super::moire::remove_moire;
 use super::reader::Reader;
 use super::reading::{Part, Reading};
-use super::thresholds::{ILLEGIBLE, LEAD_TO_CLIP, LEAD_TO_SKIP_VIEWS, LEGIBLE};
-use crate::base::{Rect, Value, Verdict};
+use super::thresholds::{ILLEGIBLE, LEAD_TO_CLIP, LEAD_TO_SKIP_VIEWS, LEGIBLE, USUAL_BOX};
+use crate::base::{Rect, Size, Value, Verdict};
 use crate::vision::pixels::picture::{Picture, margin};
+use crate::vision::pixels::raster::resized;
 use decision::decide;
 use display::DisplayVerdict;
 use hypotheses::{named_text, rivals};
@@ -38,6 +39,13 @@ impl Explanation {
     pub fn bare(verdict: Verdict, engine: &'static str) -> Explanation {
         Explanation { verdict, engine, lead: None, prepared: Vec::new(), rivals: Vec::new() }
     }
+}
+
+/// A high box at a size at which a thick sign in it counts as a glyph, and not as a bar or a shape.
+fn shrunk(picture: &Picture, area: Rect) -> Option<Picture> {
+    let scale = Some(USUAL_BOX / picture.to_pixels(area).height).filter(|scale| *scale < 0.6)?;
+    let [width, height] = [picture.image.width(), picture.image.height()].map(|side| (side as f32 * scale) as u32);
+    Some(Picture { image: resized(picture.image.clone(), Size::new(width, height))?, area: picture.area })
 }
 
 impl Reader {
@@ -66,8 +74,16 @@ impl Reader {
         let engine = self.engine_for(&named_text(value).map_or_else(foreign_glyphs, str::to_owned))?;
         let mut picture = picture.crop(area.grown(margin(area) + 1.0));
         remove_moire(&mut picture.image);
+        let may_have_caret = !named_text(value).is_some_and(|text| text.contains('|'));
+        let mut field = Field::of(&picture, area, may_have_caret);
+        if field.lines.is_empty()
+            && field.flaw.is_some()
+            && let Some(smaller) = shrunk(&picture, area)
+            && let Some(found) = Some(Field::of(&smaller, area, false)).filter(|found| found.lines.len() == 1)
+        {
+            (picture, field) = (smaller, found);
+        }
         let picture = &picture;
-        let field = Field::of(picture, area, !named_text(value).is_some_and(|text| text.contains('|')));
         if let Some(DisplayVerdict { verdict, lead, rivals }) =
             self.judge_display(picture, area, &field, &engine, value)?
         {
@@ -101,14 +117,14 @@ impl Reader {
         }
         let has_letters = |reading: &Reading| best(reading).0.iter().any(|glyph| glyph.is_alphanumeric());
         let is_legible = |reading: &Reading| has_letters(reading) && best(reading).1 > LEGIBLE;
-        let is_worth_trying = |line: &Line| match &readings[..] {
+        let is_worth_trying = |line: &UncutLine| match &readings[..] {
             [] => true,
             // In a box that is much higher than its text, the text would be shown too small.
             [one] if has_letters(one) && 5 * one.part.ink.height() < 2 * line.place.view.height() => false,
             readings => !readings.iter().all(is_legible),
         };
         if let Some(line) = as_one_line.filter(is_worth_trying) {
-            let whole = read(line)?;
+            let whole = read(line.cut())?;
             let (glyphs, confidence) = best(&whole);
             // A caret or the side of a frame reads as a bar.
             let is_text = glyphs.iter().any(|glyph| glyph.is_alphanumeric() && !"1lI".contains(*glyph));

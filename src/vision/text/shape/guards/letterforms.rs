@@ -208,6 +208,8 @@ impl InkLine<'_> {
             'o' | 'O' if self.text.len() == 1 && (round < 0.76 || has_dot) => {
                 self.object(format!("\"{glyph}\" has the shape of a zero"), Some((0..1, '0')))
             }
+            // No `O` has a stroke through its middle.
+            '0' if centre(0.5) > 0.6 => None,
             '0' if round > if usual == 0.0 { 0.88 } else { 0.8 } && width > 1.22 * usual && self.stands_free(cell) => {
                 self.object("\"0\" is as round as an \"O\"".into(), self.swap(index, 'O'))
             }

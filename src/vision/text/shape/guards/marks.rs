@@ -25,7 +25,8 @@ impl InkLine<'_> {
                 .filter(|_| !"+=<>~*({})[]#÷$".contains(glyph));
             let point = self.flat_end(&inward, (-0.4, 0.36));
             let ring = self.flat_end(&inward, (0.4, 1.4)).filter(|_| {
-                !"°%\"'*^?ijfrvwyPTFYVW7".contains(glyph)
+                !"°%\"'*^?ijvwyTYVW7".contains(glyph)
+                    && !("frPF".contains(glyph) && (place > index || glyph.is_lowercase()))
                     && plain(glyph) == glyph
                     && ![('9', index), ('/', index + 1)].contains(&(glyph, place))
             });

@@ -226,7 +226,7 @@ impl<'a> InkLine<'a> {
     fn sliver(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);
         let is_letter = matches!(self.kinds[index], Kind::Short | Kind::Tall | Kind::Accented | Kind::AccentedCapital);
-        let narrow = (cell.columns.len() as f32) < 0.5 * width_of(glyph) * self.size
+        let narrow = (cell.columns.len() as f32) < 0.5 * width_of(glyph).min(width_of('H')) * self.size
             && !"1frtJ".contains(glyph)
             && width_of(glyph) > 0.3;
         let quote = "\"'`".contains(glyph) && self.baseline.is_some() && self.reach(cell).0 < 0.35;
