@@ -23,6 +23,7 @@ pub enum Kind {
     Stepper,
     List,
     Tabs,
+    Menu,
     Table,
     Keypad,
 }
@@ -35,7 +36,7 @@ impl Kind {
 
     /// Whether controls of this kind have a label as a rule.
     pub fn has_label(self) -> bool {
-        !matches!(self, Kind::List | Kind::Tabs | Kind::Table | Kind::Keypad)
+        !matches!(self, Kind::List | Kind::Tabs | Kind::Menu | Kind::Table | Kind::Keypad)
     }
 
     pub fn type_name(self) -> String {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::element::Kind;
-use super::matching::{by_label, own_labels};
+use super::matching::{by_label, by_place, own_labels};
 use super::placing::still_fits;
 use super::survey::Survey;
 use crate::gui_map::Object;
@@ -33,7 +33,9 @@ impl MovedObjects {
             Some(area) => still_fits(area, element),
             None => place.holds(element.core.centre()),
         };
-        (!fits).then(|| {
+        // Several controls may have the same label.
+        let is_still_there = by_place(object, survey).is_some_and(|there| there.name.starts_with(&element.name));
+        (!fits && !is_still_there).then(|| {
             format!(
                 "\"{}\" seems to have moved from {place} to {}; `tapsheet map --screen \"{screen}\" --update` repairs the map",
                 object.name, element.area

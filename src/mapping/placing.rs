@@ -39,7 +39,7 @@ pub fn still_fits(old: Rect, element: &Element) -> bool {
     let has_label = element.label.is_some_and(|label| old.holds(label.centre()));
     match element.kind {
         Kind::Button => element.area.holds(old.centre()),
-        Kind::List | Kind::Tabs | Kind::Table => old.grown(2.0 * TOLERANCE).contains(element.core),
+        Kind::List | Kind::Tabs | Kind::Menu | Kind::Table => old.grown(2.0 * TOLERANCE).contains(element.core),
         Kind::Slider => old.centre().distance(element.area.centre()) <= TOLERANCE,
         _ => old.grown(1.0).contains(element.core) && !has_label,
     }

@@ -75,6 +75,18 @@ fn a_form_gets_types_names_and_boxes_with_room_for_longer_values() {
 }
 
 #[test]
+fn the_words_of_a_menu_bar_are_one_menu_and_no_labels_with_values() {
+    let mut screen = Screen::new(480, 400, WHITE);
+    for (title, x) in [("File", 10.0), ("Edit", 68.0), ("View", 130.0), ("Help", 204.0)] {
+        screen.text(title, [x, 28.0], BLACK);
+    }
+    screen.fill([0, 42, 480, 1], GREY).text("Level", [20.0, 120.0], BLACK).text("7 %", [330.0, 120.0], BLACK);
+    let project = project(&screen);
+    project.tapsheet("map --screen S").exits(0);
+    assert_eq!(types(&objects(&project, MAP, "S")), ["Level: label", "Menu: menu"]);
+}
+
+#[test]
 fn a_repair_moves_renamed_objects_too_and_keeps_the_comments_and_the_old_map() {
     let project =
         project(&readings("Status", &[("Oven", "180 °C", 100.0), ("Probe", "64 °C", 160.0), ("Fan", "3", 220.0)]));

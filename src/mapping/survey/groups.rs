@@ -1,4 +1,4 @@
-//! Recognises texts that belong together: tab bars, tables and lists.
+//! Recognises texts that belong together: menu bars, tab bars, tables and lists.
 
 use super::pool::{Pool, extent, is_wording};
 use crate::base::Rect;
@@ -9,6 +9,8 @@ use crate::vision::{self, FoundText};
 
 /// The fewest rows of a list or a table, and the fewest columns of a table.
 const LEAST_ROWS: usize = 3;
+/// The fewest titles of a menu bar.
+const LEAST_MENUS: usize = 3;
 /// The pitch of a list's rows, in heights of their capitals. The lines of a paragraph stand closer.
 const PITCHES: std::ops::Range<f32> = 2.2..7.5;
 /// The share of the screen's width that a tab bar of equal parts takes at least.
@@ -24,6 +26,20 @@ fn add(pool: &mut Pool, kind: Kind, area: Rect, items: &[FoundText]) {
     let core = if items.is_empty() { area } else { extent(items) };
     let items = items.iter().filter(|item| item.sure).map(|item| item.text.clone()).collect();
     pool.add(Element { core, items, ..element });
+}
+
+/// Single words that stand close together at the left of the top row, with no frames and none marked as chosen.
+pub fn menu_bar(pool: &mut Pool) {
+    let Some(row) = rows(pool).into_iter().next().filter(|row| row.len() >= LEAST_MENUS) else { return };
+    let (titles, screen) = (Vec::from_iter(row.iter().map(|text| text.area)), pool.picture.area);
+    let is_title = |text: &FoundText| is_wording(&text.text) && text.text.chars().all(char::is_alphabetic);
+    let is_in_corner = titles[0].x - screen.x < 2.5 * pool.unit && titles[0].y - screen.y < 2.5 * pool.unit;
+    let are_close = titles.windows(2).all(|pair| pair[1].x - pair[0].right() < 2.5 * pool.unit);
+    let has_frames = titles.iter().any(|title| pool.frame_of(*title).is_some());
+    if row.iter().all(is_title) && is_in_corner && are_close && !has_frames && !has_indicator(pool, &titles) {
+        pool.labels.extend(row.iter().cloned());
+        add(pool, Kind::Menu, extent(&row).grown(0.5 * pool.unit), &row);
+    }
 }
 
 /// Short texts in a row, of which one is marked as chosen.

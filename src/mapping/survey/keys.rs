@@ -68,7 +68,8 @@ pub fn keypad(pool: &mut Pool, reader: &mut Reader) {
     }
     let mut by_label: BTreeMap<&str, Vec<Point>> = BTreeMap::new();
     keys.iter().for_each(|key| by_label.entry(&key.text).or_default().push(key.area.centre()));
-    by_label.retain(|label, places| !label.is_empty() && places.len() == 1);
+    // A lone stroke may as well be a slash or a one.
+    by_label.retain(|label, places| !["", "l", "I", "|"].contains(label) && places.len() == 1);
     let points: Map<_, _> = by_label.iter().map(|(label, at)| (label.to_string(), point_json(at[0]))).collect();
     let mut pad = pool.element(Kind::Keypad, None, extent(&keys)).without_box().with("keys", points);
     if by_label.len() < keys.len() {

@@ -51,6 +51,7 @@ impl Survey {
         let keyboard = keys::keyboard(&mut pool, reader);
         keys::keypad(&mut pool, reader);
         marks::toggles(&mut pool);
+        groups::menu_bar(&mut pool);
         let heading = title::take_heading(&mut pool);
         sliders::sliders(&mut pool);
         sliders::steppers(&mut pool);

@@ -33,7 +33,7 @@ pub fn in_frames(pool: &mut Pool) {
                 pool.frames.retain(|other| *other != frame);
                 add(pool, Some(label), value);
             }
-            [label] if is_wording(&label.text) => add_cells(pool, label, frame),
+            [label] if is_wording(&label.text) && !has_arrow(pool, label) => add_cells(pool, label, frame),
             // A display, as a calculator has it. The text of a field begins at the left.
             [number] if number.area.x - frame.x > 3.0 * (frame.right() - number.area.right()) => {
                 let label = pool.label_of(frame);

@@ -36,7 +36,8 @@ export const agrees = async (question) => (await askFor(question)) !== null;
 export function dialog() {
   if (!asked) return null;
   const own = asked;
-  const agree = () => reply(own.text ?? "");
+  const isBlank = () => Boolean(own.label) && !own.text?.trim();
+  const agree = () => isBlank() || reply(own.text ?? "");
   const props = { "aria-label": own.label, "data-focus": true, onkeydown: onEnter(agree) };
   return h(
     "div.paper",
@@ -49,7 +50,7 @@ export function dialog() {
       "div.row.end",
       {},
       button("Cancel", () => reply(null), { "data-focus": !own.label }),
-      button(own.yes, agree, { class: "primary" }),
+      button(own.yes, agree, { class: "primary", disabled: isBlank() }),
     ),
   );
 }
