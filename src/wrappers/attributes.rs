@@ -172,9 +172,7 @@ fn is_enabled(query: &mut FrameQuery, object: &Object) -> StepResult<bool> {
         words.retain(is_label);
         words.into_iter().map(|word| word.area).min_by(|a, b| gap(*a).total_cmp(&gap(*b)))
     };
-    let own = own.ok_or(Verdict::unreadable(
-        "it has no text that could be greyed out; check its colour or its picture instead",
-    ))?;
+    let Some(own) = own else { return is_bare_mark_enabled(query, object, area) };
     for prompt in &object.capabilities.texts {
         let prompt = Value::Literal(query.expand(prompt)?);
         if query.judge(area, &prompt).outcome != Outcome::Failed {
@@ -184,6 +182,17 @@ fn is_enabled(query: &mut FrameQuery, object: &Object) -> StepResult<bool> {
     let others: Vec<Rect> = texts.iter().filter(is_word).filter(|text| !text.overlaps(own)).copied().collect();
     let doubt = Verdict::unreadable("its text is neither clearly greyed out nor as strong as the texts near it");
     Ok(!vision::is_greyed(query.picture, own, &others).ok_or(doubt)?)
+}
+
+/// A mark with no label is compared with the marks near it.
+fn is_bare_mark_enabled(query: &FrameQuery, object: &Object, area: Rect) -> StepResult<bool> {
+    let marks = if mark_of(object).is_ok() { vision::marks_in(query.picture, area)? } else { Vec::new() };
+    let is_greyed = match marks[..] {
+        [mark] => vision::is_greyed_mark(query.picture, mark.place, &vision::marks_like(query.picture, mark)?),
+        _ => None,
+    };
+    let why = "it has no text that could be greyed out; check its colour or its picture instead";
+    Ok(!is_greyed.ok_or(Verdict::unreadable(why))?)
 }
 
 /// Whether a title is the selected one of those in a box, and a line that says which is.

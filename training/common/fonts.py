@@ -1,10 +1,12 @@
 """Finds the fonts that Debian installs."""
 
+import os
 from functools import cache
 from pathlib import Path
 from random import Random
 
-FONTS = Path("/usr/share/fonts")
+# The variable names another folder, for packages that were unpacked and not installed.
+FONTS = Path(os.environ.get("FONTS", "/usr/share/fonts"))
 
 
 @cache

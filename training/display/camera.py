@@ -184,20 +184,22 @@ def spoil(random: Random, scene: Plane, contrast: float) -> Plane:
     return scene
 
 
-def photograph(random: Random, drawing: Drawing) -> Sample:
+def photograph(random: Random, drawing: Drawing, is_small_print: bool = False) -> Sample:
+    """Small print covers few pixels, and so is seldom hidden by a reflection too."""
     framed = frame(random, drawing)
     scene, width = light(random, framed), framed.lit.shape[1]
     kind = drawing.kind if framed.text else Kind.EMPTY
     # Dots are finer than segments, so the same blur would leave nothing to read.
     softest, fewest_rows = (1.0, 18) if kind == Kind.DOTS else (1.35, 14)
     rows = random.choice([HEIGHT, HEIGHT, HEIGHT, random.randint(22, 31), random.randint(fewest_rows, 26)])
+    rows = random.randint(10, 19) if is_small_print else rows
     size = (width * rows // HEIGHT, rows)
     if random.random() < (0.3 if kind == Kind.OTHER else 0.07):  # a screenshot
         scene = cv2.resize(cv2.resize(scene, size, interpolation=cv2.INTER_AREA), (width, HEIGHT))
         return Sample(np.asarray(np.clip(scene * 255, 0, 255), np.uint8), framed.text, kind)
     contrast = min(1, max(0.15, 3 * float(cv2.meanStdDev(scene)[1].max())))
     blur = random.choice([0.3, random.uniform(0.3, 0.8), random.uniform(0.4, softest)])
-    scene = blurred(spoil(random, scene, contrast), blur)
+    scene = blurred(scene if is_small_print and random.random() < 0.7 else spoil(random, scene, contrast), blur)
     if random.random() < 0.06:  # the camera moved
         scene = cv2.blur(scene, (random.randint(1, 4), random.randint(1, 3)))
     if random.random() < 0.25:  # the camera sharpens

@@ -7,23 +7,22 @@ from common.layers import convolution
 from display.camera import HEIGHT
 from display.drawing import ALPHABET, Kind
 
-FEATURES = 128
-
 
 class Network(nn.Module):
     OUTPUTS = ("characters", "kinds")
 
-    def __init__(self) -> None:
+    def __init__(self, strokes: int, shapes: int, features: int) -> None:
+        """The arguments are the numbers of channels, from the first layers to the last."""
         super().__init__()
-        self.stem = nn.Sequential(convolution(4, 32, (2, 2), 4), convolution(32, 48, (2, 2)))
-        self.strokes = convolution(48, 48)
-        self.shrink = convolution(48, 64, (2, 1))
-        self.shapes = convolution(64, 64)
-        self.columns = nn.Linear(64 * HEIGHT // 8, FEATURES)
-        self.context = nn.LSTM(FEATURES, FEATURES // 2, bidirectional=True)
-        self.mix = nn.Linear(2 * FEATURES, FEATURES)
-        self.characters = nn.Linear(FEATURES, len(ALPHABET) + 1)
-        self.kinds = nn.Linear(FEATURES, len(Kind))
+        self.stem = nn.Sequential(convolution(4, 32, (2, 2), 4), convolution(32, strokes, (2, 2)))
+        self.strokes = convolution(strokes, strokes)
+        self.shrink = convolution(strokes, shapes, (2, 1))
+        self.shapes = convolution(shapes, shapes)
+        self.columns = nn.Linear(shapes * HEIGHT // 8, features)
+        self.context = nn.LSTM(features, features // 2, bidirectional=True)
+        self.mix = nn.Linear(2 * features, features)
+        self.characters = nn.Linear(features, len(ALPHABET) + 1)
+        self.kinds = nn.Linear(features, len(Kind))
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         """Takes [batch, RGB, 32, width] from 0 to 1. Gives logarithms: [step, batch, class] and [batch, kind]."""

@@ -23,8 +23,8 @@ NEW_PER_STEP = 12
 POOL_AT_START, POOL_PER_WIDTH = 12000, 16000
 
 
-def batches(seed: int) -> Iterator[list[Sample]]:
-    random, stream = Random(seed), samples(seed)
+def batches(stream: Iterator[Sample], seed: int) -> Iterator[list[Sample]]:
+    random = Random(seed)
     pools: dict[int, deque[Sample]] = {width: deque(maxlen=POOL_PER_WIDTH) for width in WIDTHS}
     columns = dict.fromkeys(WIDTHS, 0)
     count = POOL_AT_START
@@ -55,14 +55,17 @@ def loss_of(network: Network, batch: list[Sample]) -> tuple[Tensor, Tensor]:
     return reading / len(batch), kind / len(batch)
 
 
-def losses(network: Network, seed: int) -> Iterator[tuple[Tensor, ...]]:
-    return (loss_of(network, batch) for batch in batches(seed))
+def losses(network: Network, stream: Iterator[Sample], seed: int) -> Iterator[tuple[Tensor, ...]]:
+    return (loss_of(network, batch) for batch in batches(stream, seed))
 
 
-def export(network: Network) -> None:
-    outputs = {"steps": {0: "steps"}, "kinds": {}}
-    write_model(network, (HEIGHT, 64), {3: "width"}, outputs, "display/display.onnx")
+def export(network: Network, name: str) -> None:
+    write_model(network, (HEIGHT, 64), {3: "width"}, {"steps": {0: "steps"}, "kinds": {}}, name)
 
 
 if __name__ == "__main__":
-    main(Network, losses, export)
+    main(
+        lambda: Network(strokes=48, shapes=64, features=128),
+        lambda network, seed: losses(network, samples(seed), seed),
+        lambda network: export(network, "display/display.onnx"),
+    )

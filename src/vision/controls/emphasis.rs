@@ -1,15 +1,16 @@
 //! Tells from the looks of texts which of them is selected, and whether one is greyed out.
 
-use super::ink::{Tone, apart, ground, ink_tone, tones};
+use super::ink::{Tone, apart, ground, ink_tone, median, tones};
 use crate::base::Rect;
-use crate::vision::pixels::gray::quantile;
+use crate::vision::pixels::gray::{mean, quantile};
 use crate::vision::pixels::picture::Picture;
 
 /// A text is greyed out below the first share of the contrast that the texts near it have, and is not above the
 /// second. Between them lie both the grey captions and the disabled buttons of some toolkits.
 const GREYED: [f32; 2] = [0.55, 0.85];
-/// An enabled text has at least this contrast, in levels. Disabled buttons of real toolkits had up to 75.
-const LEAST_ENABLED: f32 = 85.0;
+/// An enabled text has at least this contrast, in levels. Disabled buttons of real toolkits had up to 75. Beside
+/// greyed-out texts, the second figure is enough.
+const LEAST_ENABLED: [f32; 2] = [85.0, 55.0];
 /// A tab stands out in a colour that differs from the others' by this many levels, and by so many times more than they
 /// differ among themselves.
 const CLEAR_COLOUR: f32 = 24.0;
@@ -26,20 +27,47 @@ fn contrast_to(picture: &Picture, area: Rect, ground: Tone) -> f32 {
 
 /// Whether a text is greyed out, in comparison with other texts. Nothing if that is not clear.
 pub fn is_greyed(picture: &Picture, text: Rect, others: &[Rect]) -> Option<bool> {
-    // The nearest texts have the same lighting. Blur takes more contrast from small texts, so large ones are left out.
-    let mut others: Vec<Rect> = others.iter().copied().filter(|other| other.height < 1.5 * text.height).collect();
+    // The nearest texts have the same lighting. Blur takes more contrast from small texts, so other sizes are left out.
+    let has_like_size = |other: &Rect| (0.6..1.5).contains(&(other.height / text.height));
+    let mut others: Vec<Rect> = others.iter().copied().filter(has_like_size).collect();
     others.sort_by(|a, b| a.centre().distance(text.centre()).total_cmp(&b.centre().distance(text.centre())));
+    others.truncate(12);
     // A grey button leaves less room for contrast, so the others are measured against this text's background.
     let ground = ground(picture, text.grown(4.0));
-    let usual = quantile(others.iter().take(12).map(|other| contrast_to(picture, *other, ground)), 0.7);
+    let usual = quantile(others.iter().map(|other| contrast_to(picture, *other, ground)), 0.7);
     let own = contrast(picture, text);
+    tracing::debug!("the text has a contrast of {own:.0}, and those near it {usual:.0}");
+    // Where all texts are faint, they may all be disabled. They are not if some are much fainter still.
+    let fainter = || others.iter().filter(|other| contrast(picture, **other) < GREYED[0] * own).count();
     match own / usual {
         _ if others.is_empty() => None,
         share if share < GREYED[0] => Some(true),
-        // Where all texts are faint, they may all be disabled.
-        share if share > GREYED[1] && own > LEAST_ENABLED => Some(false),
+        share if share > GREYED[1] && (own > LEAST_ENABLED[0] || own > LEAST_ENABLED[1] && fainter() >= 2) => {
+            Some(false)
+        }
         _ => None,
     }
+}
+
+/// Whether a mark is greyed out. That shows only where like marks come in a strong and a faint look.
+pub fn is_greyed_mark(picture: &Picture, mark: Rect, others: &[Rect]) -> Option<bool> {
+    let strength = |mark: &Rect| {
+        let behind = ground_around(picture, *mark);
+        mean(tones(picture, *mark).into_iter().map(|tone| apart(tone, behind)))
+    };
+    let own = strength(&mark);
+    let others: Vec<f32> = others.iter().map(strength).collect();
+    tracing::debug!("the mark has a contrast of {own:.1}, and those like it {others:.1?}");
+    let is_far_fainter = |faint: f32, strong: f32| faint < GREYED[0] * strong;
+    let has_fainter = others.iter().any(|&other| is_far_fainter(other, own));
+    let has_stronger = others.iter().any(|&other| is_far_fainter(own, other));
+    (has_fainter != has_stronger).then_some(has_stronger)
+}
+
+/// The colour beside the two ends of a mark.
+fn ground_around(picture: &Picture, mark: Rect) -> Tone {
+    let beside = [mark.x - 8.0, mark.right() + 4.0].map(|x| tones(picture, Rect { x, width: 4.0, ..mark }));
+    median(&beside.concat())
 }
 
 /// Which of a list's rows has a background of its own. Each is set against its neighbours, since light falls unevenly.

@@ -18,6 +18,8 @@ const FARTHEST_BEFORE: f32 = 4.5;
 const CLOSE_BEFORE: [f32; 2] = [1.1, 2.6];
 /// Of two things on both sides, one is the nearer if its gap is at most this share of the other's.
 const CLEARLY_NEARER: f32 = 0.75;
+/// Marks within so many of their heights are lit alike.
+const NEAR: f32 = 4.0;
 
 const STATES: [(State, &[PartKind]); 3] = [
     (State::Off, &[BoxOff, RadioOff, SwitchOff]),
@@ -88,6 +90,17 @@ pub fn marks_in(picture: &Picture, area: Rect) -> Result<Vec<SeenMark>, Problem>
         }
     }
     Ok(found)
+}
+
+/// The other marks near a mark that have its style, its state and its size.
+pub fn marks_like(picture: &Picture, own: SeenMark) -> Result<Vec<Rect>, Problem> {
+    let Rect { width, height, .. } = own.place;
+    let near = parts(picture, own.place.grown(NEAR * height), height.max(width / 2.0))?;
+    let is_like = |other: &SeenMark| {
+        let has_size = (other.place.width - width).abs().max((other.place.height - height).abs()) < 0.2 * height;
+        (other.style, other.state) == (own.style, own.state) && has_size && !other.place.holds(own.place.centre())
+    };
+    Ok(marks(picture, near.into_iter())?.iter().filter(|other| is_like(other)).map(|other| other.place).collect())
 }
 
 /// The marks that can belong to a label: the nearest one in its row, or one on each side if neither is clearly nearer.

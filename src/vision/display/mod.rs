@@ -4,8 +4,6 @@
 //! makes it. `glyphs` reads any other display from pictures that a tester has taught.
 
 pub mod glyphs;
-mod network;
 mod reading;
 
-pub use network::{FLOOR, Step, UNKNOWN};
 pub use reading::{DisplayReading, Kind, is_ordinary_font, read};

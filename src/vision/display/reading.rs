@@ -2,8 +2,11 @@
 
 use image::RgbImage;
 
-use super::network::{self, Step, UNKNOWN};
 use crate::base::{Problem, is_same_text};
+use crate::vision::line_model::{self, Step, UNKNOWN};
+use crate::vision::network::Network;
+
+static NETWORK: Network = Network::new("displays", include_bytes!("display.onnx"));
 
 /// The line is read at its own proportions, narrower and wider. Misreadings seldom agree across the three.
 const OTHER_STRETCHES: [f32; 2] = [0.75, 1.35];
@@ -86,7 +89,7 @@ impl DisplayReading {
 
 /// Whether the model is sure that a picture shows no display.
 pub fn is_ordinary_font(line: &RgbImage) -> Result<bool, Problem> {
-    let output = network::run(line, 1.0)?;
+    let output = line_model::run(&NETWORK, line, 1.0)?;
     Ok(output.segments + output.dots < 1.0 - LEAST_CERTAINTY)
 }
 
@@ -95,13 +98,13 @@ pub fn read(line: &RgbImage) -> Result<Option<DisplayReading>, Problem> {
     if line.is_empty() {
         return Ok(None);
     }
-    let plain = network::run(line, 1.0)?;
+    let plain = line_model::run(&NETWORK, line, 1.0)?;
     if plain.segments + plain.dots < LEAST_CERTAINTY {
         return Ok(None);
     }
     let mut outputs = vec![plain];
     for stretch in OTHER_STRETCHES {
-        outputs.push(network::run(line, stretch)?);
+        outputs.push(line_model::run(&NETWORK, line, stretch)?);
     }
     let segments: f32 = outputs.iter().map(|output| output.segments).sum();
     let dots: f32 = outputs.iter().map(|output| output.dots).sum();

@@ -1,9 +1,11 @@
 //! Holds what an engine saw at each step along a line, and computes how likely that makes any text (CTC).
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::script::drawn_as;
 use crate::base::glyphs;
+use crate::vision::line_model;
 
 /// So many of a step's glyphs are tried when the likeliest texts are sought. Engines list the likeliest first.
 const RIVALS_A_STEP: usize = 5;
@@ -61,8 +63,21 @@ pub struct Lattice {
 }
 
 impl Lattice {
+    /// Of the steps of an embedded model.
+    pub fn of_model(steps: &[line_model::Step]) -> Lattice {
+        let convert = |probabilities: &line_model::Step| {
+            let mut step = Step::default();
+            for &(character, probability) in probabilities {
+                step.add(&character.map(String::from).unwrap_or_default(), probability);
+            }
+            step.glyphs.sort_by(|a, b| b.1.total_cmp(&a.1));
+            step
+        };
+        Lattice { steps: steps.iter().map(convert).collect(), floor: line_model::FLOOR, abrupt: 1.0 }
+    }
+
     /// Of glyphs that are known to stand at these places among some columns.
-    pub fn certain(glyphs: &[(char, f32)], columns: std::ops::Range<f32>) -> Lattice {
+    pub fn certain(glyphs: &[(char, f32)], columns: Range<f32>) -> Lattice {
         let mut steps = vec![Step { nothing: 1.0, ..Step::default() }; (columns.end - columns.start) as usize + 1];
         for &(glyph, column) in glyphs {
             if let Some(step) = steps.get_mut((column - columns.start) as usize) {
@@ -73,8 +88,8 @@ impl Lattice {
     }
 
     /// The likeliest glyph of each step, without repeats, and the steps that it takes up.
-    pub fn best_path(&self) -> Vec<(char, std::ops::Range<usize>)> {
-        let mut path: Vec<(char, std::ops::Range<usize>)> = Vec::new();
+    pub fn best_path(&self) -> Vec<(char, Range<usize>)> {
+        let mut path: Vec<(char, Range<usize>)> = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {
             let best = step.glyphs.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > step.nothing);
             match (best, path.last_mut()) {
@@ -93,7 +108,7 @@ impl Lattice {
     }
 
     /// The chance that some steps hold a blank.
-    pub fn blank_chance(&self, steps: std::ops::Range<usize>) -> f32 {
+    pub fn blank_chance(&self, steps: Range<usize>) -> f32 {
         1.0 - self.steps.get(steps).unwrap_or_default().iter().map(|step| 1.0 - step.blank).product::<f32>()
     }
 
@@ -161,7 +176,7 @@ impl Lattice {
     }
 
     /// The steps that each glyph of a text most likely takes up.
-    pub fn align(&self, text: &[char]) -> Vec<std::ops::Range<usize>> {
+    pub fn align(&self, text: &[char]) -> Vec<Range<usize>> {
         let (rows, _) = self.trellis(text, f64::max);
         let best =
             |row: &[f64], states: std::ops::RangeInclusive<usize>| states.max_by(|&a, &b| row[a].total_cmp(&row[b]));
@@ -176,6 +191,42 @@ impl Lattice {
             states = comes_from(text, state);
         }
         spans
+    }
+}
+
+/// What an engine saw in one view of a line.
+#[derive(Clone, Debug)]
+pub struct Scan {
+    pub lattice: Lattice,
+    /// The columns of the line that its steps span.
+    pub columns: Range<f32>,
+}
+
+impl Scan {
+    /// The column in the middle of some steps.
+    pub fn column(&self, steps: &Range<usize>) -> f32 {
+        self.columns.start + self.pace() * (steps.start + steps.end) as f32 / 2.0
+    }
+
+    fn pace(&self) -> f32 {
+        (self.columns.end - self.columns.start) / self.lattice.steps.len().max(1) as f32
+    }
+
+    /// Only the steps whose middle lies in these columns.
+    pub fn part(&self, columns: &Range<f32>) -> Scan {
+        let step = |column: f32| {
+            (((column - self.columns.start) / self.pace()).round() as usize).min(self.lattice.steps.len())
+        };
+        let (first, end) = (step(columns.start), step(columns.end).max(step(columns.start)));
+        let lattice = Lattice { steps: self.lattice.steps[first..end].to_vec(), ..self.lattice };
+        Scan { lattice, columns: self.column(&(first..first))..self.column(&(end..end)) }
+    }
+
+    /// The likeliest glyphs, and the logarithm of their chance per glyph.
+    pub fn best(&self) -> (Vec<char>, f32) {
+        let glyphs: Vec<char> = self.lattice.best_path().into_iter().map(|(glyph, _)| glyph).collect();
+        let confidence = self.lattice.score(&glyphs) / glyphs.len().max(1) as f32;
+        (glyphs, confidence)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use image::RgbImage;
+use image::imageops::crop_imm;
 
 use super::caret::remove_caret;
 use super::ink::Ink;
@@ -144,6 +145,24 @@ impl Line {
             }
             Framing::Ink { above, beside, stretch, sharpen } => self.ink_view(above, beside, stretch, sharpen),
         }
+    }
+
+    /// Some of the ink with a narrow margin that stays within `columns`, as the camera took it. There is none of a line
+    /// whose pixels show a caret.
+    pub fn close_view(&self, ink: Bounds, columns: &Range<f32>) -> Option<View> {
+        let size = ink.height().max(ink.width().min(24) / 2) as f32;
+        let above = (size - ink.height() as f32) / 2.0 + 0.1 * size;
+        let around = ink.grown((0.3 * size).ceil() as i32, above.ceil() as i32).shared(self.ink.smooth.bounds());
+        let part = Bounds {
+            left: around.left.max(columns.start as i32),
+            right: around.right.min(columns.end.ceil() as i32),
+            ..around
+        };
+        let [x, y, width, height] = [part.left, part.top, part.width(), part.height()].map(|it| it as u32);
+        (!self.had_caret && !part.is_empty()).then(|| View {
+            image: crop_imm(&self.pixels, x, y, width, height).to_image(),
+            columns: part.left as f32..part.right as f32,
+        })
     }
 
     fn ink_view(&self, above: f32, beside: f32, stretch: f32, sharpen: f32) -> View {

@@ -14,6 +14,7 @@ pub mod judge;
 mod lattice;
 pub mod line;
 mod moire;
+mod opinions;
 pub(super) mod quality;
 pub mod reader;
 mod reading;

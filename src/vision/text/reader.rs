@@ -5,13 +5,15 @@ use std::collections::hash_map::Entry;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use super::engine;
 use super::engine::alphabets::{Alphabets, Engine};
 use super::engine::recogniser::Recogniser;
-use super::lattice::Lattice;
+use super::engine::{self, builtin};
+use super::lattice::{Lattice, Scan};
 use super::line::{Line, View};
-use super::reading::{Part, Reading, Scan};
+use super::opinions::Opinions;
+use super::reading::{Part, Reading};
 use super::scene::Scenes;
+use super::script::is_foreign;
 use super::shape::{Silhouette, dashes};
 use super::thresholds::{FAINT_LINE, ILLEGIBLE, LEGIBLE};
 use crate::base::{Problem, Settings};
@@ -53,17 +55,31 @@ impl Reader {
         let (glyphs, confidence) = first.best();
         let has_word =
             confidence > ILLEGIBLE && glyphs.iter().filter(|glyph| glyph.is_ascii_alphanumeric()).count() >= 2;
-        if let Some(glyphs) = dashes(&silhouette).filter(|_| !has_word) {
+        let dashes = dashes(&silhouette).filter(|_| !has_word);
+        if let Some(glyphs) = &dashes {
             let columns = 0.0..line.pixels.width() as f32;
-            first = Scan { lattice: Lattice::certain(&glyphs, columns.clone()), columns };
+            first = Scan { lattice: Lattice::certain(glyphs, columns.clone()), columns };
         }
-        Ok(Reading { line, part, engine: engine.clone(), scans: vec![first], silhouette })
+        let is_latin = dashes.is_none() && engine.reads_latin() && !glyphs.iter().copied().any(is_foreign);
+        let opinions = Opinions::new(first, engine);
+        let mut reading = Reading { line, part, engine: engine.clone(), opinions, silhouette, is_latin };
+        // Tesseract can be sure of a wrong digit, and either engine can lose the minus of a grainy number.
+        if *engine != Engine::Ppocr || reading.is_grainy() && glyphs.first().is_some_and(char::is_ascii_digit) {
+            consult_builtin(&mut reading)?;
+        }
+        Ok(reading)
     }
 
-    /// Adds the next view of a line, and says whether there was one.
+    /// Adds the next views of a line, and says whether there was one.
     pub(in crate::vision) fn look_again(&mut self, reading: &mut Reading) -> Result<bool, String> {
-        let Some(view) = self.view(&reading.line, &reading.engine, reading.scans.len())? else { return Ok(false) };
-        reading.scans.push(self.scan_view(view, &reading.engine)?.part(&reading.part.columns));
+        let Opinions { engine, builtin, .. } = &reading.opinions;
+        if builtin.len() <= engine.len() && consult_builtin(reading)? {
+            return Ok(true);
+        }
+        let Some(view) = self.view(&reading.line, &reading.engine, reading.opinions.engine.len())? else {
+            return Ok(false);
+        };
+        reading.opinions.add_of_engine(self.scan_view(view, &reading.engine)?.part(&reading.part.columns));
         Ok(true)
     }
 
@@ -115,4 +131,14 @@ impl Reader {
             Entry::Vacant(entry) => entry.insert(engine::open(engine).map_err(|problem| problem.in_one_line())?),
         })
     }
+}
+
+/// Adds the built-in model's next view of a line, and says whether there was one.
+pub(super) fn consult_builtin(reading: &mut Reading) -> Result<bool, String> {
+    let stretch = builtin::STRETCHES.get(reading.opinions.builtin.len()).filter(|_| reading.is_latin);
+    let Some((&stretch, view)) = stretch.zip(reading.line.close_view(reading.part.ink, &reading.part.columns)) else {
+        return Ok(false);
+    };
+    reading.opinions.add_of_builtin(Scan { lattice: builtin::read(&view, stretch)?, columns: view.columns });
+    Ok(true)
 }

@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::engine::alphabets::Engine;
-use super::lattice::Lattice;
 use super::line::Line;
+use super::opinions::{Aligned, Opinions};
 use super::script::reordered;
 use super::shape::{GlyphInk, Objection, Silhouette, Weight, objection};
 use super::thresholds::LEAD_OVER_INK;
-use crate::vision::pixels::gray::{Bounds, mean, quantile};
+use crate::vision::pixels::gray::{Bounds, quantile};
 
 /// A corrected reading is this much less likely, as a logarithm, than the one that it was corrected from.
 const CORRECTION: f32 = 0.7;
@@ -18,42 +18,6 @@ const HOPELESS: f32 = 4.1;
 /// When an engine drops a mark that is there, it still gives it far more of a chance than this. Tesseract's chances are
 /// too coarse ever to fall so low.
 const UNTHINKABLE: f32 = 9.0;
-
-/// What an engine saw in one view of a line.
-#[derive(Clone, Debug)]
-pub struct Scan {
-    pub lattice: Lattice,
-    /// The columns of the line that its steps span.
-    pub columns: Range<f32>,
-}
-
-impl Scan {
-    /// The column in the middle of some steps.
-    pub fn column(&self, steps: &Range<usize>) -> f32 {
-        self.columns.start + self.pace() * (steps.start + steps.end) as f32 / 2.0
-    }
-
-    fn pace(&self) -> f32 {
-        (self.columns.end - self.columns.start) / self.lattice.steps.len().max(1) as f32
-    }
-
-    /// Only the steps whose middle lies in these columns.
-    pub fn part(&self, columns: &Range<f32>) -> Scan {
-        let step = |column: f32| {
-            (((column - self.columns.start) / self.pace()).round() as usize).min(self.lattice.steps.len())
-        };
-        let (first, end) = (step(columns.start), step(columns.end).max(step(columns.start)));
-        let lattice = Lattice { steps: self.lattice.steps[first..end].to_vec(), ..self.lattice };
-        Scan { lattice, columns: self.column(&(first..first))..self.column(&(end..end)) }
-    }
-
-    /// The likeliest glyphs, and the logarithm of their chance per glyph.
-    pub fn best(&self) -> (Vec<char>, f32) {
-        let glyphs: Vec<char> = self.lattice.best_path().into_iter().map(|(glyph, _)| glyph).collect();
-        let confidence = self.lattice.score(&glyphs) / glyphs.len().max(1) as f32;
-        (glyphs, confidence)
-    }
-}
 
 /// Which part of a line is judged.
 #[derive(Clone, Debug)]
@@ -102,25 +66,26 @@ pub struct Reading {
     pub line: Rc<Line>,
     pub part: Part,
     pub engine: Engine,
-    pub scans: Vec<Scan>,
+    pub opinions: Opinions,
     pub silhouette: Silhouette,
+    /// It shows letters or digits that the built-in model may know.
+    pub is_latin: bool,
 }
 
 impl Reading {
     pub fn score(&self, glyphs: &[char]) -> f32 {
-        mean(self.scans.iter().map(|scan| scan.lattice.score(glyphs)))
+        self.opinions.score(glyphs)
+    }
+
+    pub fn is_grainy(&self) -> bool {
+        self.line.ink.noise > 0.02
     }
 
     /// The engine's readings and the proposed ones. Those that the ink allows come first, the likeliest first.
     pub fn candidates(&self, proposed: &[Vec<char>]) -> Vec<Candidate> {
-        let mut texts: Vec<Vec<char>> = self.scans.iter().flat_map(|scan| scan.lattice.likeliest(8)).collect();
-        texts.extend_from_slice(proposed);
-        texts.sort();
-        texts.dedup();
-        let mut waiting: Vec<(f32, Vec<char>)> = texts
-            .into_iter()
-            .map(|text| (self.score(&text), if proposed.contains(&text) { text } else { spelt_out(&text) }))
-            .collect();
+        let own = self.opinions.ranked().iter().filter(|(_, text)| !proposed.contains(text));
+        let mut waiting: Vec<(f32, Vec<char>)> = own.map(|(score, text)| (*score, spelt_out(text))).collect();
+        waiting.extend(proposed.iter().map(|text| (self.score(text), text.clone())));
         let mut candidates: Vec<Candidate> = Vec::new();
         loop {
             waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -150,20 +115,23 @@ impl Reading {
     }
 
     fn examine(&self, glyphs: Vec<char>, score: f32) -> Candidate {
-        let fits = |scan: &&Scan| (scan.lattice.score(&glyphs) * 100.0) as i32;
-        let scan = self.scans.iter().max_by_key(fits).unwrap_or(&self.scans[0]);
-        let spans = scan.lattice.align(&glyphs);
+        let views = self.opinions.aligned(&glyphs);
+        let (scan, spans) = &views[0];
         let seen_at: Vec<f32> = spans.iter().map(|span| scan.column(span)).collect();
         let cells = self.silhouette.divide(&glyphs, &seen_at);
-        let read_blanks = spans.windows(2).map(|pair| scan.lattice.blank_chance(pair[0].end..pair[1].start));
-        let blanks = blanks(&glyphs, &cells, read_blanks);
+        let blank_chances = |at: usize| {
+            let in_view = |(scan, spans): &Aligned| scan.lattice.blank_chance(spans[at - 1].end..spans[at].start);
+            [in_view(&views[0]), views.iter().map(in_view).fold(0.0, f32::max)]
+        };
+        let blanks = blanks(&glyphs, &cells, (1..glyphs.len()).map(blank_chances));
         let ruled_out = |other: &[char]| self.score(other) < self.score(&glyphs) - UNTHINKABLE;
         Candidate { objection: objection(&self.silhouette, &glyphs, &cells, &ruled_out), glyphs, score, blanks }
     }
 }
 
 /// Decides on the blanks from the engine's chances and the gaps in the ink, which count in 24ths of the text's height.
-fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = f32>) -> Vec<Blank> {
+/// Each blank has its chance in the clearest view, and its best chance in any view.
+fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = [f32; 2]>) -> Vec<Blank> {
     let gaps: Vec<f32> =
         cells.windows(2).map(|pair| pair[1].columns.start as f32 - pair[0].columns.end as f32).collect();
     let usual = if gaps.len() > 2 { quantile(gaps.iter().copied(), 0.4).clamp(1.5, 4.0) } else { 2.0 };
@@ -171,7 +139,7 @@ fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = f32
     let is_tight = |at: usize| "iIl".contains(glyphs[at]) && gaps[at - 1].max(gaps[at]) < usual + 1.5;
     let narrow_glyphs = if (1..gaps.len()).any(is_tight) { "1.,:;" } else { "1iIl.,:;" };
     let widest = gaps.iter().copied().fold(0.0, f32::max);
-    let blank = |(index, chance): (usize, f32)| {
+    let blank = |(index, [chance, best_chance]): (usize, [f32; 2])| {
         // Narrow glyphs stand in wide gaps where all glyphs get the same room.
         let narrow = glyphs[index..=index + 1].iter().filter(|glyph| narrow_glyphs.contains(**glyph)).count() as f32;
         let gap = gaps[index] - usual;
@@ -183,7 +151,7 @@ fn blanks(glyphs: &[char], cells: &[GlyphInk], chances: impl Iterator<Item = f32
             0.9.. if gap > 1.0 || is_underlined || chance > 0.98 => Blank::Sure,
             0.4.. if gap > 1.5 + narrow => Blank::Sure,
             _ if gap > 7.5 + 4.0 * narrow && glyphs[index] < '\u{300}' => Blank::Sure,
-            _ if chance > 0.25 || gap > 3.5 + 2.0 * narrow => Blank::Possible,
+            _ if chance > 0.25 || best_chance > 0.5 || gap > 3.5 + 2.0 * narrow => Blank::Possible,
             0.02.. if gaps[index] == widest && gap > 2.0 + narrow => Blank::Possible,
             _ => Blank::No,
         }

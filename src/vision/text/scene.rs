@@ -11,8 +11,8 @@ use super::detect::{Detection, Source, detect, detect_by_marks, sort_in_reading_
 use super::engine::alphabets::Engine;
 use super::engine::detector::Detector;
 use super::engine::model::DETECTOR;
+use super::lattice::Scan;
 use super::line::{Line, LineBox};
-use super::reading::Scan;
 use super::words::Word;
 use crate::base::Rect;
 use crate::vision::controls::marks::marks_in;
@@ -20,6 +20,10 @@ use crate::vision::pixels::gray::{Bounds, quantile};
 use crate::vision::pixels::picture::Picture;
 
 const REMEMBERED_SCENES: usize = 32;
+/// The detector is shown so many pixels around an area, since it misses lines that lie close to a picture's edge.
+const SHOWN_AROUND: f32 = 24.0;
+/// Lines within so many pixels of an area are kept, since they may belong to a label in it.
+const KEPT_AROUND: f32 = 12.0;
 /// Pictures are compared by the mean colours of blocks with this side. A block has a quarter of a pixel's noise.
 const BLOCK: usize = 4;
 /// A block has changed if it differs by so many times the usual difference, within these limits in grey levels.
@@ -128,7 +132,7 @@ impl Scenes {
             self.detector = Some(Detector::open().map_err(|problem| problem.in_one_line())?);
         }
         let has_detector = self.detector.is_some();
-        let picture = picture.crop(within.grown(12.0));
+        let picture = picture.crop(within.grown(SHOWN_AROUND));
         let (blocks, height) = (Blocks::of(&picture.image), picture.image.height() as i32);
         let comparable = self
             .recent
@@ -155,6 +159,8 @@ impl Scenes {
             self.detect_again(&mut scene, &band)?;
             scene.blocks.copy_rows(&blocks, band);
         }
+        let kept = Bounds::nearest(scene.picture.to_pixels(within.grown(KEPT_AROUND)));
+        scene.pieces.retain(|piece| piece.place.text.meets(kept));
         sort_in_reading_order(&mut scene.pieces, |piece| piece.place.text);
         Ok(scene)
     }

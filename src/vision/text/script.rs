@@ -68,6 +68,11 @@ pub fn are_alike(a: &str, b: &str) -> bool {
     with_bars_alike(&crate::base::glyphs(a)) == with_bars_alike(&crate::base::glyphs(b))
 }
 
+/// Whether a glyph belongs to a script other than Latin. The Greek letters of units do not.
+pub fn is_foreign(glyph: char) -> bool {
+    matches!(glyph, 'Ͱ'..'Ḁ' | '\u{3000}'..'\u{fffd}') && !"Ωμπ".contains(glyph)
+}
+
 /// Chinese, Japanese and Thai put no blanks between words.
 pub fn has_no_blanks(glyph: char) -> bool {
     matches!(glyph, '\u{e00}'..='\u{e7f}' | '\u{3000}'..='\u{9fff}')

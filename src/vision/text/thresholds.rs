@@ -33,6 +33,23 @@ pub const DETECTOR_GAIN: f32 = 6.0;
 /// The detector sees the smaller texts of a screen at this height in pixels.
 pub const DETECTOR_TEXT_HEIGHT: f32 = 10.0;
 
+// Recognition.
+
+/// How the scores of an engine and of the built-in model add up. Each pair names the engine first.
+#[derive(Clone, Copy)]
+pub struct Shares {
+    pub weights: [f32; 2],
+    /// Up to here, how far a recogniser scores a text behind its best one counts in full.
+    pub most_against: [f32; 2],
+}
+
+pub const BESIDE_PPOCR: Shares = Shares { weights: [0.6, 0.6], most_against: [12.0, 6.0] };
+pub const BESIDE_TESSERACT: Shares = Shares { weights: [0.3, 0.6], most_against: [8.0, 8.0] };
+/// Beyond that, it counts with this share.
+pub const BEYOND_MOST_AGAINST: f32 = 0.3;
+/// The built-in model's score of a text says this many times as much against its being legible as an engine's.
+pub const BUILTIN_DOUBT: f32 = 1.5;
+
 // Verification.
 
 /// The lead that a reading needs to pass as the expected text.
@@ -61,6 +78,9 @@ pub const MOST_OVERRULED: f32 = 3.0;
 
 /// A box whose marks leave its lines open is read as one line, if that has this logarithm of a chance per glyph.
 pub const LEGIBLE: f32 = -0.25;
+
+/// The lead by which the built-in model must prefer a text to nothing, for a box with no marks not to be empty.
+pub const LEAD_OVER_EMPTY: f32 = 8.0;
 
 /// A word whose logarithm of a chance is below this may be misread, even where the right reading has no chance at all.
 pub const UNSURE: f32 = -0.6;

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::lattice::Scan;
 use super::line::Line;
-use super::reading::{Part, Scan, spelt_out};
+use super::reading::{Part, spelt_out};
 use super::thresholds::CLEAR_WORD;
 use crate::vision::pixels::gray::Bounds;
 

@@ -88,6 +88,19 @@ fn a_text_that_is_only_a_little_paler_is_neither_enabled_nor_disabled() {
 }
 
 #[test]
+fn a_mark_with_no_label_is_greyed_out_only_beside_a_stronger_one() {
+    let map =
+        "Pale = { type = 'checkbox', box = [24, 82, 36, 36] }\nOther = { type = 'checkbox', box = [84, 82, 36, 36] }";
+    let outcomes = |other: u8| {
+        let frame =
+            |page: Page, x: u32, grey: u8| page.fill([x, 88, 24, 24], [grey; 3]).fill([x + 2, 90, 20, 20], WHITE);
+        let mut bench = Bench::new(map, move |_| frame(frame(Page::titled(), 30, 195), 90, other));
+        ["Pale", "Other"].map(|name| attribute(&mut bench, name, "enabled:1"))
+    };
+    assert_eq!([outcomes(70), outcomes(195)], [[Failed, Passed], [Unreadable; 2]]);
+}
+
+#[test]
 fn a_table_is_scrolled_under_its_titles_until_the_row_shows() {
     const TOWNS: [&str; 8] = ["Oslo", "Bern", "Rome", "Paris", "Madrid", "Dublin", "Prague", "Athens"];
     let table = "Rain = { type = 'table', box = [0, 0, 320, 196], row = 'Prague', column = 'Rain', scrolls = true }";

@@ -60,7 +60,11 @@ pub fn detect(image: &RgbImage, detector: &Detector) -> Result<Detection, String
     };
     let learned: Vec<LineBox> = learned.into_iter().flat_map(fitted).collect();
     let strongest = rows::strongest(&marks);
-    marks.retain(|mark| !learned.iter().any(|line| line.covers(mark.bounds)));
+    let lost: Vec<&Bounds> =
+        by_marks.iter().filter(|row| learned.iter().any(|line| is_lost_in(line, **row, &by_marks))).collect();
+    marks.retain(|mark| {
+        !learned.iter().any(|line| line.covers(mark.bounds)) || lost.iter().any(|row| row.holds(mark.bounds))
+    });
     let lines = learned.into_iter().map(|line| (line, Source::Detector)).collect();
     // The detector sees colours and large dots, so the coarse marks are needed only where noise may hide a text from it.
     let is_noisy = contrast.noise > NOISE_THAT_HIDES_TEXT;
@@ -71,6 +75,15 @@ pub fn detect(image: &RgbImage, detector: &Detector) -> Result<Detection, String
         &contrast,
         if is_noisy { &COARSE_PLANES[2..] } else { &[] },
     ))
+}
+
+/// The detector may join close lines into one box. A word is then far lower than that box, and is not read in it.
+fn is_lost_in(line: &LineBox, row: Bounds, rows: &[Bounds]) -> bool {
+    let is_word = row.height() >= 7 && row.width() >= 3 * row.height();
+    let is_low = line.slope == 0.0 && line.covers(row) && 9 * row.height() < 4 * line.text.height();
+    let is_off_middle = (row.top + row.bottom - line.text.top - line.text.bottom).abs() > row.height();
+    let is_stacked = |other: &Bounds| other.height() >= 7 && !other.is_same_row(row) && line.covers(*other);
+    is_word && is_low && (is_off_middle || rows.iter().any(is_stacked))
 }
 
 /// The detector's box may cut into the glyphs of a short text, so it is grown to hold them.

@@ -29,6 +29,10 @@ impl Engine {
         }
     }
 
+    pub fn reads_latin(&self) -> bool {
+        !matches!(self, Engine::Tesseract(script) if script != "Latin")
+    }
+
     /// The characters that it can read; nothing if it is not installed.
     fn alphabet(&self) -> Option<HashSet<char>> {
         let glyphs: Vec<String> = match self {

@@ -1,6 +1,7 @@
 //! Holds the OCR engines. Each gives the chances of the glyphs along a line; all judging is shared.
 
 pub mod alphabets;
+pub mod builtin;
 pub mod detector;
 pub mod model;
 mod network;

@@ -78,8 +78,8 @@ struct Matches {
     whole: Vec<Bounds>,
     in_phrase: Vec<Bounds>,
     doubt: Option<String>,
-    /// A whole label reads as the text, and did not pass. It may be a second copy.
-    has_doubtful_copy: bool,
+    /// Whole labels that read as the text, and did not pass. Each may be a second copy.
+    doubtful: Vec<Bounds>,
 }
 
 impl Reader {
@@ -100,7 +100,7 @@ impl Reader {
         self.read_pieces(&mut scene, &engine, |scene, index| scene.pieces[index].source != Source::Shadow)?;
         let page = Page::of(&scene.pieces);
         tracing::trace!("labels: {}", page.described());
-        let mut labels = Vec::new();
+        let mut labels: Vec<(Bounds, bool, String)> = Vec::new();
         for label in 0..page.labels.len() {
             let core = page.core(label);
             if core
@@ -112,7 +112,13 @@ impl Reader {
             }
             let run = Run::of_words(&page, &core);
             let verdict = self.verify(&scene, &page, &run, &Value::Capture, &engine)?;
-            labels.push((run.place(&page), verdict.is_pass(), verdict.seen.unwrap_or_default()));
+            let new = (run.place(&page), verdict.is_pass(), verdict.seen.unwrap_or_default());
+            // Two detected lines may hold the same words.
+            match labels.iter_mut().find(|old| old.0.grown(2, 2).holds(new.0) && new.0.grown(2, 2).holds(old.0)) {
+                Some(old) if !old.1 => *old = new,
+                Some(_) => {}
+                None => labels.push(new),
+            }
         }
         // A row that cannot be read at all must not be missing from a list.
         let unread = scene.pieces.iter().filter(|piece| piece.read.as_ref().is_some_and(|read| read.words.is_empty()));
@@ -168,7 +174,9 @@ impl Reader {
             sort_in_reading_order(&mut places, |place| *place);
             Found::among(places.into_iter().map(|place| scene.picture.to_screen(place.rect())).collect())
         };
-        let Matches { whole, in_phrase, doubt, has_doubtful_copy } = matches;
+        let Matches { whole, in_phrase, doubt, doubtful } = matches;
+        let has_doubtful_copy =
+            doubtful.iter().any(|place| !whole.iter().any(|known| known.meets(place.grown(-1, -1))));
         Ok(match doubt {
             Some(why) if has_doubtful_copy && whole.len() < 2 => Found::Unsure(why),
             _ if !whole.is_empty() => on_screen(whole),
@@ -206,7 +214,7 @@ impl Reader {
         let line = scene.line(index);
         // A lone dash may be the minus of the number after it, and engines read nothing there.
         let scan = match line.ink.text.height() < 6 {
-            true => self.read(Rc::new(line.clone()), Part::all_of(&line), engine)?.scans.remove(0),
+            true => self.read(Rc::new(line.clone()), Part::all_of(&line), engine)?.opinions.engine.remove(0),
             false => self.clearest_scan(&line, engine)?,
         };
         tracing::trace!("line {}: {:?}", line.place.text.rect(), scan.best());
@@ -264,6 +272,9 @@ impl Reader {
                     if behind < DOUBTFUL_MATCH
                         || is_close(&run, wanted) && (outcome == Outcome::Unreadable || run.is_shaky(&page)) =>
                 {
+                    if is_whole && run.distance == 0 && outcome == Outcome::Unreadable && wanted.glyphs.len() > 1 {
+                        matches.doubtful.push(place);
+                    }
                     let place = scene.picture.to_screen(place.rect());
                     let seen = || {
                         format!(
@@ -274,8 +285,6 @@ impl Reader {
                     matches
                         .doubt
                         .get_or_insert(format!("the text at {place} may be it: {}", verdict.why.unwrap_or_else(seen)));
-                    matches.has_doubtful_copy |=
-                        is_whole && run.distance == 0 && outcome == Outcome::Unreadable && wanted.glyphs.len() > 1;
                 }
                 Outcome::Failed => other_texts.push((place, run.distance)),
                 Outcome::Unreadable => {}

@@ -4,7 +4,7 @@ use super::hypotheses::{Hypothesis, is_grainy, named_text};
 use crate::base::{Value, Verdict, glyphs};
 use crate::vision::text::quality::weakness;
 use crate::vision::text::reading::Reading;
-use crate::vision::text::script::{are_alike, spelling};
+use crate::vision::text::script::{are_alike, is_foreign, spelling};
 use crate::vision::text::shape::{differs_only_in_size, plain};
 use crate::vision::text::thresholds::{
     LEAD_IN_OTHER_SCRIPTS, LEAD_OVER_LOST_MARK, LEAD_OVER_LOST_TINY_MARK, LEAD_TO_CAPTURE, LEAD_TO_FAIL, LEAD_TO_MATCH,
@@ -42,7 +42,8 @@ pub fn decide(lines: &[Reading], rivals: &[Hypothesis], value: &Value) -> Decisi
     {
         return unreadable(why, case.lead());
     }
-    let certainty = if case.overruled() > 0.0 { 0.0 } else { case.lead().min(3.5 + case.confidence()) };
+    let lacks_blank = !case.holds() && value.text().is_some() && case.is_named(leader);
+    let certainty = if case.overruled() > 0.0 || lacks_blank { 0.0 } else { case.lead().min(3.5 + case.confidence()) };
     Decision { verdict: Verdict::compared(case.holds(), &leader.text), lead, certainty }
 }
 
@@ -112,8 +113,6 @@ impl Case<'_> {
     }
 
     fn contested(&self) -> Option<String> {
-        // The ink has a say only about Latin letters.
-        let is_foreign = |glyph: char| matches!(glyph, 'Ͱ'..'Ḁ' | '\u{3000}'..) && !"Ωμπ".contains(glyph);
         let needed = match self.value {
             _ if self.is_risky_capture() => LEAD_TO_CAPTURE[1],
             _ if !self.holds() => LEAD_TO_FAIL,
@@ -211,6 +210,7 @@ fn with_lost_mark(lines: &[Reading], rivals: &[Hypothesis]) -> Vec<Hypothesis> {
     marked.retain(|rival| leader.score - rival.score < LEAD_OVER_LOST_MARK);
     if let [line] = lines {
         marked.extend(numbers_with_lost_mark(line, leader));
+        marked.extend(numbers_with_comma(line, leader));
     }
     marked
 }
@@ -223,11 +223,22 @@ fn numbers_with_lost_mark(line: &Reading, leader: &Hypothesis) -> Vec<Hypothesis
     let marks =
         digits().take_while(|&at| at == 0).map(|at| (at, '-')).chain(inner.flat_map(|at| [(at, '.'), (at, ':')]));
     let needed = if line.part.ink.height() < 10 { LEAD_OVER_LOST_TINY_MARK } else { LEAD_OVER_LOST_MARK };
-    let own_score = line.score(&spelling(&leader.text));
     let marked = |(at, mark): (usize, char)| {
         let text = String::from_iter([&text[..at], &[mark], &text[at..]].concat());
-        let behind = own_score - line.score(&spelling(&text));
+        let behind = line.opinions.least_behind(&spelling(&text), &spelling(&leader.text));
         (behind < needed).then_some(Hypothesis { text, score: leader.score - behind, objection: None })
     };
     marks.filter_map(marked).collect()
+}
+
+/// Blur takes the tail from a decimal comma, and the built-in model is then sure of a point. So the engine must agree.
+fn numbers_with_comma(line: &Reading, leader: &Hypothesis) -> Vec<Hypothesis> {
+    let text: Vec<char> = leader.text.chars().collect();
+    let is_point = |at: &usize| text[*at] == '.' && text[at - 1].is_ascii_digit() && text[at + 1].is_ascii_digit();
+    let with_comma = |at: usize| {
+        let text = String::from_iter([&text[..at], &[','], &text[at + 1..]].concat());
+        let behind = line.opinions.behind_for_engine(&spelling(&text), &spelling(&leader.text));
+        (behind < LEAD_TO_PASS).then_some(Hypothesis { text, score: leader.score - behind.max(0.0), objection: None })
+    };
+    (1..text.len().saturating_sub(1)).filter(is_point).filter_map(with_comma).collect()
 }

@@ -7,7 +7,8 @@ use image::imageops::crop_imm;
 
 use super::hypotheses::{Hypothesis, named_text};
 use crate::base::{Outcome, Rect, Value, Verdict, glyphs, is_same_text};
-use crate::vision::display::{self, DisplayReading, FLOOR, Kind, UNKNOWN};
+use crate::vision::display::{self, DisplayReading, Kind};
+use crate::vision::line_model::UNKNOWN;
 use crate::vision::pixels::gray::{Bounds, mean};
 use crate::vision::pixels::picture::{Picture, margin};
 use crate::vision::text::engine::alphabets::Engine;
@@ -161,7 +162,8 @@ pub fn judge_found_display(found: &Reading, value: &Value) -> Result<Option<Verd
     let around = ink.grown(ink.height() / 5, 0).columns();
     let [left, right] = [around.start, around.end].map(|x| x.clamp(0, pixels.width() as i32) as u32);
     let words = crop_imm(pixels, left, 0, right.saturating_sub(left), pixels.height()).to_image();
-    let evidence = read(&words)?.map(|reading| Evidence::new(reading, found.scans[0].lattice.clone(), &found.engine));
+    let evidence =
+        read(&words)?.map(|reading| Evidence::new(reading, found.opinions.engine[0].lattice.clone(), &found.engine));
     Ok(evidence.and_then(|evidence| evidence.judge(value)).map(|judged| judged.verdict))
 }
 
@@ -199,20 +201,9 @@ fn side_crossed(picture: &Picture, area: Rect, text: &str) -> Result<Option<&'st
     Ok(before.ends_with(goes_on).then_some("left").or(after.starts_with(goes_on).then_some("right")))
 }
 
-fn lattice(steps: &[display::Step]) -> Lattice {
-    let convert = |probabilities: &display::Step| {
-        let mut step = Step::default();
-        for &(character, probability) in probabilities {
-            step.add(&character.map(String::from).unwrap_or_default(), probability);
-        }
-        step
-    };
-    Lattice { steps: steps.iter().map(convert).collect(), floor: FLOOR, abrupt: 1.0 }
-}
-
 impl Evidence {
     fn new(reading: DisplayReading, general: Lattice, engine: &Engine) -> Evidence {
-        let views = reading.views.iter().map(|steps| lattice(steps)).collect();
+        let views = reading.views.iter().map(|steps| Lattice::of_model(steps)).collect();
         Evidence { reading, views, general, engine: engine.clone() }
     }
 

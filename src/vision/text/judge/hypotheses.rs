@@ -19,7 +19,7 @@ pub struct Hypothesis {
 }
 
 pub fn is_grainy(lines: &[Reading]) -> bool {
-    lines.iter().any(|line| line.line.ink.noise > 0.02)
+    lines.iter().any(Reading::is_grainy)
 }
 
 /// The whole text that an expectation speaks of.
@@ -91,10 +91,10 @@ pub fn rivals(lines: &[Reading], value: &Value) -> Vec<Hypothesis> {
 
 /// Each line's part of a text; nothing if the lines have too few steps to spell it.
 fn share_out(lines: &[Reading], text: Vec<char>) -> Option<Vec<Vec<char>>> {
-    let mut whole = Lattice { steps: Vec::new(), ..lines.first()?.scans[0].lattice };
+    let mut whole = Lattice { steps: Vec::new(), ..lines.first()?.opinions.engine[0].lattice };
     let mut ends = Vec::new();
     for line in lines {
-        whole.append(&line.scans[0].lattice);
+        whole.append(&line.opinions.engine[0].lattice);
         ends.push(whole.steps.len());
     }
     if text.len() > whole.steps.len() {

@@ -51,27 +51,6 @@ impl InkLine<'_> {
         .filter(|_| long >= 0.25 * self.size && (hang >= 0.045 * self.size || too_wide))
     }
 
-    /// Engines confuse some glyphs that differ by one stroke: `4` and `1`, `K` and `k`, `L` and `l`.
-    pub(super) fn stroke(&self, index: usize) -> Option<Objection> {
-        let (glyph, cell) = (self.text[index], &self.cells[index]);
-        let ink = |x: f32, low: f32, high: f32| self.peak_between(x, cell, low, high);
-        let across = |share: f32| cell.columns.start as f32 + share * cell.columns.len() as f32;
-        let arm_sinks = || (self.ink.cell(across(0.55) as usize..across(0.9) as usize).top - cell.top) / self.size;
-        let (why, other) = match glyph {
-            '4' if [0.15, 0.3].iter().all(|&share| ink(across(share), 0.18, 0.52) < 0.25) => ("lacks its bar", '1'),
-            'K' if arm_sinks() > 0.17 => ("has the low arm of a \"k\"", 'k'),
-            'k' if arm_sinks() < 0.05 && self.stands_free(cell) => ("has the high arm of a \"K\"", 'K'),
-            'l' if self.kinds.get(index + 1) != Some(&Kind::Point) => {
-                let beside = |share: f32| self.stem(cell).unwrap_or(0) as f32 + 0.5 + share * self.size;
-                let foot = [0.2, 0.3, 0.4].iter().all(|&share| ink(beside(share), 0.0, 0.12) > 0.4);
-                let bare = ink(beside(0.36), 0.35, 0.6) < 0.25 && ink(beside(-0.24), 0.85, 1.1) < 0.3;
-                (foot && bare && beside(0.35) <= across(1.0)).then_some(("has the foot of an \"L\"", 'L'))?
-            }
-            _ => return None,
-        };
-        self.object(format!("\"{glyph}\" {why}"), self.swap(index, other))
-    }
-
     /// An engine that has no label for a glyph reads a simpler one: `%` for `‰`, `<` for `≤`, `ă` for `ặ`.
     pub(super) fn unread_part(&self, index: usize) -> Option<Objection> {
         let (glyph, cell) = (self.text[index], &self.cells[index]);

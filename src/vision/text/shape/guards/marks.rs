@@ -65,44 +65,6 @@ impl InkLine<'_> {
         })
     }
 
-    /// A small full stop is so faint that only its middle counts as ink, a little apart from the last letter.
-    pub(super) fn faint_stop(&self, index: usize) -> Option<Objection> {
-        let (glyph, cell) = (self.text[index], &self.cells[index]);
-        let gap = cell.columns.clone().rfind(|&x| self.ink.columns[x].reach.is_none())?;
-        let stop = self.ink.cell(gap..cell.columns.end);
-        let is_clear =
-            self.ink.columns[stop.columns.clone()].iter().any(|it| it.peak > (8.0 * self.ink.noise).max(0.25));
-        let (bottom, top) = self.reach(&stop);
-        let is_stop = index + 1 == self.text.len() && glyph.is_alphanumeric() && is_clear && bottom > -0.1 && top < 0.3;
-        self.object(format!("there is a point after \"{glyph}\""), None).filter(|_| is_stop && self.baseline.is_some())
-    }
-
-    /// Glare can leave a smear about a number, in which the outline of its minus is lost. Its strong ink is not.
-    pub(super) fn smeared_minus(&self, index: usize) -> Option<Objection> {
-        let (glyph, cell) = (self.text[index], &self.cells[index]);
-        if index > 0 || !glyph.is_ascii_digit() || "14".contains(glyph) {
-            return None;
-        }
-        let strong = |x: usize, low: f32, high: f32| self.peak_between(x as f32, cell, low, high) >= 0.55;
-        let start = cell.columns.clone().find(|&x| strong(x, 0.0, 1.0))?;
-        let is_dash = |x: &usize| strong(*x, 0.2, 0.65) && !strong(*x, -0.1, 0.15) && !strong(*x, 0.7, 1.1);
-        let length = (start..cell.columns.end).take_while(is_dash).count() as f32;
-        self.object(format!("there is a dash before \"{glyph}\""), None).filter(|_| length >= 0.23 * self.size)
-    }
-
-    /// Heavy blur leaves no more of a decimal point than a gap between two digits, and a shade at the foot of it.
-    pub(super) fn faded_point(&self, index: usize) -> Option<Objection> {
-        let pair =
-            self.text.get(index..index + 2).filter(|pair| pair.iter().all(|glyph| "0235689".contains(*glyph)))?;
-        let (cell, next) = (&self.cells[index], &self.cells[index + 1]);
-        let is_gap = |x: &usize| self.peak_between(*x as f32, cell, 0.3, 1.0) < 0.45;
-        let gap: Vec<usize> = (cell.middle() as usize..next.middle() as usize).filter(is_gap).collect();
-        let middle = *gap.get(gap.len() / 2).filter(|_| gap.len() as f32 >= 0.25 * self.size)? as f32;
-        let shade = self.peak_between(middle, cell, 0.0, 0.2) - self.peak_between(middle, cell, 0.3, 0.8).max(0.0);
-        self.object(format!("there may be a point after \"{}\"", pair[0]), None)
-            .filter(|_| shade > 0.14 && self.ink.noise > 0.03)
-    }
-
     /// Whether kerning has tucked a point under the bar of a `7`, where the outline does not show it.
     fn has_tucked_point(&self, index: usize) -> bool {
         let Some(cell) = self.cells.get(index).filter(|_| self.text[index] == '7') else { return false };

@@ -66,15 +66,10 @@ pub fn objection(
         InkLine::unread_glyph,
         InkLine::unread_part,
         InkLine::stray_mark,
-        InkLine::faint_stop,
-        InkLine::smeared_minus,
-        InkLine::faded_point,
         InkLine::misplaced_mark,
         InkLine::two_in_one,
-        InkLine::sliver,
         InkLine::dot,
         InkLine::flag,
-        InkLine::stroke,
         InkLine::wrong_height,
         InkLine::look_alike,
     ];
@@ -220,20 +215,6 @@ impl<'a> InkLine<'a> {
             return None;
         }
         self.object(format!("there are two glyphs where the reading has \"{glyph}\""), None)
-    }
-
-    /// An engine that wavers between two readings of a glyph may give both.
-    fn sliver(&self, index: usize) -> Option<Objection> {
-        let (glyph, cell) = (self.text[index], &self.cells[index]);
-        let is_letter = matches!(self.kinds[index], Kind::Short | Kind::Tall | Kind::Accented | Kind::AccentedCapital);
-        let narrow = (cell.columns.len() as f32) < 0.5 * width_of(glyph).min(width_of('H')) * self.size
-            && !"1frtJ".contains(glyph)
-            && width_of(glyph) > 0.3;
-        let quote = "\"'`".contains(glyph) && self.baseline.is_some() && self.reach(cell).0 < 0.35;
-        if !(is_letter && (narrow || cell.height() < 0.45 * self.size) || quote) {
-            return None;
-        }
-        self.object(format!("the ink for \"{glyph}\" has another shape"), None)
     }
 
     /// Whether the picture is good enough for the ink to put a reading right, and not only to doubt it.

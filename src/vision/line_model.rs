@@ -1,4 +1,4 @@
-//! Runs the embedded display model on one picture of a line.
+//! Runs an embedded model that reads a line. The one for displays and the one for ordinary fonts have the same shape.
 
 use image::RgbImage;
 
@@ -6,9 +6,7 @@ use crate::base::{Problem, Size};
 use crate::vision::network::Network;
 use crate::vision::pixels::raster::resized;
 
-static NETWORK: Network = Network::new("displays", include_bytes!("display.onnx"));
-
-/// Stands for ink that is no character of a display: a glyph that is cut, hidden or broken, an icon, an ordinary font.
+/// Stands for ink that is none of a model's characters: a glyph that is cut, hidden or broken, an icon, another font.
 pub const UNKNOWN: char = '\u{fffd}';
 /// A step leaves out the characters that are less likely than this.
 pub const FLOOR: f32 = 1e-5;
@@ -31,12 +29,12 @@ pub struct Output {
 }
 
 /// Reads a line that is made `stretch` times as wide as its proportions say.
-pub fn run(line: &RgbImage, stretch: f32) -> Result<Output, Problem> {
+pub fn run(network: &Network, line: &RgbImage, stretch: f32) -> Result<Output, Problem> {
     let columns = stretch * (line.width() * HEIGHT) as f32 / line.height().max(1) as f32;
     let steps = ((columns / COLUMNS_PER_STEP as f32).round() as u32).clamp(*STEPS.start(), *STEPS.end());
     let scaled = resized(line.clone(), Size::new(steps * COLUMNS_PER_STEP, HEIGHT)).unwrap_or_default();
     // Both outputs are logarithms of probabilities. The kinds are empty, segments, dots and other.
-    let [steps, kinds] = NETWORK.run(&scaled, ["steps", "kinds"])?;
+    let [steps, kinds] = network.run(&scaled, ["steps", "kinds"])?;
     let steps = steps.chunks(classes().count()).map(step).collect();
     Ok(Output { steps, segments: kinds[1].exp(), dots: kinds[2].exp() })
 }
