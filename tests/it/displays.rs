@@ -93,7 +93,7 @@ fn assert_shows(screen: &Screen, text: &str, near_misses: &[&str]) {
 #[test]
 fn seven_segments_are_read_with_their_points_colons_and_minus_signs() {
     for (font, look) in [(SLANTED, RED_LED), (UPRIGHT, GREEN_LCD)] {
-        assert_shows(&segments("-23.5", font, look), "-23.5", &["23.5", "-235", "-29.5"]);
+        assert_shows(&segments("!!-23.5", font, look), "-23.5", &["23.5", "-235", "-29.5"]);
         assert_shows(&segments("!12:08", font, look), "12:08", &["1208", "12.08", "812:08"]);
         assert_shows(&segments("!!4096", font, look), "4096", &["409.6", "-4096", ""]);
     }

@@ -85,11 +85,11 @@ impl Opinions {
         self.scores(other)[0] - self.scores(text)[0]
     }
 
-    /// Whether the built-in model sees a letter or a digit, however unclear. A caret or a frame reads as a bar.
-    pub fn builtin_sees_text(&self) -> bool {
+    /// Whether the built-in model sees a word, however unclear. The sides of a frame may read as two glyphs.
+    pub fn builtin_sees_word(&self) -> bool {
         self.builtin.iter().any(|scan| {
             let glyphs = scan.best().0;
-            glyphs.iter().any(|glyph| glyph.is_ascii_alphanumeric() && !"1lI".contains(*glyph))
+            glyphs.iter().filter(|glyph| glyph.is_ascii_alphanumeric()).count() > 2
                 && scan.lattice.score(&glyphs) - scan.lattice.score(&[]) > LEAD_OVER_EMPTY
         })
     }

@@ -134,7 +134,7 @@ impl Reader {
 }
 
 /// Adds the built-in model's next view of a line, and says whether there was one.
-pub(super) fn consult_builtin(reading: &mut Reading) -> Result<bool, String> {
+fn consult_builtin(reading: &mut Reading) -> Result<bool, String> {
     let stretch = builtin::STRETCHES.get(reading.opinions.builtin.len()).filter(|_| reading.is_latin);
     let Some((&stretch, view)) = stretch.zip(reading.line.close_view(reading.part.ink, &reading.part.columns)) else {
         return Ok(false);

@@ -79,7 +79,7 @@ pub const MOST_OVERRULED: f32 = 3.0;
 /// A box whose marks leave its lines open is read as one line, if that has this logarithm of a chance per glyph.
 pub const LEGIBLE: f32 = -0.25;
 
-/// The lead by which the built-in model must prefer a text to nothing, for a box with no marks not to be empty.
+/// The lead by which the built-in model must prefer a word to nothing, for a box with no marks not to be empty.
 pub const LEAD_OVER_EMPTY: f32 = 8.0;
 
 /// A word whose logarithm of a chance is below this may be misread, even where the right reading has no chance at all.

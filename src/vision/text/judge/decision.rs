@@ -235,10 +235,11 @@ fn numbers_with_lost_mark(line: &Reading, leader: &Hypothesis) -> Vec<Hypothesis
 fn numbers_with_comma(line: &Reading, leader: &Hypothesis) -> Vec<Hypothesis> {
     let text: Vec<char> = leader.text.chars().collect();
     let is_point = |at: &usize| text[*at] == '.' && text[at - 1].is_ascii_digit() && text[at + 1].is_ascii_digit();
+    let needed = if line.is_grainy() { LEAD_OVER_LOST_MARK } else { LEAD_TO_PASS };
     let with_comma = |at: usize| {
         let text = String::from_iter([&text[..at], &[','], &text[at + 1..]].concat());
         let behind = line.opinions.behind_for_engine(&spelling(&text), &spelling(&leader.text));
-        (behind < LEAD_TO_PASS).then_some(Hypothesis { text, score: leader.score - behind.max(0.0), objection: None })
+        (behind < needed).then_some(Hypothesis { text, score: leader.score - behind.max(0.0), objection: None })
     };
     (1..text.len().saturating_sub(1)).filter(is_point).filter_map(with_comma).collect()
 }

@@ -13,7 +13,7 @@ use super::engine::alphabets::Engine;
 use super::field::{Field, UncutLine, clipped};
 use super::line::Line;
 use super::moire::remove_moire;
-use super::reader::{Reader, consult_builtin};
+use super::reader::Reader;
 use super::reading::{Part, Reading};
 use super::thresholds::{ILLEGIBLE, LEAD_TO_CLIP, LEAD_TO_SKIP_VIEWS, LEGIBLE, USUAL_BOX};
 use crate::base::{Rect, Size, Value, Verdict};
@@ -124,7 +124,7 @@ impl Reader {
             readings => !readings.iter().all(is_legible),
         };
         if let Some(line) = as_one_line.filter(is_worth_trying) {
-            let mut whole = read(line.cut())?;
+            let whole = read(line.cut())?;
             let (glyphs, confidence) = best(&whole);
             // A caret or the side of a frame reads as a bar.
             let is_text = glyphs.iter().any(|glyph| glyph.is_alphanumeric() && !"1lI".contains(*glyph));
@@ -137,10 +137,7 @@ impl Reader {
             }
             let is_faint = whole.line.ink.contrast < 80.0;
             let is_read = (is_text || is_faint && glyphs.len() > 1) && has_letters(&whole) && confidence > ILLEGIBLE;
-            if readings.is_empty() && whole.opinions.builtin.is_empty() {
-                consult_builtin(&mut whole)?;
-            }
-            if readings.is_empty() && (is_read || whole.opinions.builtin_sees_text()) {
+            if readings.is_empty() && (is_read || whole.opinions.builtin_sees_word()) {
                 flaw.get_or_insert("glare or dim text: there may be a faint text; make the screen brighter".into());
             }
         }
