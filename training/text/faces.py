@@ -12,12 +12,15 @@ from PIL import Image, ImageDraw, ImageFont
 from common.fonts import installed
 from display.drawing import Mask
 
+NESTED_FOLDERS = "roboto roboto liberation2 liberation2 open-sans inter lato"
+FLAT_FOLDERS = """
+    cantarell crosextra oxygen paratype freefont b612 play jura dosis quicksand league-spartan yanone-kaffeesatz
+    firacode hack agave jetbrains-mono inconsolata mononoki monoid 3270
+"""
 # A family is chosen first, so that one with many weights does not come up more often.
 FAMILIES = [
-    *(f"*/{name}/**/*.[ot]tf" for name in "roboto roboto liberation2 liberation2 open-sans inter lato".split()),
-    *(f"*/{name}/*.[ot]tf" for name in "cantarell crosextra oxygen paratype freefont b612 play jura dosis".split()),
-    *(f"*/{name}/*.[ot]tf" for name in "quicksand league-spartan yanone-kaffeesatz firacode hack agave".split()),
-    *(f"*/{name}/*.[ot]tf" for name in "jetbrains-mono inconsolata mononoki monoid 3270".split()),
+    *(f"*/{name}/**/*.[ot]tf" for name in NESTED_FOLDERS.split()),
+    *(f"*/{name}/*.[ot]tf" for name in FLAT_FOLDERS.split()),
     "*/dejavu/DejaVuS*",
     "*/ipafont-*/*.ttf",
     "opentype/urw-base35/[CNPU]*",
