@@ -1,13 +1,18 @@
 //! Computes the layers with little work per cell in full precision. Turning their input into bytes would cost more
 //! than it saves.
+//!
+//! The vector instructions are written out, because the compiler does not find them in every build. Products and sums
+//! are rounded separately, so that all processors give the same result.
 
+use rten_simd::ops::{BitOps, NumOps};
+use rten_simd::{Isa, SimdOp};
 use rten_tensor::prelude::*;
 
 use super::layers::{Convolution, Map};
-use crate::vision::pixels::simd::wide;
 
-/// The sums of so many channels of so many cells fit into the processor's registers.
+/// So many channels fill the widest vector.
 const CHANNELS: usize = 16;
+/// The sums of so many cells fit into the processor's registers.
 const CELLS: usize = 6;
 
 /// A copy of a map with the zeros around it that a window needs, and with spare cells for a last, partial group.
@@ -29,32 +34,6 @@ impl Padded {
         }
         values.resize(height * width * channels, 0.0);
         Padded { map: Map { height, width, channels, values }, output_height, output_width }
-    }
-
-    /// Computes an output group by group. `sums` gets the index of the group's first input value, and of its channels.
-    #[inline(always)]
-    fn convolve(
-        &self,
-        channels: usize,
-        strides: [usize; 2],
-        sums: impl Fn(usize, usize) -> [[f32; CHANNELS]; CELLS],
-    ) -> Map {
-        let (height, width) = (self.output_height, self.output_width);
-        let mut values = Vec::with_capacity(height * width * channels);
-        let stride = channels.next_multiple_of(CHANNELS);
-        let mut cells = vec![0.0; CELLS * stride];
-        for y in 0..height {
-            for x in (0..width).step_by(CELLS) {
-                let start = (y * strides[0] * self.map.width + x * strides[1]) * self.map.channels;
-                for group in 0..stride / CHANNELS {
-                    for (cell, sums) in sums(start, group).iter().enumerate() {
-                        cells[cell * stride + group * CHANNELS..][..CHANNELS].copy_from_slice(sums);
-                    }
-                }
-                cells.chunks(stride).take(width - x).for_each(|cell| values.extend_from_slice(&cell[..channels]));
-            }
-        }
-        Map { height, width, channels, values }
     }
 }
 
@@ -88,67 +67,69 @@ impl Direct {
 
     /// Every output uses all channels under the window. Negative results become zero.
     pub fn over_all_channels(&self, input: &Map) -> Map {
-        let padded = Padded::new(input, self.side, self.strides);
-        let (row_length, pitch) = (padded.map.width * input.channels, self.strides[1] * input.channels);
-        wide(
-            #[inline(always)]
-            || {
-                padded.convolve(
-                    self.outputs,
-                    self.strides,
-                    #[inline(always)]
-                    |start, group| {
-                        let mut sums = [self.biases[group]; CELLS];
-                        for (down, weights) in self.weights[group].chunks(self.side * input.channels).enumerate() {
-                            let row = &padded.map.values[start + down * row_length..];
-                            let mut cells = [&row[..weights.len()]; CELLS];
-                            (0..CELLS).for_each(|cell| cells[cell] = &row[cell * pitch..][..weights.len()]);
-                            for (place, weights) in weights.iter().enumerate() {
-                                for cell in 0..CELLS {
-                                    add_products(&mut sums[cell], &[cells[cell][place]; CHANNELS], weights);
-                                }
-                            }
-                        }
-                        sums.as_flattened_mut().iter_mut().for_each(|sum| *sum = sum.max(0.0));
-                        sums
-                    },
-                )
-            },
-        )
+        Pass::<false> { layer: self, input: Padded::new(input, self.side, self.strides) }.dispatch()
     }
 
     /// Each channel is convolved by itself. The number of channels is a multiple of [`CHANNELS`].
     pub fn by_channel(&self, input: &Map) -> Map {
-        let padded = Padded::new(input, self.side, self.strides);
-        let (groups, values) = (input.channels / CHANNELS, padded.map.values.as_chunks::<CHANNELS>().0);
-        wide(
-            #[inline(always)]
-            || {
-                padded.convolve(
-                    self.outputs,
-                    self.strides,
-                    #[inline(always)]
-                    |start, group| {
-                        let mut sums = [self.biases[group]; CELLS];
-                        for (down, weights) in self.weights[group].chunks(self.side).enumerate() {
-                            for (across, weights) in weights.iter().enumerate() {
-                                let first = start / CHANNELS + (down * padded.map.width + across) * groups + group;
-                                for (cell, sums) in sums.iter_mut().enumerate() {
-                                    add_products(sums, &values[first + cell * self.strides[1] * groups], weights);
-                                }
-                            }
-                        }
-                        sums
-                    },
-                )
-            },
-        )
+        Pass::<true> { layer: self, input: Padded::new(input, self.side, self.strides) }.dispatch()
     }
 }
 
-#[inline(always)]
-fn add_products(sums: &mut [f32; CHANNELS], values: &[f32; CHANNELS], weights: &[f32; CHANNELS]) {
-    for lane in 0..CHANNELS {
-        sums[lane] += values[lane] * weights[lane];
+/// A layer at work on one input.
+struct Pass<'a, const BY_CHANNEL: bool> {
+    layer: &'a Direct,
+    input: Padded,
+}
+
+impl<const BY_CHANNEL: bool> Pass<'_, BY_CHANNEL> {
+    /// One vector of outputs, from `channel` on, for each of the cells whose first window begins at the value `start`.
+    #[inline(always)]
+    fn sums<I: Isa>(&self, isa: I, start: usize, channel: usize) -> [I::F32; CELLS] {
+        let (ops, layer, map) = (isa.f32(), self.layer, &self.input.map);
+        let (group, lane, pitch) = (channel / CHANNELS, channel % CHANNELS, layer.strides[1] * map.channels);
+        let mut sums = [ops.load(&layer.biases[group][lane..]); CELLS];
+        let places = if BY_CHANNEL { layer.side } else { layer.side * map.channels };
+        for (down, weights) in layer.weights[group].chunks(places).enumerate() {
+            let row = &map.values[start + down * map.width * map.channels..];
+            for (place, weights) in weights.iter().enumerate() {
+                let weights = ops.load(&weights[lane..]);
+                for (cell, sum) in sums.iter_mut().enumerate() {
+                    let values = if BY_CHANNEL {
+                        ops.load(&row[cell * pitch + place * map.channels + channel..])
+                    } else {
+                        ops.splat(row[cell * pitch + place])
+                    };
+                    *sum = ops.add(*sum, ops.mul(values, weights));
+                }
+            }
+        }
+        sums
+    }
+}
+
+impl<const BY_CHANNEL: bool> SimdOp for Pass<'_, BY_CHANNEL> {
+    type Output = Map;
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) -> Map {
+        let (ops, strides, channels) = (isa.f32(), self.layer.strides, self.layer.outputs);
+        let Padded { map, output_height: height, output_width: width } = &self.input;
+        let mut values = Vec::with_capacity(height * width * channels);
+        let stride = channels.next_multiple_of(ops.len());
+        let mut cells = vec![0.0; CELLS * stride];
+        for y in 0..*height {
+            for x in (0..*width).step_by(CELLS) {
+                let start = (y * strides[0] * map.width + x * strides[1]) * map.channels;
+                for channel in (0..stride).step_by(ops.len()) {
+                    for (cell, sum) in self.sums(isa, start, channel).into_iter().enumerate() {
+                        let value = if BY_CHANNEL { sum } else { ops.max(sum, ops.zero()) };
+                        ops.store(value, &mut cells[cell * stride + channel..]);
+                    }
+                }
+                cells.chunks(stride).take(width - x).for_each(|cell| values.extend_from_slice(&cell[..channels]));
+            }
+        }
+        Map { height: *height, width: *width, channels, values }
     }
 }
