@@ -115,6 +115,12 @@ fn a_capture_keeps_blanks_and_lines() {
 }
 
 #[test]
+fn a_mark_that_the_engine_has_no_label_for_is_not_captured_as_another() {
+    let project = showing(Screen::new(260, 56, WHITE).text("„Archiv“ leeren", [20.0, 36.0], BLACK), GOOD);
+    read(&project, "ppocr", &["a.png"]).exits(3);
+}
+
+#[test]
 fn a_box_that_cuts_off_a_digit_or_a_sign_is_unreadable() {
     let project = showing(Screen::new(200, 56, WHITE).text("-1234", [40.0, 36.0], BLACK), GOOD);
     for (area, expected) in [("20,10,70,36", "-123"), ("49,10,100,36", "1234")] {

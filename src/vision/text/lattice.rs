@@ -141,29 +141,27 @@ impl Lattice {
         beam.into_iter().map(|(text, _)| text).collect()
     }
 
-    /// For each step, the logarithm of the chance of each state of a text: before its first glyph, in it, after it,
-    /// and so on. `join` says whether the ways to a state add up, or only the best counts.
-    fn trellis(&self, text: &[char], join: impl Fn(f64, f64) -> f64) -> (Vec<Vec<f64>>, f64) {
-        let mut rows = vec![vec![0.0; 2 * text.len() + 1]];
-        rows[0][0] = 1.0;
+    /// A row for the start and for each step, with the chance of each state of a text: before its first glyph, in it,
+    /// after it, and so on. Each row is scaled so that its best state has 1, and the logarithm of the last scale is
+    /// given too. `join` says whether the ways to a state add up, or only the best counts.
+    fn trellis(&self, text: &[char], join: impl Fn(f64, f64) -> f64) -> (Vec<f64>, f64) {
+        let states = 2 * text.len() + 1;
+        let mut rows = vec![0.0; states * (self.steps.len() + 1)];
+        rows[0] = 1.0;
         let mut scale = 0.0;
-        for step in &self.steps {
-            let before = &rows[rows.len() - 1];
-            let reach = |state: usize| {
-                let ways = comes_from(text, state)
-                    .map(|from| before[from] * if from + 2 == state { self.abrupt.into() } else { 1.0 })
-                    .fold(0.0, &join);
-                let nothing = f64::from(step.nothing.max(self.floor));
-                if ways == 0.0 {
-                    0.0
-                } else {
-                    ways * if state % 2 == 1 { self.chance(step, text[state / 2]) } else { nothing }
-                }
-            };
-            let row: Vec<f64> = (0..before.len()).map(reach).collect();
-            let most = row.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        for (index, step) in self.steps.iter().enumerate() {
+            let (before, row) = rows[index * states..][..2 * states].split_at_mut(states);
+            let nothing = f64::from(step.nothing.max(self.floor));
+            let mut most = f64::MIN_POSITIVE;
+            for (state, chance) in row.iter_mut().enumerate().take(2 * index + 2) {
+                let skipping = if can_skip_to(text, state) { before[state - 2] * f64::from(self.abrupt) } else { 0.0 };
+                let advancing = state.checked_sub(1).map_or(0.0, |from| before[from]);
+                let own = if state % 2 == 1 { self.chance(step, text[state / 2]) } else { nothing };
+                *chance = join(join(skipping, advancing), before[state]) * own;
+                most = most.max(*chance);
+            }
             scale += most.ln();
-            rows.push(row.into_iter().map(|chance| chance / most).collect());
+            row.iter_mut().for_each(|chance| *chance /= most);
         }
         (rows, scale)
     }
@@ -171,7 +169,7 @@ impl Lattice {
     /// The natural logarithm of a text's chance.
     pub fn score(&self, text: &[char]) -> f32 {
         let (rows, scale) = self.trellis(text, |a, b| a + b);
-        let ended: f64 = rows[rows.len() - 1].iter().rev().take(2).sum();
+        let ended: f64 = rows.iter().rev().take(if text.is_empty() { 1 } else { 2 }).sum();
         (scale + ended.max(f64::MIN_POSITIVE).ln()) as f32
     }
 
@@ -182,13 +180,13 @@ impl Lattice {
             |row: &[f64], states: std::ops::RangeInclusive<usize>| states.max_by(|&a, &b| row[a].total_cmp(&row[b]));
         let mut spans = vec![0..0; text.len()];
         let mut states = (2 * text.len()).saturating_sub(1)..=2 * text.len();
-        for (step, row) in rows[1..].iter().enumerate().rev() {
+        for (step, row) in rows.chunks(2 * text.len() + 1).skip(1).enumerate().rev() {
             let state = best(row, states).unwrap_or(0);
             if state % 2 == 1 {
                 let span = &mut spans[state / 2];
                 *span = step..span.end.max(step + 1);
             }
-            states = comes_from(text, state);
+            states = state.saturating_sub(if can_skip_to(text, state) { 2 } else { 1 })..=state;
         }
         spans
     }
@@ -231,9 +229,8 @@ impl Scan {
 }
 
 /// A glyph may follow the one before it at once, unless the two are the same.
-fn comes_from(text: &[char], state: usize) -> std::ops::RangeInclusive<usize> {
-    let skips = state % 2 == 1 && state >= 3 && text[state / 2] != text[state / 2 - 1];
-    state.saturating_sub(if skips { 2 } else { 1 })..=state
+fn can_skip_to(text: &[char], state: usize) -> bool {
+    state % 2 == 1 && state >= 3 && text[state / 2] != text[state / 2 - 1]
 }
 
 #[cfg(test)]

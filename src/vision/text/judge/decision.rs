@@ -106,7 +106,10 @@ impl Case<'_> {
 
     fn unexplained_ink(&self) -> Option<String> {
         let Hypothesis { text, objection, .. } = self.favourite;
-        let most = if self.is_risky_capture() { 0.0 } else { MOST_OVERRULED };
+        // A mark that the engine did not read may be one that it has no label for, so which mark it is remains a guess.
+        let captures_more =
+            matches!(self.value, Value::Capture) && spelling(&self.leader.text).len() > spelling(text).len();
+        let most = if self.is_risky_capture() || captures_more { 0.0 } else { MOST_OVERRULED };
         let unexplained = self.leader.objection.is_some() || self.overruled() > most;
         let why = objection.as_ref().filter(|_| unexplained && (text.is_empty() || !self.is_plainly_other()))?;
         Some(format!("it reads \"{text}\", but {why}: keep other marks out of the box"))
@@ -202,7 +205,9 @@ fn with_lost_mark(lines: &[Reading], rivals: &[Hypothesis]) -> Vec<Hypothesis> {
     let marks = |rival: &Hypothesis| {
         let glyphs = spelling(&rival.text);
         let in_word = |three: &&[char]| three[0].is_alphanumeric() && is_point(&three[1]) && three[2].is_alphanumeric();
-        glyphs.windows(3).filter(in_word).count() + glyphs.iter().filter(|glyph| plain(**glyph) != **glyph).count()
+        let in_row = glyphs.windows(2).filter(|two| two.iter().all(is_point)).count();
+        let accents = glyphs.iter().filter(|glyph| plain(**glyph) != **glyph).count();
+        glyphs.windows(3).filter(in_word).count() + in_row + accents
     };
     let has_more =
         |rival: &&Hypothesis| is_grainy(lines) && marks(rival) > marks(leader) && bare(rival) == bare(leader);
