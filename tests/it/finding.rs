@@ -156,6 +156,14 @@ mod with_an_engine {
     }
 
     #[test]
+    fn a_missing_point_of_an_ellipsis_proves_no_absence() {
+        let picture =
+            GOOD.shoot(Screen::new(320, 80, WHITE).text("Loading..", [20.0, 46.0], BLACK), &mut Rng::with_seed(1));
+        let found = reader().find(&picture, Search { text: "Loading...", within: picture.area, in_phrase: false });
+        assert!(matches!(found, Found::Unsure(_)), "{found:?}");
+    }
+
+    #[test]
     fn a_whole_label_has_no_other_word_and_no_sign_but_may_have_a_checkbox() {
         let mut screen = Screen::new(360, 170, WHITE);
         screen.text("Don't Save", [20.0, 30.0], BLACK).text("- 12.50", [20.0, 70.0], BLACK).text(

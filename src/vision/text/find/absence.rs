@@ -3,6 +3,7 @@
 
 use crate::vision::pixels::gray::{Bounds, GrayF32, mean, quantile};
 use crate::vision::text::detect::Source;
+use crate::vision::text::engine::alphabets::Engine;
 use crate::vision::text::line::Line;
 use crate::vision::text::quality::weakness;
 use crate::vision::text::scene::Scene;
@@ -11,9 +12,15 @@ use crate::vision::text::thresholds::{FAINT_LINE, ILLEGIBLE, NOISE_THAT_HIDES_TE
 use crate::vision::text::words::Word;
 
 /// A line that the engine reads as the wanted text, whatever its ink says. `phrases` are the places that are known to
-/// be parts of a longer text.
+/// be parts of a longer text. The number of points in a row does not count, since a line's box may lack the last one.
 pub fn read_but_not_verified(scene: &Scene, wanted: &[char], within: Bounds, phrases: &[Bounds]) -> Option<String> {
-    let lines = scene.pieces.iter().filter(|piece| piece.read.as_ref().is_some_and(|it| it.scan.best().0 == wanted));
+    let folded = |mut glyphs: Vec<char>| {
+        glyphs.dedup_by(|a, b| [*a, *b] == ['.'; 2]);
+        glyphs
+    };
+    let wanted = folded(wanted.to_vec());
+    let lines =
+        scene.pieces.iter().filter(|piece| piece.read.as_ref().is_some_and(|it| folded(it.scan.best().0) == wanted));
     let text = lines
         .map(|piece| piece.place.text)
         .find(|text| within.rect().holds(text.rect().centre()) && !phrases.iter().any(|it| it.meets(*text)))?;
@@ -53,12 +60,16 @@ pub fn illegible(scene: &Scene, wanted: &[char], within: Bounds) -> Option<Strin
             (scene.noise > NOISE_THAT_HIDES_TEXT || piece.source == Source::Detector)
                 && weakness(&scene.line(index).ink).is_some()
         };
-        let is_suspect = !scene.has_detector || piece.source == Source::Detector;
+        let is_suspect = match piece.source {
+            // Tesseract gives any number of glyphs for a line that it cannot read.
+            Source::Detector => has_its_glyphs || read.engine != Engine::Ppocr,
+            _ => has_its_glyphs && !scene.has_detector,
+        };
         let is_unread = confidence < ILLEGIBLE || glyphs.is_empty();
         is_text_like
             && fits
             && is_unread
-            && (is_suspect && has_its_glyphs || may_be_lost())
+            && (is_suspect || may_be_lost())
             && !is_legible_elsewhere(text)
             && Some(scene.line(index)).is_some_and(|line| has_upright_strokes(&line) && !is_sliver(&line))
             && !scene.has_mark_at(text).unwrap_or(false)
