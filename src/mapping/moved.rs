@@ -1,6 +1,7 @@
 //! Tells, after a failed step, whether its object seems to have moved. It changes no verdict and no map.
 
 use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use super::element::Kind;
@@ -25,9 +26,9 @@ impl MovedObjects {
     pub fn note(&mut self, object: &Object, screen: &str, picture: &Picture) -> Option<String> {
         let place = object.locator.area.or(object.locator.within).filter(|_| Kind::of_type(&object.kind).is_some())?;
         let known = self.last.take().filter(|(old, _)| old.image == picture.image);
-        let (_, survey) = self.last.insert(
-            known.or_else(|| Some((picture.clone(), Survey::of(picture, &mut self.reader.borrow_mut()).ok()?)))?,
-        );
+        // The note is only a hint, so not even a defect in the survey may end the run.
+        let survey = || catch_unwind(AssertUnwindSafe(|| Survey::of(picture, &mut self.reader.borrow_mut())));
+        let (_, survey) = self.last.insert(known.or_else(|| Some((picture.clone(), survey().ok()?.ok()?)))?);
         let element = by_label(object, &own_labels(object), survey)?;
         let fits = match object.locator.fixed() {
             Some(area) => still_fits(area, element),

@@ -41,6 +41,16 @@ fn the_value_beside_a_label_is_found_with_its_sign() {
 }
 
 #[test]
+fn a_highlighted_row_with_two_texts_does_not_make_its_neighbour_stand_out() {
+    let mut screen = Screen::new(320, 130, WHITE);
+    screen.fill([0, 42, 320, 40], BLUE).text("Tom", [10.0, 70.0], WHITE).text("Lee", [200.0, 70.0], WHITE);
+    screen.text("Anna", [10.0, 30.0], BLACK).text("Zoe", [10.0, 110.0], BLACK);
+    let picture = GOOD.shoot(&screen, &mut Rng::with_seed(1));
+    let texts = [[10, 14, 50, 18], [10, 54, 44, 18], [200, 54, 36, 18], [10, 94, 38, 18]].map(rect);
+    assert_eq!(vision::highlighted(&picture, &texts, picture.area), [false, true, true, false]);
+}
+
+#[test]
 fn a_lamp_has_its_colour_and_two_lamps_have_none() {
     let mut rng = Rng::with_seed(1);
     let lamps = [([230, 30, 30], Colour::Red), ([30, 200, 60], Colour::Green), (BLUE, Colour::Blue)];

@@ -4,6 +4,7 @@ use super::ink::{Tone, apart, ground, ink_tone, median, tones};
 use crate::base::Rect;
 use crate::vision::pixels::gray::{mean, quantile};
 use crate::vision::pixels::picture::Picture;
+use crate::vision::text::boxes::is_same_row;
 
 /// A text is greyed out below the first share of the contrast that the texts near it have, and is not above the
 /// second. Between them lie both the grey captions and the disabled buttons of some toolkits.
@@ -70,17 +71,22 @@ fn ground_around(picture: &Picture, mark: Rect) -> Tone {
     median(&beside.concat())
 }
 
-/// Which of a list's rows has a background of its own. Each is set against its neighbours, since light falls unevenly.
-pub fn highlighted(picture: &Picture, rows: &[Rect], list: Rect) -> Vec<bool> {
-    let grounds: Vec<Tone> = rows.iter().map(|row| ground(picture, row.grown(5.0))).collect();
-    let stands_out = |row: usize| {
-        let mut others: Vec<usize> = (0..rows.len()).filter(|other| *other != row).collect();
-        others.sort_by_key(|other| other.abs_diff(row));
-        let neighbours =
-            others.iter().map(|other| grounds[*other]).chain(std::iter::repeat_with(|| ground(picture, list)));
-        neighbours.take(2).all(|neighbour| apart(grounds[row], neighbour) > 30.0)
+/// Which texts of a list stand in a row that has a background of its own. Each is set against the two nearest other
+/// rows, since light falls unevenly.
+pub fn highlighted(picture: &Picture, texts: &[Rect], list: Rect) -> Vec<bool> {
+    let behind = |text: &Rect| ground(picture, text.grown(5.0));
+    let stands_out = |text: &Rect| {
+        let distance = |other: &Rect| (other.centre().y - text.centre().y).abs();
+        let nearest_outside = |rows: &[Rect]| {
+            let others = texts.iter().filter(|other| !rows.iter().any(|row| is_same_row(*row, **other)));
+            others.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
+        let first = nearest_outside(&[*text]);
+        let second = first.and_then(|first| nearest_outside(&[*text, *first]));
+        let own = behind(text);
+        [first, second].iter().all(|other| apart(own, other.map_or_else(|| ground(picture, list), behind)) > 30.0)
     };
-    (0..rows.len()).map(stands_out).collect()
+    texts.iter().map(stands_out).collect()
 }
 
 /// Which of several titles is selected: by its background, by a line under or over it, or by the colour of its text.

@@ -99,8 +99,9 @@ fn table_cell(query: &mut FrameQuery, row: &str, column: &str) -> StepResult<Rec
             .filter(|text| vision::is_same_row(*text, line))
             .collect::<Vec<_>>()
     };
-    let titles = level_with(title);
+    let mut titles = level_with(title);
     let column = between_edges(title, &titles, &texts, table);
+    titles.retain(|other| other.overlaps(column));
     let cells: Vec<Rect> = level_with(row).into_iter().map(|text| text.clipped(column)).collect();
     // Columns are aligned left, right or in the middle, so a text belongs to the title that it shares most width with.
     let shared = |a: &Rect, b: &Rect| a.right().min(b.right()) - a.x.max(b.x);

@@ -2,7 +2,9 @@
 
 use super::bench::{Bench, Moment, Page};
 use crate::base::Outcome::{Failed, Passed, Unreadable};
-use crate::base::{Mode, Value};
+use crate::base::{Mode, Stop, Value};
+use crate::device::Observation;
+use crate::device::step_result::StepError;
 
 const TOAST: &str = "Toast = { type = 'label', box = [10, 100, 200, 44], transient = true }";
 
@@ -202,4 +204,13 @@ fn an_item_that_crashes_the_device_has_not_opened() {
         if now.touches.is_empty() { Page::titled().text(20, 100, "Music") } else { Page::of(0) }
     });
     assert_eq!((bench.set("Apps", "Music").outcome, bench.touches()), (Unreadable, 1));
+}
+
+#[test]
+fn a_panic_while_a_picture_is_judged_ends_only_the_test() {
+    let mut bench = Bench::new("", |_| status("Ready"));
+    let look = Observation::over(bench.device.whole_screen());
+    let stopped = bench.device.observe::<()>(look, |_| panic!("a planted defect"));
+    assert!(matches!(stopped, Err(StepError::Stop(Stop::Test(_)))));
+    assert_eq!(bench.check("Status", "Ready"), Passed);
 }

@@ -92,9 +92,10 @@ impl Silhouette {
         self.left + column as f32 / self.scale
     }
 
+    /// The ink in some columns, as far as the line has them.
     pub fn cell(&self, columns: Range<usize>) -> GlyphInk {
         let mut cell = GlyphInk::empty(columns.start);
-        columns.for_each(|x| cell.take(x, self.columns[x]));
+        (columns.start..columns.end.min(self.columns.len())).for_each(|x| cell.take(x, self.columns[x]));
         cell
     }
 
