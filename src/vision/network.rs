@@ -10,14 +10,11 @@ use rten_tensor::{NdTensor, Tensor};
 
 use crate::base::Problem;
 
-/// A picture with more pixels is shared out among all cores.
-const MOST_FOR_ONE_THREAD: u32 = 200_000;
-
 pub struct Network {
     /// What it is for, in a message.
     purpose: &'static str,
     file: &'static [u8],
-    /// With one thread for small pictures, which gain nothing from more.
+    /// With one thread, because the models are too small to gain from more.
     loaded: OnceLock<Result<(Model, Arc<ThreadPool>), String>>,
 }
 
@@ -41,8 +38,7 @@ impl Network {
         let planes = (0..3).flat_map(|colour| image.pixels().map(move |pixel| f32::from(pixel[colour]) / 255.0));
         let inputs = vec![(model.node_id("picture")?, NdTensor::from_data(shape, Vec::from_iter(planes)).into())];
         let outputs: Vec<_> = outputs.iter().map(|name| model.node_id(name)).collect::<Result<_, _>>()?;
-        let is_small = image.width() * image.height() <= MOST_FOR_ONE_THREAD;
-        let options = RunOptions::default().with_thread_pool(is_small.then(|| pool.clone()));
+        let options = RunOptions::default().with_thread_pool(Some(pool.clone()));
         let mut values = std::array::from_fn(|_| Vec::new());
         for (values, output) in values.iter_mut().zip(model.run(inputs, &outputs, Some(options))?) {
             *values = Tensor::<f32>::try_from(output)?.to_vec();
