@@ -3,7 +3,7 @@
 use super::Device;
 use super::frame_query::FrameQuery;
 use super::observation::{Observation, Purpose};
-use super::step_result::{StepResult, caught};
+use super::step_result::{StepResult, caught, guarded};
 use crate::base::{Rect, Stop, Verdict};
 use crate::gui_map::Locator;
 use crate::vision::{self, Picture};
@@ -71,7 +71,7 @@ impl Device {
     }
 
     pub(super) fn examine(&mut self, proof: &ScreenProof, picture: &Picture) -> Result<Result<(), Verdict>, Stop> {
-        caught(proof.check(&mut self.query(picture, proof.area)))
+        guarded(|| proof.check(&mut self.query(picture, proof.area)))
     }
 
     pub(super) fn not_blank(&self) -> ScreenProof {

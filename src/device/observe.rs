@@ -1,6 +1,5 @@
 //! Carries out an observation: gets frames, judges them, and does what the [`Observer`] decides.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::Device;
@@ -10,8 +9,8 @@ use super::liveness::ScreenProof;
 use super::manner::{JudgedFrame, Manner};
 use super::observation::{Observation, Purpose};
 use super::observer::{Action, Frame, Hold, Judgement, Mode, Observer, Rules, keeps_changing};
-use super::step_result::{StepResult, caught};
-use crate::base::{Outcome, Problem, Rect, Time, Verdict};
+use super::step_result::{StepResult, guarded};
+use crate::base::{Outcome, Rect, Time, Verdict};
 use crate::gui_map::{Locator, Object};
 use crate::rig::{Feed, TimedPicture};
 use crate::vision::{self, Picture};
@@ -233,13 +232,7 @@ impl Device {
         let pictures: Vec<Picture> = alike.into_iter().chain([frame]).map(|frame| frame.picture.clone()).collect();
         let picture = vision::average(&pictures);
         let mut query = self.query(&picture, look.area);
-        // A defect that one odd frame brings out must not end an unattended run.
-        let judged = catch_unwind(AssertUnwindSafe(|| judge(&mut query))).unwrap_or_else(|_| {
-            Err(Problem::new("tapsheet has failed while it judged a picture")
-                .help("please report this as a bug, with the message on the console")
-                .into())
-        });
-        let result = caught(judged)?;
+        let result = guarded(|| judge(&mut query))?;
         let grounds = query.into_grounds();
         let focus = grounds.focus.unwrap_or(look.area);
         let is_negative = result.is_ok() && grounds.is_negative && look.gives_verdict();

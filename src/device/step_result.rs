@@ -1,5 +1,7 @@
 //! Defines how a part of a step ends: with a value, with a verdict that did not pass, or with a stop.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use crate::base::{Problem, Stop, Verdict};
 use crate::rig::InstrumentError;
 
@@ -62,4 +64,14 @@ pub fn caught<T>(attempt: StepResult<T>) -> Result<Result<T, Verdict>, Stop> {
         Err(StepError::Verdict(verdict)) => Ok(Err(verdict)),
         Err(StepError::Stop(stop)) => Err(stop),
     }
+}
+
+/// As [`caught`], for the judgement of a picture. A defect that one odd frame brings out must not end an unattended
+/// run, so a panic stops only the test.
+pub(super) fn guarded<T>(judge: impl FnOnce() -> StepResult<T>) -> Result<Result<T, Verdict>, Stop> {
+    let defect = |_| {
+        let problem = Problem::new("tapsheet has failed while it judged a picture");
+        Stop::Test(problem.help("please report this as a bug, with the message on the console"))
+    };
+    caught(catch_unwind(AssertUnwindSafe(judge)).map_err(defect)?)
 }

@@ -4,7 +4,7 @@
 
 use std::ops::ControlFlow;
 
-use super::step_result::{StepResult, caught};
+use super::step_result::{StepResult, guarded};
 use super::{Device, LastTouch};
 use crate::base::{Outcome, Problem, Rect, Time, Verdict};
 use crate::gui_map::Locator;
@@ -127,7 +127,8 @@ impl Device {
 
     /// Seconds from the touch until `locator` appears. It must have been missing, or a frozen device would pass.
     pub fn time_until(&mut self, area: Rect, locator: &Locator) -> StepResult<Span> {
-        let locate = |device: &mut Device, picture: &Picture| caught(device.query(picture, area).locate_any(locator));
+        let locate =
+            |device: &mut Device, picture: &Picture| guarded(|| device.query(picture, area).locate_any(locator));
         let mut objection = Verdict::unreadable("the picture did not come to rest");
         let mut earlier: Vec<Picture> = self.history.just_before_touch(area).cloned().into_iter().collect();
         let mut was_missing = false;

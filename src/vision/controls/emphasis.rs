@@ -74,19 +74,19 @@ fn ground_around(picture: &Picture, mark: Rect) -> Tone {
 /// Which texts of a list stand in a row that has a background of its own. Each is set against the two nearest other
 /// rows, since light falls unevenly.
 pub fn highlighted(picture: &Picture, texts: &[Rect], list: Rect) -> Vec<bool> {
-    let behind = |text: &Rect| ground(picture, text.grown(5.0));
-    let stands_out = |text: &Rect| {
-        let distance = |other: &Rect| (other.centre().y - text.centre().y).abs();
+    let grounds: Vec<(Rect, Tone)> = texts.iter().map(|text| (*text, ground(picture, text.grown(5.0)))).collect();
+    let stands_out = |&(text, own): &(Rect, Tone)| {
+        let distance = |other: Rect| (other.centre().y - text.centre().y).abs();
         let nearest_outside = |rows: &[Rect]| {
-            let others = texts.iter().filter(|other| !rows.iter().any(|row| is_same_row(*row, **other)));
-            others.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            let others = grounds.iter().filter(|(other, _)| !rows.iter().any(|row| is_same_row(*row, *other)));
+            others.min_by(|a, b| distance(a.0).total_cmp(&distance(b.0)))
         };
-        let first = nearest_outside(&[*text]);
-        let second = first.and_then(|first| nearest_outside(&[*text, *first]));
-        let own = behind(text);
-        [first, second].iter().all(|other| apart(own, other.map_or_else(|| ground(picture, list), behind)) > 30.0)
+        let first = nearest_outside(&[text]);
+        let second = first.and_then(|(first, _)| nearest_outside(&[text, *first]));
+        let behind = |other: Option<&(Rect, Tone)>| other.map_or_else(|| ground(picture, list), |(_, tone)| *tone);
+        [first, second].into_iter().all(|other| apart(own, behind(other)) > 30.0)
     };
-    texts.iter().map(stands_out).collect()
+    grounds.iter().map(stands_out).collect()
 }
 
 /// Which of several titles is selected: by its background, by a line under or over it, or by the colour of its text.
