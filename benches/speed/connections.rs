@@ -12,6 +12,11 @@ use crate::support::Project;
 use crate::table::Table;
 use crate::teach::sitting;
 
+/// A row's name, and its cell.
+type Check = [&'static str; 2];
+
+const RED_LAMP: Check = ["|Lamp", "red"];
+
 pub fn rows(table: &Table) {
     table.tenfold("connection: Marlin", 2, "test", |example, tests| {
         example.0.write("rig.toml", "[sim]\nfirmware = 'marlin'");
@@ -38,14 +43,16 @@ pub fn rows(table: &Table) {
     table.tenfold("connection: adb", 2, "test", |example, tests| {
         let (project, path) = (&example.0, android(&example.0));
         project.write("rig.toml", "[device.A]\nmap = 'panel'\nconnect = 'adb://emulator-5554'");
-        lamp_tests(project, tests, "red");
+        panel_tests(project, tests, RED_LAMP);
         cost_of(project, metered(project, "run a.xlsx").env("PATH", path), 0)
     });
     table.tenfold("connection: MJPEG camera, 340 x 480", 2, "test", |Example(project), tests| {
-        by_camera(&project, &camera(Default::default()), tests, "red")
+        by_camera(&project, &camera(Default::default()), tests, RED_LAMP)
     });
     table.tenfold("connection: RTSP camera, 340 x 480", 2, "test", |Example(project), tests| {
-        by_camera(&project, &format!("rtsp://{}/", rtsp::serve(Default::default(), (340, 480))), tests, "off")
+        // The mock's picture is dark all over.
+        let source = format!("rtsp://{}/", rtsp::serve(Default::default(), (340, 480)));
+        by_camera(&project, &source, tests, ["|Screen", "off"])
     });
     table.tenfold("connection: an arm's program, jogged", 20, "move", |Example(project), moves| {
         arm(&project);
@@ -61,19 +68,19 @@ pub fn rows(table: &Table) {
 }
 
 /// On a rig where a person would press.
-fn by_camera(project: &Project, source: &str, tests: usize, lamp: &'static str) -> Cost {
+fn by_camera(project: &Project, source: &str, tests: usize, check: Check) -> Cost {
     let device = "map = 'panel'\ncamera_corners = [[60, 30], [298, 49], [267, 446], [28, 427]]";
     project.write("rig.toml", format!("robot.kind = 'manual'\ncamera.source = '{source}'\n[device.A]\n{device}"));
-    project.write("gui-maps/panel.toml", PANEL);
-    lamp_tests(project, tests, lamp);
+    project.write("gui-maps/panel.toml", format!("{PANEL}\nScreen = {{ type = 'display' }}"));
+    panel_tests(project, tests, check);
     let mut run = metered(project, "run a.xlsx");
     let mut person = terminal_for(&mut run);
     std::thread::spawn(move || std::io::copy(&mut person, &mut std::io::sink()));
     cost_of(project, &mut run, 0)
 }
 
-/// `a.xlsx`, whose tests each check the panel's lamp.
-fn lamp_tests(project: &Project, tests: usize, lamp: &'static str) {
-    let rows = [alike("x|Testsequence", "Panel"), alike("x|Panel", "CHK"), alike("|Lamp", lamp)];
+/// `a.xlsx`, whose tests each make one check of the panel.
+fn panel_tests(project: &Project, tests: usize, [row, cell]: Check) {
+    let rows = [alike("x|Testsequence", "Panel"), alike("x|Panel", "CHK"), alike(row, cell)];
     project.book("a.xlsx", &[("Tests", &grid(tests, rows))]);
 }

@@ -15,7 +15,7 @@ pub fn rows(table: &Table) {
             cost(&example.0, &format!("{map} {}", if repairs { "--update" } else { "" }), 0)
         });
     }
-    table.tenfold("`explore`", 3, "press", |example, presses| {
+    table.tenfold("`explore`", 3, "step", |example, presses| {
         cost(&example.0, &format!("explore --unattended --model m.xlsx --steps {presses}"), 0)
     });
 }
